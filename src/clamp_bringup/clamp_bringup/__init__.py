@@ -1,0 +1,1 @@
+"""The `clamp` command, and the wiring of the other packages."""

@@ -1,0 +1,1 @@
+"""Data types and protocols that the other CLAMP packages share."""

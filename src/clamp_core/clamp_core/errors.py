@@ -1,0 +1,32 @@
+"""Errors whose text is written for the user: the cause, then the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ClampError(Exception):
+    """Base of every error that CLAMP raises on purpose."""
+
+
+class InputError(ClampError):
+    """A file, option or request is malformed."""
+
+
+class SetupError(ClampError):
+    """A model, library or device is missing or unusable."""
+
+
+class RefusalError(ClampError):
+    """The request is well formed, but acting on it would be a guess."""
+
+
+class ExecutionError(ClampError):
+    """The arm could not do what a step asked."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to `name`."""
+    names = sorted(known)
+    if not names:
+        return "None are declared."
+    return f"Did you mean '{get_close_matches(name, names, n=1, cutoff=0)[0]}'?"

@@ -1,0 +1,37 @@
+"""Reading users' text and YAML files, with errors that name the file."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from clamp_core.errors import InputError
+
+MAX_TEXT_BYTES = 8_000_000
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 1_000_000} MB for a text file.")
+    return text
+
+
+def read_yaml(path: Path, schema: type[Schema]) -> Schema:
+    try:
+        # BaseLoader leaves scalars as text for the schema to convert; YAML 1.1 would read `on` as true.
+        return schema.model_validate(yaml.load(read_text(path), Loader=yaml.BaseLoader) or {})
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc'])) or 'top level'}: {e['msg']}" for e in error.errors())
+        raise InputError(f"{path}: {'; '.join(faults)}.") from error

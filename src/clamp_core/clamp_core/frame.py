@@ -1,0 +1,35 @@
+"""One RGB-D picture with its calibration."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Pixels
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    color: Pixels
+    """Height x width x RGB."""
+    depth: Floats
+    """Metres along the optical axis, aligned to `color`; NaN where the camera measured nothing."""
+    intrinsics: Intrinsics
+    camera_pose: Floats | None = None
+    """4x4 transform from the optical frame (x right, y down, z forward) to the robot's base, if known."""
+
+    def points(self) -> Floats:
+        """Height x width x 3 points in the optical frame."""
+        rows, columns = np.indices(self.depth.shape, dtype=np.float32)
+        k = self.intrinsics
+        rays = np.stack([(columns - k.cx) / k.fx, (rows - k.cy) / k.fy, np.ones_like(rows)], axis=-1)
+        return np.asarray(rays * self.depth[..., None])

@@ -1,0 +1,81 @@
+"""Loads each pretrained model once a process, and torch only when one is needed."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from clamp_core.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+_load_seconds: list[float] = []
+
+
+def seconds_loading() -> float:
+    """Time that this process has spent loading models, for timings that leave it out."""
+    return sum(_load_seconds)
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Counts the time, and explains a failure to fetch or read the model `name`."""
+    start, counted = time.perf_counter(), seconds_loading()
+    try:
+        yield
+    except (OSError, ValueError, ImportError, RuntimeError) as error:
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        raise SetupError(
+            f"Cannot load the model '{name}': {cause}\n"
+            "Give a Hugging Face model name or a local folder, and check the connection."
+        ) from error
+    finally:
+        _load_seconds.append(time.perf_counter() - start - (seconds_loading() - counted))
+
+
+@cache
+def load_pretrained(loader: str, name: str) -> Any:
+    """A configuration, tokenizer or processor; `loader` names its class in transformers."""
+    with loading(name):
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        return getattr(transformers, loader).from_pretrained(name)
+
+
+@cache
+def load_model(loader: str, name: str, device: str) -> Any:
+    """Frozen weights on `device`; `loader` names their class in transformers."""
+    log.info("Loading %s", name)
+    with loading(name):
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        target = _torch_device(device)
+        dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
+        model = getattr(transformers, loader).from_pretrained(name, dtype=dtype)
+        return model.to(target).eval().requires_grad_(False)
+
+
+def _torch_device(device: str) -> str:
+    import torch
+
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise SetupError(f"Cannot use the device '{device}': {error}. Try 'cpu' or 'auto'.") from error
+    return device
+
+
+def _fast_bfloat16(device: str) -> bool:
+    """Without instructions for it, bfloat16 is many times slower than float32."""
+    import torch
+
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported()
+    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

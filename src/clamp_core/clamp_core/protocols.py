@@ -1,0 +1,73 @@
+"""The seams between the packages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from clamp_core.arrays import Mask, Vector3
+from clamp_core.frame import Frame
+from clamp_core.plan import PlanRequest, PlanResult
+from clamp_core.scene import Scene
+
+
+class FrameSource(Protocol):
+    def read(self) -> Frame:
+        """The newest frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    mask: Mask
+    label: str = ""
+    """Set by detectors that get it for free; otherwise `Detector.name` is asked, once an entity."""
+
+
+class Detector(Protocol):
+    """Finding is apart from naming and matching, so that a tracked entity pays for those only once."""
+
+    def find(self, frame: Frame) -> list[Detection]:
+        """One mask for each object."""
+
+    def name(self, frame: Frame, detection: Detection) -> str:
+        """What the object is, in a word or two."""
+
+    def match(self, frame: Frame, detection: Detection, label: str, phrases: Sequence[str]) -> list[str]:
+        """Those of the phrases that the object, already named `label`, looks like."""
+
+
+class Perceiver(Protocol):
+    def perceive(self, phrases: Sequence[str] = ()) -> Scene:
+        """The scene in a fresh frame, with the phrases that each entity matches."""
+
+
+class Planner(Protocol):
+    def parse(self, instruction: str) -> tuple[str, ...]:
+        """The phrases to look for; none if the instruction will be refused whatever the scene."""
+
+    def plan(self, request: PlanRequest) -> PlanResult:
+        """A valid plan or the reason why there is none. Raises `InputError` for malformed input."""
+
+
+@dataclass(frozen=True)
+class ToolPose:
+    """The point between the fingertips, in the base frame, with the gripper pointing straight down."""
+
+    position: Vector3
+    yaw: float = 0.0
+    """Direction, about z, of the line along which the fingers close."""
+
+
+class Arm(Protocol):
+    """Each call blocks until it is done, and raises `ExecutionError` if it cannot be."""
+
+    def pose(self) -> ToolPose: ...
+
+    def move(self, target: ToolPose, speed: float) -> None:
+        """Move the tool in a straight line, at up to `speed` metres a second."""
+
+    def grip(self, width: float) -> None:
+        """Open or close the fingers to `width`, or until an object stops them."""
+
+    def finger_gap(self) -> float: ...
+
+    def stop(self) -> None: ...

@@ -1,0 +1,88 @@
+"""What is on the table. Metres and radians, with z up."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Pixels, Vector3
+
+Kind = Literal["object", "container", "surface"]
+"""By shape alone: a container shows a hollow that opens upward, and a surface is wide and flat."""
+
+TABLE = "table"
+"""The target of an `on` relation for whatever stands on the table itself. No entity has this name."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The mouth of a container, or the usable top of a surface."""
+
+    center: tuple[float, float]
+    radius: float
+    """Of the largest circle that fits inside."""
+    floor: float
+    """Height of the lowest point seen inside; the true floor may be lower."""
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    """Unique, stable from frame to frame and a valid PDDL name: `green_apple`, `red_block_2`."""
+    label: str
+    """What it is, in the namer's own lower-case words: `apple`, `coffee mug`."""
+    color: str
+    kind: Kind
+    box: tuple[int, int, int, int]
+    """x0, y0, x1, y1 in the colour image."""
+    position: Vector3
+    """Centre of the upright bounding box."""
+    extent: Vector3
+    """Length, width (at most the length) and height of that box."""
+    yaw: float = 0.0
+    """Direction of the box's length, about z."""
+    opening: Opening | None = None
+    phrases: tuple[str, ...] = ()
+    """Those of the requested phrases that this entity looks like."""
+    visible: bool = True
+    """False for an entity that the executor remembers but the camera does not show."""
+    points: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
+    """A sample of the surface seen, N x 3."""
+
+    @property
+    def top(self) -> float:
+        return self.position[2] + self.extent[2] / 2
+
+    @property
+    def bottom(self) -> float:
+        return self.position[2] - self.extent[2] / 2
+
+
+@dataclass(frozen=True, order=True)
+class Relation:
+    """`subject` is `on` or `in` the `target`, or is `held` by the gripper and has no target."""
+
+    kind: Literal["on", "in", "held"]
+    subject: str
+    target: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.kind} {self.target}".strip()
+
+
+@dataclass(frozen=True)
+class Scene:
+    entities: tuple[Entity, ...]
+    relations: tuple[Relation, ...]
+    """One for each entity: what it rests on or in, or that it is held."""
+    table_height: float = 0.0
+    camera_pose: Floats = field(default_factory=lambda: np.eye(4), compare=False, repr=False)
+    """4x4 transform from the optical frame to the scene's. "Left" and "nearest" are the camera's."""
+    image: Pixels | None = field(default=None, compare=False, repr=False)
+
+    def entity(self, name: str) -> Entity | None:
+        return next((entity for entity in self.entities if entity.name == name), None)
+
+    @property
+    def held(self) -> str | None:
+        return next((relation.subject for relation in self.relations if relation.kind == "held"), None)

@@ -1,0 +1,1 @@
+"""The closed loop that carries out plans on an arm."""

@@ -1,0 +1,1 @@
+"""A MuJoCo xArm7 with gripper, table and RGB-D camera."""
