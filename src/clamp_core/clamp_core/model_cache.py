@@ -46,6 +46,24 @@ def load_pretrained(loader: str, name: str) -> Any:
 
 
 @cache
+def load_processor(name: str) -> Any:
+    """A vision-language model's processor, for still images."""
+    config = load_pretrained("AutoConfig", name)
+    with loading(name):
+        from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
+
+        if type(config) not in PROCESSOR_MAPPING or not hasattr(config, "vision_config"):
+            raise ValueError("it is not a vision-language model.")
+        return without_video(PROCESSOR_MAPPING[type(config)]).from_pretrained(name)
+
+
+def without_video(processor_class: Any) -> Any:
+    """Video processors need torchvision, which nothing else here does."""
+    attributes = [name for name in processor_class.get_attributes() if name != "video_processor"]
+    return type(processor_class.__name__, (processor_class,), {"get_attributes": staticmethod(attributes.copy)})
+
+
+@cache
 def load_model(loader: str, name: str, device: str) -> Any:
     """Frozen weights on `device`; `loader` names their class in transformers."""
     log.info("Loading %s", name)

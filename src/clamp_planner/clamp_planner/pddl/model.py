@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 ROOT_TYPE = "object"
 EQUALS = "="
@@ -20,10 +21,12 @@ class Parameter:
         return f"{self.name} - {kind}"
 
 
-@dataclass(frozen=True, order=True)
-class Atom:
+class Atom(NamedTuple):
     predicate: str
     arguments: tuple[str, ...] = ()
+
+    def bound(self, values: Mapping[str, str]) -> Atom:
+        return Atom(self.predicate, tuple([values.get(term, term) for term in self.arguments]))
 
     def __str__(self) -> str:
         return _form(self.predicate, *self.arguments)
@@ -117,6 +120,10 @@ class Domain:
     axioms: tuple[Axiom, ...] = ()
     functions: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
 
+    @property
+    def derived(self) -> set[str]:
+        return {axiom.predicate for axiom in self.axioms}
+
     def accepts(self, parameter: Parameter, type_name: str) -> bool:
         """Whether an object of this type can fill the parameter."""
         return type_name in parameter.types or any(
@@ -133,6 +140,30 @@ class Problem:
     goal: Formula | None = None
     values: Mapping[Atom, float] = field(default_factory=dict)
     """The static functions that action costs read."""
+    minimize_cost: bool = False
+
+
+def objects_for(parameter: Parameter, domain: Domain, objects: Mapping[str, str]) -> list[str]:
+    return [name for name, type_name in objects.items() if domain.accepts(parameter, type_name)]
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    if isinstance(formula, And):
+        return [conjunct for part in formula.parts for conjunct in conjuncts(part)]
+    return [formula]
+
+
+def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
+    """Each atom in the formula, and whether it stands under an even number of negations."""
+    if isinstance(formula, Atom):
+        yield formula, positive
+    elif isinstance(formula, Not):
+        yield from literals(formula.part, not positive)
+    elif isinstance(formula, And | Or):
+        for part in formula.parts:
+            yield from literals(part, positive)
+    else:
+        yield from literals(formula.body, positive)
 
 
 def _form(*parts: object) -> str:

@@ -1,0 +1,1 @@
+"""Writing a plan token by token, under masks."""

@@ -1,0 +1,39 @@
+"""A trie over the tokens of the lines that could come next."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clamp_planner.models.protocol import LanguageModel
+
+
+@dataclass(frozen=True)
+class Trie:
+    """One node: the lines that agree on their first `depth` tokens. Children are built on demand."""
+
+    spellings: Sequence[Sequence[int]]
+    lines: Sequence[int]
+    """Indices into `spellings`."""
+    depth: int = 0
+
+    @staticmethod
+    def of(model: LanguageModel, context: str, lines: Sequence[str]) -> Trie:
+        """Each line is tokenized after the context, since a tokenizer may spell it differently alone."""
+        before = model.encode(context)
+        spellings = []
+        for line in lines:
+            tokens = model.encode(context + line)
+            spellings.append(tokens[len(before) :] if tokens[: len(before)] == before else model.encode(line))
+        return Trie(spellings, range(len(lines)))
+
+    def children(self, end_token: int) -> dict[int, Trie]:
+        """Empty once every line is spelled out. A line that ends before the others continues by ending."""
+        if all(len(self.spellings[line]) <= self.depth for line in self.lines):
+            return {}
+        groups: dict[int, list[int]] = defaultdict(list)
+        for line in self.lines:
+            spelling = self.spellings[line]
+            groups[spelling[self.depth] if self.depth < len(spelling) else end_token].append(line)
+        return {token: Trie(self.spellings, lines, self.depth + 1) for token, lines in groups.items()}

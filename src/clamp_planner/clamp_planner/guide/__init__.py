@@ -1,0 +1,1 @@
+"""Lookahead that ranks admissible actions."""

@@ -1,0 +1,110 @@
+"""Reads a PDDL domain."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from clamp_core.errors import suggest
+from clamp_core.plan import Source
+from clamp_planner.pddl.formulas import Scope, typed_names
+from clamp_planner.pddl.model import ROOT_TYPE, TRUE, Action, Axiom, Domain, Effect, Parameter
+from clamp_planner.pddl.sections import contents, read_objects, read_sections
+from clamp_planner.pddl.strata import negates_itself
+from clamp_planner.pddl.syntax import Node
+
+_SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
+_ACTION_KEYS = (":parameters", ":precondition", ":effect")
+
+
+def read_domain(source: Source) -> Domain:
+    name, sections = read_sections(source, "domain", _SECTIONS)
+    domain = Domain(name, _types(sections[":types"]), {}, {}, {})
+    scope = Scope(domain, {})
+    domain = replace(
+        domain,
+        constants=read_objects(sections[":constants"], scope),
+        predicates=_signatures(contents(sections[":predicates"]), scope),
+        functions=_functions(contents(sections[":functions"]), scope),
+    )
+    domain = replace(domain, axioms=_axioms(sections[":derived"], Scope(domain, domain.constants)))
+    actions: dict[str, Action] = {}
+    for node in sections[":action"]:
+        action = _action(node, Scope(domain, domain.constants))
+        if actions.setdefault(action.name, action) is not action:
+            raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
+    return replace(domain, actions=actions)
+
+
+def _types(sections: Sequence[Node]) -> dict[str, tuple[str, ...]]:
+    parents: dict[str, list[str]] = {}
+    for name, declared in (pair for section in sections for pair in typed_names(section.items[1:])):
+        parents.setdefault(name.word, []).extend(parent.name("a type") for parent in declared)
+        for parent in declared:
+            parents.setdefault(parent.word, [])
+    types = {name: tuple(dict.fromkeys(above)) or (ROOT_TYPE,) for name, above in parents.items()}
+    types[ROOT_TYPE] = ()
+    try:
+        TopologicalSorter(types).prepare()
+    except CycleError as error:
+        raise sections[0].error(f"these types contain each other: {' - '.join(error.args[1])}.") from error
+    return types
+
+
+def _signatures(nodes: Sequence[Node], scope: Scope) -> dict[str, tuple[Parameter, ...]]:
+    signatures: dict[str, tuple[Parameter, ...]] = {}
+    for node in nodes:
+        if not node.form("a declaration") or not node.head:
+            raise node.error("a declaration starts with a name, as in (on ?x ?y).")
+        parameters = scope.parameters(node.items[1:], distinct=False)
+        if signatures.setdefault(node.head, parameters) != parameters:
+            raise node.error(f"'{node.head}' is declared twice, differently. Rename one.")
+    return signatures
+
+
+def _functions(nodes: Sequence[Node], scope: Scope) -> dict[str, tuple[Parameter, ...]]:
+    for node in nodes:
+        if node.word not in ("", "-", "number"):
+            raise node.error(f"object fluents are not supported ('{node.word}'). Use a predicate.")
+    return _signatures([node for node in nodes if not node.word], scope)
+
+
+def _axioms(nodes: Sequence[Node], scope: Scope) -> tuple[Axiom, ...]:
+    axioms = []
+    for node in nodes:
+        head, body = node.operands(2)
+        declared = scope.domain.predicates
+        if head.head not in declared:
+            raise head.error(f"unknown predicate '{head.head}'. {suggest(head.head, declared)}")
+        parameters = scope.parameters(head.items[1:])
+        if len(parameters) != len(declared[head.head]):
+            raise head.error(f"'{head.head}' is declared with {len(declared[head.head])} parameters.")
+        axioms.append(Axiom(head.head, parameters, scope.inner(parameters).formula(body)))
+    for node, axiom in zip(nodes, axioms, strict=True):
+        if negates_itself(axiom, axioms):
+            raise node.error(f"'{axiom.predicate}' is defined through its own negation. Break the cycle.")
+    return tuple(axioms)
+
+
+def _action(node: Node, scope: Scope) -> Action:
+    if len(node.items) < 2 or node.items[1].word.startswith(":"):
+        raise node.error("an action needs a name.")
+    name = node.items[1].name("the action's name")
+    parts: dict[str, Node] = {}
+    remaining = iter(node.items[2:])
+    for key in remaining:
+        if key.name(" or ".join(_ACTION_KEYS)) not in _ACTION_KEYS:
+            raise key.error(f"unknown keyword '{key.word}'. {suggest(key.word, _ACTION_KEYS)}")
+        value = next(remaining, None)
+        if value is None or key.word in parts:
+            raise key.error(f"'{key.word}' must appear once, followed by one form.")
+        parts[key.word] = value
+    parameters = scope.parameters(parts[":parameters"].form("parameters")) if ":parameters" in parts else ()
+    scope = scope.inner(parameters)
+    outcomes = list(scope.effects(parts[":effect"])) if ":effect" in parts else []
+    return Action(
+        name,
+        parameters,
+        scope.formula(parts[":precondition"]) if ":precondition" in parts else TRUE,
+        effects=tuple(outcome for outcome in outcomes if isinstance(outcome, Effect)),
+        costs=tuple(outcome for outcome in outcomes if not isinstance(outcome, Effect)),
+    )

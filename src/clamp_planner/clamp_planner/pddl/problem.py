@@ -1,0 +1,81 @@
+"""Reads and writes PDDL problems, and reads a goal given on its own."""
+
+from collections.abc import Mapping, Sequence
+
+from clamp_core.errors import InputError
+from clamp_core.plan import Source
+from clamp_planner.pddl.formulas import TOTAL_COST, Scope, number, numeric_fluents
+from clamp_planner.pddl.model import EQUALS, And, Atom, Domain, Formula, Problem
+from clamp_planner.pddl.sections import contents, read_objects, read_sections
+from clamp_planner.pddl.syntax import Node, read_nodes
+
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric")
+
+
+def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None = None) -> Problem:
+    """`known` are further objects, with their types, that the problem may mention or declare anew."""
+    name, sections = read_sections(source, "problem", _SECTIONS)
+    for node in contents(sections[":domain"]):
+        if node.word != domain.name:
+            raise node.error(
+                f"this problem is for the domain '{node.word}', not '{domain.name}'. "
+                "Give its own domain file (--domain), or correct the name."
+            )
+    objects = {**(known or {}), **read_objects(sections[":objects"], Scope(domain, domain.constants))}
+    scope = Scope(domain, objects)
+    init, values = _init(contents(sections[":init"]), scope)
+    goals = [scope.formula(section.operands(1)[0]) for section in sections[":goal"]]
+    if len(goals) > 1:
+        raise sections[":goal"][1].error("there are two goals. Join them with 'and'.")
+    minimize_cost = any([_minimizes_cost(section) for section in sections[":metric"]])  # noqa: C419
+    return Problem(name, objects, init, goals[0] if goals else None, values, minimize_cost)
+
+
+def read_goal(source: Source, domain: Domain, objects: Mapping[str, str]) -> Formula:
+    """One formula, or several in a row that must all hold."""
+    nodes = read_nodes(source)
+    if not nodes:
+        raise InputError(f"{source.name}: the goal is empty. Write a formula such as (on apple plate).")
+    return And(tuple(Scope(domain, objects).formula(node) for node in nodes))
+
+
+def write_problem(problem: Problem, domain: Domain) -> str:
+    objects = [f"{name} - {kind}" for name, kind in problem.objects.items() if name not in domain.constants]
+    values = [f"(= {term} {value})" for term, value in problem.values.items()]
+    sections = [
+        f"(:domain {domain.name})",
+        "\n    ".join(["(:objects", *objects]) + ")",
+        "\n    ".join(["(:init", *map(str, sorted(problem.init)), *values]) + ")",
+    ]
+    if problem.goal is not None:
+        sections.append(f"(:goal {problem.goal})")
+    if problem.minimize_cost:
+        sections.append(f"(:metric minimize ({TOTAL_COST}))")
+    return "\n  ".join([f"(define (problem {problem.name})", *sections]) + ")\n"
+
+
+def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[Atom, float]]:
+    facts: set[Atom] = set()
+    denied: dict[Atom, Node] = {}
+    values: dict[Atom, float] = {}
+    for node in nodes:
+        if node.head == EQUALS:
+            term, value = node.operands(2)
+            if term.head != TOTAL_COST or TOTAL_COST in scope.domain.functions:
+                values[scope.application(term, "function", scope.domain.functions)] = number(value)
+        elif node.head == "not":
+            denied[scope.basic_atom(node.operands(1)[0])] = node
+        elif node.head == "at" and len(node.items) == 3 and node.items[2].items:
+            raise node.error("timed initial literals are not supported. Remove the time.")
+        else:
+            facts.add(scope.basic_atom(node))
+    for atom in sorted(facts & denied.keys()):
+        raise denied[atom].error(f"{atom} is stated as both true and false. Remove one.")
+    return frozenset(facts), values
+
+
+def _minimizes_cost(section: Node) -> bool:
+    direction, measure = section.operands(2)
+    if direction.word != "minimize" or (measure.head or measure.word) not in (TOTAL_COST, "total-time"):
+        raise numeric_fluents(section)
+    return measure.head == TOTAL_COST

@@ -1,0 +1,89 @@
+"""PDDL text to nested forms that remember where they were written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lark import Lark
+
+from clamp_core.errors import InputError
+from clamp_core.plan import Source
+
+MAX_NESTING = 100
+
+# A name never starts with a dash, so `?x -block` reads as `?x - block`; nor does it hold a `?`.
+_LEXER = Lark(
+    r"""
+    start: (OPEN | CLOSE | WORD)*
+    OPEN: "("
+    CLOSE: ")"
+    WORD: /-(?![0-9])|[^\s();][^\s();?]*/
+    %ignore /\s+/
+    %ignore /;[^\n]*/
+    """,
+    parser="lalr",
+    lexer="basic",
+)
+
+
+@dataclass(frozen=True)
+class Node:
+    """A lower-cased word, or a parenthesised form when `word` is empty."""
+
+    source: str
+    line: int
+    word: str = ""
+    items: tuple[Node, ...] = ()
+
+    @property
+    def head(self) -> str:
+        return self.items[0].word if self.items else ""
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.source}:{self.line}: {message}")
+
+    def name(self, what: str) -> str:
+        if not self.word:
+            raise self.error(f"expected {what}, but found a form in parentheses.")
+        return self.word
+
+    def form(self, what: str) -> tuple[Node, ...]:
+        if self.word:
+            raise self.error(f"expected {what} in parentheses, but found '{self.word}'.")
+        return self.items
+
+    def operands(self, count: int) -> tuple[Node, ...]:
+        given = len(self.items) - 1
+        if given != count:
+            plural = "" if count == 1 else "s"
+            raise self.error(f"'{self.head}' takes {count} argument{plural}, but has {given}.")
+        return self.items[1:]
+
+
+def read_nodes(source: Source) -> list[Node]:
+    """The top-level words and forms of the text."""
+    open_forms: list[tuple[Node, list[Node]]] = []
+    items: list[Node] = []
+    for kind, node in _tokens(source):
+        if kind == "WORD":
+            items.append(node)
+        elif kind == "OPEN":
+            if len(open_forms) == MAX_NESTING:
+                raise node.error(f"parentheses nest more than {MAX_NESTING} deep. Flatten the formula.")
+            open_forms.append((node, items))
+            items = []
+        elif open_forms:
+            start, outer = open_forms.pop()
+            outer.append(Node(source.name, start.line, items=tuple(items)))
+            items = outer
+        else:
+            raise node.error("this ')' closes nothing. Remove it, or an extra one before it.")
+    if open_forms:
+        raise open_forms[-1][0].error("a '(' opened here is never closed. Add the missing ')'.")
+    return items
+
+
+def _tokens(source: Source) -> Iterator[tuple[str, Node]]:
+    for token in _LEXER.lex(source.text):
+        yield token.type, Node(source.name, token.line or 1, token.lower())

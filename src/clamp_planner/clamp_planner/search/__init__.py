@@ -1,0 +1,1 @@
+"""Finding, shortening and repairing witnesses: plans that prove a goal can still be reached."""

@@ -1,0 +1,54 @@
+"""Every state that a plan within the budget can pass through, for tasks small enough to list them."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from clamp_planner.task.condition import State
+from clamp_planner.task.task import Operator, Task
+
+_WORK = 400_000
+
+
+@dataclass(frozen=True)
+class StateGraph:
+    edges: dict[State, list[tuple[Operator, State]]]
+    """Goal states have none, since a plan stops there."""
+    distance: dict[State, int]
+    """Fewest steps to the goal; exact wherever a plan within the budget can still be completed."""
+
+    @staticmethod
+    def build(task: Task, max_steps: int) -> StateGraph | None:
+        """None if the task is too large."""
+        edges: dict[State, list[tuple[Operator, State]]] = defaultdict(list)
+        parents: dict[State, list[State]] = defaultdict(list)
+        depth = {task.init: 0}
+        distance: dict[State, int] = {}
+        frontier = deque([task.init])
+        work = _WORK
+        while frontier:
+            state = frontier.popleft()
+            if task.goal.holds(state):
+                distance[state] = 0
+            elif depth[state] < max_steps:
+                for op in task.applicable(state):
+                    successor = task.apply(op, state)
+                    if (work := work - len(state) - len(op.conditional) - len(task.derived) - 1) < 0:
+                        return None
+                    edges[state].append((op, successor))
+                    parents[successor].append(state)
+                    if successor not in depth:
+                        depth[successor] = depth[state] + 1
+                        frontier.append(successor)
+        frontier.extend(distance)
+        while frontier:
+            state = frontier.popleft()
+            for parent in parents[state]:
+                if parent not in distance:
+                    distance[parent] = distance[state] + 1
+                    frontier.append(parent)
+        return StateGraph(edges, distance)
+
+    def within(self, state: State, steps: int) -> bool:
+        return self.distance.get(state, steps + 1) <= steps

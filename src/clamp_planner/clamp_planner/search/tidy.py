@@ -1,0 +1,51 @@
+"""A tidy plan revisits no state, stops at the goal, and has no step that could be left out."""
+
+from collections.abc import Sequence
+
+from clamp_planner.task.condition import State
+from clamp_planner.task.task import Operator, Plan, Task
+
+
+def is_tidy(task: Task, plan: Plan, start: State) -> bool:
+    """For a valid plan."""
+    states = task.states_along(plan, start)
+    return _without_detour(task, plan, states) is None and not any(
+        _without_step(task, plan[index + 1 :], states[index]) is not None for index in range(len(plan))
+    )
+
+
+def tidied(task: Task, plan: Plan, start: State) -> Plan:
+    """A tidy plan made of some of the steps of a valid one."""
+    while True:
+        before = len(plan)
+        while (shorter := _without_detour(task, plan, task.states_along(plan, start))) is not None:
+            plan = shorter
+        index, state = 0, start
+        while index < len(plan):
+            rest = _without_step(task, plan[index + 1 :], state)
+            if rest is None:
+                index, state = index + 1, task.apply(plan[index], state)
+            else:
+                plan = plan[:index] + rest
+        if len(plan) == before:
+            return plan
+
+
+def _without_detour(task: Task, plan: Plan, states: Sequence[State]) -> Plan | None:
+    first_visit: dict[State, int] = {}
+    for index, state in enumerate(states):
+        if index < len(plan) and task.goal.holds(state):
+            return plan[:index]
+        if first_visit.setdefault(state, index) != index:
+            return plan[: first_visit[state]] + plan[index:]
+    return None
+
+
+def _without_step(task: Task, later: Sequence[Operator], state: State) -> Plan | None:
+    """The later steps that still apply when one is skipped, if they reach the goal."""
+    kept = []
+    for operator in later:
+        if operator.precondition.holds(state):
+            kept.append(operator)
+            state = task.apply(operator, state)
+    return tuple(kept) if task.goal.holds(state) else None

@@ -1,0 +1,1 @@
+"""From a domain and a scene or problem to a ground task."""

@@ -1,0 +1,68 @@
+"""Turns lifted formulas into ground conditions."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
+
+from clamp_planner.pddl.model import (
+    EQUALS,
+    And,
+    Atom,
+    Domain,
+    Forall,
+    Formula,
+    Not,
+    Or,
+    Parameter,
+    Problem,
+    literals,
+    objects_for,
+)
+from clamp_planner.task.condition import ALWAYS, NEVER, Condition, all_of, any_of
+
+Values = Mapping[str, str]
+
+
+class Instantiator:
+    def __init__(self, domain: Domain, problem: Problem, literal: Callable[[Atom, bool], Condition]) -> None:
+        """`literal` gives the condition under which a ground atom has the given truth value."""
+        self._domain = domain
+        self._problem = problem
+        self._literal = literal
+        self._objects: dict[tuple[str, ...], dict[str, None]] = {}
+        self._terms: dict[int, list[str]] = {}
+        self._quantified: dict[tuple[object, ...], Condition] = {}
+
+    def objects(self, parameter: Parameter) -> Mapping[str, None]:
+        """An ordered set of the objects that can fill the parameter."""
+        if parameter.types not in self._objects:
+            names = objects_for(parameter, self._domain, self._problem.objects)
+            self._objects[parameter.types] = dict.fromkeys(names)
+        return self._objects[parameter.types]
+
+    def cases(self, parameters: Sequence[Parameter], values: Values) -> Iterator[Values]:
+        if not parameters:
+            yield values
+            return
+        names = [parameter.name for parameter in parameters]
+        for objects in product(*map(self.objects, parameters)):
+            yield {**values, **dict(zip(names, objects, strict=True))}
+
+    def condition(self, formula: Formula, values: Values, positive: bool = True) -> Condition:
+        if isinstance(formula, Atom):
+            atom = formula.bound(values)
+            if atom.predicate == EQUALS:
+                return ALWAYS if (atom.arguments[0] == atom.arguments[1]) == positive else NEVER
+            return self._literal(atom, positive)
+        if isinstance(formula, Not):
+            return self.condition(formula.part, values, not positive)
+        join = all_of if isinstance(formula, And | Forall) == positive else any_of
+        if isinstance(formula, And | Or):
+            return join(self.condition(part, values, positive) for part in formula.parts)
+        # A quantifier rarely uses all of an action's parameters, so many operators share its expansion.
+        if id(formula) not in self._terms:
+            self._terms[id(formula)] = sorted({t for atom, _ in literals(formula) for t in atom.arguments})
+        key = (id(formula), positive, *map(values.get, self._terms[id(formula)]))
+        if key not in self._quantified:
+            cases = self.cases(formula.parameters, values)
+            self._quantified[key] = join(self.condition(formula.body, case, positive) for case in cases)
+        return self._quantified[key]

@@ -1,0 +1,39 @@
+"""An animation of the simulator, as a spectator would see it."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from clamp_sim.camera import View
+from clamp_sim.world import World
+
+_SIZE = (560, 400)
+_SIMULATED_SECONDS_A_PICTURE = 0.2
+_PLAYBACK_SPEED = 2
+
+
+class Recording:
+    """Takes pictures from its creation on."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._view = View(world, "spectator", *_SIZE)
+        self._pictures: list[Image.Image] = []
+        self._due = 0.0
+        world.on_tick.append(self._take_if_due)
+
+    def save(self, path: Path) -> None:
+        self._take()
+        # One palette for all pictures lets the GIF store only what changes.
+        palette = self._pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+        first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in self._pictures)
+        milliseconds = [1000 * _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED] * len(rest) + [1500]
+        first.save(path, save_all=True, append_images=rest, duration=milliseconds if rest else 1500, loop=0)
+
+    def _take_if_due(self) -> None:
+        if self._world.data.time >= self._due:
+            self._due = self._world.data.time + _SIMULATED_SECONDS_A_PICTURE
+            self._take()
+
+    def _take(self) -> None:
+        self._pictures.append(Image.fromarray(self._view.color()))

@@ -1,0 +1,74 @@
+"""Meshes and textures made from formulas, so that the simulator ships no binary assets."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import gaussian_filter
+
+from clamp_core.arrays import Floats, Pixels
+
+Rgb = tuple[float, float, float]
+
+_AROUND = np.linspace(0, 2 * np.pi, 33)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    grid: Floats
+    """Rings x points on each ring x 3. A ring's last point repeats its first."""
+
+    def attributes(self) -> dict[str, str]:
+        """Of an MJCF `mesh` element."""
+        rings, around, _ = self.grid.shape
+        loop = self.grid[:, :-1]
+        sideways = np.roll(loop, -1, axis=1) - np.roll(loop, 1, axis=1)
+        normals = np.cross(np.concatenate([sideways, sideways[:, :1]], axis=1), np.gradient(self.grid, axis=0))
+        normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+        corner = np.arange(rings * around).reshape(rings, around)[:-1, :-1].reshape(-1, 1)
+        faces = corner + np.array([0, 1, around + 1, 0, around + 1, around])
+        uv = np.stack(np.meshgrid(np.linspace(0, 1, around), np.linspace(0.01, 0.99, rings)), axis=-1)
+        arrays = {"vertex": self.grid, "normal": normals, "texcoord": uv, "face": faces}
+        return {"inertia": "convex"} | {key: numbers(array.ravel()) for key, array in arrays.items()}
+
+
+def numbers(values: Sequence[float] | Floats) -> str:
+    return " ".join(f"{value:.6g}" for value in values)
+
+
+def smooth(points: Sequence[Sequence[float]], count: int = 40) -> Floats:
+    return np.asarray(PchipInterpolator(np.linspace(0, 1, len(points)), points)(np.linspace(0, 1, count)))
+
+
+def lathe(outline: Sequence[tuple[float, float]]) -> Mesh:
+    """Turns (radius, height) points about z. They run up the outside, then down the inside."""
+    radius, height = smooth(outline).T
+    radius = np.maximum(radius, 2e-4)[:, None]
+    x, y = radius * np.cos(_AROUND), radius * np.sin(_AROUND)
+    return Mesh(np.stack([x, y, np.broadcast_to(height[:, None], x.shape)], axis=-1))
+
+
+def tube(path: Floats, radii: Floats | float, plane_normal: Sequence[float], ridges: float = 0.0) -> Mesh:
+    """Sweeps a ring along a flat path. `ridges` flattens the ring towards a pentagon."""
+    across = np.cross(np.gradient(path, axis=0), plane_normal)
+    across /= np.linalg.norm(across, axis=1, keepdims=True)
+    ring = np.cos(_AROUND)[:, None] * np.array(plane_normal) + np.sin(_AROUND)[:, None] * across[:, None]
+    size = np.broadcast_to(radii, len(path))[:, None] * (1 + ridges * np.cos(5 * _AROUND))
+    return Mesh(path[:, None] + ring * size[..., None])
+
+
+def mottled(shades: Sequence[Rgb], other: Rgb, grain: tuple[float, float], amount: float, size: int = 128) -> Pixels:
+    """`shades` from the first row to the last, blotched with another colour at the scale of `grain`."""
+    noise = gaussian_filter(np.random.default_rng(0).normal(size=(size, size)), grain, mode="wrap")
+    blend = (amount * np.clip(0.3 + 0.35 * noise / noise.std(), 0, 1))[..., None]
+    colours = smooth(shades, size)[:, None] * (1 - blend) + np.array(other) * blend
+    return np.asarray(255 * colours, dtype=np.uint8)
+
+
+def png(pixels: Pixels) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "png")
+    return buffer.getvalue()

@@ -1,0 +1,32 @@
+"""The physical state of the simulated cell."""
+
+from collections.abc import Callable, Sequence
+
+from clamp_sim.engine import load_mujoco
+from clamp_sim.mjcf import Placement, compile_model
+
+TICK = 0.02
+"""Seconds between control updates."""
+
+ARM_JOINTS = 7
+_FOLDED_ASIDE = (-1.5, -0.3, 0.0, 1.0, 0.0, 1.3, 0.0)
+
+
+class World:
+    def __init__(self, placements: Sequence[Placement]) -> None:
+        self._mujoco = load_mujoco()
+        self.things = {placed.name: placed.thing for placed in placements}
+        self.model = compile_model(placements)
+        self.data = self._mujoco.MjData(self.model)
+        self.on_tick: list[Callable[[], None]] = []
+        self.data.qpos[:ARM_JOINTS] = self.data.ctrl[:ARM_JOINTS] = _FOLDED_ASIDE
+        self.wait(0.3)
+
+    def tick(self) -> None:
+        self._mujoco.mj_step(self.model, self.data, nstep=round(TICK / self.model.opt.timestep))
+        for callback in self.on_tick:
+            callback()
+
+    def wait(self, seconds: float) -> None:
+        for _ in range(round(seconds / TICK)):
+            self.tick()
