@@ -1,6 +1,10 @@
-"""Which model serves each stage."""
+"""Settings that more than one package reads."""
 
 from dataclasses import dataclass
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Mask, Vector3
 
 NO_MODEL = "none"
 
@@ -11,7 +15,19 @@ class Models:
 
     segmenter: str = "facebook/sam2.1-hiera-tiny"
     namer: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    matcher: str = "google/siglip2-base-patch16-224"
     reader: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
     planner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     device: str = "auto"
     """A torch device, or `auto` for a GPU if there is one."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The box, in the robot's base frame, where things are looked for and put. The robot is outside it."""
+
+    low: Vector3 = (0.2, -0.42, -0.05)
+    high: Vector3 = (0.72, 0.42, 0.45)
+
+    def contains(self, points: Floats) -> Mask:
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))

@@ -57,6 +57,13 @@ def load_processor(name: str) -> Any:
         return without_video(PROCESSOR_MAPPING[type(config)]).from_pretrained(name)
 
 
+def single_tile(name: str) -> dict[str, bool]:
+    """Processor options that keep an image whole; cutting it into tiles makes a pass ten times slower."""
+    options = {"idefics3": "do_image_splitting", "smolvlm": "do_image_splitting", "internvl": "crop_to_patches"}
+    option = options.get(load_pretrained("AutoConfig", name).model_type)
+    return {option: False} if option else {}
+
+
 def without_video(processor_class: Any) -> Any:
     """Video processors need torchvision, which nothing else here does."""
     attributes = [name for name in processor_class.get_attributes() if name != "video_processor"]

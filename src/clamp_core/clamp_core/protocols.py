@@ -1,6 +1,6 @@
 """The seams between the packages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,24 +15,26 @@ class FrameSource(Protocol):
         """The newest frame."""
 
 
+class Description(Protocol):
+    """What an object looks like."""
+
+    @property
+    def label(self) -> str:
+        """What it is, in a word or two."""
+
+    def matches(self, phrase: str) -> bool: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Detection:
     mask: Mask
-    label: str = ""
-    """Set by detectors that get it for free; otherwise `Detector.name` is asked, once an entity."""
+    describe: Callable[[], Description]
+    """Slow, so it is called only for an object that is not being tracked yet."""
 
 
 class Detector(Protocol):
-    """Finding is apart from naming and matching, so that a tracked entity pays for those only once."""
-
     def find(self, frame: Frame) -> list[Detection]:
-        """One mask for each object."""
-
-    def name(self, frame: Frame, detection: Detection) -> str:
-        """What the object is, in a word or two."""
-
-    def match(self, frame: Frame, detection: Detection, label: str, phrases: Sequence[str]) -> list[str]:
-        """Those of the phrases that the object, already named `label`, looks like."""
+        """One detection for each object. Their masks do not overlap."""
 
 
 class Perceiver(Protocol):

@@ -6,9 +6,9 @@
   <statistic extent="1" center="0.4 0 0.2"/>
   <visual>
     <global offwidth="1280" offheight="720"/>
-    <headlight ambient="0.42 0.42 0.42" diffuse="0.3 0.3 0.3" specular="0.15 0.15 0.15"/>
+    <headlight ambient="0.33 0.33 0.33" diffuse="0.32 0.32 0.32" specular="0.15 0.15 0.15"/>
     <quality shadowsize="2048" offsamples="0" numslices="20" numstacks="10"/>
-    <map znear="0.1" zfar="10" shadowclip="1"/>
+    <map znear="0.1" zfar="10" shadowclip="1.2"/>
   </visual>
 
   <default>
@@ -36,12 +36,12 @@
   </asset>
 
   <worldbody>
-    <light pos="0.75 -0.35 1.5" dir="-0.22 0.25 -1" directional="true" diffuse="0.45 0.45 0.45"/>
+    <light pos="0.75 -0.35 1.5" dir="-0.22 0.25 -1" directional="true" diffuse="0.42 0.42 0.42"/>
     <geom name="floor" type="plane" pos="0 0 -0.75" size="4 4 0.1" rgba="0.5 0.52 0.55 1"/>
     <geom name="table" type="box" pos="0.32 0 -0.02" size="0.58 0.7 0.02" material="table"/>
     <!-- The field of view of a RealSense D435's colour stream. -->
     <camera name="rgbd" pos="1.0 0 0.6" xyaxes="0 1 0 -0.755 0 0.656" fovy="42.5"/>
-    <camera name="spectator" pos="1.2 0.55 0.72" xyaxes="-0.56 0.83 0 -0.4 -0.27 0.875" fovy="44"/>
+    <camera name="spectator" pos="1.3 0.5 0.8" xyaxes="-0.48 0.877 0 -0.406 -0.222 0.886" fovy="46"/>
 
     <body name="link_base" childclass="arm">
       <geom class="hub" fromto="0 0 0.001 0 0 0.15" size="0.063"/>

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from clamp_core.arrays import Floats, Pixels
-from clamp_sim.surfaces import Mesh, Rgb, lathe, mottled, numbers, smooth, tube
+from clamp_sim.surfaces import Mesh, Rgb, lathe, mottled, numbers, rounded_cube, smooth, tube
 
 PAINTS: dict[str, Rgb] = {
     "red": (0.8, 0.1, 0.1),
@@ -48,7 +48,7 @@ class Thing:
 def apple(color: str = "red") -> Thing:
     outline = [(0, 7), (12, 0), (24, 10), (32, 30), (33, 44), (27, 57), (15, 63), (5, 58), (0, 53)]
     ripe, blush = {"red": ((0.7, 0.05, 0.07), (0.9, 0.55, 0.2)), "green": ((0.45, 0.7, 0.12), (0.8, 0.85, 0.3))}[color]
-    peel = mottled([ripe, ripe, ripe, ripe, blush], blush, grain=(12, 0.8), amount=0.3)
+    peel = mottled([ripe, ripe, ripe, ripe, blush], blush, grain=(10, 7), amount=0.22)
     stalk = tube(_millimetres(smooth([(0, 0, 52), (1, 0, 66), (5, 0, 76)], 6)), 0.0017, (0, 1, 0))
     leaf = {"type": "ellipsoid", "size": "0.013 0.0065 0.001", "pos": "-0.011 0 0.069", "euler": "0 0.35 0"}
     skins = [Skin(lathe(_outline(outline)), peel, 0.7), Skin(stalk, _STALK), Skin(leaf, _LEAF)]
@@ -86,7 +86,8 @@ def banana() -> Thing:
 
 def block(color: str) -> Thing:
     cube = {"type": "box", "size": "0.0225 0.0225 0.0225", "pos": "0 0 0.0225"}
-    return Thing("block", [Skin(cube, PAINTS[color], 0.1)], [cube], 0.06, 0.032)
+    grain = mottled([PAINTS[color]] * 2, (0.12, 0.08, 0.04), grain=(0.8, 10), amount=0.16)
+    return Thing("block", [Skin(rounded_cube(0.045, 0.003), grain, 0.5)], [cube], 0.06, 0.032)
 
 
 def bowl(color: str) -> Thing:

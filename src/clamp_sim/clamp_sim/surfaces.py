@@ -51,6 +51,20 @@ def lathe(outline: Sequence[tuple[float, float]]) -> Mesh:
     return Mesh(np.stack([x, y, np.broadcast_to(height[:, None], x.shape)], axis=-1))
 
 
+def rounded_cube(side: float, bevel: float) -> Mesh:
+    flat = side / 2 - bevel
+    quarter = np.linspace(0.02, np.pi / 2 - 0.02, 5)
+    angles = np.concatenate([quarter + turn * np.pi / 2 for turn in range(4)] + [quarter[:1]])
+    round_part = np.column_stack([np.cos(angles), np.sin(angles)])
+    rings = [
+        np.column_stack([flat * np.sign(round_part) + bevel * np.cos(tilt) * round_part, np.full(len(angles), z)])
+        for tilt in (*(quarter - np.pi / 2), *quarter)
+        for z in [side / 2 + flat * np.sign(tilt) + bevel * np.sin(tilt)]
+    ]
+    closed = [rings[0] * [0.01, 0.01, 1], *rings, rings[-1] * [0.01, 0.01, 1]]
+    return Mesh(np.array(closed))
+
+
 def tube(path: Floats, radii: Floats | float, plane_normal: Sequence[float], ridges: float = 0.0) -> Mesh:
     """Sweeps a ring along a flat path. `ridges` flattens the ring towards a pentagon."""
     across = np.cross(np.gradient(path, axis=0), plane_normal)

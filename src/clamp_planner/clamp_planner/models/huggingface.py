@@ -10,16 +10,11 @@ from PIL import Image
 
 from clamp_core.arrays import Floats, Pixels
 from clamp_core.errors import InputError
-from clamp_core.model_cache import load_model, load_pretrained, load_processor
+from clamp_core.model_cache import load_model, load_pretrained, load_processor, single_tile
 from clamp_planner.models.protocol import Prompt
 
 # Larger images cost prefill time, and the plan needs only the scene's gist.
 _IMAGE_SIDE = 768
-_WHOLE_IMAGE = {
-    "idefics3": {"do_image_splitting": False},
-    "smolvlm": {"do_image_splitting": False},
-    "internvl": {"crop_to_patches": False},
-}
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message['content'] }}\n\n{% endfor %}"
 _CACHED_PREAMBLES = 4
 
@@ -54,7 +49,7 @@ class HuggingFaceModel:
             return_dict=True,
             return_tensors="pt",
             sanitize_control_tokens=True,
-            processor_kwargs=_WHOLE_IMAGE.get(self._config.model_type, {}),
+            processor_kwargs=single_tile(self._name),
         )
         return inputs["input_ids"][0].tolist(), _IncrementalPass(self._weights, inputs)
 

@@ -1,0 +1,61 @@
+"""What the executor knows of the table: what it sees, and what it saw and is now hidden."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clamp_core.errors import ExecutionError
+from clamp_core.scene import Entity, Relation, Scene
+from clamp_executor.placement import moved
+
+_SIGHT_LINE_WIDTH = 0.008
+
+
+class Belief:
+    def __init__(self) -> None:
+        self.scene = Scene((), ())
+
+    def expect(self, relation: Relation, entity: Entity | None = None) -> None:
+        """Records what the arm has just done with the relation's subject, until a look says otherwise."""
+        entities = {known.name: known for known in self.scene.entities}
+        if entity:
+            shift = np.array(entity.position) - entities[entity.name].position
+            for passenger in (entities[r.subject] for r in self.scene.relations if r.target == entity.name):
+                entities[passenger.name] = moved(passenger, shift + np.array([*passenger.position[:2], passenger.bottom]))
+            entities[entity.name] = entity
+        others = (known for known in self.scene.relations if known.subject != relation.subject)
+        self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
+
+    def update(self, seen: Scene, gripping: bool) -> Scene:
+        """An unseen entity stays known only if something explains why it is unseen."""
+        held = self.scene.held if gripping else None
+        if gripping and (held is None or seen.entity(held)):
+            raise ExecutionError("the gripper holds something, and what it is cannot be told")
+        entities, relations = list(seen.entities), list(seen.relations)
+        for relation in self.scene.relations:
+            entity = self.scene.entity(relation.subject)
+            if entity is None or seen.entity(entity.name):
+                continue
+            in_hand = held is not None and held in (entity.name, relation.target)
+            if in_hand or (relation.kind != "held" and _is_occluded(entity, seen)):
+                entities.append(replace(entity, visible=False))
+                relations.append(relation)
+        # A hidden entity goes when what it rested on does.
+        while gone := {r.subject for r in relations if self.scene.entity(r.target) and r.target not in {e.name for e in entities}}:
+            entities = [entity for entity in entities if entity.name not in gone]
+            relations = [relation for relation in relations if relation.subject not in gone]
+        self.scene = replace(seen, entities=tuple(entities), relations=tuple(relations))
+        return self.scene
+
+
+def _is_occluded(entity: Entity, seen: Scene) -> bool:
+    """Whether something seen lies on the line from the entity's centre to the camera."""
+    to_camera = seen.camera_pose[:3, 3] - entity.position
+    to_camera /= np.linalg.norm(to_camera)
+    for other in seen.entities:
+        offsets = other.points - entity.position
+        along = offsets @ to_camera
+        aside = np.linalg.norm(offsets - along[:, None] * to_camera, axis=1)
+        if np.any((along > entity.extent[1] / 2) & (aside < _SIGHT_LINE_WIDTH)):
+            return True
+    return False

@@ -1,0 +1,73 @@
+"""Top-down grasps from an entity's points: across its body, or on a container's rim."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clamp_core.arrays import Floats
+from clamp_core.protocols import ToolPose
+from clamp_core.scene import Entity, Opening, Scene
+from clamp_executor.grasps import Grasp
+from clamp_executor.gripper import FINGER_HALF_WIDTH, MAX_GAP, in_axes, lowest_tool_height, obstacle_points
+
+MAX_WIDTH = MAX_GAP - 0.008
+_YAWS = np.radians(np.arange(0, 180, 10))
+# The far side is unseen, so a wide approach is safer; a narrow one is for crowded places.
+_SPARE_GAPS = (0.035, 0.018)
+_MAX_DEPTH = 0.045
+_MIN_DEPTH = 0.012
+_RIM_DEPTH = 0.02
+_RIM_GAP = 0.04
+
+
+class _Candidate(NamedTuple):
+    center: Floats
+    yaw: float
+    gap: float
+    height: float
+    highest: float
+    penalty: float
+
+
+class GeometricGrasps:
+    def propose(self, entity: Entity, scene: Scene) -> list[Grasp]:
+        obstacles = obstacle_points([other for other in scene.entities if other.name != entity.name])
+        by_rim = entity.kind == "container" and entity.extent[1] > MAX_WIDTH
+        candidates = _on_rim(entity, entity.opening) if by_rim and entity.opening else _across_body(entity)
+        ranked = []
+        for c in candidates:
+            height = max(c.height, lowest_tool_height(c.center, c.yaw, c.gap, obstacles, scene.table_height))
+            if height <= c.highest:
+                pose = ToolPose((float(c.center[0]), float(c.center[1]), height), c.yaw)
+                ranked.append((c.penalty + 2 * (height - c.height), Grasp(pose, c.gap)))
+        return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _across_body(entity: Entity) -> Iterator[_Candidate]:
+    """Narrow places near the middle hold best."""
+    middle = np.array(entity.position[:2])
+    height = max(entity.position[2], entity.top - _MAX_DEPTH)
+    highest = max(entity.top - _MIN_DEPTH, entity.position[2] + _MIN_DEPTH / 2)
+    for yaw in map(float, entity.yaw + _YAWS):
+        along, across = in_axes(entity.points, middle, yaw)
+        between_fingers = along[np.abs(across) < FINGER_HALF_WIDTH]
+        if between_fingers.size < 10 or (width := float(np.ptp(between_fingers))) > MAX_WIDTH:
+            continue
+        shift = (between_fingers.min() + between_fingers.max()) / 2
+        center = middle + shift * np.array([math.cos(yaw), math.sin(yaw)])
+        for spare in _SPARE_GAPS:
+            yield _Candidate(center, yaw, min(width + spare, MAX_GAP), height, highest, width - spare / 4)
+
+
+def _on_rim(entity: Entity, opening: Opening) -> Iterator[_Candidate]:
+    height = entity.top - _RIM_DEPTH
+    for yaw in map(float, np.concatenate([_YAWS, _YAWS + math.pi])):
+        along, across = in_axes(entity.points, np.array(opening.center), yaw)
+        near = (np.abs(across) < 2 * FINGER_HALF_WIDTH) & (entity.points[:, 2] > height - _RIM_DEPTH)
+        wall = along[near & (along > opening.radius / 2)]
+        # Anything thicker than a wall is a handle.
+        if wall.size >= 10 and np.ptp(wall) < _RIM_GAP * 0.75:
+            center = opening.center + float(np.median(wall)) * np.array([math.cos(yaw), math.sin(yaw)])
+            yield _Candidate(center, yaw, _RIM_GAP, height, height + _RIM_DEPTH / 4, -wall.size * 1e-5)

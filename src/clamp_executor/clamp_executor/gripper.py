@@ -1,0 +1,41 @@
+"""The gripper's shape, and how low it can go among obstacles."""
+
+import math
+
+import numpy as np
+
+from clamp_core.arrays import Floats
+from clamp_core.scene import Entity
+
+MAX_GAP = 0.085
+FINGER_HALF_WIDTH = 0.011
+_FINGER_THICKNESS = 0.008
+_TIP_BELOW_TOOL = 0.008
+_PALM_ABOVE_TOOL = 0.072
+_PALM_HALF_SIZE = (0.052, 0.036)
+_CLEARANCE = 0.003
+
+
+def in_axes(points: Floats, origin: Floats, yaw: float) -> tuple[Floats, Floats]:
+    """Offsets from the origin along the direction `yaw`, and across it."""
+    dx, dy = points[:, 0] - origin[0], points[:, 1] - origin[1]
+    return dx * math.cos(yaw) + dy * math.sin(yaw), dy * math.cos(yaw) - dx * math.sin(yaw)
+
+
+def lowest_tool_height(center: Floats, yaw: float, gap: float, obstacles: Floats, table_height: float) -> float:
+    """Coming straight down with the fingers `gap` apart, before any part of the gripper touches."""
+    along, across = map(np.abs, in_axes(obstacles, center, yaw))
+    fingers = (along < gap / 2 + _FINGER_THICKNESS + _CLEARANCE) & (across < FINGER_HALF_WIDTH + _CLEARANCE)
+    palm = (along < _PALM_HALF_SIZE[0] + _CLEARANCE) & (across < _PALM_HALF_SIZE[1] + _CLEARANCE)
+    under_fingers = np.max(obstacles[fingers, 2], initial=table_height) + _TIP_BELOW_TOOL
+    return float(max(under_fingers, np.max(obstacles[palm, 2], initial=-np.inf) - _PALM_ABOVE_TOOL)) + _CLEARANCE
+
+
+def obstacle_points(entities: list[Entity]) -> Floats:
+    """What was seen of them. A container's near wall hides its own inside, so the far wall is mirrored."""
+    clouds = [np.empty((0, 3))]
+    for entity in entities:
+        clouds.append(entity.points)
+        if entity.kind == "container" and entity.opening:
+            clouds.append(entity.points * [-1, -1, 1] + 2 * np.array([*entity.opening.center, 0]))
+    return np.concatenate(clouds)

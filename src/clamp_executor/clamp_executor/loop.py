@@ -1,0 +1,134 @@
+"""The closed loop: plan, do one step, look, and plan afresh if the table is not as expected."""
+
+import inspect
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from clamp_core.errors import ExecutionError, InputError, RefusalError, suggest
+from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.protocols import Planner
+from clamp_core.scene import Scene
+from clamp_executor.primitives import Primitives
+from clamp_executor.skills import Skill
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class TaskResult:
+    status: Literal["ok", "failed", "refused"] = "failed"
+    """`refused` means that nothing on the table was touched."""
+    message: str = ""
+    goal: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
+    """The parts of the goal that the last look could not confirm."""
+    steps: list[Step] = field(default_factory=list)
+    """Every step that was started."""
+    replans: int = 0
+
+
+class Executor:
+    def __init__(self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = 4) -> None:
+        self._robot = robot
+        self._planner = planner
+        self._skills = skills
+        self._max_replans = max_replans
+
+    def run(self, instruction: str = "", goal: str = "") -> TaskResult:
+        """The goal is read once; replans reuse it. Success is declared only from a look after the last step."""
+        task = TaskResult()
+        try:
+            scene = self._robot.look(() if goal else self._planner.parse(instruction))
+            plan = self._planner.plan(PlanRequest(instruction, goal, scene=scene, skills_only=True))
+            task.goal = plan.goal
+            self._pursue(task, instruction, plan)
+        except (ExecutionError, RefusalError) as error:
+            task.status, task.message = "failed" if task.steps else "refused", _sentence(str(error))
+        return task
+
+    def _pursue(self, task: TaskResult, instruction: str, plan: PlanResult) -> None:
+        tracked, surprise = None, ""
+        while plan.status == "ok" and plan.steps:
+            if task.steps:
+                if task.replans == self._max_replans:
+                    raise ExecutionError(f"gave up after {task.replans} replans: {surprise}")
+                task.replans += 1
+            log.info("Goal: %s\nPlan: %s", " ".join(task.goal), " ".join(map(str, plan.steps)))
+            self._check(plan.steps)
+            for step in plan.steps:
+                task.steps.append(step)
+                succeeded, surprise = self._attempt(step)
+                tracked = step.tracked if succeeded else tracked
+                if surprise:
+                    log.info("Not as planned: %s", surprise)
+                    break
+            plan = self._replan(task, instruction, tracked)
+        if plan.status != "ok":
+            raise RefusalError(plan.message)
+        hidden = {entity.name for entity in self._robot.scene.entities if not entity.visible} - {self._robot.scene.held}
+        task.assumed = tuple(part for part in task.goal if part in plan.assumed or hidden & _words(part))
+        task.status, task.message = "ok", "The goal is reached." if task.steps else "The goal already holds."
+        if task.assumed:
+            task.message += f" Assumed, since the camera cannot confirm it: {' '.join(task.assumed)}."
+
+    def _attempt(self, step: Step) -> tuple[bool, str]:
+        """Whether the step had its effects, and what is not as expected, if anything."""
+        log.info("Doing %s", step)
+        before, fault = self._robot.scene, ""
+        try:
+            self._check([step])
+            skill, arguments = self._skill(step)
+            skill.run(self._robot, *arguments)
+        except ExecutionError as error:
+            fault = str(error)
+        after = self._robot.look()
+        effects = set(step.expected) - set(before.relations)
+        return not fault and effects <= set(after.relations), fault or _difference(step, before, after)
+
+    def _replan(self, task: TaskResult, instruction: str, tracked: tuple[str, ...] | None) -> PlanResult:
+        goal = " ".join(task.goal)
+        request = PlanRequest(instruction, goal, scene=self._robot.scene, tracked=tracked, skills_only=True)
+        try:
+            return self._planner.plan(request)
+        except InputError as error:
+            lost = {name for step in task.steps for name in step.arguments} & _words(goal) - set(self._robot.get_obj_names())
+            raise ExecutionError(f"lost sight of {', '.join(sorted(lost))}" if lost else f"the scene no longer fits the {error}") from error
+
+    def _check(self, steps: Sequence[Step]) -> None:
+        for skill, arguments in map(self._skill, steps):
+            if skill.check:
+                skill.check(self._robot, *arguments)
+
+    def _skill(self, step: Step) -> tuple[Skill, tuple[str, ...]]:
+        if step.skill is None:
+            raise InputError(f"The action '{step.action}' has no skill. Give it one in the domain's binding file.")
+        name, arguments = step.skill.name, step.skill.arguments
+        if name not in self._skills:
+            raise InputError(f"The action '{step.action}' names an unknown skill '{name}'. {suggest(name, self._skills)}")
+        try:
+            inspect.signature(self._skills[name].run).bind(self._robot, *arguments)
+        except TypeError as error:
+            raise InputError(f"The binding of '{step.action}' does not fit the skill '{name}': {error}.") from error
+        return self._skills[name], arguments
+
+
+def _difference(step: Step, before: Scene, after: Scene) -> str:
+    seen = {relation.subject: relation for relation in after.relations}
+    notes = [
+        f"expected {relation}, but saw {seen.get(relation.subject, f'no {relation.subject}')}"
+        for relation in step.expected
+        if relation not in after.relations
+    ]
+    return "; ".join(notes + [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)])
+
+
+def _words(formula: str) -> set[str]:
+    return set(re.findall(r"[^\s()]+", formula))
+
+
+def _sentence(text: str) -> str:
+    """Entity names keep their case, so that they can be repeated."""
+    return text if text.endswith((".", "?")) else f"Cannot go on: {text}."

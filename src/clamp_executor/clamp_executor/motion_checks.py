@@ -1,0 +1,45 @@
+"""Reasons not to start a motion, from sizes that perception measured."""
+
+import numpy as np
+
+from clamp_core.config import Workspace
+from clamp_core.errors import ExecutionError
+from clamp_core.protocols import ToolPose
+from clamp_core.scene import Entity
+from clamp_executor.grasps.geometric import MAX_WIDTH
+
+_WALL = 0.003
+_TOP_BAND = 0.003
+# The spread of a flat top's points is 0.25 of its width or more; a dome's is about half that.
+_FLAT_SPREAD = 0.21
+
+
+def require_graspable(entity: Entity) -> None:
+    if entity.kind != "container" and entity.extent[1] > MAX_WIDTH:
+        raise ExecutionError(f"{entity.name} is {_cm(entity.extent[1])} wide, and the gripper takes {_cm(MAX_WIDTH)}")
+
+
+def require_fits_in(entity: Entity, container: Entity) -> None:
+    if container.opening is None:
+        raise ExecutionError(f"{container.name} shows no opening that faces up")
+    mouth = 2 * (container.opening.radius - _WALL)
+    if entity.extent[0] > mouth:
+        raise ExecutionError(f"{entity.name} ({_cm(entity.extent[0])}) does not fit in {container.name} ({_cm(mouth)})")
+
+
+def require_level_top(base: Entity) -> None:
+    if base.kind == "surface":
+        return
+    top = base.points[base.points[:, 2] > base.top - _TOP_BAND, :2]
+    if len(top) < 3 or np.sqrt(np.linalg.eigvalsh(np.cov(top.T))[0]) < _FLAT_SPREAD * base.extent[1]:
+        raise ExecutionError(f"the top of {base.name} is not flat, so nothing would stay on it")
+
+
+def require_in_workspace(pose: ToolPose, workspace: Workspace) -> None:
+    if not workspace.contains(np.array(pose.position)):
+        x, y, z = pose.position
+        raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is outside the workspace")
+
+
+def _cm(metres: float) -> str:
+    return f"{100 * metres:.1f} cm"

@@ -1,0 +1,44 @@
+"""Picking and placing."""
+
+from clamp_core.scene import TABLE
+from clamp_executor.motion_checks import require_fits_in, require_graspable, require_level_top
+from clamp_executor.primitives import Primitives
+from clamp_executor.skills import Skill
+
+
+def pick(robot: Primitives, name: str) -> None:
+    robot.pick(name)
+
+
+def place_in(robot: Primitives, name: str, container: str) -> None:
+    robot.put_first_on_second(name, container, inside=True)
+
+
+def place_on(robot: Primitives, name: str, base: str) -> None:
+    robot.put_first_on_second(name, base, inside=False)
+
+
+def place_on_table(robot: Primitives, name: str) -> None:
+    robot.put_first_on_second(name, TABLE)
+
+
+def check_pick(robot: Primitives, name: str) -> None:
+    require_graspable(robot.entity(name))
+
+
+def check_place_in(robot: Primitives, name: str, container: str) -> None:
+    require_fits_in(robot.entity(name), robot.entity(container))
+
+
+def check_place_on(robot: Primitives, name: str, base: str) -> None:
+    # What lies on the base now hides its top; it is checked again once that has been moved.
+    if robot.is_obj_visible(base) and not any(relation.target == base for relation in robot.scene.relations):
+        require_level_top(robot.entity(base))
+
+
+TABLETOP_SKILLS = {
+    "pick": Skill(pick, check_pick),
+    "place_in": Skill(place_in, check_place_in),
+    "place_on": Skill(place_on, check_place_on),
+    "place_on_table": Skill(place_on_table),
+}

@@ -1,0 +1,44 @@
+"""An object's name, and the phrases that it matches, as two models agree on them."""
+
+import math
+from collections.abc import Mapping
+
+from clamp_core.arrays import Floats
+from perception_bridge.colors import could_be
+from perception_bridge.detect.matcher import Matcher
+
+UNNAMED = "object"
+
+# In the matcher's log-odds.
+_CONVINCING = -3.5
+_NEARLY_AS_GOOD = 2.2
+_HARMLESS_ADJECTIVE = 0.3
+_WEIGHT_OF_GUESS = 0.4
+_SERIOUS_GUESS = 0.25
+
+
+class Appearance:
+    """The vision-language model offers nouns, so there is no fixed list; the matcher picks among them."""
+
+    def __init__(self, matcher: Matcher, picture: Floats, guesses: Mapping[str, float], color: Floats) -> None:
+        self._matcher = matcher
+        self._picture = picture
+        self._guesses = guesses
+        self._color = color
+        self.label = max(
+            guesses, key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(guesses[noun] + 1e-9), default=UNNAMED
+        )
+
+    def matches(self, phrase: str) -> bool:
+        """Something is always the closest to a phrase, so it has to fit about as well as the best name."""
+        *adjectives, noun = phrase.split()
+        if not all(could_be(adjective, self._color) for adjective in adjectives):
+            return False
+        if adjectives and self._fit(phrase) < self._fit(noun) - _HARMLESS_ADJECTIVE:
+            return False
+        best = max(map(self._fit, [self.label, *self._guesses]))
+        supported = self._fit(noun) > _CONVINCING or self._guesses.get(noun, 0) > _SERIOUS_GUESS
+        return noun == self.label or (supported and self._fit(noun) > best - _NEARLY_AS_GOOD)
+
+    def _fit(self, phrase: str) -> float:
+        return self._matcher.fit(self._picture, phrase)

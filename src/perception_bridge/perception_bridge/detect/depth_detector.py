@@ -1,0 +1,42 @@
+"""The `cpu` profile's detector: depth proposes, SAM 2.1 outlines, and two small models name."""
+
+from functools import partial
+
+import numpy as np
+
+from clamp_core.arrays import Mask
+from clamp_core.config import Models, Workspace
+from clamp_core.frame import Frame
+from clamp_core.protocols import Detection
+from perception_bridge.colors import typical_color
+from perception_bridge.detect.appearance import Appearance
+from perception_bridge.detect.crops import close_ups
+from perception_bridge.detect.guesses import guess_nouns
+from perception_bridge.detect.matcher import Matcher
+from perception_bridge.detect.proposals import propose
+from perception_bridge.detect.sam import Segmenter
+from perception_bridge.detect.selection import select_objects
+from perception_bridge.lift import lift
+from perception_bridge.relations import carries
+from perception_bridge.table import find_tabletop
+
+
+class DepthDetector:
+    def __init__(self, models: Models, workspace: Workspace | None = None) -> None:
+        self._models = models
+        self._workspace = workspace
+        self._matcher = Matcher(models.matcher, models.device)
+
+    def find(self, frame: Frame) -> list[Detection]:
+        tabletop = find_tabletop(frame, self._workspace)
+        segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
+        masks = select_objects(propose(frame, tabletop, segmenter), frame, tabletop)
+        return [Detection(mask, partial(self._describe, frame, mask, masks)) for mask in masks]
+
+    def _describe(self, frame: Frame, mask: Mask, masks: list[Mask]) -> Appearance:
+        tabletop = find_tabletop(frame, self._workspace)
+        shape = lift(mask, tabletop)
+        contents = [m for m in masks if m is not mask and shape and (s := lift(m, tabletop)) and carries(shape, s)]
+        crops = close_ups(frame.color, mask, np.any([np.zeros_like(mask), *contents], axis=0))
+        guesses = guess_nouns(self._models.namer, self._models.device, crops.in_place, shape.kind if shape else "object")
+        return Appearance(self._matcher, self._matcher.embed(crops), guesses, typical_color(frame.color, mask))

@@ -1,0 +1,72 @@
+"""From a frame to a scene."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from clamp_core.arrays import Mask
+from clamp_core.config import Workspace
+from clamp_core.progress import with_progress
+from clamp_core.protocols import Detector, FrameSource
+from clamp_core.scene import TABLE, Entity, Relation, Scene
+from perception_bridge.colors import typical_color
+from perception_bridge.lift import lift
+from perception_bridge.relations import Support, supports
+from perception_bridge.table import find_tabletop
+from perception_bridge.tracking import Sighting, Track, Tracker
+
+log = logging.getLogger(__name__)
+
+
+class CameraPerceiver:
+    def __init__(self, source: FrameSource, detector: Detector, workspace: Workspace | None = None) -> None:
+        self._source = source
+        self._detector = detector
+        self._workspace = workspace
+        self._tracker = Tracker()
+        self.masks: dict[str, Mask] = {}
+        """Of the latest scene's entities, for drawing."""
+
+    def perceive(self, phrases: Sequence[str] = ()) -> Scene:
+        log.info("Looking at the table")
+        frame = self._source.read()
+        tabletop = find_tabletop(frame, self._workspace)
+        # Left to right, which is the order in which twins are numbered.
+        detections = sorted(self._detector.find(frame), key=lambda detection: _box(detection.mask))
+        placed = [(d, shape) for d in detections if (shape := lift(d.mask, tabletop))]
+        tracks = self._tracker.update(
+            [Sighting(shape, typical_color(frame.color, d.mask), d.describe) for d, shape in placed],
+            lambda new: with_progress(new, "Naming objects"),
+        )
+        self.masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
+        rests = list(zip(tracks, supports([track.shape for track in tracks], tabletop.table_height), strict=True))
+        return Scene(
+            tuple(_entity(track, self.masks[track.name], support, phrases) for track, support in rests),
+            tuple(Relation(s.kind, t.name, TABLE if s.shape is None else tracks[s.shape].name) for t, s in rests),
+            tabletop.table_height,
+            tabletop.camera_pose,
+            frame.color,
+        )
+
+
+def _entity(track: Track, mask: Mask, support: Support, phrases: Sequence[str]) -> Entity:
+    shape = track.shape
+    return Entity(
+        name=track.name,
+        label=track.description.label,
+        color=track.color,
+        kind=shape.kind,
+        box=_box(mask),
+        position=(float(shape.center[0]), float(shape.center[1]), (support.height + shape.top) / 2),
+        extent=(shape.length, shape.width, shape.top - support.height),
+        yaw=shape.yaw,
+        opening=shape.opening,
+        phrases=tuple(phrase for phrase in phrases if phrase.split() and track.description.matches(phrase)),
+        points=shape.points,
+    )
+
+
+def _box(mask: Mask) -> tuple[int, int, int, int]:
+    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1

@@ -1,0 +1,110 @@
+"""The table, and which pixels show something standing on it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import ConvexHull
+
+from clamp_core.arrays import Floats, Mask
+from clamp_core.config import Workspace
+from clamp_core.errors import RefusalError
+from clamp_core.frame import Frame
+from perception_bridge.planes import TOLERANCE, Plane, large_planes
+
+_SAMPLES = 12_000
+# "Up" for a camera that looks 45 degrees down, which is between any level and any overhead one.
+_LIKELY_UP = np.array([0, -1, -1]) / np.sqrt(2)
+_MAX_TILT = np.radians(12)
+_MIN_HEIGHT = 0.005
+_MAX_HEIGHT = 0.5
+_WALL_SPAN = 0.45
+_WALL_THICKNESS = 0.015
+_EDGE_MARGIN = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Tabletop:
+    """A frame seen in the scene's coordinates: the robot's if the camera's pose is known, else the table's."""
+
+    camera_pose: Floats
+    table_height: float
+    points: Floats
+    """Height x width x 3; NaN where there is no depth."""
+    raised: Mask
+    """Pixels of whatever stands on the table."""
+    background: Mask
+    """Pixels of the table, a wall or anything beyond them. A pixel with no depth is neither."""
+
+
+@lru_cache(maxsize=1)
+def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
+    optical = frame.points()
+    stride = max(1, round(np.sqrt(frame.depth.size / _SAMPLES)))
+    sample = optical[::stride, ::stride]
+    planes = large_planes(sample[np.isfinite(sample[..., 2])].astype(float))
+    table = _table_plane(planes, frame.camera_pose)
+    pose = _pose_over(table) if frame.camera_pose is None else frame.camera_pose
+    points = optical @ pose[:3, :3].T.astype(optical.dtype) + pose[:3, 3].astype(optical.dtype)
+    height = table.height(optical)
+    roughness = 1.5 * float(np.median(np.abs(table.height(table.inliers))))
+    raised = (height > max(_MIN_HEIGHT, 4 * roughness)) & (height < _MAX_HEIGHT)
+    for wall in (plane for plane in planes if _is_wall(plane, table)):
+        raised &= wall.height(optical) > _WALL_THICKNESS
+    on_plane = np.abs(height[::stride, ::stride]) < TOLERANCE
+    raised[raised] = _over(points[::stride, ::stride][_main_regions(on_plane)], points[raised])
+    if workspace:
+        raised[raised] = workspace.contains(points[raised])
+    table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
+    return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised)
+
+
+def _table_plane(planes: list[Plane], camera_pose: Floats | None) -> Plane:
+    if camera_pose is not None:
+        up = camera_pose[2, :3]
+    elif planes:
+        most = max(len(plane.inliers) for plane in planes)
+        up = max((p.normal for p in planes if len(p.inliers) > most / 5), key=lambda n: float(n @ _LIKELY_UP))
+    level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_TILT)]
+    if not level:
+        raise RefusalError("No table was found in the depth image. Point the camera at it, and check its pose.")
+    # A floor is as level as a table, but the camera is aimed at the table, and nearer to it.
+    return max(level, key=lambda p: float(np.exp(-8 * ((p.inliers[:, :2] / p.inliers[:, 2:]) ** 2).sum(1)).sum()) / p.offset)
+
+
+def _is_wall(plane: Plane, table: Plane) -> bool:
+    """Upright, and wider than anything that an arm would move."""
+    if abs(plane.normal @ table.normal) > np.sin(2 * _MAX_TILT):
+        return False
+    along = np.sort(plane.inliers @ np.cross(plane.normal, table.normal))
+    # A row of boxes also lies in one plane, but with gaps.
+    stretches = np.split(along, np.flatnonzero(np.diff(along) > 0.04) + 1)
+    return bool(max(np.ptp(stretch) for stretch in stretches) > _WALL_SPAN)
+
+
+def _pose_over(table: Plane) -> Floats:
+    """The origin is on the table under the camera; x points away from it, y to its left and z up."""
+    left = np.array([-1.0, 0, 0]) + table.normal[0] * table.normal
+    left /= np.linalg.norm(left)
+    pose = np.eye(4)
+    pose[:3, :3] = np.cross(left, table.normal), left, table.normal
+    pose[2, 3] = table.offset
+    return pose
+
+
+def _main_regions(mask: Mask) -> Mask:
+    """Without the thin strips where other surfaces cross the table's plane."""
+    opened = ndimage.binary_opening(mask, iterations=2)
+    labels, _ = ndimage.label(opened if opened.any() else mask)
+    sizes = np.bincount(labels.ravel())
+    sizes[0] = 0
+    return np.asarray(sizes[labels] > sizes.max() / 20)
+
+
+def _over(table_points: Floats, points: Floats) -> Mask:
+    edges = ConvexHull(table_points[:, :2], qhull_options="QJ").equations
+    inside = np.ones(len(points), bool)
+    for *normal, offset in edges:
+        inside &= points[:, :2] @ np.array(normal) + offset < _EDGE_MARGIN
+    return inside

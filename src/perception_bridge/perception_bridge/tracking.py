@@ -1,0 +1,126 @@
+"""Keeps each object's name from frame to frame."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from clamp_core.arrays import Floats
+from clamp_core.protocols import Description
+from perception_bridge.colors import color_distance, color_name
+from perception_bridge.lift import Shape
+
+_STILL = 0.025
+_SAME_COLOR = 0.16
+_SAME_SIZE = 0.015
+_IMPOSSIBLE = 1e6
+_MAX_MISSING = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    shape: Shape
+    color: Floats
+    describe: Callable[[], Description]
+
+    @cached_property
+    def description(self) -> Description:
+        return self.describe()
+
+
+@dataclass(eq=False)
+class Track:
+    name: str
+    color: str
+    description: Description
+    shape: Shape
+    rgb: Floats
+    size: Floats
+    """Length and width when first seen; later views may be partly hidden."""
+    looks_missed: int = 0
+
+
+class Tracker:
+    """Things that stayed put keep their names. One that turns up elsewhere takes the name of a missing
+    look-alike, the one that went missing last if there are twins."""
+
+    def __init__(self) -> None:
+        self._tracks: list[Track] = []
+        self._used_names: set[str] = set()
+
+    def update(self, sightings: Sequence[Sighting], progress: Callable[[list[int]], Iterable[int]] = list) -> list[Track]:
+        """The track of each sighting. `progress` wraps the slow loop that names the new ones."""
+        matched = self._match(sightings)
+        new = [index for index in range(len(sightings)) if index not in matched]
+        stems = {index: _stem(sightings[index]) for index in progress(new)}
+        twins = Counter(stems.values())
+        for index in new:
+            sighting = sightings[index]
+            name = self._unused(stems[index], numbered=twins[stems[index]] > 1)
+            shape = sighting.shape
+            matched[index] = Track(name, color_name(sighting.color), sighting.description, shape, sighting.color, _size(shape))
+            self._tracks.append(matched[index])
+        for track in self._tracks:
+            track.looks_missed += 1
+        for index, track in matched.items():
+            track.shape, track.looks_missed = sightings[index].shape, 0
+        self._tracks.sort(key=lambda track: track.looks_missed)
+        del self._tracks[len(sightings) + _MAX_MISSING :]
+        return [matched[index] for index in range(len(sightings))]
+
+    def _match(self, sightings: Sequence[Sighting]) -> dict[int, Track]:
+        matched: dict[int, Track] = {}
+        for cost in (_cost_if_still, _cost_if_moved):
+            indices = [index for index in range(len(sightings)) if index not in matched]
+            tracks = [track for track in self._tracks if track not in matched.values()]
+            costs = np.array([[cost(sightings[index], track) for track in tracks] for index in indices])
+            for row, column in zip(*linear_sum_assignment(costs.reshape(len(indices), len(tracks))), strict=True):
+                if costs[row, column] < _IMPOSSIBLE:
+                    matched[indices[row]] = tracks[column]
+        return matched
+
+    def _unused(self, stem: str, numbered: bool) -> str:
+        numbered = numbered or bool({stem, f"{stem}_1"} & self._used_names)
+        names = (f"{stem}_{n}" if numbered else stem for n in count(2 if stem in self._used_names else 1))
+        name = next(name for name in names if name not in self._used_names)
+        self._used_names.add(name)
+        return name
+
+
+def _cost_if_still(sighting: Sighting, track: Track) -> float:
+    """Something put on or in front of a thing hides part of it, so what is seen may shrink or grow."""
+    now, before = sighting.shape, track.shape
+    tint = color_distance(sighting.color, track.rgb)
+    shift = float(np.linalg.norm(now.center - before.center))
+    same_place = shift < _STILL and abs(now.top - before.top) < _STILL and track.looks_missed == 0
+    same_size = 0.5 < now.length / track.size[0] < 1.6
+    return shift + tint if same_place and same_size and tint < _SAME_COLOR else _IMPOSSIBLE
+
+
+def _cost_if_moved(sighting: Sighting, track: Track) -> float:
+    """Colour and size alone would take an orange ball for the missing orange, so the models must agree."""
+    tint = color_distance(sighting.color, track.rgb)
+    growth = _size(sighting.shape) - track.size
+    if tint > _SAME_COLOR or growth[0] > _SAME_SIZE + track.size[0] / 3:
+        return _IMPOSSIBLE
+    seen, known = sighting.description, track.description
+    # A glimpse of something deep in a container is too little to name.
+    glimpsed = sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod()
+    if not (glimpsed or seen.label == known.label or seen.matches(known.label) or known.matches(seen.label)):
+        return _IMPOSSIBLE
+    distance = float(np.linalg.norm(sighting.shape.center - track.shape.center))
+    return (seen.label != known.label) + tint + 0.05 * min(track.looks_missed, 5) + 0.1 * distance
+
+
+def _size(shape: Shape) -> Floats:
+    return np.array([shape.length, shape.width])
+
+
+def _stem(sighting: Sighting) -> str:
+    color, label = color_name(sighting.color), sighting.description.label
+    return re.sub(r"[^a-z0-9]+", "_", label if label == color else f"{color} {label}")
