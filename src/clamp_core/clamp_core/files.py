@@ -7,6 +7,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from clamp_core.errors import InputError
+from clamp_core.plan import Source
 
 MAX_TEXT_BYTES = 8_000_000
 
@@ -24,6 +25,10 @@ def read_text(path: Path) -> str:
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 1_000_000} MB for a text file.")
     return text
+
+
+def read_source(path: Path) -> Source:
+    return Source(read_text(path), str(path))
 
 
 def read_yaml(path: Path, schema: type[Schema]) -> Schema:

@@ -59,7 +59,11 @@ def load_processor(name: str) -> Any:
 
 def single_tile(name: str) -> dict[str, bool]:
     """Processor options that keep an image whole; cutting it into tiles makes a pass ten times slower."""
-    options = {"idefics3": "do_image_splitting", "smolvlm": "do_image_splitting", "internvl": "crop_to_patches"}
+    options = {
+        "idefics3": "do_image_splitting",
+        "smolvlm": "do_image_splitting",
+        "internvl": "crop_to_patches",
+    }
     option = options.get(load_pretrained("AutoConfig", name).model_type)
     return {option: False} if option else {}
 
@@ -67,7 +71,9 @@ def single_tile(name: str) -> dict[str, bool]:
 def without_video(processor_class: Any) -> Any:
     """Video processors need torchvision, which nothing else here does."""
     attributes = [name for name in processor_class.get_attributes() if name != "video_processor"]
-    return type(processor_class.__name__, (processor_class,), {"get_attributes": staticmethod(attributes.copy)})
+    return type(
+        processor_class.__name__, (processor_class,), {"get_attributes": staticmethod(attributes.copy)}
+    )
 
 
 @cache
@@ -102,5 +108,5 @@ def _fast_bfloat16(device: str) -> bool:
     import torch
 
     if device.startswith("cuda"):
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

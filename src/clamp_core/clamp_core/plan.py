@@ -43,6 +43,8 @@ class PlanRequest:
 
     instruction: str = ""
     goal: str = ""
+    order: tuple[str, ...] = ()
+    """With `goal`: formulas that must be reached one after another."""
     problem: Source | None = None
     scene: Scene | None = None
     """Given with a problem, it adds to it."""
@@ -68,6 +70,8 @@ class PlanResult:
     message: str
     goal: tuple[str, ...] = ()
     """The goal as understood: PDDL formulas that must all hold."""
+    order: tuple[str, ...] = ()
+    """Parts of the goal in the order in which the instruction asked for them, if it did."""
     steps: tuple[Step, ...] = ()
     assumed: tuple[str, ...] = ()
     """The parts of `goal` that perception cannot confirm."""

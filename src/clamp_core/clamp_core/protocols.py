@@ -44,7 +44,7 @@ class Perceiver(Protocol):
 
 class Planner(Protocol):
     def parse(self, instruction: str) -> tuple[str, ...]:
-        """The phrases to look for; none if the instruction will be refused whatever the scene."""
+        """The phrases to look for: those of the instruction, and the labels that give entities a type."""
 
     def plan(self, request: PlanRequest) -> PlanResult:
         """A valid plan or the reason why there is none. Raises `InputError` for malformed input."""

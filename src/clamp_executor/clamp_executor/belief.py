@@ -21,7 +21,9 @@ class Belief:
         if entity:
             shift = np.array(entity.position) - entities[entity.name].position
             for passenger in (entities[r.subject] for r in self.scene.relations if r.target == entity.name):
-                entities[passenger.name] = moved(passenger, shift + np.array([*passenger.position[:2], passenger.bottom]))
+                entities[passenger.name] = moved(
+                    passenger, shift + np.array([*passenger.position[:2], passenger.bottom])
+                )
             entities[entity.name] = entity
         others = (known for known in self.scene.relations if known.subject != relation.subject)
         self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
@@ -41,7 +43,11 @@ class Belief:
                 entities.append(replace(entity, visible=False))
                 relations.append(relation)
         # A hidden entity goes when what it rested on does.
-        while gone := {r.subject for r in relations if self.scene.entity(r.target) and r.target not in {e.name for e in entities}}:
+        while gone := {
+            r.subject
+            for r in relations
+            if self.scene.entity(r.target) and r.target not in {e.name for e in entities}
+        }:
             entities = [entity for entity in entities if entity.name not in gone]
             relations = [relation for relation in relations if relation.subject not in gone]
         self.scene = replace(seen, entities=tuple(entities), relations=tuple(relations))

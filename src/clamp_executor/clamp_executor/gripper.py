@@ -22,18 +22,22 @@ def in_axes(points: Floats, origin: Floats, yaw: float) -> tuple[Floats, Floats]
     return dx * math.cos(yaw) + dy * math.sin(yaw), dy * math.cos(yaw) - dx * math.sin(yaw)
 
 
-def lowest_tool_height(center: Floats, yaw: float, gap: float, obstacles: Floats, table_height: float) -> float:
+def lowest_tool_height(
+    center: Floats, yaw: float, gap: float, obstacles: Floats, table_height: float
+) -> float:
     """Coming straight down with the fingers `gap` apart, before any part of the gripper touches."""
     along, across = map(np.abs, in_axes(obstacles, center, yaw))
     fingers = (along < gap / 2 + _FINGER_THICKNESS + _CLEARANCE) & (across < FINGER_HALF_WIDTH + _CLEARANCE)
     palm = (along < _PALM_HALF_SIZE[0] + _CLEARANCE) & (across < _PALM_HALF_SIZE[1] + _CLEARANCE)
     under_fingers = np.max(obstacles[fingers, 2], initial=table_height) + _TIP_BELOW_TOOL
-    return float(max(under_fingers, np.max(obstacles[palm, 2], initial=-np.inf) - _PALM_ABOVE_TOOL)) + _CLEARANCE
+    return (
+        float(max(under_fingers, np.max(obstacles[palm, 2], initial=-np.inf) - _PALM_ABOVE_TOOL)) + _CLEARANCE
+    )
 
 
 def obstacle_points(entities: list[Entity]) -> Floats:
     """What was seen of them. A container's near wall hides its own inside, so the far wall is mirrored."""
-    clouds = [np.empty((0, 3))]
+    clouds: list[Floats] = [np.empty((0, 3))]
     for entity in entities:
         clouds.append(entity.points)
         if entity.kind == "container" and entity.opening:

@@ -31,17 +31,20 @@ class TaskResult:
 
 
 class Executor:
-    def __init__(self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = 4) -> None:
+    def __init__(
+        self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = 4
+    ) -> None:
         self._robot = robot
         self._planner = planner
         self._skills = skills
         self._max_replans = max_replans
 
     def run(self, instruction: str = "", goal: str = "") -> TaskResult:
-        """The goal is read once; replans reuse it. Success is declared only from a look after the last step."""
+        """The goal is read once, and replans reuse it. Only a look after the last step declares success."""
         task = TaskResult()
         try:
-            scene = self._robot.look(() if goal else self._planner.parse(instruction))
+            self._robot.phrases = self._planner.parse("" if goal else instruction)
+            scene = self._robot.look()
             plan = self._planner.plan(PlanRequest(instruction, goal, scene=scene, skills_only=True))
             task.goal = plan.goal
             self._pursue(task, instruction, plan)
@@ -65,10 +68,12 @@ class Executor:
                 if surprise:
                     log.info("Not as planned: %s", surprise)
                     break
-            plan = self._replan(task, instruction, tracked)
+            plan = self._replan(task, instruction, plan.order, tracked)
         if plan.status != "ok":
             raise RefusalError(plan.message)
-        hidden = {entity.name for entity in self._robot.scene.entities if not entity.visible} - {self._robot.scene.held}
+        hidden = {entity.name for entity in self._robot.scene.entities if not entity.visible} - {
+            self._robot.scene.held
+        }
         task.assumed = tuple(part for part in task.goal if part in plan.assumed or hidden & _words(part))
         task.status, task.message = "ok", "The goal is reached." if task.steps else "The goal already holds."
         if task.assumed:
@@ -88,14 +93,24 @@ class Executor:
         effects = set(step.expected) - set(before.relations)
         return not fault and effects <= set(after.relations), fault or _difference(step, before, after)
 
-    def _replan(self, task: TaskResult, instruction: str, tracked: tuple[str, ...] | None) -> PlanResult:
+    def _replan(
+        self, task: TaskResult, instruction: str, order: tuple[str, ...], tracked: tuple[str, ...] | None
+    ) -> PlanResult:
         goal = " ".join(task.goal)
-        request = PlanRequest(instruction, goal, scene=self._robot.scene, tracked=tracked, skills_only=True)
+        request = PlanRequest(
+            instruction, goal, order, scene=self._robot.scene, tracked=tracked, skills_only=True
+        )
         try:
             return self._planner.plan(request)
         except InputError as error:
-            lost = {name for step in task.steps for name in step.arguments} & _words(goal) - set(self._robot.get_obj_names())
-            raise ExecutionError(f"lost sight of {', '.join(sorted(lost))}" if lost else f"the scene no longer fits the {error}") from error
+            lost = {name for step in task.steps for name in step.arguments} & _words(goal) - set(
+                self._robot.get_obj_names()
+            )
+            raise ExecutionError(
+                f"lost sight of {', '.join(sorted(lost))}"
+                if lost
+                else f"the scene no longer fits the {error}"
+            ) from error
 
     def _check(self, steps: Sequence[Step]) -> None:
         for skill, arguments in map(self._skill, steps):
@@ -104,14 +119,20 @@ class Executor:
 
     def _skill(self, step: Step) -> tuple[Skill, tuple[str, ...]]:
         if step.skill is None:
-            raise InputError(f"The action '{step.action}' has no skill. Give it one in the domain's binding file.")
+            raise InputError(
+                f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
+            )
         name, arguments = step.skill.name, step.skill.arguments
         if name not in self._skills:
-            raise InputError(f"The action '{step.action}' names an unknown skill '{name}'. {suggest(name, self._skills)}")
+            raise InputError(
+                f"The action '{step.action}' names an unknown skill '{name}'. {suggest(name, self._skills)}"
+            )
         try:
             inspect.signature(self._skills[name].run).bind(self._robot, *arguments)
         except TypeError as error:
-            raise InputError(f"The binding of '{step.action}' does not fit the skill '{name}': {error}.") from error
+            raise InputError(
+                f"The binding of '{step.action}' does not fit the skill '{name}': {error}."
+            ) from error
         return self._skills[name], arguments
 
 
@@ -122,7 +143,9 @@ def _difference(step: Step, before: Scene, after: Scene) -> str:
         for relation in step.expected
         if relation not in after.relations
     ]
-    return "; ".join(notes + [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)])
+    return "; ".join(
+        notes + [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)]
+    )
 
 
 def _words(formula: str) -> set[str]:

@@ -22,7 +22,7 @@ def travel_over(arm: Arm, target: ToolPose, height: float) -> None:
 
 def _around_base(start: Floats, end: Floats) -> list[Floats]:
     line = end - start
-    fraction = -(start @ line) / max(line @ line, 1e-9)
+    fraction = -(start @ line) / max(float(line @ line), 1e-9)
     nearest = start + fraction * line
     if not 0.1 < fraction < 0.9 or np.linalg.norm(nearest) > _BASE_RADIUS:
         return [end]

@@ -16,7 +16,9 @@ _FLAT_SPREAD = 0.21
 
 def require_graspable(entity: Entity) -> None:
     if entity.kind != "container" and entity.extent[1] > MAX_WIDTH:
-        raise ExecutionError(f"{entity.name} is {_cm(entity.extent[1])} wide, and the gripper takes {_cm(MAX_WIDTH)}")
+        raise ExecutionError(
+            f"{entity.name} is {_cm(entity.extent[1])} wide, and the gripper takes {_cm(MAX_WIDTH)}"
+        )
 
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
@@ -24,7 +26,9 @@ def require_fits_in(entity: Entity, container: Entity) -> None:
         raise ExecutionError(f"{container.name} shows no opening that faces up")
     mouth = 2 * (container.opening.radius - _WALL)
     if entity.extent[0] > mouth:
-        raise ExecutionError(f"{entity.name} ({_cm(entity.extent[0])}) does not fit in {container.name} ({_cm(mouth)})")
+        raise ExecutionError(
+            f"{entity.name} ({_cm(entity.extent[0])}) does not fit in {container.name} ({_cm(mouth)})"
+        )
 
 
 def require_level_top(base: Entity) -> None:

@@ -71,7 +71,9 @@ class _Site:
         self, load: Load, scene: Scene, ground: list[Entity], floor: float, room: float, rim: float | None
     ) -> None:
         carried = {load.entity.name} | {r.subject for r in scene.relations if r.target == load.entity.name}
-        self.clutter = obstacle_points([e for e in scene.entities if e.name not in carried and e not in ground])
+        self.clutter = obstacle_points(
+            [e for e in scene.entities if e.name not in carried and e not in ground]
+        )
         self._ground = obstacle_points(ground)
         self._obstacles = np.concatenate([self.clutter, self._ground])
         self._load = load
@@ -100,7 +102,9 @@ class _Site:
         rest = max(self._floor, _highest_under(load.entity, xy, turn, self._ground, -_ROOM))
         piled = _highest_under(load.entity, xy, turn, self.clutter, self._room)
         pose = _tool_pose(load, xy, turn, max(rest, piled) + _DROP)
-        clear = lowest_tool_height(np.array(pose.position), pose.yaw, load.release_gap, self._obstacles, self._table_height)
+        clear = lowest_tool_height(
+            np.array(pose.position), pose.yaw, load.release_gap, self._obstacles, self._table_height
+        )
         bottom = max(pose.position[2], clear) - load.hang
         if self._rim is not None:
             # A container takes a pile, up to a little over its rim.
@@ -152,13 +156,17 @@ def _free_spots(workspace: Workspace, clutter: Floats) -> list[_Spot]:
 def _highest_under(entity: Entity, spot: Floats, turn: float, points: Floats, margin: float) -> float:
     along, across = in_axes(points, spot, entity.yaw + turn)
     # A rounded box: between a block's corners and a fruit's curve.
-    reach = (along / max(_DROP, entity.extent[0] / 2 + margin)) ** 4 + (across / max(_DROP, entity.extent[1] / 2 + margin)) ** 4
+    reach = (along / max(_DROP, entity.extent[0] / 2 + margin)) ** 4 + (
+        across / max(_DROP, entity.extent[1] / 2 + margin)
+    ) ** 4
     return float(np.max(points[reach < 1, 2], initial=-np.inf))
 
 
 def _tool_pose(load: Load, spot: Floats, turn: float, bottom: float) -> ToolPose:
     offset = _rotation(turn) @ (np.array(load.pose.position) - load.entity.position)
-    return ToolPose((float(spot[0] + offset[0]), float(spot[1] + offset[1]), bottom + load.hang), load.pose.yaw + turn)
+    return ToolPose(
+        (float(spot[0] + offset[0]), float(spot[1] + offset[1]), bottom + load.hang), load.pose.yaw + turn
+    )
 
 
 def _rotation(turn: float) -> Floats:

@@ -39,6 +39,8 @@ class Primitives:
         self._perceiver = perceiver
         self._grasps = grasps
         self._workspace = workspace
+        self.phrases: Sequence[str] = ()
+        """What each look asks perception to match."""
         self._belief = Belief()
         self._load: Load | None = None
         self._misses: Counter[str] = Counter()
@@ -47,12 +49,12 @@ class Primitives:
     def scene(self) -> Scene:
         return self._belief.scene
 
-    def look(self, phrases: Sequence[str] = ()) -> Scene:
+    def look(self) -> Scene:
         """Moves the arm out of the camera's way, and perceives."""
         self._travel_over(VIEWING_POSE)
         if self._load and self._arm.finger_gap() < _EMPTY_GAP:
             self._load = None
-        return self._belief.update(self._perceiver.perceive(phrases), gripping=self._load is not None)
+        return self._belief.update(self._perceiver.perceive(self.phrases), gripping=self._load is not None)
 
     def get_obj_names(self) -> list[str]:
         return [entity.name for entity in self.scene.entities]

@@ -103,7 +103,9 @@ class SimArm:
             self._tool.set_target(mink.SE3.from_rotation_and_translation(down, np.array([x, y, z])))
             for _ in range(10):
                 tasks = [self._tool, self._posture]
-                velocity = mink.solve_ik(configuration, tasks, TICK, "daqp", damping=1e-6, limits=self._limits)
+                velocity = mink.solve_ik(
+                    configuration, tasks, TICK, "daqp", damping=1e-6, limits=self._limits
+                )
                 configuration.integrate_inplace(velocity, TICK)
                 if np.linalg.norm(self._tool.compute_error(configuration)) < _IK_TOLERANCE:
                     break

@@ -73,4 +73,6 @@ class SimCamera:
         depth = self.view.depth()
         noise = gaussian_filter(self._noise.standard_normal(depth.shape, np.float32), 1.5)
         measured = np.round(depth + _DEPTH_NOISE * depth**2 * noise / noise.std(), 3)
-        return Frame(self.view.color(), np.where(depth < _MAX_DEPTH, measured, np.nan), self._intrinsics, self._pose)
+        return Frame(
+            self.view.color(), np.where(depth < _MAX_DEPTH, measured, np.nan), self._intrinsics, self._pose
+        )

@@ -47,7 +47,10 @@ class Thing:
 
 def apple(color: str = "red") -> Thing:
     outline = [(0, 7), (12, 0), (24, 10), (32, 30), (33, 44), (27, 57), (15, 63), (5, 58), (0, 53)]
-    ripe, blush = {"red": ((0.7, 0.05, 0.07), (0.9, 0.55, 0.2)), "green": ((0.45, 0.7, 0.12), (0.8, 0.85, 0.3))}[color]
+    ripe, blush = {
+        "red": ((0.7, 0.05, 0.07), (0.9, 0.55, 0.2)),
+        "green": ((0.45, 0.7, 0.12), (0.8, 0.85, 0.3)),
+    }[color]
     peel = mottled([ripe, ripe, ripe, ripe, blush], blush, grain=(10, 7), amount=0.22)
     stalk = tube(_millimetres(smooth([(0, 0, 52), (1, 0, 66), (5, 0, 76)], 6)), 0.0017, (0, 1, 0))
     leaf = {"type": "ellipsoid", "size": "0.013 0.0065 0.001", "pos": "-0.011 0 0.069", "euler": "0 0.35 0"}
@@ -64,7 +67,9 @@ def orange() -> Thing:
 
 
 def lemon() -> Thing:
-    length, girth = smooth([(-42, 0.3), (-38, 5), (-32, 12), (-20, 22), (0, 26), (20, 22), (32, 12), (38, 5), (42, 0.3)]).T
+    length, girth = smooth(
+        [(-42, 0.3), (-38, 5), (-32, 12), (-20, 22), (0, 26), (20, 22), (32, 12), (38, 5), (42, 0.3)]
+    ).T
     path = _millimetres(np.stack([length, 0 * length, 0 * length + 26], axis=-1))
     peel = mottled([(0.75, 0.75, 0.1), *[(1, 0.88, 0.08)] * 4], (0.85, 0.7, 0), (0.7, 0.7), 0.6, 256)
     solid = {"type": "ellipsoid", "size": "0.037 0.026 0.026", "pos": "0 0 0.026"}
@@ -74,9 +79,15 @@ def lemon() -> Thing:
 def banana() -> Thing:
     angles = np.linspace(-0.85, 0.95, 48)
     path = np.stack([0.09 * np.sin(angles), 0.09 * np.cos(angles) - 0.078, 0 * angles + 0.016], axis=-1)
-    girth = np.interp(np.linspace(0, 1, 48), [0, 0.02, 0.12, 0.3, 0.6, 0.78, 0.88, 0.99, 1], [0.2, 4, 12, 16, 16, 12, 5, 5, 0.2])
+    girth = np.interp(
+        np.linspace(0, 1, 48),
+        [0, 0.02, 0.12, 0.3, 0.6, 0.78, 0.88, 0.99, 1],
+        [0.2, 4, 12, 16, 16, 12, 5, 5, 0.2],
+    )
     ripe: Rgb = (0.98, 0.83, 0.2)
-    peel = mottled([_STALK, *[ripe] * 14, (0.65, 0.7, 0.15), (0.55, 0.6, 0.15), _STALK], (0.6, 0.42, 0.1), (5, 0.7), 0.2)
+    peel = mottled(
+        [_STALK, *[ripe] * 14, (0.65, 0.7, 0.15), (0.55, 0.6, 0.15), _STALK], (0.6, 0.42, 0.1), (5, 0.7), 0.2
+    )
     solids = [
         {"type": "capsule", "fromto": numbers([*start, *end]), "size": "0.0155"}
         for start, end in pairwise(path[[6, 16, 27, 37]])
@@ -101,9 +112,16 @@ def bowl(color: str) -> Thing:
 def mug(color: str) -> Thing:
     outside = [(0, 0), (39, 0), (43, 4), (44, 40), (44, 83)]
     inside = [(42, 85), (40, 83), (40, 40), (39, 9), (35, 6), (0, 6)]
-    grip = _millimetres(smooth([(42, 0, 68), (58, 0, 70), (69, 0, 56), (68, 0, 36), (56, 0, 22), (42, 0, 19)], 21))
-    skins = [Skin(mesh, PAINTS[color], 0.6) for mesh in (lathe(_outline(outside + inside)), tube(grip, 0.0055, (0, 1, 0)))]
-    handle = [{"type": "capsule", "fromto": numbers([*a, *b]), "size": "0.005"} for a, b in pairwise(grip[2::4])]
+    grip = _millimetres(
+        smooth([(42, 0, 68), (58, 0, 70), (69, 0, 56), (68, 0, 36), (56, 0, 22), (42, 0, 19)], 21)
+    )
+    skins = [
+        Skin(mesh, PAINTS[color], 0.6)
+        for mesh in (lathe(_outline(outside + inside)), tube(grip, 0.0055, (0, 1, 0)))
+    ]
+    handle = [
+        {"type": "capsule", "fromto": numbers([*a, *b]), "size": "0.005"} for a, b in pairwise(grip[2::4])
+    ]
     return Thing("mug", skins, _vessel([(42, 3), (42, 85)], floor=6) + handle, 0.25, 0.075, rim=(0.04, 0.085))
 
 

@@ -26,7 +26,9 @@ class Recording:
         self._take()
         # One palette for all pictures lets the GIF store only what changes.
         palette = self._pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
-        first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in self._pictures)
+        first, *rest = (
+            picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in self._pictures
+        )
         milliseconds = [1000 * _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED] * len(rest) + [1500]
         first.save(path, save_all=True, append_images=rest, duration=milliseconds if rest else 1500, loop=0)
 

@@ -26,7 +26,9 @@ class Mesh:
         rings, around, _ = self.grid.shape
         loop = self.grid[:, :-1]
         sideways = np.roll(loop, -1, axis=1) - np.roll(loop, 1, axis=1)
-        normals = np.cross(np.concatenate([sideways, sideways[:, :1]], axis=1), np.gradient(self.grid, axis=0))
+        normals = np.cross(
+            np.concatenate([sideways, sideways[:, :1]], axis=1), np.gradient(self.grid, axis=0)
+        )
         normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
         corner = np.arange(rings * around).reshape(rings, around)[:-1, :-1].reshape(-1, 1)
         faces = corner + np.array([0, 1, around + 1, 0, around + 1, around])
@@ -57,7 +59,9 @@ def rounded_cube(side: float, bevel: float) -> Mesh:
     angles = np.concatenate([quarter + turn * np.pi / 2 for turn in range(4)] + [quarter[:1]])
     round_part = np.column_stack([np.cos(angles), np.sin(angles)])
     rings = [
-        np.column_stack([flat * np.sign(round_part) + bevel * np.cos(tilt) * round_part, np.full(len(angles), z)])
+        np.column_stack(
+            [flat * np.sign(round_part) + bevel * np.cos(tilt) * round_part, np.full(len(angles), z)]
+        )
         for tilt in (*(quarter - np.pi / 2), *quarter)
         for z in [side / 2 + flat * np.sign(tilt) + bevel * np.sin(tilt)]
     ]
@@ -74,7 +78,9 @@ def tube(path: Floats, radii: Floats | float, plane_normal: Sequence[float], rid
     return Mesh(path[:, None] + ring * size[..., None])
 
 
-def mottled(shades: Sequence[Rgb], other: Rgb, grain: tuple[float, float], amount: float, size: int = 128) -> Pixels:
+def mottled(
+    shades: Sequence[Rgb], other: Rgb, grain: tuple[float, float], amount: float, size: int = 128
+) -> Pixels:
     """`shades` from the first row to the last, blotched with another colour at the scale of `grain`."""
     noise = gaussian_filter(np.random.default_rng(0).normal(size=(size, size)), grain, mode="wrap")
     blend = (amount * np.clip(0.3 + 0.35 * noise / noise.std(), 0, 1))[..., None]

@@ -37,7 +37,9 @@ def _inside(world: World, name: str, container: str) -> bool:
     axes = body.xmat.reshape(3, 3)
     x, y, z = axes.T @ (np.array(true_center(world, name)) - body.xpos)
     base = (axes.T @ (world.data.body(name).xpos - body.xpos))[2]
-    return bool(axes[2, 2] > 0.8 and math.hypot(x, y) < rim[0] and z > 0 and 0.002 < min(z, base) < rim[1] - 0.005)
+    return bool(
+        axes[2, 2] > 0.8 and math.hypot(x, y) < rim[0] and z > 0 and 0.002 < min(z, base) < rim[1] - 0.005
+    )
 
 
 def _touched(world: World, name: str) -> dict[str, bool]:

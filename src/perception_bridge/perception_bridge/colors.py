@@ -8,7 +8,15 @@ import numpy as np
 from clamp_core.arrays import Floats, Mask, Pixels
 
 # Upper ends, in degrees of hue.
-_HUES = ((14, "red"), (41, "orange"), (66, "yellow"), (165, "green"), (255, "blue"), (300, "purple"), (345, "pink"))
+_HUES = (
+    (14, "red"),
+    (41, "orange"),
+    (66, "yellow"),
+    (165, "green"),
+    (255, "blue"),
+    (300, "purple"),
+    (345, "pink"),
+)
 _GREY_BELOW_SATURATION = 0.22
 
 COLOR_NAMES = frozenset([*(name for _, name in _HUES), "brown", "black", "gray", "white"])
@@ -36,7 +44,9 @@ def could_be(word: str, rgb: Floats) -> bool:
     """False only for a colour name that no slight change of light would give this colour."""
     hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
     shifts = product((-0.035, 0, 0.035), (0.6, 1, 1.8), (0.7, 1, 1.3))
-    nearby = (colorsys.hsv_to_rgb((hue + h) % 1, min(1, saturation * s), min(1, value * v)) for h, s, v in shifts)
+    nearby = (
+        colorsys.hsv_to_rgb((hue + h) % 1, min(1, saturation * s), min(1, value * v)) for h, s, v in shifts
+    )
     return word not in COLOR_NAMES or word in {color_name(np.array(shifted)) for shifted in nearby}
 
 

@@ -37,7 +37,7 @@ class Outline:
 
     def largest_circle(self) -> tuple[tuple[float, float], float]:
         limits = np.column_stack([self._edges[:, :2], np.ones(len(self._edges))])
-        *_, radius = linprog([0, 0, -1], limits, -self._edges[:, 2], bounds=(None, None)).x
+        radius = -(linprog([0, 0, -1], limits, -self._edges[:, 2], bounds=(None, None)).fun or 0)
         # In an oblong many circles are as large; take the one in the middle.
         grid = np.stack(np.meshgrid(*np.linspace(self.corners.min(0), self.corners.max(0), 61).T), axis=-1)
         depths = self.depth_of(grid)
@@ -47,7 +47,9 @@ class Outline:
     def smallest_rectangle(self) -> tuple[Floats, float, float, float]:
         """Centre, length, width, and the direction of the length."""
         angles = np.radians(np.arange(0, 90, 2))
-        axes = np.moveaxis([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]], -1, 0)
+        axes = np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]).transpose(
+            2, 0, 1
+        )
         along = axes @ self.corners.T
         low, high = along.min(axis=-1), along.max(axis=-1)
         best = int((high - low).prod(axis=-1).argmin())
@@ -85,7 +87,11 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     opening = _seen_from_above(points, top, tabletop.camera_pose[:3, 3])
     if opening and opening.floor < top - _MIN_HOLLOW_DEPTH:
         kind = "container"
-    elif width > _MIN_SURFACE_WIDTH and top - lowest < _MAX_SURFACE_ASPECT * width and _is_filled(points, outline):
+    elif (
+        width > _MIN_SURFACE_WIDTH
+        and top - lowest < _MAX_SURFACE_ASPECT * width
+        and _is_filled(points, outline)
+    ):
         middle, radius = outline.largest_circle()
         inner = points[outline.depth_of(points) >= min(radius / 3, outline.depth_of(points).max())]
         kind, opening = "surface", Opening(middle, radius, float(np.median(inner[:, 2])))

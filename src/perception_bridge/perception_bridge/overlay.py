@@ -7,15 +7,20 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
-from clamp_core.arrays import Mask, Pixels
+from clamp_core.arrays import Mask
 from clamp_core.scene import TABLE, Scene
 
 _GOLDEN_RATIO = 0.618
 
 
-def draw_overlay(image: Pixels, scene: Scene, masks: Mapping[str, Mask]) -> Image.Image:
-    inks = [tuple(round(255 * c) for c in colorsys.hsv_to_rgb(i * _GOLDEN_RATIO % 1, 0.6, 1)) for i in range(len(scene.entities))]
-    pixels = image.copy()
+def draw_overlay(scene: Scene, masks: Mapping[str, Mask]) -> Image.Image:
+    inks = [
+        tuple(round(255 * c) for c in colorsys.hsv_to_rgb(i * _GOLDEN_RATIO % 1, 0.6, 1))
+        for i in range(len(scene.entities))
+    ]
+    if scene.image is None:
+        raise ValueError("the scene has no image to draw on")
+    pixels = scene.image.copy()
     for entity, ink in zip(scene.entities, inks, strict=True):
         pixels[ndimage.binary_dilation(masks[entity.name], iterations=3) & ~masks[entity.name]] = ink
     picture = Image.fromarray(pixels)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from clamp_core.arrays import Mask
 from clamp_core.config import Workspace
@@ -12,6 +13,7 @@ from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
 from perception_bridge.lift import lift
+from perception_bridge.overlay import draw_overlay
 from perception_bridge.relations import Support, supports
 from perception_bridge.table import find_tabletop
 from perception_bridge.tracking import Sighting, Track, Tracker
@@ -25,8 +27,8 @@ class CameraPerceiver:
         self._detector = detector
         self._workspace = workspace
         self._tracker = Tracker()
-        self.masks: dict[str, Mask] = {}
-        """Of the latest scene's entities, for drawing."""
+        self._masks: dict[str, Mask] = {}
+        self._scene = Scene((), ())
 
     def perceive(self, phrases: Sequence[str] = ()) -> Scene:
         log.info("Looking at the table")
@@ -39,15 +41,24 @@ class CameraPerceiver:
             [Sighting(shape, typical_color(frame.color, d.mask), d.describe) for d, shape in placed],
             lambda new: with_progress(new, "Naming objects"),
         )
-        self.masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
-        rests = list(zip(tracks, supports([track.shape for track in tracks], tabletop.table_height), strict=True))
-        return Scene(
-            tuple(_entity(track, self.masks[track.name], support, phrases) for track, support in rests),
-            tuple(Relation(s.kind, t.name, TABLE if s.shape is None else tracks[s.shape].name) for t, s in rests),
+        self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
+        rests = list(
+            zip(tracks, supports([track.shape for track in tracks], tabletop.table_height), strict=True)
+        )
+        self._scene = Scene(
+            tuple(_entity(track, self._masks[track.name], support, phrases) for track, support in rests),
+            tuple(
+                Relation(s.kind, t.name, TABLE if s.shape is None else tracks[s.shape].name) for t, s in rests
+            ),
             tabletop.table_height,
             tabletop.camera_pose,
             frame.color,
         )
+        return self._scene
+
+    def overlay(self) -> Image.Image:
+        """A picture of the latest scene."""
+        return draw_overlay(self._scene, self._masks)
 
 
 def _entity(track: Track, mask: Mask, support: Support, phrases: Sequence[str]) -> Entity:

@@ -36,7 +36,11 @@ def supports(shapes: Sequence[Shape], table_height: float) -> list[Support]:
 
 def carries(base: Shape, shape: Shape) -> bool:
     """Whether `shape` lies in the container, or on the surface, `base`."""
-    if base.opening is None or base.kind == "object" or shape.top <= max(base.opening.floor, base.lowest + _GAP):
+    if (
+        base.opening is None
+        or base.kind == "object"
+        or shape.top <= max(base.opening.floor, base.lowest + _GAP)
+    ):
         return False
     if base.kind == "surface":
         return bool(base.outline.depth_of(shape.center) > 0) and shape.lowest > base.opening.floor - _GAP

@@ -26,7 +26,7 @@ _EDGE_MARGIN = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Tabletop:
-    """A frame seen in the scene's coordinates: the robot's if the camera's pose is known, else the table's."""
+    """A frame in the scene's coordinates: the robot's if the camera's pose is known, else the table's."""
 
     camera_pose: Floats
     table_height: float
@@ -68,9 +68,16 @@ def _table_plane(planes: list[Plane], camera_pose: Floats | None) -> Plane:
         up = max((p.normal for p in planes if len(p.inliers) > most / 5), key=lambda n: float(n @ _LIKELY_UP))
     level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_TILT)]
     if not level:
-        raise RefusalError("No table was found in the depth image. Point the camera at it, and check its pose.")
+        raise RefusalError(
+            "No table was found in the depth image. Point the camera at it, and check its pose."
+        )
     # A floor is as level as a table, but the camera is aimed at the table, and nearer to it.
-    return max(level, key=lambda p: float(np.exp(-8 * ((p.inliers[:, :2] / p.inliers[:, 2:]) ** 2).sum(1)).sum()) / p.offset)
+    return max(
+        level,
+        key=lambda p: (
+            float(np.exp(-8 * ((p.inliers[:, :2] / p.inliers[:, 2:]) ** 2).sum(1)).sum()) / p.offset
+        ),
+    )
 
 
 def _is_wall(plane: Plane, table: Plane) -> bool:

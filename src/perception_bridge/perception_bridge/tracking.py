@@ -53,7 +53,9 @@ class Tracker:
         self._tracks: list[Track] = []
         self._used_names: set[str] = set()
 
-    def update(self, sightings: Sequence[Sighting], progress: Callable[[list[int]], Iterable[int]] = list) -> list[Track]:
+    def update(
+        self, sightings: Sequence[Sighting], progress: Callable[[list[int]], Iterable[int]] = list
+    ) -> list[Track]:
         """The track of each sighting. `progress` wraps the slow loop that names the new ones."""
         matched = self._match(sightings)
         new = [index for index in range(len(sightings)) if index not in matched]
@@ -63,7 +65,9 @@ class Tracker:
             sighting = sightings[index]
             name = self._unused(stems[index], numbered=twins[stems[index]] > 1)
             shape = sighting.shape
-            matched[index] = Track(name, color_name(sighting.color), sighting.description, shape, sighting.color, _size(shape))
+            matched[index] = Track(
+                name, color_name(sighting.color), sighting.description, shape, sighting.color, _size(shape)
+            )
             self._tracks.append(matched[index])
         for track in self._tracks:
             track.looks_missed += 1
@@ -79,7 +83,9 @@ class Tracker:
             indices = [index for index in range(len(sightings)) if index not in matched]
             tracks = [track for track in self._tracks if track not in matched.values()]
             costs = np.array([[cost(sightings[index], track) for track in tracks] for index in indices])
-            for row, column in zip(*linear_sum_assignment(costs.reshape(len(indices), len(tracks))), strict=True):
+            for row, column in zip(
+                *linear_sum_assignment(costs.reshape(len(indices), len(tracks))), strict=True
+            ):
                 if costs[row, column] < _IMPOSSIBLE:
                     matched[indices[row]] = tracks[column]
         return matched

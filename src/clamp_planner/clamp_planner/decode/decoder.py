@@ -42,7 +42,9 @@ class Decoded:
 def choose_by_guide(position: Admission, guide: Guide | None, sampling: Sampling) -> Decoded:
     """Decoding without a model. Ties go to the witness."""
     while position.witness:
-        operators = sorted(position.task.applicable(position.state), key=lambda op: op is not position.witness[0])
+        operators = sorted(
+            position.task.applicable(position.state), key=lambda op: op is not position.witness[0]
+        )
         ranking = sampling.ranked(_log_ratios(guide, position, operators), len(position.prefix))
         position.advance(next(operators[index] for index in ranking if position.admits(operators[index])))
     return Decoded(position.prefix, position.exact)
@@ -86,7 +88,9 @@ class Decoder:
 
         def best_admitted(lines: Sequence[int]) -> Operator | None:
             # Lines with a repaired witness go first: they usually spare the search for the others.
-            order = sorted(lines, key=lambda line: (position.repaired(operators[line]) is None, -ratios[line]))
+            order = sorted(
+                lines, key=lambda line: (position.repaired(operators[line]) is None, -ratios[line])
+            )
             return next((operators[line] for line in order if position.admits(operators[line])), None)
 
         while children := node.children(self._model.end_token):
@@ -104,7 +108,9 @@ class Decoder:
         self._passes += 1
         scores = self._answer.score(self._written, tokens)
         if self._guide:
-            lookahead = [np.logaddexp.reduce(ratios[c.lines]) - np.log(len(c.lines)) for c in children.values()]
+            lookahead = [
+                np.logaddexp.reduce(ratios[c.lines]) - np.log(len(c.lines)) for c in children.values()
+            ]
             scores = np.nan_to_num(scores, nan=-np.inf, posinf=-_WORST) + lookahead
         return [tokens[index] for index in self._sampling.ranked(scores, len(self._written))]
 

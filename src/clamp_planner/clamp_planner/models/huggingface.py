@@ -42,7 +42,9 @@ class HuggingFaceModel:
         """The prompt's tokens, and a pass that already holds as much of them as is cached."""
         if prompt.image is None or not self._sees:
             tokens = self._chat(prompt, tokenize=True, return_dict=False, sanitize_control_tokens=True)
-            return list(tokens[0] if self._sees else tokens), self._pass_after((prompt.system, prompt.examples))
+            return list(tokens[0] if self._sees else tokens), self._pass_after(
+                (prompt.system, prompt.examples)
+            )
         inputs = self._chat(
             prompt,
             tokenize=True,
@@ -66,7 +68,9 @@ class HuggingFaceModel:
                 enable_thinking=False,
                 **options,
             )
-        messages: list[Any] = [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in turns]
+        messages: list[Any] = [
+            {"role": role, "content": [{"type": "text", "text": text}]} for role, text in turns
+        ]
         if prompt.image is not None:
             messages[-1]["content"].insert(0, {"type": "image", "image": _shrunk(prompt.image)})
         return load_processor(self._name).apply_chat_template(messages, add_generation_prompt=True, **options)
@@ -81,7 +85,11 @@ class HuggingFaceModel:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return load_processor(self._name).tokenizer if self._sees else load_pretrained("AutoTokenizer", self._name)
+        return (
+            load_processor(self._name).tokenizer
+            if self._sees
+            else load_pretrained("AutoTokenizer", self._name)
+        )
 
     @cached_property
     def _answer_lead(self) -> str:
@@ -131,7 +139,9 @@ class _IncrementalPass:
             return self._latest
         self._check_length(len(tokens))
         pairs = zip(tokens[:-1], self._tokens, strict=False)
-        shared = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(tokens) - 1, len(self._tokens)))
+        shared = next(
+            (i for i, (a, b) in enumerate(pairs) if a != b), min(len(tokens) - 1, len(self._tokens))
+        )
         self._cache.crop(shared - self._cache.get_seq_length())
         # If the pass is interrupted, the next call must not trust more than the shared prefix.
         self._tokens = tokens[:shared]
@@ -153,7 +163,9 @@ class _IncrementalPass:
             inputs |= {key: value for key, value in pixels.items() if key.startswith(("pixel_", "image_"))}
             if "image_grid_thw" in inputs:
                 kinds = pixels["mm_token_type_ids"]
-                inputs["mm_token_type_ids"] = torch.nn.functional.pad(kinds, (0, len(tokens) - kinds.shape[1]))
+                inputs["mm_token_type_ids"] = torch.nn.functional.pad(
+                    kinds, (0, len(tokens) - kinds.shape[1])
+                )
         elif hasattr(self._weights.base_model, "rope_deltas"):
             positions = torch.arange(start, len(tokens), device=device) + self._rope_offset
             inputs["position_ids"] = positions.expand(3, 1, -1)

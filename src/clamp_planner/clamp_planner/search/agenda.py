@@ -44,7 +44,11 @@ def _ordered_goals(task: Task, mutexes: Mutexes) -> list[int]:
         return fact in op.deletes or any(mutexes.exclusive(fact, need) for need in op.precondition.true)
 
     earlier = {
-        later: {g for g in goals if g != later and achievers[g] and all(destroys(op, later) for op in achievers[g])}
+        later: {
+            g
+            for g in goals
+            if g != later and achievers[g] and all(destroys(op, later) for op in achievers[g])
+        }
         for later in goals
     }
     ordered = []

@@ -46,7 +46,8 @@ def run_in_any_order(
     task: Task, operators: Sequence[Operator], state: State, goal: Condition
 ) -> tuple[Plan, bool]:
     """Does the first operator that applies, again and again. Also says whether that reached the goal."""
-    waiting, done = list(operators), []
+    waiting = list(operators)
+    done: list[Operator] = []
     while not goal.holds(state):
         operator = next((op for op in waiting if op.precondition.holds(state)), None)
         if operator is None:
@@ -113,7 +114,10 @@ def bounded_search(
         estimate = relaxation.estimate(node.state, task.goal)
         if estimate is None:
             continue
-        if node.length + estimate.lower_bound > max_length or node.cost + cheapest * estimate.lower_bound > max_cost:
+        if (
+            node.length + estimate.lower_bound > max_length
+            or node.cost + cheapest * estimate.lower_bound > max_cost
+        ):
             continue
         jump, arrived = run_in_any_order(task, estimate.plan, node.state, task.goal)
         if arrived and node.length + len(jump) <= max_length and node.cost + cost_of(jump) <= max_cost:
@@ -122,5 +126,7 @@ def bounded_search(
         for op in task.applicable(node.state):
             # A successor's estimate is not known until it is expanded, so it is guessed from its parent's.
             guess = remaining - op.cost if op in suggested else remaining
-            heapq.heappush(queue, (node.cost + op.cost + weight * guess, -node.length, next(order), node, (op,)))
+            heapq.heappush(
+                queue, (node.cost + op.cost + weight * guess, -node.length, next(order), node, (op,))
+            )
     return Outcome(None, exhausted=True)

@@ -32,14 +32,18 @@ def first_witness(task: Task, relaxation: Relaxation, horizon: int | None = None
         mutexes = Mutexes(task)
         for first, second in combinations(sorted(task.goal.true), 2):
             if mutexes.exclusive(first, second):
-                return NoWitness("no_plan", f"{task.facts[first]} and {task.facts[second]} never hold together")
+                return NoWitness(
+                    "no_plan", f"{task.facts[first]} and {task.facts[second]} never hold together"
+                )
         if not outcome.exhausted:
             outcome = Outcome(plan_by_agenda(task, relaxation, mutexes))
     cap = _FULL_WORK // (task.size + 400)
     if outcome.plan is None and not outcome.exhausted:
         outcome = greedy_search(task, relaxation, task.init, task.goal, cap)
     if outcome.plan is None:
-        return _explained(outcome, "no reachable state meets the goal", f"the search gave up after {cap} states")
+        return _explained(
+            outcome, "no reachable state meets the goal", f"the search gave up after {cap} states"
+        )
     plan = shortened(task, relaxation, outcome.plan)
     if horizon is None or len(plan) <= horizon:
         return plan

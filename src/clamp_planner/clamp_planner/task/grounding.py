@@ -1,17 +1,21 @@
 """Builds the ground task of a problem, over its known objects only."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from clamp_planner.pddl.model import TRUE, Action, Atom, Axiom, Domain, Problem
+from clamp_planner.pddl.model import TRUE, Action, Atom, Axiom, Domain, Formula, Problem
 from clamp_planner.pddl.strata import depends_on, strata
 from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, State, any_of
 from clamp_planner.task.instantiate import Instantiator
+from clamp_planner.task.ordering import in_order
 from clamp_planner.task.reachable import Reachable
 from clamp_planner.task.task import ConditionalEffect, Derivation, Operator, Task
 
 
-def ground(domain: Domain, problem: Problem) -> Task:
-    return _Grounder(domain, problem).task()
+def ground(domain: Domain, problem: Problem, order: Sequence[Formula] = ()) -> Task:
+    """`order` lists parts of the goal that must be reached one after another."""
+    grounder = _Grounder(domain, problem)
+    return in_order(grounder.task(), [grounder.condition(stage) for stage in order])
 
 
 class _Grounder:
@@ -36,9 +40,14 @@ class _Grounder:
             facts=list(self._numbers),
             operators=operators,
             strata=[self._derivations(stratum) for stratum in strata(self._domain.axioms)],
-            basic_init=frozenset(number for atom, number in self._numbers.items() if atom in self._problem.init),
-            goal=self._instantiator.condition(self._problem.goal or TRUE, {}),
+            basic_init=frozenset(
+                number for atom, number in self._numbers.items() if atom in self._problem.init
+            ),
+            goal=self.condition(self._problem.goal or TRUE),
         )
+
+    def condition(self, formula: Formula) -> Condition:
+        return self._instantiator.condition(formula, {})
 
     def _literal(self, atom: Atom, value: bool) -> Condition:
         if atom not in self._numbers:
@@ -54,7 +63,9 @@ class _Grounder:
     def _operator(self, index: int, action: Action, arguments: tuple[str, ...]) -> Operator | None:
         values = {parameter.name: name for parameter, name in zip(action.parameters, arguments, strict=True)}
         precondition = self._instantiator.condition(action.precondition, values)
-        costs = [self._problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs]
+        costs = [
+            self._problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs
+        ]
         if precondition is NEVER or None in costs:
             return None
         changes: dict[Condition, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))

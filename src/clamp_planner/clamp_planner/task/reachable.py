@@ -18,7 +18,9 @@ class Reachable:
 
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._init = problem.init
-        self._changing = domain.derived | {e.atom.predicate for a in domain.actions.values() for e in a.effects}
+        self._changing = domain.derived | {
+            e.atom.predicate for a in domain.actions.values() for e in a.effects
+        }
         self._instantiator = Instantiator(domain, problem, self._possible)
         self._index: dict[tuple[str, int, str], list[Atom]] = defaultdict(list)
         self._queue = deque(sorted(problem.init))
@@ -32,9 +34,13 @@ class Reachable:
     def _explore(self, actions: Sequence[Action]) -> None:
         triggers: dict[str, list[tuple[Action, Atom, list[Atom]]]] = defaultdict(list)
         for action in actions:
-            needs = [c for c in conjuncts(action.precondition) if isinstance(c, Atom) and c.predicate != EQUALS]
+            needs = [
+                c for c in conjuncts(action.precondition) if isinstance(c, Atom) and c.predicate != EQUALS
+            ]
             for position, pattern in enumerate(needs):
-                triggers[pattern.predicate].append((action, pattern, needs[:position] + needs[position + 1 :]))
+                triggers[pattern.predicate].append(
+                    (action, pattern, needs[:position] + needs[position + 1 :])
+                )
             if not needs:
                 self._fire(action, {})
         while self._queue:
@@ -72,7 +78,7 @@ class Reachable:
             self._tried.add((id(action), arguments))
             if self._count > MAX_GROUND_ACTIONS or len(self._tried) > _MAX_TRIED:
                 raise InputError(
-                    f"The task is over the limit of {MAX_GROUND_ACTIONS} ground actions (at '{action.name}'). "
+                    f"The task is past the limit of {MAX_GROUND_ACTIONS} actions (at '{action.name}'). "
                     "Use fewer objects or narrower types."
                 )
             if ground.condition(action.precondition, values) is not NEVER:
@@ -84,7 +90,10 @@ class Reachable:
         for effect in (effect for effect in action.effects if effect.adds):
             for case in self._instantiator.cases(effect.parameters, values):
                 atom = effect.atom.bound(case)
-                if atom not in self.atoms and self._instantiator.condition(effect.condition, case) is not NEVER:
+                if (
+                    atom not in self.atoms
+                    and self._instantiator.condition(effect.condition, case) is not NEVER
+                ):
                     self.atoms[atom] = None
                     self._queue.append(atom)
 

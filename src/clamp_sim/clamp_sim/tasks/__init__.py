@@ -36,5 +36,4 @@ def apple_in_bowl(seed: int) -> SimTask:
     return SimTask("put the apple in the bowl", [Relation("in", "apple", "bowl")], scatter(things, rng))
 
 
-DEFAULT_TASK = "apple-bowl"
-TASKS: dict[str, Callable[[int], SimTask]] = {DEFAULT_TASK: apple_in_bowl}
+TASKS: dict[str, Callable[[int], SimTask]] = {"apple-bowl": apple_in_bowl}

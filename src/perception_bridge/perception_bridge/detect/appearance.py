@@ -20,13 +20,17 @@ _SERIOUS_GUESS = 0.25
 class Appearance:
     """The vision-language model offers nouns, so there is no fixed list; the matcher picks among them."""
 
-    def __init__(self, matcher: Matcher, picture: Floats, guesses: Mapping[str, float], color: Floats) -> None:
+    def __init__(
+        self, matcher: Matcher, picture: Floats, guesses: Mapping[str, float], color: Floats
+    ) -> None:
         self._matcher = matcher
         self._picture = picture
         self._guesses = guesses
         self._color = color
         self.label = max(
-            guesses, key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(guesses[noun] + 1e-9), default=UNNAMED
+            guesses,
+            key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(guesses[noun] + 1e-9),
+            default=UNNAMED,
         )
 
     def matches(self, phrase: str) -> bool:

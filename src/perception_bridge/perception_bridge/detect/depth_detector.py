@@ -36,7 +36,13 @@ class DepthDetector:
     def _describe(self, frame: Frame, mask: Mask, masks: list[Mask]) -> Appearance:
         tabletop = find_tabletop(frame, self._workspace)
         shape = lift(mask, tabletop)
-        contents = [m for m in masks if m is not mask and shape and (s := lift(m, tabletop)) and carries(shape, s)]
+        contents = [
+            m for m in masks if m is not mask and shape and (s := lift(m, tabletop)) and carries(shape, s)
+        ]
         crops = close_ups(frame.color, mask, np.any([np.zeros_like(mask), *contents], axis=0))
-        guesses = guess_nouns(self._models.namer, self._models.device, crops.in_place, shape.kind if shape else "object")
-        return Appearance(self._matcher, self._matcher.embed(crops), guesses, typical_color(frame.color, mask))
+        guesses = guess_nouns(
+            self._models.namer, self._models.device, crops.in_place, shape.kind if shape else "object"
+        )
+        return Appearance(
+            self._matcher, self._matcher.embed(crops), guesses, typical_color(frame.color, mask)
+        )

@@ -13,10 +13,24 @@ from perception_bridge.colors import COLOR_NAMES
 
 _BRANCHES = 7
 _MAX_TOKENS = 6
-_CALLED: dict[Kind, str] = {"object": "household object", "container": "empty container", "surface": "flat object"}
+_CALLED: dict[Kind, str] = {
+    "object": "household object",
+    "container": "empty container",
+    "surface": "flat object",
+}
 _END_OF_PHRASE = re.compile(r"[^a-z, -]|\b(?:with|on|in|that|which|made|for|and|or)\b")
 # Orange is also a thing.
-_NOT_NOUNS = (COLOR_NAMES - {"orange"}) | {"grey", "color", "colour", "colored", "object", "item", "shape", "of", "table"}
+_NOT_NOUNS = (COLOR_NAMES - {"orange"}) | {
+    "grey",
+    "color",
+    "colour",
+    "colored",
+    "object",
+    "item",
+    "shape",
+    "of",
+    "table",
+}
 
 
 def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> dict[str, float]:
@@ -27,11 +41,15 @@ def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> 
     processor = load_processor(model_name)
     model = load_model("AutoModelForImageTextToText", model_name, device)
     questions = [
-        (f"What {'container' if kind == 'container' else 'object'} is on the table? Answer with one word.", ""),
+        (
+            f"What {'container' if kind == 'container' else 'object'} is on the table? Answer with one word.",
+            "",
+        ),
         (f"Name this {_CALLED[kind]}.", " It is a"),
     ]
     nouns: dict[str, float] = defaultdict(float)
-    cache, cached = DynamicCache(), []
+    cache = DynamicCache()
+    cached: list[int] = []
     with torch.inference_mode():
         for question, lead in questions:
             turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
@@ -66,4 +84,6 @@ def _answers(model: Any, processor: Any, cache: Any, logits: Any) -> list[tuple[
         texts = processor.batch_decode(tokens)
         if all(_END_OF_PHRASE.search(text.lower()) for text in texts):
             break
-    return [(t, p) for t, p in zip(texts, probabilities.tolist(), strict=True) if _END_OF_PHRASE.search(t.lower())]
+    return [
+        (t, p) for t, p in zip(texts, probabilities.tolist(), strict=True) if _END_OF_PHRASE.search(t.lower())
+    ]

@@ -29,7 +29,9 @@ class Matcher:
     def fit(self, picture: Floats, phrase: str) -> float:
         """The log-odds that the phrase is the picture's caption. Good names reach -3 and above."""
         model = load_model("AutoModel", self._name, self._device)
-        return float(picture @ self._text(phrase) * model.logit_scale.float().exp().item() + model.logit_bias.item())
+        return float(
+            picture @ self._text(phrase) * model.logit_scale.float().exp().item() + model.logit_bias.item()
+        )
 
     def _embed_text(self, phrase: str) -> Floats:
         model = load_model("AutoModel", self._name, self._device)

@@ -50,7 +50,9 @@ def _seeds(frame: Frame, tabletop: Tabletop) -> Iterator[tuple[int, int]]:
     """Rows and columns on a grid, those deepest inside an object first."""
     if not tabletop.raised.any():
         return
-    stride = max(2, round(_SEED_SPACING * frame.intrinsics.fx / float(np.median(frame.depth[tabletop.raised]))))
+    stride = max(
+        2, round(_SEED_SPACING * frame.intrinsics.fx / float(np.median(frame.depth[tabletop.raised])))
+    )
     inset = ndimage.distance_transform_edt(tabletop.raised)[::stride, ::stride]
     rows, columns = np.nonzero(inset > stride / 3)
     for index in np.argsort(-inset[rows, columns], kind="stable"):

@@ -31,7 +31,9 @@ class Segmenter:
         resized = np.asarray(Image.fromarray(image).resize((_INPUT_SIDE,) * 2, Image.Resampling.BILINEAR))
         pixels = torch.from_numpy((resized / 255 - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]
         with torch.inference_mode():
-            self._embeddings = self._model.get_image_embeddings(pixels.to(self._model.device, self._model.dtype))
+            self._embeddings = self._model.get_image_embeddings(
+                pixels.to(self._model.device, self._model.dtype)
+            )
 
     def at(self, x: int, y: int) -> list[Segment]:
         """Three readings of the point: typically a detail, a part and a whole."""

@@ -49,11 +49,13 @@ def select_objects(proposals: Sequence[Segment], frame: Frame, tabletop: Tableto
             if overlap > _MOSTLY:
                 continue
         rest = _solid(mask & ~_union(chosen, mask))
-        if np.count_nonzero(rest) < 0.15 * np.count_nonzero(mask) or not judge.is_large_enough(rest):
+        if _area(rest) < 0.15 * _area(mask) or not judge.is_large_enough(rest):
             continue
-        parts = [i for i, other in enumerate(chosen) if _share(other, mask) > _SAME and judge.is_part(other, rest)]
+        parts = [
+            i for i, other in enumerate(chosen) if _share(other, mask) > _SAME and judge.is_part(other, rest)
+        ]
         whole = rest | _union([chosen[i] for i in parts], mask)
-        if parts or np.count_nonzero(rest) > 0.3 * np.count_nonzero(mask):
+        if parts or _area(rest) > 0.3 * _area(mask):
             chosen = [other for i, other in enumerate(chosen) if i not in parts] + [whole]
     for index in reversed(range(len(chosen))):
         if (body := judge.body_of(chosen[index], chosen)) is not None:
@@ -73,13 +75,17 @@ def _distinct(proposals: Sequence[Segment]) -> list[Segment]:
     return kept
 
 
+def _area(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
 def _union(masks: Sequence[Mask], like: Mask) -> Mask:
     return reduce(np.logical_or, masks, np.zeros_like(like))
 
 
 def _share(mask: Mask, within: Mask) -> float:
     coarse = mask[::3, ::3]
-    return np.count_nonzero(coarse & within[::3, ::3]) / max(1, np.count_nonzero(coarse))
+    return _area(coarse & within[::3, ::3]) / max(1, _area(coarse))
 
 
 def _solid(mask: Mask) -> Mask:
@@ -106,7 +112,7 @@ class _Judge:
             return part is None
         if not self.border(mask, rest).size:
             return False
-        smaller = np.count_nonzero(mask) < 2 * np.count_nonzero(rest)
+        smaller = _area(mask) < 2 * _area(rest)
         return smaller and not self.are_separate(mask, rest) and not self.are_separate(rest, mask)
 
     def are_separate(self, inner: Mask, rest: Mask) -> bool:
@@ -116,7 +122,7 @@ class _Judge:
         if carries(base, shape) and self._stands_out(inner, rest):
             return True
         colors = (typical_color(self._frame.color, mask) for mask in (inner, rest))
-        alike_in_size = 1 / 3 < np.count_nonzero(inner) / np.count_nonzero(rest) < 3
+        alike_in_size = 1 / 3 < _area(inner) / _area(rest) < 3
         return alike_in_size and _stacked(shape, base) and color_distance(*colors) > _DIFFERENT_COLOR
 
     def border(self, first: Mask, second: Mask) -> Floats:
@@ -132,7 +138,9 @@ class _Judge:
         distance, nearest = ndimage.distance_transform_edt(~core, return_indices=True)
         outside = second[window] & measured & (distance > 2 * _BORDER_PIXELS) & (distance < reach)
         inside = tuple(index[outside] for index in nearest)
-        return np.column_stack([values[window][outside] - values[window][inside] for values in (depth, heights)])
+        return np.column_stack(
+            [values[window][outside] - values[window][inside] for values in (depth, heights)]
+        )
 
     def _stands_out(self, inner: Mask, rest: Mask) -> bool:
         """Along much of their border `inner` is nearer and higher; a pattern or a floor is not."""
@@ -149,7 +157,7 @@ class _Judge:
             return None
         color = typical_color(self._frame.color, face)
         contact = [
-            np.count_nonzero(np.abs(self.border(face, other)[:, 0]) < 1.5 * _STEP)
+            _area(np.abs(self.border(face, other)[:, 0]) < 1.5 * _STEP)
             if other is not face
             and (body := lift(other, self._tabletop))
             and body.kind == "object"
@@ -158,7 +166,7 @@ class _Judge:
             else 0
             for other in others
         ]
-        return int(np.argmax(contact)) if max(contact) > 0.5 * np.sqrt(np.count_nonzero(face)) else None
+        return int(np.argmax(contact)) if max(contact) > 0.5 * np.sqrt(_area(face)) else None
 
 
 def _stacked(first: Shape, second: Shape) -> bool:

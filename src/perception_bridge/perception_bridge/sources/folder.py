@@ -30,7 +30,9 @@ class FolderSource:
 
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder. A frame is a folder with color.png, depth.png and camera.yaml.")
+            raise InputError(
+                f"{folder} is not a folder. A frame is a folder with color.png, depth.png and camera.yaml."
+            )
         color = _image(_file(folder, "color.png", "color.jpg", "color.jpeg"))
         depth = _depth(_file(folder, "depth.png"), color.size)
         intrinsics = _intrinsics(_file(folder, "camera.yaml", "camera.yml"), color.size)
@@ -62,15 +64,21 @@ def _image(path: Path) -> Image.Image:
 def _depth(path: Path, size: tuple[int, int]) -> Floats:
     image = _image(path)
     if not image.mode.startswith("I"):
-        raise InputError(f"{path} is not a 16-bit grey image (mode {image.mode}). Save raw depth in millimetres.")
+        raise InputError(
+            f"{path} is not a 16-bit grey image (mode {image.mode}). Save raw depth in millimetres."
+        )
     if image.size != size:
-        raise InputError(f"{path} is {_size(image.size)} but the colour image is {_size(size)}. Align depth to colour.")
+        raise InputError(
+            f"{path} is {_size(image.size)} but the colour image is {_size(size)}. Align depth to colour."
+        )
     metres = np.asarray(image, dtype=np.float32) / 1000
     if not metres.any():
         raise InputError(f"{path} holds no depth: every pixel is zero. Take the frame again.")
     typical = float(np.median(metres[metres > 0]))
     if not _PLAUSIBLE_DEPTH[0] <= typical <= _PLAUSIBLE_DEPTH[1]:
-        raise InputError(f"{path} puts the scene {typical:.3g} m away, which is no tabletop. Save depth in millimetres.")
+        raise InputError(
+            f"{path} puts the scene {typical:.3g} m away, which is no tabletop. Save depth in millimetres."
+        )
     return np.where(metres > 0, metres, np.nan)
 
 
@@ -78,7 +86,9 @@ def _intrinsics(path: Path, size: tuple[int, int]) -> Intrinsics:
     calibration = read_yaml(path, _Calibration)
     calibrated = (calibration.image_width, calibration.image_height)
     if calibrated != size:
-        raise InputError(f"{path} is for {_size(calibrated)} images, but these are {_size(size)}. Use their own calibration.")
+        raise InputError(
+            f"{path} is for {_size(calibrated)} images, but these are {_size(size)}. Use a matching one."
+        )
     fx, _, cx, _, fy, cy, *_ = calibration.camera_matrix.data
     if not (fx > 1 and fy > 1 and 0 < cx < size[0] and 0 < cy < size[1]):
         raise InputError(f"{path}: camera_matrix.data must be [fx, 0, cx, 0, fy, cy, 0, 0, 1], in pixels.")

@@ -1,0 +1,1 @@
+"""The `clamp` command, a file for each subcommand."""

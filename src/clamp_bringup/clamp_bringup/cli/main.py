@@ -1,0 +1,86 @@
+"""Parses the command line, runs a command, and reports its outcome in one way for all."""
+
+import json
+import logging
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from typing import NoReturn
+
+from clamp_bringup.cli import demo, perceive, plan, validate
+from clamp_bringup.cli.outcome import BAD_INPUT, Outcome
+from clamp_core.errors import ClampError, InputError, RefusalError
+
+_COMMANDS = {"demo": demo, "perceive": perceive, "plan": plan, "validate": validate}
+_PACKAGES = (
+    "clamp_core",
+    "clamp_planner",
+    "perception_bridge",
+    "clamp_executor",
+    "clamp_sim",
+    "clamp_bringup",
+)
+_INTERRUPTED = 130
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    outcome, exit_code = _run(words)
+    if "--json" in words:
+        print(json.dumps({"status": outcome.status, "message": outcome.message, **outcome.details}))
+    elif exit_code >= BAD_INPUT:
+        print(f"clamp: {outcome.message}", file=sys.stderr)
+    else:
+        print("\n".join(outcome.lines or [outcome.message]))
+    return exit_code
+
+
+def _run(words: list[str]) -> tuple[Outcome, int]:
+    try:
+        arguments = _parser().parse_args(words)
+        _show_progress()
+        # Whatever a library prints must not end up in the result.
+        with redirect_stdout(sys.stderr):
+            outcome: Outcome = _COMMANDS[arguments.command].run(arguments)
+    except RefusalError as refusal:
+        outcome = Outcome("refused", str(refusal))
+    except ClampError as error:
+        return Outcome("invalid", str(error)), BAD_INPUT
+    except OSError as error:
+        return Outcome("invalid", f"{error}. Check the path and its permissions."), BAD_INPUT
+    except KeyboardInterrupt:
+        return Outcome("failed", "Interrupted."), _INTERRUPTED
+    return outcome, outcome.exit_code
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="clamp", description="Plans for a robot arm that are valid by construction.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=version("clamp-planner"))
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    return parser
+
+
+def _show_progress() -> None:
+    # Idle OpenMP threads otherwise spin, which makes torch many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    handler = logging.StreamHandler(sys.stderr)
+    for package in _PACKAGES:
+        logger = logging.getLogger(package)
+        logger.handlers = [handler]
+        logger.setLevel(logging.INFO)

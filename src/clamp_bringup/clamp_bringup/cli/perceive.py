@@ -1,0 +1,65 @@
+"""List the entities in an RGB-D frame."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from PIL import Image
+
+from clamp_bringup.cli import options
+from clamp_bringup.cli.outcome import Outcome
+from clamp_bringup.wiring import folder_perceiver
+from clamp_core.errors import InputError
+from clamp_core.scene import Entity
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "frame", type=Path, metavar="FRAME", help="a folder with color.png, depth.png and camera.yaml"
+    )
+    parser.add_argument("--overlay", type=Path, metavar="FILE", help="save a picture of what was found")
+    parser.add_argument(
+        "--look-for",
+        action="append",
+        default=[],
+        metavar="PHRASE",
+        help="say which entities match; may be repeated",
+    )
+    options.add_model_options(parser, *options.PERCEPTION)
+
+
+def run(arguments: Namespace) -> Outcome:
+    perceiver = folder_perceiver(arguments.frame, options.models_from(arguments))
+    if arguments.overlay:
+        _check_overlay(arguments.overlay, arguments.frame)
+    scene = perceiver.perceive([phrase.lower() for phrase in arguments.look_for])
+    if arguments.overlay:
+        perceiver.overlay().save(arguments.overlay)
+    message = f"Found {len(scene.entities)} {'entity' if len(scene.entities) == 1 else 'entities'}."
+    rests = {relation.subject: f"{relation.kind} {relation.target}" for relation in scene.relations}
+    details = {
+        "entities": list(map(_described, scene.entities)),
+        "relations": list(map(asdict, scene.relations)),
+    }
+    return Outcome("ok", message, details, [*(_line(e, rests[e.name]) for e in scene.entities), message])
+
+
+def _check_overlay(path: Path, frame: Path) -> None:
+    if Image.registered_extensions().get(path.suffix.lower()) not in ("PNG", "JPEG", "WEBP", "BMP", "TIFF"):
+        raise InputError(f"Cannot save the overlay as {path}. Give a name that ends in .png or .jpg.")
+    if path.resolve().parent == frame.resolve() and path.stem.lower() in ("color", "depth"):
+        raise InputError(f"The overlay would replace the frame's own {path.name}. Give another name.")
+    options.prepare_folder(path.parent)
+
+
+def _described(entity: Entity) -> dict[str, object]:
+    plain = {key: getattr(entity, key) for key in ("name", "label", "color", "kind", "box", "phrases")}
+    measured = {key: [round(value, 4) for value in getattr(entity, key)] for key in ("position", "extent")}
+    return plain | measured | {"yaw": round(entity.yaw, 3)}
+
+
+def _line(entity: Entity, rests: str) -> str:
+    position = " ".join(f"{value:6.3f}" for value in entity.position)
+    size = " x ".join(f"{value:.3f}" for value in entity.extent)
+    matches = f"  matches: {', '.join(entity.phrases)}" if entity.phrases else ""
+    return f"{entity.name:20} {entity.kind:9}  at {position}  size {size}  {rests}{matches}"

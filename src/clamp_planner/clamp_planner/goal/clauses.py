@@ -1,0 +1,229 @@
+"""Groups chunks into clauses: who should end up where, or in what state."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from clamp_core.errors import RefusalError
+from clamp_planner.goal import english
+from clamp_planner.goal.chunks import Chunk, Mention
+from clamp_planner.goal.english import Tag
+
+_SEPARATORS = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE)
+
+
+@dataclass
+class Place:
+    preposition: str
+    mention: Mention
+    directional: bool = False
+
+
+@dataclass
+class Clause:
+    verb: str = ""
+    particle: str = ""
+    subjects: list[Mention] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    state: str = ""
+    stage: int = 0
+    """Clauses after a "then" are in a later stage."""
+    excluded: list[Mention] = field(default_factory=list)
+    too: bool = False
+
+    @property
+    def text(self) -> str:
+        places = (f"{place.preposition} {place.mention.text}" for place in self.places)
+        parts = [self.verb, self.particle, " and ".join(m.text for m in self.subjects), *places, self.state]
+        return " ".join(filter(None, parts))
+
+
+def clauses_of(chunks: list[Chunk]) -> list[Clause]:
+    clauses = _joined(_Segmenter(chunks).segments())
+    if not clauses:
+        raise RefusalError("The instruction asks for nothing. Say what should end up where.")
+    for clause in clauses:
+        # A verb and a place alone may be "switch on the fan", which only the domain can tell.
+        has_subject = clause.subjects or (clause.verb and len(clause.places) == 1)
+        if not has_subject or not (clause.verb or clause.places or clause.state):
+            raise RefusalError(
+                f"I cannot tell what to do with '{clause.text}'. Say what should end up where."
+            )
+        for mention in (*clause.subjects, *(place.mention for place in clause.places)):
+            mention.excluded += clause.excluded
+    return clauses
+
+
+def _unreadable(chunk: Chunk) -> RefusalError:
+    return RefusalError(
+        f"I cannot tell how '{chunk.text}' fits into the instruction. Use short, plain clauses."
+    )
+
+
+class _Segmenter:
+    """A segment runs from one "and" or comma to the next, and may be only part of a clause."""
+
+    def __init__(self, chunks: list[Chunk]) -> None:
+        self._chunks = list(chunks)
+        self._ensuring = any(chunk.tag is Tag.ENSURE for chunk in chunks)
+        self._segments = [Clause()]
+        self._stage = 0
+
+    def segments(self) -> list[Clause]:
+        while self._chunks:
+            self._read(self._chunks.pop(0), self._segments[-1])
+        return [segment for segment in self._segments if segment.text]
+
+    def _read(self, chunk: Chunk, segment: Clause) -> None:
+        if chunk.tag in _SEPARATORS:
+            self._separate(chunk, segment)
+        elif chunk.tag is Tag.VERB:
+            if segment.verb or (segment.subjects and segment.places):
+                raise _unreadable(chunk)
+            segment.verb = chunk.text
+        elif chunk.mention:
+            if segment.subjects:
+                raise _unreadable(chunk)
+            segment.subjects.append(chunk.mention)
+        elif chunk.tag is Tag.PREPOSITION:
+            self._preposition(chunk, segment)
+        elif chunk.tag is Tag.PARTICLE and not segment.particle:
+            segment.particle = chunk.text
+        elif chunk.tag is Tag.STATE and not segment.state:
+            segment.state = chunk.text
+        elif chunk.tag is Tag.EXCEPT:
+            self._exclusion(chunk)
+        elif chunk.tag is Tag.THAT and segment.subjects and self._next_are(Tag.PREPOSITION, Tag.THING):
+            described = segment.places[-1].mention if segment.places else segment.subjects[-1]
+            described.located.append((english.PREPOSITIONS[self._chunks.pop(0).text], self._mention()))
+        elif chunk.tag is Tag.TOO:
+            segment.too = True
+        elif not (self._is_wish(chunk) and (segment.subjects or segment.places)) or self._next_are(
+            Tag.EXCEPT
+        ):
+            raise _unreadable(chunk)
+
+    def _is_wish(self, chunk: Chunk) -> bool:
+        """Without "make sure", "the lid is on the jar" only informs."""
+        return chunk.tag is Tag.SHOULD or (chunk.tag is Tag.IS and (self._ensuring or chunk.text == "end up"))
+
+    def _separate(self, chunk: Chunk, segment: Clause) -> None:
+        # "Do this first" is in order only if nothing came before it.
+        if chunk.tag is Tag.FIRST and any(earlier.places or earlier.verb for earlier in self._segments[:-1]):
+            raise RefusalError("Give the steps in the order in which to do them, joined by 'then'.")
+        if (
+            chunk.tag is Tag.FIRST
+            and segment.text
+            and not (segment.places or self._next_are(Tag.PREPOSITION))
+        ):
+            self._stage += 1
+        elif chunk.tag is Tag.FIRST and not segment.places:
+            return
+        elif chunk.tag in (Tag.THEN, Tag.FIRST):
+            self._stage += 1
+        self._segments.append(Clause(stage=self._stage))
+
+    def _preposition(self, chunk: Chunk, segment: Clause) -> None:
+        meaning = english.PREPOSITIONS[chunk.text]
+        if self._next_are(Tag.THING):
+            segment.places.append(Place(meaning, self._mention(), chunk.text in english.DIRECTIONAL))
+        elif (
+            chunk.text in ("on", "off")
+            and segment.verb not in english.PUTTING - english.CAUSING
+            and not segment.particle
+        ):
+            segment.particle = chunk.text
+        elif meaning in ("in", "on"):
+            # "Open the box and put the key inside."
+            segment.places.append(Place(meaning, Mention("it", [], "pronoun")))
+        else:
+            raise _unreadable(chunk)
+
+    def _exclusion(self, chunk: Chunk) -> None:
+        owner = next((segment for segment in reversed(self._segments) if segment.subjects), None)
+        if owner and owner.places and self._next_are(Tag.PREPOSITION, Tag.THING):
+            self._chunks.pop(0)
+        if owner is None or not self._next_are(Tag.THING):
+            raise _unreadable(chunk)
+        owner.excluded.append(self._mention())
+        while self._next_are(Tag.AND, Tag.THING):
+            self._chunks.pop(0)
+            owner.excluded.append(self._mention())
+        # More after this could belong to the exception or to a new clause.
+        ambiguous_list = self._next_are(Tag.COMMA, Tag.THING) or (
+            not owner.places and self._next_are(Tag.COMMA, Tag.AND)
+        )
+        if ambiguous_list or (owner.places and self._next_are(Tag.PREPOSITION)):
+            raise _unreadable(chunk)
+
+    def _next_are(self, *tags: Tag) -> bool:
+        return tuple(chunk.tag for chunk in self._chunks[: len(tags)]) == tags
+
+    def _mention(self) -> Mention:
+        mention = self._chunks.pop(0).mention
+        assert mention, "callers have checked that a noun phrase is next"
+        return mention
+
+
+def _joined(segments: list[Clause]) -> list[Clause]:
+    clauses: list[Clause] = []
+    for segment in segments:
+        last = clauses[-1] if clauses else None
+        if last is None:
+            clauses.append(segment)
+        elif (
+            last.subjects and not (last.places or last.state or segment.verb) and last.stage == segment.stage
+        ):
+            # "Put the pen | and the key in the box."
+            _share_noun(last.subjects[-1], segment.subjects)
+            _merge(last, segment)
+        elif last.places and not (last.subjects or last.verb or segment.places):
+            # "In the box, | put the key."
+            last.verb = segment.verb
+            _merge(last, segment)
+        elif last.verb and not (last.subjects or last.places) and segment.verb:
+            # "Pick up | and move the key ..."
+            last.subjects = segment.subjects
+            clauses.append(segment)
+        else:
+            _inherit(segment, last)
+            clauses.append(segment)
+    for earlier, clause in pairwise(clauses):
+        if clause.too and not (clause.places or clause.state) and clause.verb == earlier.verb:
+            clause.places = earlier.places
+    return clauses
+
+
+def _merge(clause: Clause, segment: Clause) -> None:
+    clause.subjects += segment.subjects
+    clause.places += segment.places
+    clause.excluded += segment.excluded
+    clause.particle = " ".join(filter(None, [clause.particle, segment.particle]))
+    clause.state, clause.too = segment.state, clause.too or segment.too
+
+
+def _inherit(segment: Clause, last: Clause) -> None:
+    if not segment.verb and not segment.state and last.places:
+        # "Put the pen in the box | and the key on the mat."
+        segment.verb = last.verb
+    elif segment.verb in english.PUTTING and segment.places and not segment.subjects and not last.places:
+        # "Take the key | and put in the box."
+        segment.subjects = list(last.subjects)
+
+
+def _share_noun(first: Mention, following: list[Mention]) -> None:
+    """In "the red and blue pens", the first is a pen too."""
+    if following and len(first.tokens) == 1 and first.words[0] in english.COLORS:
+        second = following[0]
+        if (
+            first.determined
+            and not second.determined
+            and second.words[:1]
+            and second.words[0] in english.COLORS
+        ):
+            if len(second.tokens) > 1:
+                first.tokens.append(second.tokens[-1])
+            second.quantity, second.determined = first.quantity, True
+            if first.count:
+                first.count = None

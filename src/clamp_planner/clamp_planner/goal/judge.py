@@ -1,0 +1,88 @@
+"""The questions that goal reading puts to a language model. Every answer is decoded under a mask."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import softmax
+
+from clamp_planner.decode.trie import Trie
+from clamp_planner.goal.words import with_article
+from clamp_planner.models.protocol import LanguageModel, Prompt
+
+_NEGLIGIBLE = 0.02
+
+_VERB_SYSTEM = (
+    "Replace the verb of the command with a plainer one if the meaning stays the same. "
+    "Otherwise repeat the verb."
+)
+_VERB_EXAMPLES = (
+    ("pop the pen in the jar", "put"),
+    ("boil the egg in the pot", "boil"),
+    ("unlatch the gate", "open"),
+    ("rest the book on the shelf", "put"),
+    ("sign the letter on the desk", "sign"),
+    ("break the stick", "break"),
+    ("chuck the paper in the bucket", "put"),
+    ("locate the key in the bag", "locate"),
+    ("hoist the sack", "pick up"),
+    ("crush the garlic in the mortar", "crush"),
+    ("park the toy on the mat", "put"),
+    ("fix the window", "fix"),
+)
+
+_KIND_SYSTEM = "You say whether a thing can be called by another name. Answer yes or no."
+_KIND_EXAMPLES = (
+    ("hammer", "tool", True),
+    ("hammer", "wrench", False),
+    ("sofa", "couch", True),
+    ("carrot", "potato", False),
+    ("carrot", "vegetable", True),
+    ("pizza", "vegetable", False),
+    ("glue stick", "glue", True),
+    ("pencil case", "pencil", False),
+    ("pail", "bucket", True),
+    ("cupboard", "oven", False),
+    ("sock", "shoe", False),
+    ("rock", "stone", True),
+)
+
+
+class Judge:
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+        self._probabilities = lru_cache(4096)(self._decode)
+
+    def plainer_verb(self, verb: str, rest: str, options: Sequence[str]) -> list[float]:
+        """For each option, the probability that it can replace the verb. "None of them" takes the rest."""
+        return self._probabilities(_VERB_SYSTEM, _VERB_EXAMPLES, f"{verb} {rest}", (*options, verb))[:-1]
+
+    def is_a(self, thing: str, name: str) -> float:
+        """The probability that `thing` is a kind of `name`, or another word for it."""
+        examples = tuple((_kind_question(a, b), "yes" if answer else "no") for a, b, answer in _KIND_EXAMPLES)
+        return self._probabilities(_KIND_SYSTEM, examples, _kind_question(thing, name), ("yes", "no"))[0]
+
+    def _decode(
+        self, system: str, examples: tuple[tuple[str, str], ...], question: str, options: tuple[str, ...]
+    ) -> list[float]:
+        """Follows every likely branch of the options' trie, renormalising at each fork."""
+        answer = self._model.answer(Prompt(question, system, examples))
+        probabilities = [0.0] * len(options)
+        pending: list[tuple[Trie, list[int], float]] = [(Trie.of(self._model, "", options), [], 1.0)]
+        while pending:
+            node, written, probability = pending.pop()
+            children = node.children(self._model.end_token)
+            if len(node.lines) == 1 or not children:
+                for line in node.lines:
+                    probabilities[line] = probability / len(node.lines)
+                continue
+            shares = softmax(answer.score(written, list(children))) if len(children) > 1 else np.ones(1)
+            for (token, child), share in zip(children.items(), shares, strict=True):
+                # NaN compares false, so a broken model ends with no likely answer, and a refusal.
+                if probability * share > _NEGLIGIBLE:
+                    pending.append((child, [*written, token], probability * float(share)))
+        return probabilities
+
+
+def _kind_question(thing: str, name: str) -> str:
+    return f"Is {with_article(thing)} {with_article(name)}?"

@@ -1,0 +1,170 @@
+"""Step one of reading a goal: which predicates the clauses ask for. It does not look at the scene."""
+
+from dataclasses import dataclass, field
+
+from clamp_core.errors import RefusalError
+from clamp_planner.goal import english
+from clamp_planner.goal.chunks import Mention, chunk
+from clamp_planner.goal.clauses import Clause, Place, clauses_of
+from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.vocabulary import Sense, State, Vocabulary
+from clamp_planner.goal.words import stem
+
+# A small model calls "pour" a way of putting at 0.96, and is far better at verbs with no destination.
+_SURE_OF_PUTTING = 0.98
+_SURE_OF_STATE = 0.85
+_MAX_CLAUSES = 60
+
+
+@dataclass
+class Wish:
+    """Either the subjects stand in one of `senses` to the target, or they are in all of `states`."""
+
+    text: str
+    subjects: list[Mention]
+    stage: int
+    target: Mention | None = None
+    senses: list[Sense] = field(default_factory=list)
+    states: list[State] = field(default_factory=list)
+    needs_sequel: bool = False
+    """As for "take the key out": it is no goal until a later clause says where the key goes."""
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return [*self.subjects, *([self.target] if self.target else [])]
+
+
+class Parser:
+    def __init__(self, vocabulary: Vocabulary, judge: Judge | None) -> None:
+        self._vocabulary = vocabulary
+        self._judge = judge
+
+    def parse(self, instruction: str) -> list[Wish]:
+        clauses = clauses_of(chunk(instruction, self._vocabulary))
+        if len(clauses) > _MAX_CLAUSES:
+            raise RefusalError(f"The instruction has more than {_MAX_CLAUSES} clauses. Split the task.")
+        return [self._wish(clause) for clause in clauses]
+
+    def _wish(self, clause: Clause) -> Wish:
+        wish = Wish(clause.text, clause.subjects, clause.stage)
+        self._reread_particle(clause)
+        wish.subjects = clause.subjects
+        verb = _base_form(clause.verb)
+        acts_in_place = verb in english.HOLDING | english.FETCHING or (
+            verb not in english.PUTTING and self._vocabulary.states(verb, clause.particle)
+        )
+        destination = self._destination(clause, bool(acts_in_place or clause.state))
+        if destination is None:
+            wish.needs_sequel = verb in english.FETCHING and not clause.state
+            wish.states = [] if wish.needs_sequel else self._states(clause, verb)
+        elif destination.preposition == "with" and verb in english.FILLING:
+            if len(clause.subjects) > 1:
+                raise RefusalError(f"I cannot share things out as in '{wish.text}'. Say what goes where.")
+            wish.subjects, wish.target = [destination.mention], clause.subjects[0]
+            wish.senses = self._vocabulary.relations(english.FILLING[verb])
+        else:
+            self._placement(wish, clause, verb, destination)
+        if not (wish.senses or wish.states or wish.needs_sequel):
+            raise self._not_a_task(wish.text)
+        return wish
+
+    def _reread_particle(self, clause: Clause) -> None:
+        """In "switch on the fan" the fan is no place; in "stick on the tray" there is no verb."""
+        if clause.subjects or len(clause.places) != 1:
+            return
+        [place] = clause.places
+        particle = "off" if place.preposition == "from" else place.preposition
+        if particle in english.PARTICLES and self._named_states(_base_form(clause.verb), particle):
+            clause.particle, clause.subjects, clause.places = particle, [place.mention], []
+        else:
+            clause.verb, clause.subjects = "", [Mention(clause.verb, [clause.verb])]
+
+    @staticmethod
+    def _destination(clause: Clause, acts_in_place: bool) -> Place | None:
+        """The other places say where the subjects are now."""
+        places = [place for place in clause.places if place.preposition != "from"]
+        last = places[-1] if places else None
+        destination = last if last and (last.directional or not acts_in_place) else None
+        if len(places) > 1 and not (destination and destination.directional):
+            raise RefusalError(
+                f"'{clause.text}' names more than one place. Use 'from' or 'that is on', or two clauses."
+            )
+        for place in (place for place in clause.places if place is not destination):
+            for subject in clause.subjects if place.preposition == "from" else clause.subjects[-1:]:
+                subject.located.append((place.preposition, place.mention))
+        return destination
+
+    def _placement(self, wish: Wish, clause: Clause, verb: str, destination: Place) -> None:
+        vocabulary, preposition = self._vocabulary, destination.preposition
+        by_place, by_verb = vocabulary.relations(preposition), vocabulary.relations_named_by(verb)
+        plain = not verb or verb in english.PUTTING or (verb in english.HOLDING and destination.directional)
+        if clause.state or clause.particle not in ("", "down", "back", "away", "up", "out"):
+            raise self._not_a_task(wish.text)
+        if both := [sense for sense in by_verb if sense in by_place]:
+            wish.senses = both if preposition != "to" or not plain else by_place
+        elif by_verb and not plain and preposition in ("to", "with", "in", "on"):
+            wish.senses = [sense for sense in by_verb if sense not in vocabulary.relations("to")]
+        elif plain or self._is_putting(clause):
+            wish.senses = by_place or (
+                by_verb if preposition in ("in", "to") and verb not in ("put", "move") else []
+            )
+        else:
+            raise self._not_a_task(wish.text)
+        wish.target = destination.mention
+        # `on-table` has the place in its name.
+        if destination.mention.quantity == "the" and not destination.mention.located:
+            for meaning in ("on", "in") if preposition == "to" else (preposition,):
+                wish.states = wish.states or vocabulary.states(meaning, *destination.mention.words)
+            if wish.states:
+                wish.target, wish.senses = None, []
+
+    def _is_putting(self, clause: Clause) -> bool:
+        rest = clause.text.removeprefix(clause.verb).strip()
+        return bool(
+            self._judge and self._judge.plainer_verb(clause.verb, rest, ["put"])[0] >= _SURE_OF_PUTTING
+        )
+
+    def _states(self, clause: Clause, verb: str) -> list[State]:
+        if clause.state:
+            return self._vocabulary.states(clause.state) if not verb or verb in english.CAUSING else []
+        if states := self._named_states(verb, clause.particle):
+            return states
+        if verb in english.PUTTING or not verb:
+            raise RefusalError(f"'{clause.text}' does not say where to. Add the place.")
+        options = self._vocabulary.state_verbs
+        if self._judge is None or not options:
+            return []
+        worded = f"{clause.verb} {clause.particle}".strip()
+        odds = self._judge.plainer_verb(worded, clause.subjects[0].text, list(options))
+        return next(
+            (states for states, p in zip(options.values(), odds, strict=True) if p >= _SURE_OF_STATE), []
+        )
+
+    def _named_states(self, verb: str, particle: str) -> list[State]:
+        spellings = [(verb, particle)]
+        if verb in english.HOLDING and particle in ("", "up"):
+            spellings += [("hold", ""), ("pick", "up"), ("pick", ""), ("pickup", ""), ("grasp", "")]
+        elif verb in ("turn", "switch"):
+            spellings += [("turn", particle), ("switch", particle), ("", particle)]
+        elif particle == "up" and verb not in english.PUTTING:
+            spellings.append((verb, ""))
+        elif particle == "down" and verb in ("set", "lay", "place"):
+            spellings.append(("put", "down"))
+        return next((states for spelling in spellings if (states := self._vocabulary.states(*spelling))), [])
+
+    def _not_a_task(self, text: str) -> RefusalError:
+        domain = self._vocabulary.domain
+        changed = dict.fromkeys(
+            e.atom.predicate for action in domain.actions.values() for e in action.effects if e.adds
+        )
+        return RefusalError(
+            f"'{text}' is not a task for the domain '{domain.name}', "
+            f"whose actions bring about: {', '.join(changed)}."
+        )
+
+
+def _base_form(verb: str) -> str:
+    general = english.PUTTING | english.HOLDING | english.FETCHING | english.FILLING.keys()
+    return (
+        verb if verb in general else min((base for base in general if stem(base) == stem(verb)), default=verb)
+    )

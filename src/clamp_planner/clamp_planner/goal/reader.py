@@ -1,0 +1,76 @@
+"""Reads an instruction in two steps: parse it without the scene, then resolve its phrases against it.
+
+Masking a goal to the known objects in one step would turn an absent banana into the nearest apple.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from clamp_core.errors import RefusalError
+from clamp_core.scene import Scene
+from clamp_planner.goal import english
+from clamp_planner.goal.chunks import Mention, chunk
+from clamp_planner.goal.formula import Goal, goal_of
+from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.parse import Parser
+from clamp_planner.goal.references import Referencer
+from clamp_planner.goal.resolve import Resolver
+from clamp_planner.goal.spatial import SELECTORS
+from clamp_planner.goal.things import Thing
+from clamp_planner.goal.vocabulary import Sense, Vocabulary
+from clamp_planner.goal.words import name_words, singular
+from clamp_planner.pddl.model import Domain, Parameter, Problem
+
+
+class GoalReader:
+    def __init__(self, domain: Domain, wording: Mapping[Sense, Sequence[str]], judge: Judge | None) -> None:
+        """With no judge, only the words of the domain and of the objects' names are understood."""
+        self._domain = domain
+        self._vocabulary = Vocabulary(domain, wording)
+        self._judge = judge
+
+    def phrases(self, instruction: str) -> list[str]:
+        """What perception should look for."""
+        try:
+            chunks = chunk(instruction, self._vocabulary)
+        except RefusalError:
+            return []
+        return list(
+            dict.fromkeys(phrase for c in chunks if c.mention for phrase in _visual_phrases(c.mention))
+        )
+
+    def read(self, instruction: str, problem: Problem, scene: Scene | None = None, table: str = "") -> Goal:
+        """Raises `RefusalError` rather than guess. `table` names the object that is the table, if any."""
+        wishes = Parser(self._vocabulary, self._judge).parse(instruction)
+        things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
+        camera = scene.camera_pose if scene else np.eye(4)
+        referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
+        return goal_of(Resolver(self._domain, referencer).resolve(wishes), self._domain)
+
+    def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Thing:
+        domain = self._domain
+        kinds = (kind for kind in domain.types if domain.accepts(Parameter("?x", (kind,)), type_name))
+        places = (
+            domain.predicates[s.predicate][0 if s.reversed else 1] for s in self._vocabulary.relations("in")
+        )
+        return Thing(
+            name,
+            type_name,
+            type_words=frozenset(word for kind in kinds for word in name_words(kind)[-1:]),
+            stores=any(domain.accepts(place, type_name) for place in places),
+            entity=scene.entity(name) if scene else None,
+            alias="table" if name == table else "",
+        )
+
+
+def _visual_phrases(mention: Mention) -> Iterator[str]:
+    words = [word for word in mention.words[:-1] if word not in SELECTORS] + [
+        singular(w) for w in mention.words[-1:]
+    ]
+    if (
+        words
+        and words[-1] not in english.GENERIC_NOUNS | english.COLORS - english.ALSO_A_NOUN
+        and not words[-1].isdigit()
+    ):
+        yield " ".join(words)

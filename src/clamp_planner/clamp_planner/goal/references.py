@@ -1,0 +1,140 @@
+"""From a noun phrase to the objects that it picks out, or to a refusal that says why not."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from clamp_core.arrays import Floats
+from clamp_core.errors import RefusalError
+from clamp_planner.goal import english
+from clamp_planner.goal.chunks import Mention
+from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.spatial import SELECTORS, select
+from clamp_planner.goal.things import Matcher, Thing
+from clamp_planner.goal.vocabulary import Vocabulary
+from clamp_planner.goal.words import is_plural_of, singular
+from clamp_planner.pddl.model import Atom
+
+Fits = Callable[[Thing], bool]
+
+_MAX_LISTED = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    things: tuple[Thing, ...]
+    choose: int | None = None
+    """Any this many of them will do; None means all."""
+
+
+class Referencer:
+    """For one instruction, whose earlier phrases bear on the later."""
+
+    def __init__(
+        self,
+        things: Sequence[Thing],
+        facts: frozenset[Atom],
+        camera: Floats,
+        vocabulary: Vocabulary,
+        judge: Judge | None,
+    ) -> None:
+        self._things = things
+        self._facts = facts
+        self._camera = camera
+        self._vocabulary = vocabulary
+        self._matcher = Matcher(things, judge)
+        self._named: list[Thing] = []
+        self._last_noun = ""
+
+    def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
+        """`fits` says which things the predicate accepts; `role` words that for a refusal."""
+        found, many, selector = self._found(mention, [thing for thing in self._things if fits(thing)])
+        found = self._narrowed(mention, found)
+        usable = [thing for thing in found if fits(thing)]
+        vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
+        if not usable or (many and not vague and mention.quantity != "any" and usable != found):
+            unfit = ", ".join(f"{thing.name} ({thing.type})" for thing in found if thing not in usable)
+            raise RefusalError(f"'{mention.text}' means {unfit}, which cannot be {role}.")
+        if selector:
+            usable = [select(selector, usable, self._camera)]
+        reference = self._counted(mention, usable, many)
+        if reference.choose is None:
+            self._named += reference.things
+        if singular(mention.words[-1]) != "one":
+            self._last_noun = singular(mention.words[-1])
+        return reference
+
+    def _found(self, mention: Mention, among: Sequence[Thing]) -> tuple[list[Thing], bool, str]:
+        """The matches, whether several are meant, and a word that picks one of them."""
+        if mention.quantity == "pronoun" or not mention.words:
+            raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
+        if thing := self._matcher.named(mention):
+            return [thing], False, ""
+        *modifiers, head = mention.words
+        in_names = {word for thing in self._things for word in thing.words}
+        selectors = [word for word in modifiers if word in SELECTORS and word not in in_names]
+        modifiers = [word for word in modifiers if word not in selectors]
+        # "Scissors" is no plural if a thing has that name.
+        plural = head not in in_names and (
+            singular(head) != head or any(is_plural_of(head, w) for w in in_names)
+        )
+        many = mention.quantity != "the" or plural or (head in english.COLLECTIVES and not selectors)
+        if selectors and (len(selectors) > 1 or many):
+            raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
+        if singular(head) == "one" and self._last_noun and self._last_noun not in english.COLORS:
+            head = self._last_noun
+        found = self._matcher.matching(mention, [*modifiers, head], among, many)
+        if not found:
+            seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
+            raise RefusalError(f"Nothing matches '{mention.text}'. {seen}: {_names(self._things) or 'none'}.")
+        return found, many, "".join(selectors)
+
+    def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:
+        left = [thing for thing in found if not (mention.other and thing in self._named)]
+        for exception in mention.excluded:
+            ruled_out = self._picked_out(exception)
+            left = [thing for thing in left if thing not in ruled_out]
+        for preposition, place in mention.located:
+            holds = self._location_test(preposition, place)
+            if not (there := [thing for thing in left if holds(thing)]) and left:
+                raise RefusalError(
+                    f"'{mention.text}' is not {preposition.replace('from', 'in or on')} {place.text}."
+                )
+            left = there
+        if not left:
+            raise RefusalError(
+                f"The instruction rules out everything that '{mention.text}' could mean: {_names(found)}."
+            )
+        return left
+
+    def _picked_out(self, mention: Mention) -> list[Thing]:
+        found, many, selector = self._found(mention, self._things)
+        found = [select(selector, found, self._camera)] if selector else found
+        return list(self._counted(mention, found, many).things)
+
+    def _location_test(self, preposition: str, place: Mention) -> Fits:
+        meanings = ("in", "on", "at") if preposition == "from" else (preposition,)
+        if states := [
+            state for meaning in meanings for state in self._vocabulary.states(meaning, *place.words)
+        ]:
+            return lambda thing: Atom(states[0].predicate, (thing.name,)) in self._facts
+        senses = [sense for meaning in meanings for sense in self._vocabulary.relations(meaning)]
+        places = self._picked_out(place)
+        return lambda thing: any(
+            Atom(sense.predicate, (thing.name, other.name)[:: -1 if sense.reversed else 1]) in self._facts
+            for sense in senses
+            for other in places
+        )
+
+    @staticmethod
+    def _counted(mention: Mention, things: list[Thing], many: bool) -> Reference:
+        if not many and len(things) > 1:
+            raise RefusalError(f"'{mention.text}' could be any of: {_names(things)}. Use one of these names.")
+        count = mention.count or len(things)
+        if len(things) < count or (len(things) > count and mention.quantity == "all"):
+            raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {_names(things)}.")
+        return Reference(tuple(things), count if count < len(things) else None)
+
+
+def _names(things: Sequence[Thing]) -> str:
+    more = f" and {len(things) - _MAX_LISTED} more" if len(things) > _MAX_LISTED else ""
+    return ", ".join(thing.name for thing in things[:_MAX_LISTED]) + more

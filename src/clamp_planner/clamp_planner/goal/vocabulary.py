@@ -1,0 +1,140 @@
+"""The words by which a domain's predicates can be asked for. They come from the domain's own names."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from clamp_planner.goal import english
+from clamp_planner.goal.words import name_words, stem
+from clamp_planner.pddl.model import Action, Domain
+
+_EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}
+
+
+class Sense(NamedTuple):
+    predicate: str
+    reversed: bool = False
+    """The sentence names the second argument first."""
+
+
+class State(NamedTuple):
+    """A one-place predicate made true or false."""
+
+    predicate: str
+    value: bool = True
+
+
+Meaning = TypeVar("Meaning", Sense, State)
+
+
+class Vocabulary:
+    def __init__(self, domain: Domain, wording: Mapping[Sense, Sequence[str]]) -> None:
+        self.domain = domain
+        self._relations: dict[str, list[Sense]] = defaultdict(list)
+        self._relation_verbs: dict[str, list[Sense]] = defaultdict(list)
+        self._states: dict[tuple[str, ...], list[State]] = defaultdict(list)
+        self.state_verbs: dict[str, list[State]] = {}
+        """Plain verbs for the states that actions bring about, to offer a model."""
+        for predicate, parameters in domain.predicates.items():
+            types = {word for p in parameters for name in p.types for word in name_words(name)}
+            self._learn(Sense(predicate), [w for w in name_words(predicate) if w not in _EMPTY_WORDS], types)
+        for sense, phrases in wording.items():
+            for phrase in phrases:
+                self._learn(sense, [w for w in name_words(phrase.lower()) if w not in _EMPTY_WORDS], set())
+        named = set(self._states)
+        for action in domain.actions.values():
+            self._learn_action(action, named)
+
+    def knows_verb(self, word: str) -> bool:
+        general = (
+            english.PUTTING | english.HOLDING | english.FETCHING | english.CAUSING | english.FILLING.keys()
+        )
+        known = {*map(stem, general), *self._relation_verbs, *(key[0] for key in self._states)}
+        return stem(word) in known
+
+    def relations(self, preposition: str) -> list[Sense]:
+        if senses := self._relations.get(preposition):
+            return senses
+        if preposition == "under":
+            return [Sense(sense.predicate, not sense.reversed) for sense in self.relations("on")]
+        if preposition == "to":
+            return list(dict.fromkeys(s for meaning in ("in", "on", "at") for s in self.relations(meaning)))
+        return []
+
+    def relations_named_by(self, verb: str) -> list[Sense]:
+        return self._relation_verbs.get(stem(verb), [])
+
+    def states(self, *words: str) -> list[State]:
+        """All of these hold once, say, `switch`, `on` is done to a thing."""
+        return self._states.get(_key(name_words(" ".join(words))), [])
+
+    def _learn(self, sense: Sense, words: list[str], types: set[str]) -> None:
+        arity = len(self.domain.predicates[sense.predicate])
+        # `door-open` and `in-column` repeat their parameters' types.
+        for spelled in (words, [word for word in words if word not in types]):
+            if spelled and arity == 1:
+                _add(self._states[_key(spelled)], State(sense.predicate))
+            elif spelled and arity == 2:
+                self._learn_relation(sense, spelled)
+
+    def _learn_relation(self, sense: Sense, words: list[str]) -> None:
+        whole, rest = _preposition(words), _preposition(words[1:])
+        if words[0] in english.INVERSE_VERBS and len(words) == 1:
+            _add(self._relations[english.INVERSE_VERBS[words[0]]], Sense(sense.predicate, not sense.reversed))
+        elif whole:
+            _add(self._relations[whole], sense)
+        elif rest or len(words) == 1:
+            _add(self._relation_verbs[stem(words[0])], sense)
+            # `stored-in` is a way of being in; `afraid-of` and `fits-in` are not.
+            if rest and stem(words[0]) in {*map(stem, english.PUTTING), "contain"}:
+                _add(self._relations[rest], sense)
+
+    def _learn_action(self, action: Action, named: set[tuple[str, ...]]) -> None:
+        verb, *rest = name_words(action.name) or ("",)
+        effects = [effect for effect in action.effects if not effect.parameters]
+        pairs = {e.atom.predicate for e in effects if e.adds and len(e.atom.arguments) == 2}
+        if len(pairs) == 1 and verb not in english.FETCHING:
+            sense = Sense(min(pairs))
+            _add(self._relation_verbs[stem(verb)], sense)
+            if verb in english.PUTTING and (meaning := _preposition(rest)) and meaning not in self._relations:
+                _add(self._relations[meaning], sense)
+        types = {word for p in action.parameters for name in p.types for word in name_words(name)}
+        words = [verb, *(word for word in rest if word not in types)]
+        if not pairs and (outcome := list(_outcome(action))):
+            if _key(words) not in named:
+                self._states.setdefault(_key(words), outcome)
+            if verb not in english.FETCHING:
+                self.state_verbs.setdefault("pick up" if words == ["pick"] else " ".join(words), outcome)
+
+
+def _outcome(action: Action) -> Iterator[State]:
+    """What the action makes true of the one thing that it acts on, or else false."""
+    for value in (True, False):
+        atoms = [
+            e.atom
+            for e in action.effects
+            if e.adds == value and len(e.atom.arguments) == 1 and not e.parameters
+        ]
+        if atoms:
+            if len({atom.arguments for atom in atoms}) == 1:
+                yield from (State(atom.predicate, value) for atom in atoms)
+            return
+
+
+def _preposition(words: Sequence[str]) -> str:
+    """Also when written as one word, as in `leftof`."""
+    return next(
+        (m for text, m in english.PREPOSITIONS.items() if text.replace(" ", "") == "".join(words)), ""
+    )
+
+
+def _key(words: Sequence[str]) -> tuple[str, ...]:
+    joined = "".join(words)
+    if len(words) == 1 and joined[:2] in ("on", "in") and len(joined) > 5:
+        words = [joined[:2], joined[2:]]  # ontable
+    return tuple(map(stem, words))
+
+
+def _add(known: list[Meaning], new: Meaning) -> None:
+    if new not in known:
+        known.append(new)

@@ -1,0 +1,138 @@
+"""From a scene to a PDDL problem, and from a planned state back to the relations to expect."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from clamp_core.errors import InputError
+from clamp_core.plan import Source
+from clamp_core.scene import TABLE, Relation, Scene
+from clamp_planner.pddl.formulas import Scope
+from clamp_planner.pddl.model import Atom, Domain, Problem
+from clamp_planner.pddl.problem import read_problem
+from clamp_planner.pddl.syntax import read_nodes
+from clamp_planner.task.binding import Binding, Observation
+
+
+class BoundScene:
+    def __init__(
+        self,
+        domain: Domain,
+        binding: Binding,
+        scene: Scene,
+        extra: Source | None,
+        tracked: Sequence[str] | None,
+    ) -> None:
+        """`extra` is a problem that adds to the scene. `tracked` replaces the tracked facts' first values."""
+        self._domain = domain
+        self._binding = binding
+        self._scene = scene
+        objects = {**domain.constants, **binding.objects}
+        for entity in scene.entities:
+            types = (name for name, selector in binding.types.items() if selector.selects(entity))
+            if type_name := next(types, None):
+                objects.setdefault(entity.name, type_name)
+        given = read_problem(extra, domain, objects) if extra else Problem("scene", objects, frozenset())
+        self._objects = given.objects
+        stated = given.init | self._read(binding.facts, "the binding's facts")
+        self.sourced = domain.derived | binding.predicates.keys() | {atom.predicate for atom in stated}
+        """The predicates whose absent facts are known to be false."""
+        self.untyped = tuple(entity.name for entity in scene.entities if entity.name not in self._objects)
+        # About what it sees, the camera is believed over a file.
+        facts = {a for a in stated if not (self.is_perceived(a.predicate) and self._is_about_seen(a))}
+        facts |= set(self._observed(gripper_busy=any(self._relations_of(atom, "held") for atom in facts)))
+        if tracked is not None:
+            known = [fact for fact in tracked if set(fact.strip("()").split()[1:]) <= self._objects.keys()]
+            facts = {a for a in facts if not self._is_tracked(a)} | self._read(known, "tracked facts")
+        self.problem = replace(given, init=frozenset(facts))
+
+    def is_perceived(self, predicate: str) -> bool:
+        source = self._binding.predicates.get(predicate)
+        return source is not None and bool(source.perceived or source.looks)
+
+    def expected(self, state: Iterable[Atom]) -> tuple[Relation, ...]:
+        relations = {
+            r
+            for atom in state
+            for kind in ("on", "in", "on-table", "held")
+            for r in self._relations_of(atom, kind)
+        }
+        return tuple(sorted(relation for relation in relations if self._scene.entity(relation.subject)))
+
+    def tracked(self, state: Iterable[Atom]) -> tuple[str, ...]:
+        return tuple(sorted(str(atom) for atom in state if self._is_tracked(atom)))
+
+    def _is_tracked(self, atom: Atom) -> bool:
+        source = self._binding.predicates.get(atom.predicate)
+        return source is None or source.tracked is not None
+
+    def _is_about_seen(self, atom: Atom) -> bool:
+        subject = atom.arguments[:: -1 if self._binding.predicates[atom.predicate].reversed else 1][:1]
+        return all(self._scene.entity(name) for name in subject)
+
+    def _relations_of(self, atom: Atom, observation: str) -> list[Relation]:
+        """What a fact says of the scene, if its predicate is perceived in this way."""
+        source = self._binding.predicates.get(atom.predicate)
+        if source is None or observation not in source.perceived:
+            return []
+        subject, *rest = atom.arguments[:: -1 if source.reversed else 1]
+        if observation == "held":
+            return [Relation("held", subject)]
+        if observation == "on-table" or rest == [self._binding.table]:
+            return [Relation("on", subject, TABLE)]
+        target = self._scene.entity(rest[0])
+        # A predicate such as `at` may stand for both; then the target's shape decides.
+        either = {"on", "in"} <= set(source.perceived)
+        if target is None or (either and (observation == "in") != (target.kind == "container")):
+            return []
+        return [Relation("in" if observation == "in" else "on", subject, target.name)]
+
+    def _observed(self, gripper_busy: bool) -> Iterator[Atom]:
+        for predicate, source in self._binding.predicates.items():
+            rows = [row for kind in source.perceived for row in self._rows(kind, gripper_busy)]
+            rows += [(entity.name,) for entity in self._scene.entities if source.selector.selects(entity)]
+            for row in rows:
+                arguments = row[::-1] if source.reversed else row
+                pairs = zip(self._domain.predicates[predicate], arguments, strict=True)
+                if all(
+                    name in self._objects and self._domain.accepts(p, self._objects[name])
+                    for p, name in pairs
+                ):
+                    yield Atom(predicate, arguments)
+
+    def _rows(self, observation: Observation, gripper_busy: bool) -> list[tuple[str, ...]]:
+        scene, binding = self._scene, self._binding
+        if observation in ("on", "in"):
+            related = (r for r in scene.relations if r.kind == observation)
+            return [(r.subject, binding.table if r.target == TABLE else r.target) for r in related]
+        if observation == "in-region":
+            placed = [entity for entity in scene.entities if entity.name != scene.held]
+            return [
+                (e.name, name)
+                for e in placed
+                for name, region in binding.regions.items()
+                if region.contains(e)
+            ]
+        if observation == "hand-empty":
+            return [] if scene.held or gripper_busy else [()]
+        # A surface has room for more, so what lies on it does not cover it.
+        covered = {
+            r.target
+            for r in scene.relations
+            if r.kind == "on" and (e := scene.entity(r.target)) and e.kind != "surface"
+        }
+        names = {
+            "on-table": [r.subject for r in scene.relations if r.target == TABLE],
+            "held": [scene.held] if scene.held else [],
+            "covered": sorted(covered),
+            "clear": [e.name for e in scene.entities if e.name not in covered and e.name != scene.held],
+        }
+        return [(name,) for name in names[observation]]
+
+    def _read(self, facts: Sequence[str], origin: str) -> frozenset[Atom]:
+        scope = Scope(self._domain, self._objects)
+        try:
+            return frozenset(map(scope.basic_atom, read_nodes(Source("\n".join(facts), origin))))
+        except InputError as error:
+            raise InputError(
+                f"{error} To state a fact of whatever is seen, give its predicate a selector."
+            ) from error
