@@ -39,10 +39,7 @@ def loading(name: str) -> Iterator[None]:
 def load_pretrained(loader: str, name: str) -> Any:
     """A configuration, tokenizer or processor; `loader` names its class in transformers."""
     with loading(name):
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        return getattr(transformers, loader).from_pretrained(name)
+        return getattr(_transformers(), loader).from_pretrained(name)
 
 
 @cache
@@ -82,13 +79,25 @@ def load_model(loader: str, name: str, device: str) -> Any:
     log.info("Loading %s", name)
     with loading(name):
         import torch
-        import transformers
 
-        transformers.logging.set_verbosity_error()
         target = _torch_device(device)
         dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
-        model = getattr(transformers, loader).from_pretrained(name, dtype=dtype)
+        model = getattr(_transformers(), loader).from_pretrained(name, dtype=dtype)
         return model.to(target).eval().requires_grad_(False)
+
+
+@cache
+def _transformers() -> Any:
+    """Quiet, except that downloads show their progress."""
+    import transformers
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
+
+    downloads_shown = not are_progress_bars_disabled()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    if downloads_shown:
+        enable_progress_bars()
+    return transformers
 
 
 def _torch_device(device: str) -> str:

@@ -17,6 +17,7 @@ from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points
 _TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
 _DROP = 0.003
 _MAX_DROP_ON = 0.02
+_MAX_HEAP = 0.035
 _ROOM = 0.006
 _TABLE_ROOM = 0.035
 _TABLE_GRID = 0.03
@@ -108,7 +109,7 @@ class _Site:
         bottom = max(pose.position[2], clear) - load.hang
         if self._rim is not None:
             # A container takes a pile, up to a little over its rim.
-            return bottom if piled < self._rim + _MAX_DROP_ON else None
+            return bottom if piled < self._rim + _MAX_HEAP else None
         return bottom if piled < rest and bottom - rest < _MAX_DROP_ON else None
 
 

@@ -172,7 +172,13 @@ class ConstrainedPlanner:
         prompt = plan_prompt(
             domain, problem, request.instruction, request.scene.image if request.scene else None
         )
-        return Decoder(self._model, prompt, position, guide, decoding.sampling).decode()
+        decoded = Decoder(self._model, prompt, position, guide, decoding.sampling).decode()
+        log.info(
+            "Decoded %d tokens: the model chose %d, and the rest were forced",
+            decoded.tokens,
+            decoded.model_passes,
+        )
+        return decoded
 
     def _require_visited(
         self, formulas: Sequence[Formula], problem: Problem, states: Sequence[Facts]

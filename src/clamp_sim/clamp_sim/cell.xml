@@ -38,7 +38,7 @@
   <worldbody>
     <light pos="0.75 -0.35 1.5" dir="-0.22 0.25 -1" directional="true" diffuse="0.42 0.42 0.42"/>
     <geom name="floor" type="plane" pos="0 0 -0.75" size="4 4 0.1" rgba="0.5 0.52 0.55 1"/>
-    <geom name="table" type="box" pos="0.32 0 -0.02" size="0.58 0.7 0.02" material="table"/>
+    <geom name="table" type="box" pos="0.42 0 -0.02" size="0.68 0.7 0.02" material="table"/>
     <!-- The field of view of a RealSense D435's colour stream. -->
     <camera name="rgbd" pos="1.0 0 0.6" xyaxes="0 1 0 -0.755 0 0.656" fovy="42.5"/>
     <camera name="spectator" pos="1.3 0.5 0.8" xyaxes="-0.48 0.877 0 -0.406 -0.222 0.886" fovy="46"/>

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from clamp_core.errors import RefusalError
@@ -31,6 +31,7 @@ class Clause:
     """Clauses after a "then" are in a later stage."""
     excluded: list[Mention] = field(default_factory=list)
     too: bool = False
+    place_first: bool = False
 
     @property
     def text(self) -> str:
@@ -86,6 +87,7 @@ class _Segmenter:
             if segment.subjects:
                 raise _unreadable(chunk)
             segment.subjects.append(chunk.mention)
+            segment.place_first = bool(segment.places)
         elif chunk.tag is Tag.PREPOSITION:
             self._preposition(chunk, segment)
         elif chunk.tag is Tag.PARTICLE and not segment.particle:
@@ -168,7 +170,8 @@ class _Segmenter:
 
 def _joined(segments: list[Clause]) -> list[Clause]:
     clauses: list[Clause] = []
-    for segment in segments:
+    for index, segment in enumerate(segments):
+        more_places = any(later.places for later in segments[index:])
         last = clauses[-1] if clauses else None
         if last is None:
             clauses.append(segment)
@@ -180,8 +183,14 @@ def _joined(segments: list[Clause]) -> list[Clause]:
             _merge(last, segment)
         elif last.places and not (last.subjects or last.verb or segment.places):
             # "In the box, | put the key."
-            last.verb = segment.verb
+            last.verb, last.place_first = segment.verb, True
             _merge(last, segment)
+        elif last.place_first and not (segment.verb or segment.places or segment.state or more_places):
+            # "In the box, put the key | and the pen."
+            _merge(last, segment)
+        elif [p.preposition for p in last.places] == ["with"] and not (segment.verb or more_places):
+            # "Fill the jar with the beans | and the peas."
+            clauses += [replace(last, places=[Place("with", mention)]) for mention in segment.subjects]
         elif last.verb and not (last.subjects or last.places) and segment.verb:
             # "Pick up | and move the key ..."
             last.subjects = segment.subjects

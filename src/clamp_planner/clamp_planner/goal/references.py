@@ -48,6 +48,8 @@ class Referencer:
     def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
         """`fits` says which things the predicate accepts; `role` words that for a refusal."""
         found, many, selector = self._found(mention, [thing for thing in self._things if fits(thing)])
+        if singular(mention.words[-1]) != "one":
+            self._last_noun = singular(mention.words[-1])
         found = self._narrowed(mention, found)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
@@ -59,8 +61,6 @@ class Referencer:
         reference = self._counted(mention, usable, many)
         if reference.choose is None:
             self._named += reference.things
-        if singular(mention.words[-1]) != "one":
-            self._last_noun = singular(mention.words[-1])
         return reference
 
     def _found(self, mention: Mention, among: Sequence[Thing]) -> tuple[list[Thing], bool, str]:

@@ -110,8 +110,9 @@ class Matcher:
         whole = judge.is_a(" ".join([*own, singular(thing.head)]), asked)
         if not own or whole < _DOUBTFUL or thing.head in english.PACKAGING:
             return whole
-        # Apple juice is fruit only if juice is.
-        return (whole + judge.is_a(singular(thing.head), asked)) / 2
+        # The first word must not be all that fits: a pine cone is no tree, since a cone is none.
+        by_head = judge.is_a(singular(thing.head), asked)
+        return min(whole, by_head if min(judge.is_a(word, asked) for word in own) < _SURE else _DOUBTFUL)
 
 
 def _by_words(thing: Thing, modifiers: Sequence[str], head: str) -> bool:
