@@ -8,7 +8,6 @@ from PIL import Image
 
 from clamp_core.arrays import Mask
 from clamp_core.config import Workspace
-from clamp_core.progress import with_progress
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
@@ -37,14 +36,14 @@ class CameraPerceiver:
         # Left to right, which is the order in which twins are numbered.
         detections = sorted(self._detector.find(frame), key=lambda detection: _box(detection.mask))
         placed = [(d, shape) for d in detections if (shape := lift(d.mask, tabletop))]
-        tracks = self._tracker.update(
-            [Sighting(shape, typical_color(frame.color, d.mask), d.describe) for d, shape in placed],
-            lambda new: with_progress(new, "Naming objects"),
-        )
+        bases = supports([shape for _, shape in placed], tabletop.table_height)
+        sightings = [
+            Sighting(shape, typical_color(frame.color, d.mask), base.kind == "in", d.describe)
+            for (d, shape), base in zip(placed, bases, strict=True)
+        ]
+        tracks = self._tracker.update(sightings)
         self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
-        rests = list(
-            zip(tracks, supports([track.shape for track in tracks], tabletop.table_height), strict=True)
-        )
+        rests = list(zip(tracks, bases, strict=True))
         self._scene = Scene(
             tuple(_entity(track, self._masks[track.name], support, phrases) for track, support in rests),
             tuple(

@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 
 from clamp_core.arrays import Floats
+from clamp_core.progress import with_progress
 from clamp_core.protocols import Description
 from perception_bridge.colors import color_distance, color_name
 from perception_bridge.lift import Shape
 
 _STILL = 0.025
 _SAME_COLOR = 0.16
+_SHADED_COLOR = 0.35
+_SURFACE_NOISE = 0.005
 _SAME_SIZE = 0.015
 _IMPOSSIBLE = 1e6
 _MAX_MISSING = 200
@@ -26,6 +30,7 @@ _MAX_MISSING = 200
 class Sighting:
     shape: Shape
     color: Floats
+    in_container: bool
     describe: Callable[[], Description]
 
     @cached_property
@@ -53,13 +58,11 @@ class Tracker:
         self._tracks: list[Track] = []
         self._used_names: set[str] = set()
 
-    def update(
-        self, sightings: Sequence[Sighting], progress: Callable[[list[int]], Iterable[int]] = list
-    ) -> list[Track]:
-        """The track of each sighting. `progress` wraps the slow loop that names the new ones."""
+    def update(self, sightings: Sequence[Sighting]) -> list[Track]:
+        """The track of each sighting."""
         matched = self._match(sightings)
         new = [index for index in range(len(sightings)) if index not in matched]
-        stems = {index: _stem(sightings[index]) for index in progress(new)}
+        stems = {index: _stem(sightings[index]) for index in with_progress(new, "Naming objects")}
         twins = Counter(stems.values())
         for index in new:
             sighting = sightings[index]
@@ -72,7 +75,11 @@ class Tracker:
         for track in self._tracks:
             track.looks_missed += 1
         for index, track in matched.items():
-            track.shape, track.looks_missed = sightings[index].shape, 0
+            shape = sightings[index].shape
+            if shape.kind == "object" != track.shape.kind and _same_surface(shape, track.shape):
+                # A covered plate is still a plate.
+                shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
+            track.shape, track.looks_missed = shape, 0
         self._tracks.sort(key=lambda track: track.looks_missed)
         del self._tracks[len(sightings) + _MAX_MISSING :]
         return [matched[index] for index in range(len(sightings))]
@@ -99,13 +106,21 @@ class Tracker:
 
 
 def _cost_if_still(sighting: Sighting, track: Track) -> float:
-    """Something put on or in front of a thing hides part of it, so what is seen may shrink or grow."""
     now, before = sighting.shape, track.shape
     tint = color_distance(sighting.color, track.rgb)
     shift = float(np.linalg.norm(now.center - before.center))
-    same_place = shift < _STILL and abs(now.top - before.top) < _STILL and track.looks_missed == 0
-    same_size = 0.5 < now.length / track.size[0] < 1.6
-    return shift + tint if same_place and same_size and tint < _SAME_COLOR else _IMPOSSIBLE
+    if track.looks_missed or shift > before.length or tint > _SHADED_COLOR:
+        return _IMPOSSIBLE
+    nudged = shift < _STILL and abs(now.top - before.top) < _STILL and 0.5 < now.length / track.size[0] < 1.6
+    return shift + tint if (nudged and tint < _SAME_COLOR) or _same_surface(now, before) else _IMPOSSIBLE
+
+
+def _same_surface(first: Shape, second: Shape) -> bool:
+    """Something put on a thing hides and shades part of it; the part that still shows has not moved."""
+    return any(
+        np.mean(KDTree(whole.points).query(part.points[:300])[0] < _SURFACE_NOISE) > 0.8
+        for part, whole in ((first, second), (second, first))
+    )
 
 
 def _cost_if_moved(sighting: Sighting, track: Track) -> float:
@@ -116,7 +131,9 @@ def _cost_if_moved(sighting: Sighting, track: Track) -> float:
         return _IMPOSSIBLE
     seen, known = sighting.description, track.description
     # A glimpse of something deep in a container is too little to name.
-    glimpsed = sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod()
+    glimpsed = (
+        sighting.in_container and sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod()
+    )
     if not (glimpsed or seen.label == known.label or seen.matches(known.label) or known.matches(seen.label)):
         return _IMPOSSIBLE
     distance = float(np.linalg.norm(sighting.shape.center - track.shape.center))

@@ -79,8 +79,6 @@ def _parser() -> ArgumentParser:
 def _show_progress() -> None:
     # Idle OpenMP threads otherwise spin, which makes torch many times slower on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    handler = logging.StreamHandler(sys.stderr)
+    logging.basicConfig(format="%(message)s")
     for package in _PACKAGES:
-        logger = logging.getLogger(package)
-        logger.handlers = [handler]
-        logger.setLevel(logging.INFO)
+        logging.getLogger(package).setLevel(logging.INFO)

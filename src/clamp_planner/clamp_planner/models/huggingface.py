@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -41,7 +42,7 @@ class HuggingFaceModel:
     def begin(self, prompt: Prompt) -> tuple[list[int], _IncrementalPass]:
         """The prompt's tokens, and a pass that already holds as much of them as is cached."""
         if prompt.image is None or not self._sees:
-            tokens = self._chat(prompt, tokenize=True, return_dict=False, sanitize_control_tokens=True)
+            tokens = self._chat(prompt, tokenize=True, return_dict=False)
             return list(tokens[0] if self._sees else tokens), self._pass_after(
                 (prompt.system, prompt.examples)
             )
@@ -50,7 +51,6 @@ class HuggingFaceModel:
             tokenize=True,
             return_dict=True,
             return_tensors="pt",
-            sanitize_control_tokens=True,
             processor_kwargs=single_tile(self._name),
         )
         return inputs["input_ids"][0].tolist(), _IncrementalPass(self._weights, inputs)
@@ -60,6 +60,10 @@ class HuggingFaceModel:
         for request, answer in prompt.examples:
             turns += [("user", request), ("assistant", answer)]
         turns.append(("user", prompt.request))
+        # A space after its first character turns a control token into plain text.
+        turns = [
+            (role, self._control_tokens.sub(lambda m: f"{m[0][0]} {m[0][1:]}", text)) for role, text in turns
+        ]
         if not self._sees:
             return self._tokenizer.apply_chat_template(
                 [{"role": role, "content": text} for role, text in turns],
@@ -90,6 +94,11 @@ class HuggingFaceModel:
             if self._sees
             else load_pretrained("AutoTokenizer", self._name)
         )
+
+    @cached_property
+    def _control_tokens(self) -> re.Pattern[str]:
+        added = [token for token in self._tokenizer.get_added_vocab() if len(token.strip()) > 1]
+        return re.compile("|".join(map(re.escape, added)) or r"(?!)")
 
     @cached_property
     def _answer_lead(self) -> str:

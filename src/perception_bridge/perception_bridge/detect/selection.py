@@ -25,6 +25,7 @@ _SAME = 0.85
 _MIN_NESTED_SCORE = 0.75
 _MIN_AREA = 3e-4
 _MIN_STACKED_HEIGHT = 0.015
+_MIN_CARRIER_WIDTH = 0.12
 _STEP = 0.008
 _BORDER_PIXELS = 3
 _FLAT = 0.0018
@@ -115,15 +116,23 @@ class _Judge:
         smaller = _area(mask) < 2 * _area(rest)
         return smaller and not self.are_separate(mask, rest) and not self.are_separate(rest, mask)
 
-    def are_separate(self, inner: Mask, rest: Mask) -> bool:
-        shape, base = lift(inner, self._tabletop), lift(rest, self._tabletop)
-        if shape is None or base is None or not self.is_large_enough(inner) or not self.is_large_enough(rest):
+    def are_separate(self, first: Mask, second: Mask) -> bool:
+        """Whether the first lies in the second, or either stands on the other."""
+        one, other = lift(first, self._tabletop), lift(second, self._tabletop)
+        if (
+            one is None
+            or other is None
+            or not self.is_large_enough(first)
+            or not self.is_large_enough(second)
+        ):
             return False
-        if carries(base, shape) and self._stands_out(inner, rest):
+        tint = color_distance(*(typical_color(self._frame.color, mask) for mask in (first, second)))
+        unlike = tint > _DIFFERENT_COLOR
+        if unlike and _stacked(one, other) and 1 / 3 < _area(first) / _area(second) < 3:
             return True
-        colors = (typical_color(self._frame.color, mask) for mask in (inner, rest))
-        alike_in_size = 1 / 3 < _area(inner) / _area(rest) < 3
-        return alike_in_size and _stacked(shape, base) and color_distance(*colors) > _DIFFERENT_COLOR
+        if (_lies_in(one, other) or (unlike and _covers(one, other))) and self._stands_out(first, second):
+            return True
+        return unlike and _covers(other, one) and self._stands_out(second, first)
 
     def border(self, first: Mask, second: Mask) -> Floats:
         """For pairs of pixels that face each other across the masks' border: depth and height gained."""
@@ -167,6 +176,20 @@ class _Judge:
             for other in others
         ]
         return int(np.argmax(contact)) if max(contact) > 0.5 * np.sqrt(_area(face)) else None
+
+
+def _lies_in(shape: Shape, base: Shape) -> bool:
+    """The base may still hold other things, and so not yet look like the plate or bowl that it is."""
+    wide_enough = base.width > max(_MIN_CARRIER_WIDTH, 1.5 * shape.width)
+    return carries(base, shape) or (
+        wide_enough and bool(base.outline.depth_of(shape.center) > shape.width / 2)
+    )
+
+
+def _covers(shape: Shape, base: Shape) -> bool:
+    """As a bowl covers its plate, of which only a long, low crescent shows."""
+    low = base.top < shape.lowest + _MIN_STACKED_HEIGHT and base.top - base.lowest < 0.15 * base.length
+    return low and min(base.length, shape.length) > _MIN_CARRIER_WIDTH
 
 
 def _stacked(first: Shape, second: Shape) -> bool:

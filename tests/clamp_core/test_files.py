@@ -1,0 +1,26 @@
+import pytest
+from pydantic import BaseModel
+
+from clamp_core import files
+from clamp_core.errors import InputError
+
+
+class Switches(BaseModel):
+    on: str
+    level: float
+
+
+def test_yaml_words_stay_words(tmp_path):
+    (tmp_path / "a.yaml").write_text("on: no\nlevel: 1e-3")
+    assert files.read_yaml(tmp_path / "a.yaml", Switches) == Switches(on="no", level=0.001)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("on: x".encode("utf-16"), "Save it as UTF-8"), (b"x" * 8_000_001, "limit of 8 MB")],
+    ids=["utf-16", "huge"],
+)
+def test_unreadable_text_names_the_cause(tmp_path, content, message):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        files.read_text(tmp_path / "a")

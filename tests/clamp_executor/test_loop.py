@@ -1,0 +1,122 @@
+"""The closed loop on contact physics, with the fast detector."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from clamp_core.config import Workspace
+from clamp_core.scene import Relation
+from clamp_executor.build import build_executor
+from clamp_planner.build import build_planner
+from clamp_sim import objects
+from clamp_sim.mjcf import Placement
+from clamp_sim.truth import true_center, true_relations
+from perception_bridge.build import build_perceiver
+from tests.clamp_sim.stagehand import remove, shift
+from tests.support import NO_MODELS
+
+TABLE = [
+    Placement("apple", objects.apple(), 0.55, 0.0),
+    Placement("bowl", objects.bowl("blue"), 0.38, -0.2),
+    Placement("mug", objects.mug("yellow"), 0.33, 0.05, yaw=3),
+    Placement("plate", objects.plate(), 0.42, 0.24),
+    Placement("red", objects.block("red"), 0.58, -0.15, yaw=0.5),
+    Placement("green", objects.block("green"), 0.58, -0.15, yaw=0.5, z=0.046),
+]
+
+
+@pytest.fixture
+def cell(make_cell):
+    return make_cell(TABLE)
+
+
+def run(cell, instruction, before_look=lambda number: None, after_look=lambda number: None):
+    perceiver, looks = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector), []
+
+    def perceive(phrases):
+        before_look(len(looks))
+        looks.append(perceiver.perceive(phrases))
+        after_look(len(looks) - 1)
+        return looks[-1]
+
+    return build_executor(
+        SimpleNamespace(perceive=perceive), build_planner(NO_MODELS), cell.arm, Workspace()
+    ).run(instruction)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "true", "steps"),
+    [
+        ("put the apple in the bowl", Relation("in", "apple", "bowl"), 2),
+        ("stack the red block on the green block", Relation("on", "red", "green"), 4),
+        ("put the mug on the plate", Relation("on", "mug", "plate"), 2),
+        ("put the green block on the table", Relation("on", "green", "table"), 2),
+        ("pick up the apple", Relation("held", "apple"), 1),
+        ("put the apple on the table", Relation("on", "apple", "table"), 0),
+    ],
+)
+def test_a_task_ends_true_in_the_simulator(cell, instruction, true, steps):
+    result = run(cell, instruction)
+    assert (result.status, result.replans, len(result.steps)) == ("ok", 0, steps), result.message
+    assert true in true_relations(cell.world)
+
+
+def test_a_thing_moved_after_the_look_is_missed_then_found(cell):
+    result = run(
+        cell,
+        "put the apple in the bowl",
+        after_look=lambda n: n == 0 and shift(cell.world, "apple", 0.6, 0.1),
+    )
+    assert (result.status, result.replans) == ("ok", 1)
+    assert Relation("in", "apple", "bowl") in true_relations(cell.world)
+
+
+def test_a_finished_step_that_is_undone_is_done_again(cell):
+    result = run(
+        cell,
+        "put the apple in the bowl",
+        before_look=lambda n: n == 2 and shift(cell.world, "apple", 0.55, 0),
+    )
+    assert (result.status, result.replans, len(result.steps)) == ("ok", 1, 4)
+
+
+def test_a_thing_that_vanishes_from_an_open_bowl_is_no_success(cell):
+    result = run(
+        cell, "put the apple in the bowl", before_look=lambda n: n == 2 and remove(cell.world, "apple")
+    )
+    assert result.status == "failed"
+    assert "lost sight of red_apple" in result.message
+
+
+def test_attempts_are_bounded(cell):
+    spots = [(0.6, 0.1), (0.55, 0.0)]
+    result = run(
+        cell, "put the apple in the bowl", after_look=lambda n: shift(cell.world, "apple", *spots[n % 2])
+    )
+    assert (result.status, result.replans) == ("failed", 4)
+
+
+def test_a_thing_hidden_in_a_mug_stays_known_and_is_reported_as_assumed(cell, monkeypatch):
+    monkeypatch.setattr("clamp_sim.detector._MIN_PIXELS", 1800)
+    result = run(cell, "put the green block in the mug")
+    assert (result.status, result.assumed) == ("ok", ("(in green_block yellow_mug)",))
+    assert Relation("in", "green", "mug") in true_relations(cell.world)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "reason"),
+    [
+        ("put the banana in the bowl", "Nothing matches 'the banana'"),
+        ("put the apple on the plate and the bowl in the mug", "does not fit"),
+        ("put the green block on the apple", "not flat"),
+        ("open the bowl", "no plan"),
+    ],
+)
+def test_a_refusal_touches_nothing(cell, instruction, reason):
+    before = [true_center(cell.world, placed.name) for placed in TABLE]
+    result = run(cell, instruction)
+    assert (result.status, result.steps) == ("refused", [])
+    assert reason in result.message
+    assert [true_center(cell.world, placed.name) for placed in TABLE] == [
+        pytest.approx(p, abs=1e-3) for p in before
+    ]

@@ -1,0 +1,161 @@
+"""The guarantee, against brute force."""
+
+import math
+import random
+import zlib
+
+import numpy as np
+import pytest
+
+from clamp_planner.build import BUNDLED_DOMAIN
+from clamp_planner.decode.decoder import Decoder, Sampling, choose_by_guide
+from clamp_planner.guide.count import CountGuide
+from clamp_planner.models.protocol import Prompt
+from clamp_planner.search.admission import Admission, Budget
+from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.relaxation import Relaxation
+from clamp_planner.search.witness import first_witness
+from clamp_planner.task.grounding import ground
+from clamp_planner.validate import validate
+from tests.support import parsed, tabletop_problem
+
+TEMPERS = {
+    "random": lambda rng, n: rng.normal(size=n) * 30,
+    "nan": lambda rng, n: np.full(n, np.nan),
+    "all mass on forbidden tokens": lambda rng, n: np.full(n, -np.inf),
+    "mixed": lambda rng, n: rng.choice([np.nan, np.inf, -np.inf, 0, 1e308, -1e308], size=n),
+}
+
+
+class ToyModel:
+    """One token a character, with scores that depend only on what has been written."""
+
+    end_token = 0
+
+    def __init__(self, temper, seed=0):
+        self.temper, self.seed = TEMPERS[temper], seed
+
+    def encode(self, text):
+        return list(text.encode())
+
+    def answer(self, prompt):
+        return self
+
+    def score(self, written, candidates):
+        return self.temper(np.random.default_rng([self.seed, zlib.crc32(bytes(written))]), 256)[
+            list(candidates)
+        ]
+
+
+def start(domain, problem, enumerate_states=True, slack=1):
+    task = ground(domain, problem)
+    relaxation = Relaxation(task)
+    witness = first_witness(task, relaxation)
+    budget = Budget.around(task, witness, slack, None)
+    graph = StateGraph.build(task, budget.steps) if enumerate_states else None
+    return Admission(task, relaxation, witness, budget, graph)
+
+
+def decode(model, position, guided=True, temperature=0.0, **options):
+    guide = CountGuide(position.task) if guided else None
+    return Decoder(model, Prompt(""), position, guide, Sampling(temperature, 7), **options).decode()
+
+
+def crowded_table():
+    items = [f"item{i}" for i in range(12)]
+    goal = " ".join(f"(or (in {item} bin) (in {item} bin2))" for item in items[:5])
+    init = " ".join(f"(on-table {name})" for name in [*items, "bin", "bin2"])
+    return parsed(
+        BUNDLED_DOMAIN.read_text(),
+        tabletop_problem(f"{' '.join(items)} - item bin bin2 - container", init, goal).text,
+    )
+
+
+@pytest.mark.parametrize("enumerate_states", [True, False])
+@pytest.mark.parametrize("temper", TEMPERS)
+def test_no_logits_give_an_invalid_or_untidy_plan(solvable_tasks, temper, enumerate_states):
+    for seed, (domain, problem, brute, length) in enumerate(solvable_tasks):
+        position = start(domain, problem, enumerate_states)
+        decoded = decode(ToyModel(temper, seed), position, guided=seed % 2, temperature=seed % 3)
+        plan = tuple(op.step for op in decoded.plan)
+        assert validate(domain, problem, plan).valid
+        assert brute.is_tidy(plan)
+        assert len(plan) <= length + 1
+
+
+@pytest.mark.parametrize("enumerate_states", [True, False])
+def test_the_mask_is_within_brute_force_and_equals_it_when_exact(solvable_tasks, enumerate_states):
+    rng, exact, with_choice = random.Random(0), 0, 0
+    for domain, problem, brute, length in solvable_tasks:
+        tidy = [plan for plan in brute.plans(length + 1) if brute.is_tidy(plan)]
+        position = start(domain, problem, enumerate_states)
+        while position.witness:
+            prefix = tuple(op.step for op in position.prefix)
+            truth = {plan[len(prefix)] for plan in tidy if plan[: len(prefix)] == prefix}
+            admitted = [op for op in position.task.applicable(position.state) if position.admits(op)]
+            mask = {op.step for op in admitted}
+            assert mask == truth if position.exact else mask <= truth
+            assert not any(map(position.ruled_out, admitted))
+            exact, with_choice = exact + position.exact, with_choice + (len(mask) > 1)
+            position.advance(rng.choice(admitted))
+    assert exact >= 15
+    assert with_choice >= 15
+
+
+@pytest.mark.parametrize("temperature", [0.0, 20.0])
+@pytest.mark.parametrize("enumerate_states", [True, False])
+def test_skipping_forced_tokens_changes_no_plan(solvable_tasks, enumerate_states, temperature):
+    for seed, (domain, problem, *_) in enumerate([*solvable_tasks, crowded_table()]):
+        quick, slow = (
+            decode(
+                ToyModel("random", seed),
+                start(domain, problem, enumerate_states),
+                True,
+                temperature,
+                skip_forced=skip,
+            )
+            for skip in (True, False)
+        )
+        assert [op.step for op in quick.plan] == [op.step for op in slow.plan]
+        assert quick.model_passes < slow.model_passes == slow.tokens
+
+
+def test_the_count_guide_is_the_weight_of_all_completions(solvable_tasks):
+    for domain, problem, brute, length in solvable_tasks:
+        position = start(domain, problem)
+        operators = position.task.applicable(position.state)
+        weight, plans = 1 / (len(position.task.operators) + 1), list(brute.plans(length + 1))
+        for op, ratio in zip(
+            operators, CountGuide(position.task).log_ratios(position, operators), strict=True
+        ):
+            assert math.exp(ratio) == pytest.approx(
+                sum(weight ** len(p) for p in plans if p[0] == op.step), rel=1e-9
+            )
+
+
+def test_the_model_chooses_among_valid_plans_and_cannot_pad_them():
+    domain, problem = crowded_table()
+    plans = {
+        tuple(op.step for op in decode(ToyModel("random", s), start(domain, problem)).plan) for s in range(4)
+    }
+    assert len(plans) > 1
+    assert all(len(plan) == 10 and validate(domain, problem, plan).valid for plan in plans)
+
+
+def test_a_tokenizer_that_spells_all_lines_alike_still_gives_a_valid_plan():
+    domain, problem = crowded_table()
+    model = ToyModel("random")
+    model.encode = lambda text: [1] * (len(text) // 12)
+    assert validate(domain, problem, [op.step for op in decode(model, start(domain, problem)).plan]).valid
+
+
+def test_sampling_without_a_model_follows_its_seed():
+    domain, problem = crowded_table()
+
+    def sample(seed):
+        position = start(domain, problem)
+        return [
+            op.step for op in choose_by_guide(position, CountGuide(position.task), Sampling(1.0, seed)).plan
+        ]
+
+    assert sample(1) == sample(1) != sample(2)

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@pytest.fixture
+def make_cell():
+    from clamp_sim.build import build_cell
+
+    cells = []
+
+    def make(placements):
+        cells.append(build_cell(placements))
+        return cells[-1]
+
+    yield make
+    for cell in cells:
+        cell.camera.view.close()
