@@ -43,7 +43,11 @@ def select_objects(proposals: Sequence[Segment], frame: Frame, tabletop: Tableto
         if host is not None and (overlap := _share(mask, chosen[host])) > _PARTLY:
             rest = _solid(chosen[host] & ~mask)
             inner = mask & ~_union([other for i, other in enumerate(chosen) if i != host], mask)
-            if proposal.score > _MIN_NESTED_SCORE and judge.are_separate(inner, rest):
+            if (
+                proposal.score > _MIN_NESTED_SCORE
+                and _share(mask, inner) > _MOSTLY
+                and judge.are_separate(inner, rest)
+            ):
                 chosen[host] = rest
                 chosen.append(inner)
                 continue
