@@ -47,6 +47,13 @@ def test_goals_that_exclude_each_other_are_proved_so_on_a_crowded_table():
     assert "(in item3 a) and (in item3 b)" in result.message
 
 
+def test_two_things_on_one_item_are_proved_impossible_on_a_crowded_table():
+    names = [f"item{i}" for i in range(15)]
+    init = " ".join(f"(on-table {name})" for name in names)
+    problem = tabletop_problem(f"{' '.join(names)} - item", init, "(on item1 item0) (on item2 item0)")
+    assert plan_tabletop(problem).status == "no_plan"
+
+
 def test_a_search_that_gives_up_is_a_timeout_and_not_a_proof(monkeypatch):
     monkeypatch.setattr("clamp_planner.search.witness._FULL_WORK", 20_000)
     names = [f"b{i}" for i in range(9)]

@@ -1,7 +1,8 @@
 """Reading users' text and YAML files, with errors that name the file."""
 
+from collections.abc import Hashable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -12,6 +13,19 @@ from clamp_core.plan import Source
 MAX_TEXT_BYTES = 8_000_000
 
 Schema = TypeVar("Schema", bound=BaseModel)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves scalars as text for the schema to convert, since YAML 1.1 would read `on` as true."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.MarkedYAMLError(
+                    problem=f"'{key.value}' is given twice", problem_mark=key.start_mark
+                )
+        return super().construct_mapping(node, deep)
 
 
 def read_text(path: Path) -> str:
@@ -33,8 +47,7 @@ def read_source(path: Path) -> Source:
 
 def read_yaml(path: Path, schema: type[Schema]) -> Schema:
     try:
-        # BaseLoader leaves scalars as text for the schema to convert; YAML 1.1 would read `on` as true.
-        return schema.model_validate(yaml.load(read_text(path), Loader=yaml.BaseLoader) or {})
+        return schema.model_validate(yaml.load(read_text(path), Loader=_TextLoader) or {})
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     except ValidationError as error:

@@ -103,6 +103,8 @@ class ConstrainedPlanner:
             )
             return Goal(tuple(conjuncts(formula)), tuple(And(tuple(conjuncts(stage))) for stage in order))
         if problem.goal is not None:
+            if request.instruction:
+                log.warning("The goal is the problem's :goal. Remove that to have the instruction read.")
             return Goal(tuple(conjuncts(problem.goal)))
         if not request.instruction.strip():
             raise InputError(

@@ -98,6 +98,8 @@ def test_a_step_that_is_asked_for_and_undone_is_not_silently_skipped():
         ("turn the lamp off", ("(not (lit lamp1))",)),
         ("Deliver both parcels to the office.", ("(at parcel1 office)", "(at parcel2 office)")),
         ("Connect the lamp to the socket", ("(connected lamp1 socket)",)),
+        ("the lamp should be off", ("(not (lit lamp1))",)),
+        ("Load parcel 1 at the office", ()),
         ("Connect the lamp", ()),
         ("Put parcel 1 behind the office", ()),
         ("Deliver the parcel to the office", ()),

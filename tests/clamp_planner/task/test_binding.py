@@ -105,6 +105,7 @@ def test_a_declared_lid_is_respected_in_the_bundled_domain():
         ("(pick ?g)", "(pick ?x)", r"skills.lift: unknown variable '\?x'"),
         ("perceived: held", "perceived: in", "predicates.gripped: it has 1 parameters"),
         ("perceived: held", "perceived: holding", "predicates.gripped.perceived.0: Input should be"),
+        ("food:", "crockery:", "'crockery' is given twice"),
         ("skills:", "skils:", "skils: Extra inputs"),
         ("{counter: zone}", "{counter: zone", "not valid YAML"),
     ],

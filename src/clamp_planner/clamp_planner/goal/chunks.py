@@ -16,7 +16,9 @@ from clamp_planner.goal.words import name_words
 
 MAX_INSTRUCTION_LENGTH = 2000
 
-_TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s\"'`“”‘()]")  # noqa: RUF001
+_TOKEN = re.compile(r"\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
+_LIST_NUMBER = re.compile(r"(?:^|\s)\d+[.)]\s+(?=[a-z])")
+_POLITE_QUESTION = re.compile(r"\b(can|could|would|will|do) you\b|\bplease\b")
 _LONGEST_PHRASE = 5
 _STARTS_CLAUSE = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE, Tag.TOO)
 
@@ -33,6 +35,9 @@ class Mention:
     determined: bool = False
     other: bool = False
     """Leaves out what the instruction has already named."""
+    each: bool = False
+    stands_for: list[str] = field(default_factory=list)
+    """The nouns that "one" may replace."""
     excluded: list[Mention] = field(default_factory=list)
     located: list[tuple[str, Mention]] = field(default_factory=list)
     """Where it is now: a preposition and its object."""
@@ -54,6 +59,10 @@ def chunk(instruction: str, vocabulary: Vocabulary) -> list[Chunk]:
             f"The instruction is over the limit of {MAX_INSTRUCTION_LENGTH} characters. Split the task."
         )
     text = unicodedata.normalize("NFKC", instruction).lower().replace("\u2019", "'").replace("\ufeff", "")
+    if _LIST_NUMBER.match(text):
+        text = _LIST_NUMBER.sub(" then ", text)
+    if "?" in text and not _POLITE_QUESTION.search(text):
+        raise RefusalError("That is a question. Say what should end up where.")
     return _Chunker(_TOKEN.findall(text), vocabulary).run()
 
 
@@ -86,6 +95,9 @@ class _Chunker:
                 f"I cannot act on '{phrase}': questions, conditions, alternatives and prohibitions "
                 "are not goals. Say what should end up where."
             )
+        after_verb = self._chunks and self._chunks[-1].tag is Tag.VERB
+        if phrase in ("on", "off") and after_verb and self._chunks[-1].text in ("turn", "switch"):
+            tag = Tag.PARTICLE
         if tag is not Tag.FILLER:
             self._chunks.append(Chunk(tag, phrase))
 
@@ -127,6 +139,11 @@ class _Chunker:
             mention.tokens = ["thing"]
             if self._peek() == "else":
                 determiners.append(self._take())
+            if self._peek() == "is" and self._tokens[start] == "whatever":
+                self._tokens[self._at] = "that's"
+        elif determiners and self._ahead(["contents of"]):
+            self._tokens[self._at : self._at + 2] = ["that's", "in"]
+            determiners, mention.tokens = ["every"], ["thing"]
         else:
             mention.tokens = self._nouns(after_determiner=bool(determiners))
         if not mention.tokens and mention.quantity != "pronoun":
@@ -145,13 +162,15 @@ class _Chunker:
 
     def _determiners(self) -> list[str]:
         found: list[str] = []
-        while self._is_determiner(self._peek()) or (
-            found and self._peek() in ("of", "other", "remaining", "piece", "pieces")
-        ):
-            if self._peek() in ("piece", "pieces") and self._peek(1) != "of":
-                break
+        while True:
+            word, before_of = self._peek(), self._peek(1) == "of"
+            follows = word in ("of", "other", "remaining") or (
+                before_of and word in ("piece", "pieces", "rest")
+            )
+            # In "the other one", one is the noun.
+            if not (self._is_determiner(word) or (found and follows)) or (word == "one" and "other" in found):
+                return found
             found.append(self._take())
-        return found
 
     def _nouns(self, after_determiner: bool) -> list[str]:
         words: list[str] = []
@@ -218,7 +237,8 @@ class _Chunker:
 
 def _quantify(mention: Mention, determiners: list[str]) -> None:
     mention.determined = bool(determiners)
-    mention.other = bool({"other", "another", "remaining", "else"} & set(determiners))
+    mention.each = bool({"each", "every"} & set(determiners))
+    mention.other = bool({"other", "another", "remaining", "rest", "else"} & set(determiners))
     numbers = [english.NUMBERS.get(w) or int(w) for w in determiners if w in english.NUMBERS or w.isdecimal()]
     if mention.quantity == "pronoun":
         if numbers or english.INDEFINITE & set(determiners):

@@ -9,6 +9,8 @@ from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Chunk, Mention
 from clamp_planner.goal.english import Tag
+from clamp_planner.goal.spatial import SELECTORS
+from clamp_planner.goal.words import singular
 
 _SEPARATORS = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE)
 
@@ -32,6 +34,7 @@ class Clause:
     excluded: list[Mention] = field(default_factory=list)
     too: bool = False
     place_first: bool = False
+    verb_implied: bool = False
 
     @property
     def text(self) -> str:
@@ -47,13 +50,42 @@ def clauses_of(chunks: list[Chunk]) -> list[Clause]:
     for clause in clauses:
         # A verb and a place alone may be "switch on the fan", which only the domain can tell.
         has_subject = clause.subjects or (clause.verb and len(clause.places) == 1)
-        if not has_subject or not (clause.verb or clause.places or clause.state):
+        if not has_subject or not (clause.verb or clause.places or clause.state or clause.particle):
             raise RefusalError(
                 f"I cannot tell what to do with '{clause.text}'. Say what should end up where."
             )
-        for mention in (*clause.subjects, *(place.mention for place in clause.places)):
+        open_places = [place.mention for place in clause.places if place.mention.quantity == "any"]
+        for mention in (*clause.subjects, *open_places):
             mention.excluded += clause.excluded
+    _link_ones(clauses)
     return clauses
+
+
+def _link_ones(clauses: list[Clause]) -> None:
+    """In "the red pen in the jar and the blue one on the tray", one repeats the noun in the same role."""
+    subject: list[str] = []
+    earlier_place: list[str] = []
+    for clause in clauses:
+        for mention in clause.subjects:
+            subject = _nouns(mention, subject)
+        place: list[str] = []
+        for mention in (p.mention for p in clause.places):
+            place = _nouns(mention, place or [*earlier_place, *subject])
+        earlier_place = place or earlier_place
+        chosen_place = any(p.mention.quantity == "any" for p in clause.places)
+        for mention in clause.excluded:
+            _nouns(mention, [*subject, *(place if chosen_place else [])])
+
+
+def _nouns(mention: Mention, antecedents: list[str]) -> list[str]:
+    nouns = [singular(word) for word in mention.words if not word.isdigit()][-1:]
+    if nouns == ["one"]:
+        mention.stands_for = nouns = antecedents
+    return (
+        [noun for noun in nouns if noun not in english.COLORS - english.ALSO_A_NOUN]
+        if mention.words
+        else antecedents
+    )
 
 
 def _unreadable(chunk: Chunk) -> RefusalError:
@@ -67,7 +99,7 @@ class _Segmenter:
 
     def __init__(self, chunks: list[Chunk]) -> None:
         self._chunks = list(chunks)
-        self._ensuring = any(chunk.tag is Tag.ENSURE for chunk in chunks)
+        self._ensuring = False
         self._segments = [Clause()]
         self._stage = 0
 
@@ -99,6 +131,9 @@ class _Segmenter:
         elif chunk.tag is Tag.THAT and segment.subjects and self._next_are(Tag.PREPOSITION, Tag.THING):
             described = segment.places[-1].mention if segment.places else segment.subjects[-1]
             described.located.append((english.PREPOSITIONS[self._chunks.pop(0).text], self._mention()))
+        elif chunk.tag is Tag.THERE and len(self._segments) > 1:
+            earlier = next((s.places[-1] for s in reversed(self._segments[:-1]) if s.places), None)
+            segment.places.append(earlier or Place("in", Mention("it", [], "pronoun")))
         elif chunk.tag is Tag.TOO:
             segment.too = True
         elif not (self._is_wish(chunk) and (segment.subjects or segment.places)) or self._next_are(
@@ -111,6 +146,7 @@ class _Segmenter:
         return chunk.tag is Tag.SHOULD or (chunk.tag is Tag.IS and (self._ensuring or chunk.text == "end up"))
 
     def _separate(self, chunk: Chunk, segment: Clause) -> None:
+        self._ensuring = chunk.tag is Tag.ENSURE or (self._ensuring and chunk.text not in ".;!")
         # "Do this first" is in order only if nothing came before it.
         if chunk.tag is Tag.FIRST and any(earlier.places or earlier.verb for earlier in self._segments[:-1]):
             raise RefusalError("Give the steps in the order in which to do them, joined by 'then'.")
@@ -177,7 +213,7 @@ def _joined(segments: list[Clause]) -> list[Clause]:
             clauses.append(segment)
         elif (
             last.subjects and not (last.places or last.state or segment.verb) and last.stage == segment.stage
-        ):
+        ) and not (last.particle and segment.particle):
             # "Put the pen | and the key in the box."
             _share_noun(last.subjects[-1], segment.subjects)
             _merge(last, segment)
@@ -199,7 +235,9 @@ def _joined(segments: list[Clause]) -> list[Clause]:
             _inherit(segment, last)
             clauses.append(segment)
     for earlier, clause in pairwise(clauses):
-        if clause.too and not (clause.places or clause.state) and clause.verb == earlier.verb:
+        # "Put the pen in the jar, | and the key too", or "then the key".
+        repeats = clause.too or (clause.stage > earlier.stage and clause.verb_implied)
+        if repeats and not (clause.places or clause.state) and clause.verb == earlier.verb:
             clause.places = earlier.places
     return clauses
 
@@ -213,26 +251,28 @@ def _merge(clause: Clause, segment: Clause) -> None:
 
 
 def _inherit(segment: Clause, last: Clause) -> None:
-    if not segment.verb and not segment.state and last.places:
+    if not segment.verb and not segment.state and (last.places or segment.particle):
         # "Put the pen in the box | and the key on the mat."
-        segment.verb = last.verb
+        segment.verb, segment.verb_implied = last.verb, True
     elif segment.verb in english.PUTTING and segment.places and not segment.subjects and not last.places:
         # "Take the key | and put in the box."
         segment.subjects = list(last.subjects)
 
 
 def _share_noun(first: Mention, following: list[Mention]) -> None:
-    """In "the red and blue pens", the first is a pen too."""
-    if following and len(first.tokens) == 1 and first.words[0] in english.COLORS:
-        second = following[0]
-        if (
-            first.determined
-            and not second.determined
-            and second.words[:1]
-            and second.words[0] in english.COLORS
-        ):
-            if len(second.tokens) > 1:
-                first.tokens.append(second.tokens[-1])
-            second.quantity, second.determined = first.quantity, True
-            if first.count:
-                first.count = None
+    """In "the red and blue pens" the first is a pen too, and in "pens 1 and 2" the second is."""
+    if not following or not first.tokens:
+        return
+    second = following[0]
+    described = {*first.words, *second.words[:1]} <= english.COLORS | SELECTORS.keys()
+    if first.tokens[-1].isdigit() and second.text.isdigit():
+        first.tokens[:-1] = map(singular, first.tokens[:-1])
+        second.tokens = [*first.tokens[:-1], second.text]
+    elif (
+        first.determined
+        and not second.determined
+        and len(first.tokens) == 1 < len(second.tokens)
+        and described
+    ):
+        first.tokens.append(second.tokens[-1])
+        second.quantity, second.determined, first.count = first.quantity, True, None

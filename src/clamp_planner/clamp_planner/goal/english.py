@@ -12,6 +12,7 @@ class Tag(Enum):
     THEN = auto()
     FIRST = auto()
     TOO = auto()
+    THERE = auto()
     EXCEPT = auto()
     THAT = auto()
     IS = auto()
@@ -31,10 +32,10 @@ def _split(text: str) -> list[str]:
 PREPOSITIONS = {
     spelling: meaning
     for meaning, spellings in {
-        "in": "in, inside, inside of, within, into, in to, in there",
+        "in": "in, inside, inside of, within, into, in to",
         "on": "on, upon, atop, on top of, on the top of, onto, on to, onto the top of, on top",
         "under": "under, underneath, beneath, below",
-        "to": "to, over to",
+        "to": "to, over to, ->",
         "at": "at",
         "from": "from, out of, off of, off, from inside, from on top of",
         "with": "with",
@@ -47,7 +48,7 @@ PREPOSITIONS = {
     }.items()
     for spelling in _split(spellings)
 }
-DIRECTIONAL = frozenset(_split("into, in to, onto, on to, onto the top of, to, over to"))
+DIRECTIONAL = frozenset(_split("into, in to, onto, on to, onto the top of, to, over to, ->"))
 PARTICLES = frozenset(_split("up, down, away, back, out, off, on, in"))
 
 FIXED_PHRASES: dict[str, Tag] = {
@@ -55,7 +56,8 @@ FIXED_PHRASES: dict[str, Tag] = {
     for tag, phrases in {
         Tag.PARTICLE: "up, down, away, back, out",
         Tag.PREPOSITION: ", ".join(PREPOSITIONS),
-        Tag.FILLER: """please, kindly, thanks, thank you, for me, for us, now, right now, just, only,
+        Tag.FILLER: """please, pls, plz,
+            kindly, thanks, thank you, for me, for us, now, right now, just, only,
             ok, okay, hey, hi, hello, hey robot, gently, carefully, slowly, neatly, safely,
             go ahead and, let's, let's have, try to, can you, could you, would you, will you,
             would you mind, do you mind, you should, you must, you need to, i want, i need, i'd like,
@@ -65,6 +67,7 @@ FIXED_PHRASES: dict[str, Tag] = {
         Tag.AND: "and, &, as well as, plus, along with, together with",
         Tag.THEN: "then, after that, afterwards, afterward, finally, lastly, next",
         Tag.FIRST: "first",
+        Tag.THERE: "there, in there, on there",
         Tag.TOO: "too, as well, also, again",
         Tag.EXCEPT: """not, but not, and not, except, except for, but, other than, apart from, instead of,
             rather than""",
@@ -89,7 +92,7 @@ INDEFINITE = frozenset(_split("a, an, any, some, either, another"))
 UNIVERSAL = frozenset(_split("all, every, each, both"))
 PRONOUNS = frozenset(_split("it, them, they"))
 GENERIC_NOUNS = frozenset(_split("thing, object, item, one"))
-WHOLE_PHRASES = {"everything": "every", "anything": "any", "something": "any"}
+WHOLE_PHRASES = {"everything": "every", "anything": "any", "something": "any", "whatever": "every"}
 
 SIDES = {
     f"{lead} {side}": adjective
@@ -125,6 +128,10 @@ PUTTING = frozenset(
     )
 )
 """With a destination, these ask only that the thing end up there."""
+CLEARING = frozenset(_split("discard, dump, collect, gather, sort, tidy, pack, load"))
+"""After these, and after away, out or up, "on the shelf" may say where the things are now."""
+LEAVING = frozenset(_split("leave, keep"))
+SYNONYMS = {"shut": "close"}
 HOLDING = frozenset(_split("pick, grab, grasp, grip, lift, hold, raise"))
 FETCHING = frozenset(_split("take, get, fetch, remove, retrieve, unstack"))
 """Alone these leave open where the thing should end up."""

@@ -40,10 +40,12 @@ def goal_of(demands: Sequence[Demand], domain: Domain) -> Goal:
 
 def _undoes(later: Demand, earlier: Demand, domain: Domain) -> bool:
     """Whether an action brings about the later by ending the earlier, for the same thing."""
-    if len(earlier.arguments) != 1 or earlier.wish is later.wish or not earlier.value:
+    if len(earlier.arguments) != 1 or earlier.wish is later.wish:
         return False
-    if not set(earlier.subject.things) <= set(later.subject.things) or earlier.predicate == later.predicate:
+    if not set(earlier.subject.things) <= set(later.subject.things):
         return False
+    if earlier.predicate == later.predicate or not earlier.value:
+        return earlier.predicate == later.predicate and earlier.value != later.value
     position = later.arguments.index(later.subject)
     return any(
         not lost.adds and lost.atom == Atom(earlier.predicate, (gained.atom.arguments[position],))

@@ -28,10 +28,10 @@ class Wish:
     states: list[State] = field(default_factory=list)
     needs_sequel: bool = False
     """As for "take the key out": it is no goal until a later clause says where the key goes."""
-
-    @property
-    def mentions(self) -> list[Mention]:
-        return [*self.subjects, *([self.target] if self.target else [])]
+    may_describe: bool = False
+    """The place might be where the subjects are now, as in "throw out the pens in the jar"."""
+    may_preserve: bool = False
+    """As in "leave the pens in the jar", which may mean only those already there."""
 
 
 class Parser:
@@ -69,12 +69,12 @@ class Parser:
         return wish
 
     def _reread_particle(self, clause: Clause) -> None:
-        """In "switch on the fan" the fan is no place; in "stick on the tray" there is no verb."""
+        """In "plug in the fan" the fan is no place; in "stick on the tray" there is no verb."""
         if clause.subjects or len(clause.places) != 1:
             return
         [place] = clause.places
         particle = "off" if place.preposition == "from" else place.preposition
-        if particle in english.PARTICLES and self._named_states(_base_form(clause.verb), particle):
+        if particle in english.PARTICLES and self._vocabulary.states(clause.verb, particle):
             clause.particle, clause.subjects, clause.places = particle, [place.mention], []
         else:
             clause.verb, clause.subjects = "", [Mention(clause.verb, [clause.verb])]
@@ -85,7 +85,8 @@ class Parser:
         places = [place for place in clause.places if place.preposition != "from"]
         last = places[-1] if places else None
         destination = last if last and (last.directional or not acts_in_place) else None
-        if len(places) > 1 and not (destination and destination.directional):
+        everything = clause.subjects[-1].tokens == ["thing"] and len(places) == 2
+        if len(places) > 1 and not (destination and (destination.directional or everything)):
             raise RefusalError(
                 f"'{clause.text}' names more than one place. Use 'from' or 'that is on', or two clauses."
             )
@@ -100,6 +101,16 @@ class Parser:
         plain = not verb or verb in english.PUTTING or (verb in english.HOLDING and destination.directional)
         if clause.state or clause.particle not in ("", "down", "back", "away", "up", "out"):
             raise self._not_a_task(wish.text)
+        # Where something is loaded or washed is not where it should end up.
+        if preposition == "at" and verb not in ("", "put", "place", "drop", "park", *english.CAUSING):
+            raise self._not_a_task(wish.text)
+        if destination.mention.quantity == "any" and any(subject.each for subject in clause.subjects):
+            raise RefusalError(f"'{wish.text}' may mean one place or several. Name the place.")
+        clearing = verb in english.CLEARING or clause.particle in ("away", "out", "up")
+        wish.may_describe, wish.may_preserve = (
+            clearing and not destination.directional,
+            verb in english.LEAVING and not destination.directional,
+        )
         if both := [sense for sense in by_verb if sense in by_place]:
             wish.senses = both if preposition != "to" or not plain else by_place
         elif by_verb and not plain and preposition in ("to", "with", "in", "on"):
@@ -143,8 +154,15 @@ class Parser:
     def _named_states(self, verb: str, particle: str) -> list[State]:
         spellings = [(verb, particle)]
         if verb in english.HOLDING and particle in ("", "up"):
-            spellings += [("hold", ""), ("pick", "up"), ("pick", ""), ("pickup", ""), ("grasp", "")]
-        elif verb in ("turn", "switch"):
+            spellings = [
+                ("hold", ""),
+                (verb, particle),
+                ("pick", "up"),
+                ("pick", ""),
+                ("pickup", ""),
+                ("grasp", ""),
+            ]
+        elif particle in ("on", "off") and verb in ("", *english.CAUSING):
             spellings += [("turn", particle), ("switch", particle), ("", particle)]
         elif particle == "up" and verb not in english.PUTTING:
             spellings.append((verb, ""))

@@ -43,13 +43,12 @@ class Referencer:
         self._vocabulary = vocabulary
         self._matcher = Matcher(things, judge)
         self._named: list[Thing] = []
-        self._last_noun = ""
+        self._swept: list[Thing] = []
+        """Those that an "all" or a plural has taken in."""
 
     def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
         """`fits` says which things the predicate accepts; `role` words that for a refusal."""
         found, many, selector = self._found(mention, [thing for thing in self._things if fits(thing)])
-        if singular(mention.words[-1]) != "one":
-            self._last_noun = singular(mention.words[-1])
         found = self._narrowed(mention, found)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
@@ -61,7 +60,11 @@ class Referencer:
         reference = self._counted(mention, usable, many)
         if reference.choose is None:
             self._named += reference.things
+            self._swept += reference.things if many else ()
         return reference
+
+    def holds(self, atom: Atom) -> bool:
+        return atom in self._facts
 
     def _found(self, mention: Mention, among: Sequence[Thing]) -> tuple[list[Thing], bool, str]:
         """The matches, whether several are meant, and a word that picks one of them."""
@@ -80,9 +83,11 @@ class Referencer:
         many = mention.quantity != "the" or plural or (head in english.COLLECTIVES and not selectors)
         if selectors and (len(selectors) > 1 or many):
             raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
-        if singular(head) == "one" and self._last_noun and self._last_noun not in english.COLORS:
-            head = self._last_noun
-        found = self._matcher.matching(mention, [*modifiers, head], among, many)
+        matches = [
+            self._matcher.matching(mention, [*modifiers, noun], among, many)
+            for noun in mention.stands_for or [head]
+        ]
+        found = [thing for thing in self._things if any(thing in things for things in matches)]
         if not found:
             seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
             raise RefusalError(f"Nothing matches '{mention.text}'. {seen}: {_names(self._things) or 'none'}.")
@@ -90,8 +95,14 @@ class Referencer:
 
     def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:
         left = [thing for thing in found if not (mention.other and thing in self._named)]
+        if mention.other and left == found:
+            raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
         for exception in mention.excluded:
             ruled_out = self._picked_out(exception)
+            if any(thing in self._swept for thing in ruled_out):
+                raise RefusalError(
+                    f"Put the exception of '{exception.text}' right after the things that it is among."
+                )
             left = [thing for thing in left if thing not in ruled_out]
         for preposition, place in mention.located:
             holds = self._location_test(preposition, place)
@@ -107,6 +118,8 @@ class Referencer:
         return left
 
     def _picked_out(self, mention: Mention) -> list[Thing]:
+        if mention.quantity == "any" or mention.other:
+            raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
         found, many, selector = self._found(mention, self._things)
         found = [select(selector, found, self._camera)] if selector else found
         return list(self._counted(mention, found, many).things)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.chunks import Mention
 from clamp_planner.goal.parse import Wish
 from clamp_planner.goal.references import Fits, Reference, Referencer
 from clamp_planner.goal.vocabulary import Sense
-from clamp_planner.pddl.model import Domain, Parameter
+from clamp_planner.pddl.model import Atom, Domain, Parameter
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,23 @@ class Resolver:
             for subject in subjects:
                 demands += [Demand(s.predicate, (subject,), s.value, subject, wish) for s in wish.states]
                 demands += [self._relation(wish, subject, target) for target in targets]
+            self._require_destination(wish, [demand for demand in demands if demand.wish is wish])
             self._antecedents = [group for group in (subjects, targets) if group]
         for wish, _ in waiting:
             raise RefusalError(f"'{wish.text}' does not say where it should end up. Add the place.")
         return demands
+
+    def _require_destination(self, wish: Wish, demands: Sequence[Demand]) -> None:
+        already = [
+            self._referencer.holds(Atom(demand.predicate, tuple(thing.name for thing in things)))
+            for demand in demands
+            if wish.may_describe or wish.may_preserve
+            for things in product(*(reference.things for reference in demand.arguments))
+        ]
+        if any(already) and (wish.may_describe or not all(already)):
+            raise RefusalError(
+                f"'{wish.text}' may say where things are now, not where they go. Use 'into' or 'onto'."
+            )
 
     def _references(self, wish: Wish) -> tuple[list[Reference], list[Reference]]:
         signatures = [self._signature(sense) for sense in wish.senses]

@@ -52,7 +52,9 @@ class Matcher:
         for thing in self._things:
             if mention.tokens == [thing.name] and len(thing.words) > 1:
                 return thing
-            spelled_out = mention.words == name_words(thing.name) and mention.quantity == "the"
+            spelled_out = (
+                "".join(mention.words) == "".join(name_words(thing.name)) and mention.quantity == "the"
+            )
             if spelled_out and not any(
                 t.words[:-1] == thing.words and t.words[-1].isdigit() for t in self._things
             ):

@@ -1,7 +1,7 @@
 """The words by which a domain's predicates can be asked for. They come from the domain's own names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from clamp_planner.goal import english
@@ -50,7 +50,7 @@ class Vocabulary:
             english.PUTTING | english.HOLDING | english.FETCHING | english.CAUSING | english.FILLING.keys()
         )
         known = {*map(stem, general), *self._relation_verbs, *(key[0] for key in self._states)}
-        return stem(word) in known
+        return stem(word) in known or stem(english.SYNONYMS.get(word, word)) in known
 
     def relations(self, preposition: str) -> list[Sense]:
         if senses := self._relations.get(preposition):
@@ -66,7 +66,9 @@ class Vocabulary:
 
     def states(self, *words: str) -> list[State]:
         """All of these hold once, say, `switch`, `on` is done to a thing."""
-        return self._states.get(_key(name_words(" ".join(words))), [])
+        spelled = name_words(" ".join(words))
+        plainer = [english.SYNONYMS.get(word, word) for word in spelled]
+        return self._states.get(_key(spelled)) or self._states.get(_key(plainer), [])
 
     def _learn(self, sense: Sense, words: list[str], types: set[str]) -> None:
         arity = len(self.domain.predicates[sense.predicate])
@@ -94,31 +96,40 @@ class Vocabulary:
         effects = [effect for effect in action.effects if not effect.parameters]
         pairs = {e.atom.predicate for e in effects if e.adds and len(e.atom.arguments) == 2}
         if len(pairs) == 1 and verb not in english.FETCHING:
-            sense = Sense(min(pairs))
-            _add(self._relation_verbs[stem(verb)], sense)
+            senses = self._orders(min(pairs))
+            for sense in senses:
+                _add(self._relation_verbs[stem(verb)], sense)
             if verb in english.PUTTING and (meaning := _preposition(rest)) and meaning not in self._relations:
-                _add(self._relations[meaning], sense)
+                self._relations[meaning] += senses
         types = {word for p in action.parameters for name in p.types for word in name_words(name)}
         words = [verb, *(word for word in rest if word not in types)]
-        if not pairs and (outcome := list(_outcome(action))):
+        if not pairs and (outcome := _outcome(action)):
             if _key(words) not in named:
                 self._states.setdefault(_key(words), outcome)
             if verb not in english.FETCHING:
-                self.state_verbs.setdefault("pick up" if words == ["pick"] else " ".join(words), outcome)
+                plain = self.states("hold") if verb in english.HOLDING else self.states(*words)
+                self.state_verbs.setdefault(
+                    "pick up" if words == ["pick"] else " ".join(words), plain or outcome
+                )
+
+    def _orders(self, predicate: str) -> list[Sense]:
+        """Which argument a sentence names first is known from a preposition or from types, never guessed."""
+        if known := [s for senses in self._relations.values() for s in senses if s.predicate == predicate]:
+            return known[:1]
+        first, second = self.domain.predicates[predicate]
+        shared = any(
+            self.domain.accepts(first, t) and self.domain.accepts(second, t) for t in self.domain.types
+        )
+        return [] if shared else [Sense(predicate), Sense(predicate, reversed=True)]
 
 
-def _outcome(action: Action) -> Iterator[State]:
-    """What the action makes true of the one thing that it acts on, or else false."""
-    for value in (True, False):
-        atoms = [
-            e.atom
-            for e in action.effects
-            if e.adds == value and len(e.atom.arguments) == 1 and not e.parameters
-        ]
-        if atoms:
-            if len({atom.arguments for atom in atoms}) == 1:
-                yield from (State(atom.predicate, value) for atom in atoms)
-            return
+def _outcome(action: Action) -> list[State]:
+    """What the action makes true and false of the one thing that it acts on."""
+    changes = [e for e in action.effects if len(e.atom.arguments) == 1 and not e.parameters]
+    if len({effect.atom.arguments for effect in changes}) != 1:
+        return []
+    # That a thing is let go of goes without saying.
+    return [State(e.atom.predicate, e.adds) for e in changes if e.adds or stem(e.atom.predicate) != "hold"]
 
 
 def _preposition(words: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_planner.pddl.formulas import TOTAL_COST, Scope, number, numeric_fluents
+from clamp_planner.pddl.formulas import TOTAL_COST, Scope, number
 from clamp_planner.pddl.model import EQUALS, And, Atom, Domain, Formula, Problem
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
 from clamp_planner.pddl.syntax import Node, read_nodes
@@ -77,5 +77,5 @@ def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[At
 def _minimizes_cost(section: Node) -> bool:
     direction, measure = section.operands(2)
     if direction.word != "minimize" or (measure.head or measure.word) not in (TOTAL_COST, "total-time"):
-        raise numeric_fluents(section)
+        raise section.error(f"numeric fluents are not supported: the only metric is minimize ({TOTAL_COST}).")
     return measure.head == TOTAL_COST

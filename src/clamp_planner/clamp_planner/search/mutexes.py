@@ -1,12 +1,19 @@
 """Pairs of facts that can never hold together (h²)."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from clamp_planner.task.task import Task
+from clamp_planner.task.task import Operator, Task
 
 _BLOCK = 1024
+
+
+class _Change(NamedTuple):
+    needs: tuple[int, ...]
+    adds: tuple[int, ...]
+    deletes: tuple[int, ...]
 
 
 class Mutexes:
@@ -14,11 +21,15 @@ class Mutexes:
 
     def __init__(self, task: Task) -> None:
         self._derived = task.derived
-        start = _bits(task.basic_init)
+        # A fact that preconditions negate gets a second number, for its being false.
+        negated = sorted({fact for op in task.operators for fact in op.precondition.false} - task.derived)
+        self._false = {fact: len(task.facts) + index for index, fact in enumerate(negated)}
+        given = {*task.basic_init, *self._negations(set(negated) - task.basic_init)}
+        self._reached = _bits(given)
         # Bit g of row f is set once some reachable state may hold both f and g.
-        self._rows = [start if fact in task.basic_init else 0 for fact in range(len(task.facts))]
-        self._reached = start
-        while self._sweep(task):
+        self._rows = [self._reached * (fact in given) for fact in range(len(task.facts) + len(negated))]
+        operators = [self._in_numbers(op) for op in task.operators]
+        while self._sweep(operators):
             self._rows = _symmetric(self._rows)
 
     def exclusive(self, first: int, second: int) -> bool:
@@ -26,17 +37,27 @@ class Mutexes:
             return False
         return not self._rows[first] >> second & 1
 
-    def _sweep(self, task: Task) -> bool:
+    def _negations(self, facts: Iterable[int]) -> list[int]:
+        return [self._false[fact] for fact in facts if fact in self._false]
+
+    def _in_numbers(self, op: Operator) -> _Change:
+        adds = op.adds.union(*(effect.adds for effect in op.conditional))
+        deletes = op.deletes.union(*(effect.deletes for effect in op.conditional)) - op.adds
+        return _Change(
+            needs=(*(op.precondition.true - self._derived), *self._negations(op.precondition.false)),
+            adds=(*adds, *self._negations(deletes)),
+            deletes=(*op.deletes, *self._negations(op.adds)),
+        )
+
+    def _sweep(self, operators: list[_Change]) -> bool:
         rows, before = self._rows, self._rows.copy()
-        for op in task.operators:
-            needs = op.precondition.true - self._derived
+        for needs, adds, deletes in operators:
             alongside = self._reached
             for fact in needs:
                 alongside &= rows[fact]
             if all(alongside >> fact & 1 for fact in needs):
-                adds = op.adds.union(*(effect.adds for effect in op.conditional))
                 added = _bits(adds)
-                after = alongside & ~_bits(op.deletes | op.precondition.false) | added
+                after = alongside & ~_bits(deletes) | added
                 self._reached |= added
                 for fact in adds:
                     rows[fact] |= after

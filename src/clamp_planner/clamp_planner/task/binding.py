@@ -39,7 +39,7 @@ class _Section(BaseModel):
 
 
 class Selector(_Section):
-    """The entities with any of these kinds, labels or colours."""
+    """The entities with any of these kinds or labels, and any of these colours."""
 
     kinds: Annotated[list[Annotated[Kind, _lower]], _listed] = []
     labels: Names = []
@@ -47,7 +47,9 @@ class Selector(_Section):
 
     def selects(self, entity: Entity) -> bool:
         labelled = any(same_noun(entity.label, label) or label in entity.phrases for label in self.labels)
-        return labelled or entity.kind in self.kinds or entity.color in self.colors
+        if not (self.kinds or self.labels):
+            return entity.color in self.colors
+        return (labelled or entity.kind in self.kinds) and (not self.colors or entity.color in self.colors)
 
 
 class FactSource(_Section):
@@ -145,10 +147,11 @@ def _check(binding: Binding, domain: Domain) -> None:
         needed = {ARITY[observation] for observation in source.perceived} | (
             {1} if source.selector != Selector() else set()
         )
-        if needed - {arity} or (source.reversed and arity != 2):
-            raise InputError(
-                f"predicates.{name}: it has {arity} parameters, and this source fills another number."
-            )
+        for count in (needed | ({2} if source.reversed else set())) - {arity}:
+            raise InputError(f"predicates.{name}: it has {arity} parameters, but this source fills {count}.")
+    for name, selector in binding.types.items():
+        if selector == Selector():
+            raise InputError(f"types.{name}: it selects nothing. Give kinds, labels or colors.")
     for action in binding.skills:
         call = binding.skill_call(action)
         variables = [argument for argument in (call.arguments if call else ()) if argument.startswith("?")]
