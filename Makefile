@@ -3,18 +3,34 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: demo test install renderer
+ROS_ENV := ros2_ws/env.sh
+
+.PHONY: demo test install renderer ros-install ros-demo ros-shell
 
 # Options go in ARGS: make demo ARGS='"put the lemon on the plate" --seed 2'
-demo: install renderer
+demo: renderer
 	$(BIN)/clamp demo $(ARGS)
 
-test: $(VENV)/.dev renderer
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
-	$(BIN)/pytest $(ARGS)
+test: $(if $(ROS_DISTRO),,$(VENV)/.dev) ros-install
+	@$(ROS_ENV) python -m clamp_sim.check
+	$(ROS_ENV) ruff check .
+	$(ROS_ENV) ruff format --check .
+	$(ROS_ENV) mypy
+	$(ROS_ENV) lint-imports
+	$(ROS_ENV) python -m pytest $(ARGS)
+
+# Uses the sourced ROS if there is one, and otherwise installs ROS from wheels.
+ros-install:
+	@ros2_ws/install.sh
+
+ros-demo: ros-install
+	@$(ROS_ENV) python -m clamp_sim.check
+	$(ROS_ENV) python -m clamp_bringup.ros.demo $(ARGS)
+
+# The command reaches the shell as typed, through the environment.
+ros-shell: export CLAMP_COMMAND := $(or $(value CMD),bash)
+ros-shell: ros-install
+	@$(ROS_ENV) bash -c "$$CLAMP_COMMAND"
 
 install: $(VENV)/.installed
 

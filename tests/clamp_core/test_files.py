@@ -12,7 +12,7 @@ class Switches(BaseModel):
 
 def test_yaml_words_stay_words(tmp_path):
     (tmp_path / "a.yaml").write_text("on: no\nlevel: 1e-3")
-    assert files.read_yaml(tmp_path / "a.yaml", Switches) == Switches(on="no", level=0.001)
+    assert files.read_yaml(files.read_source(tmp_path / "a.yaml"), Switches) == Switches(on="no", level=0.001)
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ class _Onlooker:
             if {r.subject, r.target} <= names.keys()
         )
         domain = read_domain(read_source(BUNDLED_DOMAIN))
-        binding = read_binding(BUNDLED_DOMAIN.with_suffix(".yaml"), domain)
+        binding = read_binding(read_source(BUNDLED_DOMAIN.with_suffix(".yaml")), domain)
         problem = BoundScene(
             domain, binding, replace(self._first, relations=tuple(relations)), None, None
         ).problem

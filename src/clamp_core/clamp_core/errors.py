@@ -20,6 +20,18 @@ class RefusalError(ClampError):
     """The request is well formed, but acting on it would be a guess."""
 
 
+class CameraError(InputError):
+    """A camera stream is missing, stale or does not fit the others."""
+
+
+class CanceledError(ClampError):
+    """Someone asked for the work to end."""
+
+
+class DeadlineError(ClampError):
+    """The time allowed ran out."""
+
+
 class ExecutionError(ClampError):
     """The arm could not do what a step asked."""
 

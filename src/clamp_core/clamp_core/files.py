@@ -45,11 +45,11 @@ def read_source(path: Path) -> Source:
     return Source(read_text(path), str(path))
 
 
-def read_yaml(path: Path, schema: type[Schema]) -> Schema:
+def read_yaml(source: Source, schema: type[Schema]) -> Schema:
     try:
-        return schema.model_validate(yaml.load(read_text(path), Loader=_TextLoader) or {})
+        return schema.model_validate(yaml.load(source.text, Loader=_TextLoader) or {})
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from error
+        raise InputError(f"{source.name} is not valid YAML: {error}") from error
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'top level'}: {e['msg']}" for e in error.errors())
-        raise InputError(f"{path}: {'; '.join(faults)}.") from error
+        raise InputError(f"{source.name}: {'; '.join(faults)}.") from error

@@ -26,6 +26,9 @@ class Frame:
     intrinsics: Intrinsics
     camera_pose: Floats | None = None
     """4x4 transform from the optical frame (x right, y down, z forward) to the robot's base, if known."""
+    stamp: int = 0
+    """When it was taken, in nanoseconds on the camera's clock."""
+    optical_frame: str = "camera_color_optical_frame"
 
     def points(self) -> Floats:
         """Height x width x 3 points in the optical frame."""

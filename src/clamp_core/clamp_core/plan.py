@@ -50,6 +50,8 @@ class PlanRequest:
     """Given with a problem, it adds to it."""
     tracked: tuple[str, ...] | None = None
     """`Step.tracked` of the last step done; None at the start of a task."""
+    banned: tuple[str, ...] = ()
+    """Actions that the plan must not use: `pick`, or `(pick apple)` for one of its uses."""
     skills_only: bool = False
     """Use only actions that have a skill, since the plan will be executed."""
 
@@ -79,4 +81,6 @@ class PlanResult:
     """Entities left out of the problem because the binding gives them no type."""
     problem: str = ""
     """The PDDL problem that was solved."""
+    failed_step: int | None = None
+    """Of a plan that was checked and found `invalid`, counted from 1."""
     stats: PlanStats = field(default_factory=PlanStats)

@@ -1,12 +1,31 @@
-"""Progress bars on standard error."""
+"""Progress messages and bars."""
 
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from tqdm import tqdm
 
+_PACKAGES = (
+    "clamp_core",
+    "clamp_planner",
+    "perception_bridge",
+    "clamp_executor",
+    "clamp_sim",
+    "clamp_bringup",
+)
+
 Item = TypeVar("Item")
+
+
+def show_progress(handler: logging.Handler) -> None:
+    """For a program's entry point: sends CLAMP's progress messages to the handler."""
+    # Idle OpenMP threads otherwise spin, which makes torch many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    logging.basicConfig(format="%(message)s", handlers=[handler])
+    for package in _PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
 
 
 def with_progress(items: Sequence[Item], title: str) -> Iterable[Item]:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from clamp_core.arrays import Mask, Vector3
 from clamp_core.frame import Frame
-from clamp_core.plan import PlanRequest, PlanResult
+from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
 
 
@@ -23,6 +23,16 @@ class Description(Protocol):
         """What it is, in a word or two."""
 
     def matches(self, phrase: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class KnownLabel:
+    """The description of an object whose label came with its mask."""
+
+    label: str
+
+    def matches(self, phrase: str) -> bool:
+        return phrase == self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +58,9 @@ class Planner(Protocol):
 
     def plan(self, request: PlanRequest) -> PlanResult:
         """A valid plan or the reason why there is none. Raises `InputError` for malformed input."""
+
+    def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
+        """Validates a plan from anywhere, and fills in its steps as `plan` does. The goal is optional."""
 
 
 @dataclass(frozen=True)

@@ -8,5 +8,9 @@ from clamp_executor.primitives import Primitives
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 
 
-def build_executor(perceiver: Perceiver, planner: Planner, arm: Arm, workspace: Workspace) -> Executor:
-    return Executor(Primitives(arm, perceiver, GeometricGrasps(), workspace), planner, TABLETOP_SKILLS)
+def build_executor(
+    perceiver: Perceiver, planner: Planner, arm: Arm, workspace: Workspace, max_replans: int = 4
+) -> Executor:
+    return Executor(
+        Primitives(arm, perceiver, GeometricGrasps(), workspace), planner, TABLETOP_SKILLS, max_replans
+    )

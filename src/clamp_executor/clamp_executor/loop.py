@@ -3,12 +3,12 @@
 import inspect
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError, suggest
-from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.plan import PlanRequest, PlanResult, Status, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.primitives import Primitives
@@ -28,9 +28,20 @@ class TaskResult:
     steps: list[Step] = field(default_factory=list)
     """Every step that was started."""
     replans: int = 0
+    planner_status: Status = "ok"
+    """What the planner answered, if that is what ended the task."""
+
+
+class Progress(NamedTuple):
+    stage: Literal["looking", "planning", "acting"]
+    task: TaskResult
+    remaining: tuple[Step, ...] = ()
+    """The current step, and those planned after it."""
 
 
 class Executor:
+    """What the gripper holds, and what is hidden, is remembered from one task to the next."""
+
     def __init__(
         self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = 4
     ) -> None:
@@ -38,18 +49,28 @@ class Executor:
         self._planner = planner
         self._skills = skills
         self._max_replans = max_replans
+        self.on_progress: Callable[[Progress], None] = lambda _: None
 
-    def run(self, instruction: str = "", goal: str = "") -> TaskResult:
-        """The goal is read once, and replans reuse it. Only a look after the last step declares success."""
+    def run(self, instruction: str = "", goal: str = "", steps: Sequence[Step] | None = None) -> TaskResult:
+        """The goal is read once, and replans reuse it. Only a look after the last step declares success.
+
+        Given `steps`, those are validated and run; with no goal as well, a surprise ends the task.
+        Any error that is not a task's outcome, such as a cancel, stops the arm and is raised.
+        """
         task = TaskResult()
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
-            scene = self._robot.look()
-            plan = self._planner.plan(PlanRequest(instruction, goal, scene=scene, skills_only=True))
+            self.on_progress(Progress("looking", task))
+            request = PlanRequest(instruction, goal, scene=self._robot.look(), skills_only=True)
+            self.on_progress(Progress("planning", task))
+            plan = self._planner.plan(request) if steps is None else self._planner.check(request, steps)
             task.goal = plan.goal
             self._pursue(task, instruction, plan)
         except (ExecutionError, RefusalError) as error:
             task.status, task.message = "failed" if task.steps else "refused", _sentence(str(error))
+        except BaseException:
+            self._robot.stop()
+            raise
         return task
 
     def _pursue(self, task: TaskResult, instruction: str, plan: PlanResult) -> None:
@@ -61,21 +82,34 @@ class Executor:
                 task.replans += 1
             log.info("Goal: %s\nPlan: %s", " ".join(task.goal), " ".join(map(str, plan.steps)))
             self._check(plan.steps)
-            for step in plan.steps:
+            for index, step in enumerate(plan.steps):
                 task.steps.append(step)
+                self.on_progress(Progress("acting", task, plan.steps[index:]))
                 succeeded, surprise = self._attempt(step)
                 tracked = step.tracked if succeeded else tracked
                 if surprise:
                     log.info("Not as planned: %s", surprise)
                     break
+            if not task.goal:
+                if surprise:
+                    raise ExecutionError(f"{surprise}, and there is no goal to replan for")
+                break
+            self.on_progress(Progress("planning", task))
             plan = self._replan(task, instruction, plan.order, tracked)
         if plan.status != "ok":
+            task.planner_status = plan.status
             raise RefusalError(plan.message)
-        hidden = {entity.name for entity in self._robot.scene.entities if not entity.visible} - {
-            self._robot.scene.held
-        }
+        scene = self._robot.scene
+        hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
         task.assumed = tuple(part for part in task.goal if part in plan.assumed or hidden & _words(part))
-        task.status, task.message = "ok", "The goal is reached." if task.steps else "The goal already holds."
+        task.status = "ok"
+        task.message = (
+            "Every step is done."
+            if not task.goal
+            else "The goal is reached."
+            if task.steps
+            else "The goal already holds."
+        )
         if task.assumed:
             task.message += f" Assumed, since the camera cannot confirm it: {' '.join(task.assumed)}."
 

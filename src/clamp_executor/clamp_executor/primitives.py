@@ -43,6 +43,7 @@ class Primitives:
         """What each look asks perception to match."""
         self._belief = Belief()
         self._load: Load | None = None
+        self._unfinished_grip: float | None = None
         self._misses: Counter[str] = Counter()
 
     @property
@@ -51,6 +52,9 @@ class Primitives:
 
     def look(self) -> Scene:
         """Moves the arm out of the camera's way, and perceives."""
+        # An interrupted grip may have stopped half way, with the object neither held nor free.
+        if self._unfinished_grip is not None:
+            self._grip(self._unfinished_grip)
         self._travel_over(VIEWING_POSE)
         if self._load and self._arm.finger_gap() < _EMPTY_GAP:
             self._load = None
@@ -105,11 +109,12 @@ class Primitives:
         self._arm.grip(grasp.gap)
         self._travel_over(grasp.pose)
         self._arm.move(grasp.pose, APPROACH_SPEED)
-        self._arm.grip(0)
+        self._load = Load(entity, grasp.pose, grasp.gap)
+        self._belief.expect(Relation("held", name))
+        self._grip(0)
         if (gap := self._arm.finger_gap()) < _EMPTY_GAP:
             raise ExecutionError(f"the fingers closed without {name} between them")
         self._load = Load(entity, grasp.pose, min(gap + _RELEASE_OPENING, MAX_GAP))
-        self._belief.expect(Relation("held", name))
 
     def put_first_on_second(self, first: str, second: str | Floats, inside: bool | None = None) -> None:
         """Picks `first`, unless it is held, and puts it at an entity, an x and y, or anywhere on the `table`.
@@ -128,18 +133,26 @@ class Primitives:
             xy = None if isinstance(second, str) else np.asarray(second)[:2]
             placement = place_on_table(self._load, self.scene, self._workspace, xy)
             relation = Relation("on", first, TABLE)
-        self._release(self._load, placement)
-        self._belief.expect(relation, placement.entity)
+        self._release(self._load, placement, relation)
 
-    def _release(self, load: Load, placement: Placement) -> None:
+    def stop(self) -> None:
+        self._arm.stop()
+
+    def _grip(self, width: float) -> None:
+        self._unfinished_grip = width
+        self._arm.grip(width)
+        self._unfinished_grip = None
+
+    def _release(self, load: Load, placement: Placement, relation: Relation) -> None:
         require_in_workspace(placement.pose, self._workspace)
         self._travel_over(placement.pose)
         self._arm.move(placement.pose, APPROACH_SPEED)
         if self._arm.finger_gap() < _EMPTY_GAP:
             raise ExecutionError(f"{load.entity.name} slipped out of the fingers")
-        self._arm.grip(load.release_gap)
         self._load = None
+        self._belief.expect(relation, placement.entity)
         del self._misses[load.entity.name]
+        self._grip(load.release_gap)
 
     def _travel_over(self, target: ToolPose) -> None:
         table = self.scene.table_height

@@ -6,11 +6,11 @@ from pathlib import Path
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError
 from clamp_core.files import read_source
+from clamp_core.plan import Source
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.goal.vocabulary import Sense
 from clamp_planner.models.huggingface import HuggingFaceModel
-from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 from clamp_planner.task.binding import Binding, binding_beside, read_binding
@@ -20,32 +20,46 @@ BUNDLED_DOMAIN = Path(__file__).parent / "domains" / "tabletop.pddl"
 _WORDS_FOR = {"on": "on", "in": "in", "in-region": "in", "on-table": "on the table", "held": "hold"}
 
 
+class PlannerFactory:
+    """Planners for any domain that share one pair of models."""
+
+    def __init__(self, models: Models, decoding: Decoding | None = None) -> None:
+        self._reader, self._writer = (
+            None if name.lower() == NO_MODEL else HuggingFaceModel(name, models.device)
+            for name in (models.reader, models.planner)
+        )
+        self._judge = Judge(self._reader) if self._reader else None
+        self._decoding = decoding or Decoding()
+
+    def load_models(self) -> None:
+        for model in filter(None, (self._reader, self._writer)):
+            model.load()
+
+    def from_text(self, domain_text: Source, binding_text: Source | None) -> ConstrainedPlanner:
+        domain = read_domain(domain_text)
+        binding = read_binding(binding_text, domain) if binding_text else None
+        reader = GoalReader(domain, _wording(binding) if binding else {}, self._judge)
+        return ConstrainedPlanner(domain, binding, reader, self._writer, self._decoding)
+
+    def from_file(self, domain_file: Path, for_scenes: bool = False) -> ConstrainedPlanner:
+        """With the binding file beside the domain, if there is one."""
+        domain_text, binding_file = read_source(domain_file), binding_beside(domain_file)
+        if for_scenes and binding_file is None:
+            raise InputError(
+                f"To plan from a camera, write the binding file {domain_file.with_suffix('.yaml')}. "
+                f"{BUNDLED_DOMAIN.with_suffix('.yaml')} is an example."
+            )
+        return self.from_text(domain_text, read_source(binding_file) if binding_file else None)
+
+
 def build_planner(
     models: Models,
     domain_file: Path = BUNDLED_DOMAIN,
     decoding: Decoding | None = None,
     for_scenes: bool = False,
 ) -> ConstrainedPlanner:
-    """Reads the domain, and the binding file beside it if there is one. Loads no model yet."""
-    domain = read_domain(read_source(domain_file))
-    binding_file = binding_beside(domain_file)
-    if for_scenes and binding_file is None:
-        raise InputError(
-            f"To plan from a camera, write the binding file {domain_file.with_suffix('.yaml')}. "
-            f"{BUNDLED_DOMAIN.with_suffix('.yaml')} is an example."
-        )
-    binding = read_binding(binding_file, domain) if binding_file else None
-    reader_model = _language_model(models.reader, models.device)
-    reader = GoalReader(
-        domain, _wording(binding) if binding else {}, Judge(reader_model) if reader_model else None
-    )
-    return ConstrainedPlanner(
-        domain, binding, reader, _language_model(models.planner, models.device), decoding or Decoding()
-    )
-
-
-def _language_model(name: str, device: str) -> LanguageModel | None:
-    return None if name.lower() == NO_MODEL else HuggingFaceModel(name, device)
+    """Loads no model until one is needed."""
+    return PlannerFactory(models, decoding).from_file(domain_file, for_scenes)
 
 
 def _wording(binding: Binding) -> dict[Sense, list[str]]:

@@ -22,6 +22,7 @@ from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.relaxation import Relaxation
 from clamp_planner.search.witness import NoWitness, first_witness
+from clamp_planner.task.bans import read_bans, without
 from clamp_planner.task.binding import Binding
 from clamp_planner.task.from_scene import BoundScene
 from clamp_planner.task.grounding import ground
@@ -85,6 +86,28 @@ class ConstrainedPlanner:
             result, stats=replace(result.stats, seconds=time.perf_counter() - seconds_loading() - start)
         )
 
+    def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
+        bound, problem = self._problem(request)
+        goal = self._goal(request, problem, bound) if request.goal or problem.goal else Goal(())
+        plain = [Step(step.action.lower(), tuple(name.lower() for name in step.arguments)) for step in steps]
+        verdict = validate(
+            self._domain, replace(problem, goal=And(goal.parts) if goal.parts else None), plain
+        )
+        result = PlanResult(
+            "invalid", verdict.message, tuple(map(str, goal.parts)), failed_step=verdict.failed_step
+        )
+        if not verdict.valid:
+            return result
+        try:
+            if bound:
+                require_sources_for_plan(self._domain, And(goal.parts), plain, bound.sourced)
+        except RefusalError as refusal:
+            return replace(result, status="refused", message=str(refusal))
+        described = (
+            self._described(step, state, bound) for step, state in zip(plain, verdict.states, strict=True)
+        )
+        return replace(result, status="ok", steps=tuple(described))
+
     def _problem(self, request: PlanRequest) -> tuple[BoundScene | None, Problem]:
         if request.scene is None:
             if request.problem is None:
@@ -127,6 +150,7 @@ class ConstrainedPlanner:
             limits = " with the actions that have a skill" * request.skills_only + " in that order" * bool(
                 goal.order
             )
+            limits += " without the banned actions" * bool(request.banned)
             return replace(result, status=outcome.status, message=f"{lead}{limits}: {outcome.reason}.")
         steps = [operator.step for operator in outcome.plan]
         verdict = validate(domain, problem, steps)
@@ -158,7 +182,7 @@ class ConstrainedPlanner:
             domain = replace(
                 domain, actions={name: a for name, a in domain.actions.items() if name in skills}
             )
-        task = ground(domain, problem, order)
+        task = without(ground(domain, problem, order), read_bans(request.banned, self._domain, problem))
         if task.goal.holds(task.init):
             return Decoded((), exact=True)
         log.info("Planning")

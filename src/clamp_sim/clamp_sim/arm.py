@@ -1,7 +1,6 @@
 """The simulated xArm7. It only sets motor targets; whatever it carries is held by contact."""
 
 import math
-import threading
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.protocols import ToolPose
 from clamp_sim.world import ARM_JOINTS, TICK, World
 
-_MAX_GAP = 0.085
+MAX_GAP = 0.085
 _FINGER_SPEED = 0.12
 _TURN_SPEED = 1.5
 _IK_TOLERANCE = 0.002
@@ -34,7 +33,7 @@ class SimArm:
         self._posture = mink.PostureTask(world.model, cost=stiffness)
         self._posture.set_target(world.data.qpos.copy())
         self._limits = [mink.ConfigurationLimit(world.model)]
-        self._stopped = threading.Event()
+        self._stopped = False
 
     def pose(self) -> ToolPose:
         site = self._world.data.site("tool")
@@ -42,7 +41,7 @@ class SimArm:
         return ToolPose(vector3(site.xpos), math.atan2(closing[1], closing[0]))
 
     def move(self, target: ToolPose, speed: float) -> None:
-        self._stopped.clear()
+        self._stopped = False
         data = self._world.data
         path = self._path(target, speed)
         for joints, point in zip(self._joint_path(path), path[:, :3], strict=True):
@@ -56,8 +55,8 @@ class SimArm:
         self._require_near(path[-1, :3], _ARRIVAL_TOLERANCE)
 
     def grip(self, width: float) -> None:
-        self._stopped.clear()
-        start, end = self.finger_gap(), float(np.clip(width, 0, _MAX_GAP))
+        self._stopped = False
+        start, end = self.finger_gap(), float(np.clip(width, 0, MAX_GAP))
         for gap in np.linspace(start, end, 2 + int(abs(end - start) / _FINGER_SPEED / TICK)):
             self._world.data.actuator("gripper").ctrl = gap / 2
             self._tick()
@@ -67,14 +66,13 @@ class SimArm:
         return float(sum(self._world.data.joint(f"{side}_finger").qpos[0] for side in ("left", "right")))
 
     def stop(self) -> None:
-        self._stopped.set()
+        self._stopped = True
         self._world.data.ctrl[:ARM_JOINTS] = self._world.data.qpos[:ARM_JOINTS]
 
     def _tick(self) -> None:
-        if self._stopped.is_set():
-            self.stop()
-            raise ExecutionError("the arm was stopped")
         self._world.tick()
+        if self._stopped:
+            raise ExecutionError("the arm was stopped")
 
     def _require_near(self, point: Floats, tolerance: float) -> None:
         if math.dist(self.pose().position, point) > tolerance:

@@ -62,17 +62,17 @@ class SimCamera:
         self.view = View(world, "rgbd", width, height)
         self._noise = np.random.default_rng(seed)
         focal = height / 2 / np.tan(np.radians(world.model.camera("rgbd").fovy[0]) / 2)
-        self._intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2)
+        self.intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2)
         mounted = world.data.camera("rgbd")
-        self._pose = np.eye(4)
+        self.pose = np.eye(4)
         # MuJoCo's cameras look along -z with y up; optical frames look along z with y down.
-        self._pose[:3, :3] = mounted.xmat.reshape(3, 3) * [1, -1, -1]
-        self._pose[:3, 3] = mounted.xpos
+        self.pose[:3, :3] = mounted.xmat.reshape(3, 3) * [1, -1, -1]
+        self.pose[:3, 3] = mounted.xpos
 
     def read(self) -> Frame:
         depth = self.view.depth()
         noise = gaussian_filter(self._noise.standard_normal(depth.shape, np.float32), 1.5)
         measured = np.round(depth + _DEPTH_NOISE * depth**2 * noise / noise.std(), 3)
         return Frame(
-            self.view.color(), np.where(depth < _MAX_DEPTH, measured, np.nan), self._intrinsics, self._pose
+            self.view.color(), np.where(depth < _MAX_DEPTH, measured, np.nan), self.intrinsics, self.pose
         )

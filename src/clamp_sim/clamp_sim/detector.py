@@ -1,22 +1,13 @@
 """The fast detector: masks and names from the simulator's truth, in place of the models."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from clamp_core.frame import Frame
-from clamp_core.protocols import Detection
+from clamp_core.protocols import Detection, KnownLabel
 from clamp_sim.camera import SimCamera
 from clamp_sim.world import World
 
 _MIN_PIXELS = 150
-
-
-@dataclass(frozen=True)
-class _TrueName:
-    label: str
-
-    def matches(self, phrase: str) -> bool:
-        return phrase == self.label
 
 
 class FastDetector:
@@ -29,7 +20,7 @@ class FastDetector:
     def find(self, frame: Frame) -> list[Detection]:
         bodies = self._camera.view.bodies()
         found = (
-            Detection(bodies == self._world.model.body(name).id, partial(_TrueName, thing.label))
+            Detection(bodies == self._world.model.body(name).id, partial(KnownLabel, thing.label))
             for name, thing in self._world.things.items()
         )
         return [detection for detection in found if detection.mask.sum() >= _MIN_PIXELS]

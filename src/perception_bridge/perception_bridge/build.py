@@ -9,5 +9,5 @@ from perception_bridge.perceiver import CameraPerceiver
 def build_perceiver(
     source: FrameSource, models: Models, workspace: Workspace | None = None, detector: Detector | None = None
 ) -> CameraPerceiver:
-    """A workspace needs frames that know the camera's pose. Without one the whole table counts."""
+    """The workspace applies to frames that know the camera's pose; in others the whole table counts."""
     return CameraPerceiver(source, detector or DepthDetector(models, workspace), workspace)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from clamp_core.arrays import Mask
 from clamp_core.config import Workspace
+from clamp_core.frame import Frame
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
@@ -28,10 +29,12 @@ class CameraPerceiver:
         self._tracker = Tracker()
         self._masks: dict[str, Mask] = {}
         self._scene = Scene((), ())
+        self.frame: Frame | None = None
+        """The one that the latest scene came from."""
 
     def perceive(self, phrases: Sequence[str] = ()) -> Scene:
         log.info("Looking at the table")
-        frame = self._source.read()
+        self.frame = frame = self._source.read()
         tabletop = find_tabletop(frame, self._workspace)
         # Left to right, which is the order in which twins are numbered.
         detections = sorted(self._detector.find(frame), key=lambda detection: _box(detection.mask))

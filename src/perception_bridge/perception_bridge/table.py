@@ -54,7 +54,7 @@ def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
         raised &= wall.height(optical) > _WALL_THICKNESS
     on_plane = np.abs(height[::stride, ::stride]) < TOLERANCE
     raised[raised] = _over(points[::stride, ::stride][_main_regions(on_plane)], points[raised])
-    if workspace:
+    if workspace and frame.camera_pose is not None:
         raised[raised] = workspace.contains(points[raised])
     table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
     return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised)

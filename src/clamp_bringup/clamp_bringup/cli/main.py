@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -10,20 +9,19 @@ from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import NoReturn
 
-from clamp_bringup.cli import demo, perceive, plan, validate
-from clamp_bringup.cli.outcome import BAD_INPUT, Outcome
+from clamp_bringup.cli import demo, perceive, plan, record, replay, validate
+from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
 from clamp_core.errors import ClampError, InputError, RefusalError
+from clamp_core.progress import show_progress
 
-_COMMANDS = {"demo": demo, "perceive": perceive, "plan": plan, "validate": validate}
-_PACKAGES = (
-    "clamp_core",
-    "clamp_planner",
-    "perception_bridge",
-    "clamp_executor",
-    "clamp_sim",
-    "clamp_bringup",
-)
-_INTERRUPTED = 130
+_COMMANDS = {
+    "demo": demo,
+    "perceive": perceive,
+    "plan": plan,
+    "validate": validate,
+    "record": record,
+    "replay": replay,
+}
 
 
 class _Parser(ArgumentParser):
@@ -46,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> tuple[Outcome, int]:
     try:
         arguments = _parser().parse_args(words)
-        _show_progress()
+        show_progress(logging.StreamHandler())
         # Whatever a library prints must not end up in the result.
         with redirect_stdout(sys.stderr):
             outcome: Outcome = _COMMANDS[arguments.command].run(arguments)
@@ -57,7 +55,7 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
     except OSError as error:
         return Outcome("invalid", f"{error}. Check the path and its permissions."), BAD_INPUT
     except KeyboardInterrupt:
-        return Outcome("failed", "Interrupted."), _INTERRUPTED
+        return Outcome("failed", "Interrupted."), INTERRUPTED
     return outcome, outcome.exit_code
 
 
@@ -74,11 +72,3 @@ def _parser() -> ArgumentParser:
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     return parser
-
-
-def _show_progress() -> None:
-    # Idle OpenMP threads otherwise spin, which makes torch many times slower on a busy machine.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    logging.basicConfig(format="%(message)s")
-    for package in _PACKAGES:
-        logging.getLogger(package).setLevel(logging.INFO)

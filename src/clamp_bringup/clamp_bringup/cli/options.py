@@ -46,7 +46,7 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def temperature(text: str) -> float:
+def amount(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise ArgumentTypeError(f"'{text}' is not a number of at least zero")
     return float(text)

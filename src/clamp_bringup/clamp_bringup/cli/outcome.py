@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-DONE, SOUND_NO, BAD_INPUT = 0, 1, 2
+DONE, SOUND_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 @dataclass(frozen=True)

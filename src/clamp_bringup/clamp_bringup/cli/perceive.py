@@ -6,17 +6,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from clamp_bringup.cli import options
+from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.outcome import Outcome
-from clamp_bringup.wiring import folder_perceiver
 from clamp_core.errors import InputError
-from clamp_core.scene import Entity
+from clamp_core.scene import Entity, Scene
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "frame", type=Path, metavar="FRAME", help="a folder with color.png, depth.png and camera.yaml"
-    )
+    parser.add_argument("frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
     parser.add_argument("--overlay", type=Path, metavar="FILE", help="save a picture of what was found")
     parser.add_argument(
         "--look-for",
@@ -25,16 +22,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PHRASE",
         help="say which entities match; may be repeated",
     )
+    frames.add_bag_options(parser)
     options.add_model_options(parser, *options.PERCEPTION)
 
 
 def run(arguments: Namespace) -> Outcome:
-    perceiver = folder_perceiver(arguments.frame, options.models_from(arguments))
+    perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
     if arguments.overlay:
         _check_overlay(arguments.overlay, arguments.frame)
     scene = perceiver.perceive([phrase.lower() for phrase in arguments.look_for])
     if arguments.overlay:
         perceiver.overlay().save(arguments.overlay)
+    return outcome_of(scene)
+
+
+def outcome_of(scene: Scene) -> Outcome:
     message = f"Found {len(scene.entities)} {'entity' if len(scene.entities) == 1 else 'entities'}."
     rests = {relation.subject: f"{relation.kind} {relation.target}" for relation in scene.relations}
     details = {

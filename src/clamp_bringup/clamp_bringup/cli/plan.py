@@ -4,27 +4,30 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from clamp_bringup.cli import options
+from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.outcome import Outcome
-from clamp_bringup.wiring import folder_perceiver
 from clamp_core.errors import InputError
 from clamp_core.files import read_source
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_planner.build import BUNDLED_DOMAIN, build_planner
 from clamp_planner.decode.decoder import Sampling
-from clamp_planner.planner import Decoding
+from clamp_planner.planner import ConstrainedPlanner, Decoding
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "instruction", nargs="?", default="", metavar="INSTRUCTION", help="read if there is no formal goal"
     )
+    parser.add_argument("--problem", type=Path, metavar="FILE", help="its :goal is optional")
+    parser.add_argument("--frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
+    add_planning_options(parser)
+    frames.add_bag_options(parser)
+    options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
+
+
+def add_planning_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--domain", type=Path, metavar="FILE", default=BUNDLED_DOMAIN, help="default: the bundled tabletop"
-    )
-    parser.add_argument("--problem", type=Path, metavar="FILE", help="its :goal is optional")
-    parser.add_argument(
-        "--frame", type=Path, metavar="FRAME", help="a folder with color.png, depth.png and camera.yaml"
     )
     parser.add_argument(
         "--goal", metavar="FORMULA", help="in place of the problem's :goal or the instruction"
@@ -34,30 +37,36 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--horizon", type=options.whole_number, metavar="K", help="the most steps allowed")
     parser.add_argument(
-        "--temperature", type=options.temperature, metavar="T", default=0.0, help="0, the default, is greedy"
+        "--temperature", type=options.amount, metavar="T", default=0.0, help="0, the default, is greedy"
     )
     parser.add_argument("--seed", type=options.whole_number, metavar="N", default=0, help="for sampling")
-    options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
 
 
 def run(arguments: Namespace) -> Outcome:
     if not (arguments.problem or arguments.frame):
         raise InputError("There is nothing to plan in. Give --problem FILE or --frame FRAME.")
-    if arguments.goal is not None and not arguments.goal.strip():
-        raise InputError("--goal is empty. Write a formula such as '(on apple plate)'.")
     if not (arguments.problem or arguments.goal or arguments.instruction.strip()):
         raise InputError("There is no goal. Give an instruction or --goal FORMULA.")
-    models = options.models_from(arguments)
+    planner = planner_for(arguments, for_scenes=bool(arguments.frame))
+    problem = read_source(arguments.problem) if arguments.problem else None
+    scene = None
+    if arguments.frame:
+        perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
+        scene = perceiver.perceive(planner.parse(arguments.instruction))
+    request = PlanRequest(arguments.instruction, arguments.goal or "", problem=problem, scene=scene)
+    return outcome_of(planner.plan(request))
+
+
+def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
+    if arguments.goal is not None and not arguments.goal.strip():
+        raise InputError("--goal is empty. Write a formula such as '(on apple plate)'.")
     decoding = Decoding(
         arguments.guide, arguments.horizon, sampling=Sampling(arguments.temperature, arguments.seed)
     )
-    planner = build_planner(models, arguments.domain, decoding, for_scenes=bool(arguments.frame))
-    problem = read_source(arguments.problem) if arguments.problem else None
-    phrases = planner.parse(arguments.instruction)
-    scene = folder_perceiver(arguments.frame, models).perceive(phrases) if arguments.frame else None
-    result = planner.plan(
-        PlanRequest(arguments.instruction, arguments.goal or "", problem=problem, scene=scene)
-    )
+    return build_planner(options.models_from(arguments), arguments.domain, decoding, for_scenes)
+
+
+def outcome_of(result: PlanResult) -> Outcome:
     details = {
         "goal": result.goal,
         "plan": [str(step) for step in result.steps],

@@ -130,7 +130,8 @@ PUTTING = frozenset(
 """With a destination, these ask only that the thing end up there."""
 CLEARING = frozenset(_split("discard, dump, collect, gather, sort, tidy, pack, load"))
 """After these, and after away, out or up, "on the shelf" may say where the things are now."""
-LEAVING = frozenset(_split("leave, keep"))
+LEAVING = frozenset(_split("leave, keep, move, bring, carry, shift, relocate"))
+"""With these, "the pens on the tray" may mean only those already there."""
 SYNONYMS = {"shut": "close"}
 HOLDING = frozenset(_split("pick, grab, grasp, grip, lift, hold, raise"))
 FETCHING = frozenset(_split("take, get, fetch, remove, retrieve, unstack"))

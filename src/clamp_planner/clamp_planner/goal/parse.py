@@ -28,6 +28,8 @@ class Wish:
     states: list[State] = field(default_factory=list)
     needs_sequel: bool = False
     """As for "take the key out": it is no goal until a later clause says where the key goes."""
+    one_subject: bool = False
+    """To "stack" several things on one may mean a tower, in no stated order."""
     may_describe: bool = False
     """The place might be where the subjects are now, as in "throw out the pens in the jar"."""
     may_preserve: bool = False
@@ -106,6 +108,7 @@ class Parser:
             raise self._not_a_task(wish.text)
         if destination.mention.quantity == "any" and any(subject.each for subject in clause.subjects):
             raise RefusalError(f"'{wish.text}' may mean one place or several. Name the place.")
+        wish.one_subject = verb in ("stack", "pile") and preposition == "on"
         clearing = verb in english.CLEARING or clause.particle in ("away", "out", "up")
         wish.may_describe, wish.may_preserve = (
             clearing and not destination.directional,

@@ -43,6 +43,8 @@ class Referencer:
         self._vocabulary = vocabulary
         self._matcher = Matcher(things, judge)
         self._named: list[Thing] = []
+        self._maybe: list[Thing] = []
+        """Those among which an indefinite phrase has yet to choose."""
         self._swept: list[Thing] = []
         """Those that an "all" or a plural has taken in."""
 
@@ -61,6 +63,8 @@ class Referencer:
         if reference.choose is None:
             self._named += reference.things
             self._swept += reference.things if many else ()
+        else:
+            self._maybe += reference.things
         return reference
 
     def holds(self, atom: Atom) -> bool:
@@ -95,7 +99,7 @@ class Referencer:
 
     def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:
         left = [thing for thing in found if not (mention.other and thing in self._named)]
-        if mention.other and left == found:
+        if mention.other and (left == found or any(thing in self._maybe for thing in left)):
             raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
         for exception in mention.excluded:
             ruled_out = self._picked_out(exception)

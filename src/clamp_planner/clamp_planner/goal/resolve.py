@@ -35,6 +35,8 @@ class Resolver:
         waiting: list[tuple[Wish, Reference]] = []
         for wish in wishes:
             subjects, targets = self._references(wish)
+            if wish.one_subject and sum(r.choose or len(r.things) for r in subjects) > 1:
+                raise RefusalError(f"'{wish.text}' may mean a tower. Say what goes on what.")
             if wish.needs_sequel:
                 waiting += [(wish, subject) for subject in subjects]
             elif wish.target or wish.states:

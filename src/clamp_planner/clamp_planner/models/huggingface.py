@@ -11,6 +11,7 @@ from PIL import Image
 
 from clamp_core.arrays import Floats, Pixels
 from clamp_core.errors import InputError
+from clamp_core.interrupt import checkpoint
 from clamp_core.model_cache import load_model, load_pretrained, load_processor, single_tile
 from clamp_planner.models.protocol import Prompt
 
@@ -31,6 +32,10 @@ class HuggingFaceModel:
     @property
     def end_token(self) -> int:
         return int(self._tokenizer.eos_token_id)
+
+    def load(self) -> None:
+        """Loads everything now and not at the first score."""
+        self.answer(Prompt("?")).score([], [self.end_token])
 
     def encode(self, text: str) -> list[int]:
         spaced = self._answer_lead + text if text else ""
@@ -121,6 +126,7 @@ class _Answer:
         return self._model.begin(self._prompt)
 
     def score(self, written: Sequence[int], candidates: Sequence[int]) -> Floats:
+        checkpoint()
         prompt_tokens, forward = self._begun
         scores: Floats = forward.log_probabilities([*prompt_tokens, *written])[list(candidates)].cpu().numpy()
         return scores

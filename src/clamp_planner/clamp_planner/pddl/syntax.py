@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from lark import Lark
 
 from clamp_core.errors import InputError
+from clamp_core.files import MAX_TEXT_BYTES
 from clamp_core.plan import Source
 
 MAX_NESTING = 100
@@ -63,6 +64,8 @@ class Node:
 
 def read_nodes(source: Source) -> list[Node]:
     """The top-level words and forms of the text."""
+    if len(source.text) > MAX_TEXT_BYTES:
+        raise InputError(f"{source.name} is over the limit of {MAX_TEXT_BYTES // 1_000_000} MB.")
     open_forms: list[tuple[Node, list[Node]]] = []
     items: list[Node] = []
     for kind, node in _tokens(source):
@@ -85,5 +88,5 @@ def read_nodes(source: Source) -> list[Node]:
 
 
 def _tokens(source: Source) -> Iterator[tuple[str, Node]]:
-    for token in _LEXER.lex(source.text):
+    for token in _LEXER.lex(source.text.removeprefix("\ufeff")):
         yield token.type, Node(source.name, token.line or 1, token.lower())

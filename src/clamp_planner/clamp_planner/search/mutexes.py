@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.task.task import Operator, Task
 
 _BLOCK = 1024
@@ -52,6 +53,7 @@ class Mutexes:
     def _sweep(self, operators: list[_Change]) -> bool:
         rows, before = self._rows, self._rows.copy()
         for needs, adds, deletes in operators:
+            checkpoint()
             alongside = self._reached
             for fact in needs:
                 alongside &= rows[fact]

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.task.condition import Condition, State
 from clamp_planner.task.task import Operator, Task
 
@@ -39,6 +40,7 @@ class Relaxation:
 
     def estimate(self, state: State, goal: Condition) -> Estimate | None:
         """None proves that the goal cannot be reached. `goal` must be made of parts of the task's goal."""
+        checkpoint()
         targets = self._nodes(goal)
         supporter, depth = self._explore(state, set(targets))
         if any(supporter[node] == _UNREACHED for node in targets):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.task.condition import State
 from clamp_planner.task.task import Operator, Plan, Task
 
@@ -43,6 +44,7 @@ def _without_detour(task: Task, plan: Plan, states: Sequence[State]) -> Plan | N
 
 def _without_step(task: Task, later: Sequence[Operator], state: State) -> Plan | None:
     """The later steps that still apply when one is skipped, if they reach the goal."""
+    checkpoint()
     kept = []
     for operator in later:
         if operator.precondition.holds(state):

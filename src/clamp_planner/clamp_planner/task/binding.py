@@ -122,12 +122,12 @@ def binding_beside(domain_file: Path) -> Path | None:
     )
 
 
-def read_binding(path: Path, domain: Domain) -> Binding:
-    binding = read_yaml(path, Binding)
+def read_binding(source: Source, domain: Domain) -> Binding:
+    binding = read_yaml(source, Binding)
     try:
         _check(binding, domain)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{source.name}: {error}") from error
     return binding
 
 

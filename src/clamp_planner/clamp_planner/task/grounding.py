@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import TRUE, Action, Atom, Axiom, Domain, Formula, Problem
 from clamp_planner.pddl.strata import depends_on, strata
 from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, State, any_of
@@ -61,6 +62,7 @@ class _Grounder:
         return self._sets.setdefault(built, built)
 
     def _operator(self, index: int, action: Action, arguments: tuple[str, ...]) -> Operator | None:
+        checkpoint()
         values = {parameter.name: name for parameter, name in zip(action.parameters, arguments, strict=True)}
         precondition = self._instantiator.condition(action.precondition, values)
         costs = [

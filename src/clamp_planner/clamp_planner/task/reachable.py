@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from clamp_core.errors import InputError
+from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import EQUALS, Action, Atom, Domain, Effect, Problem, conjuncts
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition
 from clamp_planner.task.instantiate import Instantiator, Values
@@ -72,6 +73,7 @@ class Reachable:
         if any(p.name in partial and partial[p.name] not in ground.objects(p) for p in action.parameters):
             return
         for values in ground.cases([p for p in action.parameters if p.name not in partial], partial):
+            checkpoint()
             arguments = tuple([values[p.name] for p in action.parameters])
             if (id(action), arguments) in self._tried:
                 continue

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import Atom
 from clamp_planner.task.condition import Condition, State
@@ -73,6 +74,7 @@ class Task:
         return 1 + sum(map(len, self.strata)) + sum(1 + len(op.conditional) for op in self.operators)
 
     def applicable(self, state: State) -> list[Operator]:
+        checkpoint()
         keyed, unkeyed = self._by_rarest_fact
         found = [op for fact in state for op in keyed.get(fact, ()) if op.precondition.holds(state)]
         found += [op for op in unkeyed if op.precondition.holds(state)]

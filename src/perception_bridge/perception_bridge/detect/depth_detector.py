@@ -7,6 +7,7 @@ import numpy as np
 from clamp_core.arrays import Mask
 from clamp_core.config import Models, Workspace
 from clamp_core.frame import Frame
+from clamp_core.model_cache import load_model, load_pretrained, load_processor
 from clamp_core.protocols import Detection
 from perception_bridge.colors import typical_color
 from perception_bridge.detect.appearance import Appearance
@@ -26,6 +27,15 @@ class DepthDetector:
         self._models = models
         self._workspace = workspace
         self._matcher = Matcher(models.matcher, models.device)
+
+    def load(self) -> None:
+        """Loads the models now and not at the first look."""
+        models = self._models
+        load_model("Sam2Model", models.segmenter, models.device)
+        load_processor(models.namer)
+        load_model("AutoModelForImageTextToText", models.namer, models.device)
+        load_pretrained("AutoProcessor", models.matcher)
+        load_model("AutoModel", models.matcher, models.device)
 
     def find(self, frame: Frame) -> list[Detection]:
         tabletop = find_tabletop(frame, self._workspace)

@@ -7,6 +7,7 @@ from typing import Any
 
 from PIL import Image
 
+from clamp_core.interrupt import checkpoint
 from clamp_core.model_cache import load_model, load_processor, single_tile
 from clamp_core.scene import Kind
 from perception_bridge.colors import COLOR_NAMES
@@ -52,6 +53,7 @@ def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> 
     cached: list[int] = []
     with torch.inference_mode():
         for question, lead in questions:
+            checkpoint()
             turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
             text = processor.apply_chat_template([turn], add_generation_prompt=True) + lead
             inputs = processor(text=text, images=[crop], return_tensors="pt", **single_tile(model_name))

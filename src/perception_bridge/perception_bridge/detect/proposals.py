@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from clamp_core.arrays import Mask
 from clamp_core.frame import Frame
+from clamp_core.interrupt import checkpoint
 from perception_bridge.colors import color_distance
 from perception_bridge.detect.sam import Segment, Segmenter
 from perception_bridge.table import Tabletop
@@ -35,6 +36,7 @@ def propose(frame: Frame, tabletop: Tabletop, segmenter: Segmenter) -> list[Segm
         return color_distance(frame.color[seed] / 255, frame.color[earlier] / 255) < 0.15
 
     for seed in _seeds(frame, tabletop):
+        checkpoint()
         if len(tried) == _MAX_PROMPTS:
             break
         if any(adds_nothing(seed, *earlier) for earlier in tried):

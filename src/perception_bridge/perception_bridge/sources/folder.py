@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
-from clamp_core.files import read_yaml
+from clamp_core.files import read_source, read_yaml
 from clamp_core.frame import Frame, Intrinsics
 
 MAX_PIXELS = 4096 * 2304
-_PLAUSIBLE_DEPTH = (0.05, 3.0)
+PLAUSIBLE_DEPTH = (0.05, 3.0)
 
 
 class _Matrix(BaseModel):
@@ -31,7 +31,8 @@ class FolderSource:
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
             raise InputError(
-                f"{folder} is not a folder. A frame is a folder with color.png, depth.png and camera.yaml."
+                f"{folder} is not a folder. A frame is a bag, or a folder with color.png, depth.png "
+                "and camera.yaml."
             )
         color = _image(_file(folder, "color.png", "color.jpg", "color.jpeg"))
         depth = _depth(_file(folder, "depth.png"), color.size)
@@ -75,7 +76,7 @@ def _depth(path: Path, size: tuple[int, int]) -> Floats:
     if not metres.any():
         raise InputError(f"{path} holds no depth: every pixel is zero. Take the frame again.")
     typical = float(np.median(metres[metres > 0]))
-    if not _PLAUSIBLE_DEPTH[0] <= typical <= _PLAUSIBLE_DEPTH[1]:
+    if not PLAUSIBLE_DEPTH[0] <= typical <= PLAUSIBLE_DEPTH[1]:
         raise InputError(
             f"{path} puts the scene {typical:.3g} m away, which is no tabletop. Save depth in millimetres."
         )
@@ -83,7 +84,7 @@ def _depth(path: Path, size: tuple[int, int]) -> Floats:
 
 
 def _intrinsics(path: Path, size: tuple[int, int]) -> Intrinsics:
-    calibration = read_yaml(path, _Calibration)
+    calibration = read_yaml(read_source(path), _Calibration)
     calibrated = (calibration.image_width, calibration.image_height)
     if calibrated != size:
         raise InputError(

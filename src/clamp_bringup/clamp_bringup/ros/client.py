@@ -1,0 +1,153 @@
+"""Plans and runs tasks from Python, with no futures to handle and a deadline on every wait."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import rclpy
+from clamp_msgs.action import ComputePlan, ExecutePlan, Perceive, RunTask
+from clamp_msgs.srv import GetPlan, ValidatePlan
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import Empty
+from std_srvs.srv import Trigger
+
+from clamp_core.errors import ClampError, InputError
+from clamp_core.ros.clients import Action, Deadline, Goal, Pulse, Service
+from clamp_core.ros.geometry import duration
+
+OnFeedback = Callable[[Any], None] | None
+
+_FIND_SERVER = 10.0
+_ANSWER_MARGIN = 5.0
+_CANCEL_WAIT = 3.0
+
+
+class Client:
+    """Has a node and a thread of its own, so it may be called from any callback of yours.
+
+    Results are the messages themselves: look at `error_code`. A server that is missing raises
+    `PeerLostError`, and one that does not answer in time `DeadlineError`.
+    """
+
+    def __init__(self, namespace: str = "") -> None:
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self.node = node = rclpy.create_node(
+            f"clamp_client_{uuid.uuid4().hex[:8]}",
+            context=self._context,
+            namespace=namespace,
+            start_parameter_services=False,
+        )
+        self._plan, self._validate = (
+            Service(node, GetPlan, "planner/plan"),
+            Service(node, ValidatePlan, "planner/validate"),
+        )
+        self._stop = Service(node, Trigger, "executor/stop")
+        self._compute = Action(node, ComputePlan, "planner/compute_plan")
+        self._perceive = Action(node, Perceive, "perception/perceive")
+        self._run, self._execute = (
+            Action(node, RunTask, "executor/run_task"),
+            Action(node, ExecutePlan, "executor/execute_plan"),
+        )
+        self._pulses = {
+            name: Pulse(node, Empty, f"{name}/heartbeat") for name in ("perception", "planner", "executor")
+        }
+        self._goals: list[Goal] = []
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(node)
+        self._open = True
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def wait_until_ready(self, node: str = "executor", timeout: float = 300.0) -> None:
+        """Until that node is active; the executor is ready only once all that it needs is."""
+        if node not in self._pulses:
+            raise InputError(f"Wait for one of {', '.join(self._pulses)}, not '{node}'.")
+        Deadline(timeout, self._pulses[node].topic).until(lambda: self._pulses[node].alive(1.0), absent=True)
+
+    def perceive(self, phrases: Sequence[str] = (), timeout: float = 180.0) -> Any:
+        return self._start(self._perceive, Perceive.Goal(phrases=list(phrases)), None, timeout).result(
+            timeout
+        )
+
+    def plan(self, instruction: str = "", timeout: float = 60.0, **fields: Any) -> Any:
+        """`fields` are those of `GetPlan`'s request, such as `goal`, `domain`, `problem` or `scene`."""
+        request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
+        self._plan.await_server(min(timeout, _FIND_SERVER))
+        return self._plan.call(request, timeout + _ANSWER_MARGIN)
+
+    def start_plan(
+        self, instruction: str = "", on_feedback: OnFeedback = None, timeout: float = 60.0, **fields: Any
+    ) -> Goal:
+        """The same, as a goal that can be canceled."""
+        goal = ComputePlan.Goal(instruction=instruction, timeout=duration(timeout), **fields)
+        return self._start(self._compute, goal, on_feedback, timeout)
+
+    def validate(self, plan: Any, timeout: float = 60.0, **fields: Any) -> Any:
+        self._validate.await_server(min(timeout, _FIND_SERVER))
+        return self._validate.call(ValidatePlan.Request(plan=plan, **fields), timeout)
+
+    def run_task(
+        self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None, timeout: float = 1800.0
+    ) -> Any:
+        """A timeout or Ctrl-C cancels the task, which stops the arm."""
+        return self._start(
+            self._run, RunTask.Goal(instruction=instruction, goal=goal), on_feedback, timeout
+        ).result(timeout)
+
+    def start_task(self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None) -> Goal:
+        """Returns at once, with `done`, `cancel()` and `result(timeout)`."""
+        return self._start(
+            self._run, RunTask.Goal(instruction=instruction, goal=goal), on_feedback, _FIND_SERVER
+        )
+
+    def execute_plan(
+        self, plan: Any, goal: str = "", on_feedback: OnFeedback = None, timeout: float = 1800.0
+    ) -> Any:
+        return self._start(
+            self._execute, ExecutePlan.Goal(plan=plan, goal=goal), on_feedback, timeout
+        ).result(timeout)
+
+    def stop(self, timeout: float = _FIND_SERVER) -> Any:
+        """Halts the arm and ends the running task, whoever started it."""
+        return self._stop.call(Trigger.Request(), timeout)
+
+    def close(self) -> None:
+        """Cancels whatever this client started that is still running."""
+        if not self._open:
+            return
+        for goal in (goal for goal in self._goals if not goal.done):
+            goal.cancel()
+            with suppress(ClampError):
+                goal.result(_CANCEL_WAIT)
+        self._open = False
+        self._executor.wake()
+        self._thread.join(_CANCEL_WAIT)
+        for action in (self._compute, self._perceive, self._run, self._execute):
+            action.destroy()
+        self._executor.shutdown(_CANCEL_WAIT)
+        self.node.destroy_node()
+        self._context.shutdown()
+
+    def _start(self, action: Action, goal: Any, on_feedback: OnFeedback, timeout: float) -> Goal:
+        started = action.send(goal, min(timeout, _FIND_SERVER), on_feedback)
+        self._goals = [*(earlier for earlier in self._goals if not earlier.done), started]
+        return started
+
+    def _spin(self) -> None:
+        while self._open:
+            try:
+                self._executor.spin_once(timeout_sec=0.5)
+            except Exception as error:  # A fault in a feedback callback must not disable cancel.
+                self.node.get_logger().error(f"A callback failed: {error!r}")

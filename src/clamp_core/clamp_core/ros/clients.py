@@ -1,0 +1,154 @@
+"""Blocking calls with deadlines, for any thread but the one that spins the node."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionClient
+
+from clamp_core.errors import DeadlineError
+from clamp_core.interrupt import checkpoint
+from clamp_core.ros.codes import PeerLostError
+
+_POLL = 0.02
+
+
+class Deadline:
+    def __init__(self, seconds: float, waiting_for: str) -> None:
+        self._end = time.monotonic() + seconds
+        self._message = f"{waiting_for} did not answer within {seconds:g} s. Check that its node is running."
+
+    def until(self, condition: Callable[[], Any], absent: bool = False) -> None:
+        """With `absent`, running out of time means that the server is not there."""
+        while not condition():
+            self._check(absent)
+            time.sleep(_POLL)
+
+    def wait(self, event: threading.Event) -> None:
+        while not event.wait(_POLL):
+            self._check(absent=False)
+
+    def _check(self, absent: bool) -> None:
+        checkpoint()
+        if time.monotonic() > self._end:
+            raise (PeerLostError if absent else DeadlineError)(self._message)
+
+
+class Service:
+    def __init__(self, node: Any, service_type: Any, name: str) -> None:
+        self._client = node.create_client(service_type, name)
+        self._name = node.resolve_service_name(name)
+
+    def await_server(self, timeout: float) -> None:
+        Deadline(timeout, self._name).until(self._client.service_is_ready, absent=True)
+
+    def call(self, request: Any, timeout: float) -> Any:
+        deadline, answered = Deadline(timeout, self._name), threading.Event()
+        deadline.until(self._client.service_is_ready, absent=True)
+        future = self._client.call_async(request)
+        future.add_done_callback(lambda _: answered.set())
+        try:
+            deadline.wait(answered)
+        finally:
+            self._client.remove_pending_request(future)
+        return future.result()
+
+    def send(self, request: Any) -> None:
+        """Without waiting for the answer."""
+        if self._client.service_is_ready():
+            self._client.call_async(request)
+
+
+class Goal:
+    """A goal that has been sent. It may be canceled at any moment, even before it is accepted."""
+
+    def __init__(
+        self, node: Any, client: Any, name: str, goal: Any, on_feedback: Callable[[Any], None] | None
+    ) -> None:
+        self._executor = node.executor
+        self._name = name
+        self._handle: Any = None
+        self._result: Any = None
+        self._canceled = False
+        self._done = threading.Event()
+        feedback = (lambda message: on_feedback(message.feedback)) if on_feedback else None
+        # An action client is safe only on the thread that spins it.
+        self._executor.create_task(
+            lambda: client.send_goal_async(goal, feedback).add_done_callback(self._accepted)
+        )
+
+    @property
+    def done(self) -> bool:
+        return self._done.is_set()
+
+    def cancel(self) -> None:
+        self._canceled = True
+        self._executor.create_task(self._send_cancel)
+
+    def result(self, timeout: float) -> Any:
+        """If the wait ends in any other way, the goal is canceled, so that nothing runs on unwatched."""
+        try:
+            Deadline(timeout, self._name).wait(self._done)
+        except BaseException:
+            self.cancel()
+            raise
+        if self._result is None:
+            raise PeerLostError(f"{self._name} rejected the goal.")
+        return self._result
+
+    def _accepted(self, future: Any) -> None:
+        self._handle = future.result()
+        if not self._handle.accepted:
+            self._done.set()
+            return
+        self._handle.get_result_async().add_done_callback(self._finished)
+        self._send_cancel()
+
+    def _send_cancel(self) -> None:
+        if self._canceled and self._handle and not self.done:
+            self._handle.cancel_goal_async()
+
+    def _finished(self, future: Any) -> None:
+        self._result = future.result().result
+        self._done.set()
+
+
+class Action:
+    def __init__(self, node: Any, action_type: Any, name: str) -> None:
+        self._node = node
+        self._client = ActionClient(node, action_type, name)
+        self._name = node.resolve_topic_name(name)
+
+    def send(
+        self, goal: Any, server_timeout: float, on_feedback: Callable[[Any], None] | None = None
+    ) -> Goal:
+        checkpoint()
+        Deadline(server_timeout, self._name).until(self._client.server_is_ready, absent=True)
+        return Goal(self._node, self._client, self._name, goal, on_feedback)
+
+    def call(self, goal: Any, timeout: float) -> Any:
+        return self.send(goal, timeout).result(timeout)
+
+    def destroy(self) -> None:
+        self._client.destroy()
+
+
+class Pulse:
+    """Whether a topic that another node keeps publishing is still arriving."""
+
+    def __init__(
+        self, node: Any, message_type: Any, topic: str, on_message: Callable[[Any], None] | None = None
+    ) -> None:
+        self.topic = node.resolve_topic_name(topic)
+        self._heard = -float("inf")
+        self._on_message = on_message
+        node.create_subscription(message_type, topic, self._hear, 1)
+
+    def alive(self, patience: float) -> bool:
+        return time.monotonic() - self._heard < patience
+
+    def _hear(self, message: Any) -> None:
+        if self._on_message:
+            self._on_message(message)
+        self._heard = time.monotonic()

@@ -1,0 +1,139 @@
+"""Scenes and plans to and from `clamp_msgs`. What comes in from other nodes is checked."""
+
+import math
+import re
+from array import array
+from typing import Any, get_args
+
+import clamp_msgs.msg as msg
+import numpy as np
+from geometry_msgs.msg import Point, Vector3
+from sensor_msgs.msg import PointCloud2, PointField, RegionOfInterest
+
+from clamp_core.arrays import Floats, vector3
+from clamp_core.errors import InputError, suggest
+from clamp_core.image_messages import raw_color
+from clamp_core.plan import SkillCall, Step
+from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
+from clamp_core.scene import TABLE, Entity, Kind, Opening, Relation, Scene
+from clamp_core.transforms import matrix
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+_POINT_FIELDS = [
+    PointField(name=axis, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, axis in enumerate("xyz")
+]
+
+
+def scene_message(scene: Scene, header: Any) -> Any:
+    return msg.EntitySet(
+        header=header,
+        entities=[_entity_message(entity, header) for entity in scene.entities],
+        relations=list(map(_relation_message, scene.relations)),
+        table_height=float(scene.table_height),
+        camera_pose=pose_message(scene.camera_pose),
+    )
+
+
+def scene_from(message: Any, image: Any = None) -> Scene:
+    entities = tuple(map(_entity_from, message.entities))
+    relations = [Relation(r.kind, r.subject, r.target) for r in message.relations]
+    names, subjects = [entity.name for entity in entities], [relation.subject for relation in relations]
+    for listed, what in ((names, "entities"), (subjects, "relations")):
+        if len(set(listed)) < len(listed):
+            raise InputError(f"The scene has two {what} for '{max(listed, key=listed.count)}'. Keep one.")
+    for relation in relations:
+        _check(relation, set(names))
+    relations += [Relation("on", name, TABLE) for name in sorted(set(names) - set(subjects))]
+    pixels = raw_color(image, "The request's image") if image is not None and len(image.data) else None
+    return Scene(
+        entities, tuple(relations), message.table_height, pose_from(message.camera_pose, "the camera"), pixels
+    )
+
+
+def step_message(step: Step) -> Any:
+    message = msg.Step(action=step.action, arguments=list(step.arguments), tracked=list(step.tracked))
+    message.expected = list(map(_relation_message, step.expected))
+    if step.skill:
+        message.skill, message.skill_arguments = step.skill.name, list(step.skill.arguments)
+    return message
+
+
+def step_from(message: Any) -> Step:
+    skill = SkillCall(message.skill, tuple(message.skill_arguments)) if message.skill else None
+    expected = tuple(Relation(r.kind, r.subject, r.target) for r in message.expected)
+    return Step(message.action, tuple(message.arguments), skill, expected, tuple(message.tracked))
+
+
+def _relation_message(relation: Relation) -> Any:
+    return msg.Relation(kind=relation.kind, subject=relation.subject, target=relation.target)
+
+
+def _check(relation: Relation, names: set[str]) -> None:
+    targets = {"on": names | {TABLE}, "in": names, "held": {""}}
+    if relation.kind not in targets:
+        raise InputError(f"The relation '{relation}' has an unknown kind. {suggest(relation.kind, targets)}")
+    if relation.subject not in names or relation.target not in targets[relation.kind] - {relation.subject}:
+        raise InputError(
+            f"The relation '{relation}' does not join two of the scene's entities. Check its names."
+        )
+
+
+def _entity_message(entity: Entity, header: Any) -> Any:
+    x0, y0, x1, y1 = entity.box
+    cloud = PointCloud2(
+        header=header, height=1, width=len(entity.points), fields=_POINT_FIELDS, is_dense=True
+    )
+    cloud.point_step, cloud.row_step = 12, 12 * len(entity.points)
+    cloud.data = array("B", entity.points.astype("<f4").tobytes())
+    message = msg.Entity(
+        name=entity.name,
+        label=entity.label,
+        color=entity.color,
+        kind=entity.kind,
+        pose=pose_message(
+            matrix(entity.position, (0, 0, math.sin(entity.yaw / 2), math.cos(entity.yaw / 2)))
+        ),
+        extent=xyz(Vector3, entity.extent),
+        box=RegionOfInterest(x_offset=x0, y_offset=y0, width=x1 - x0, height=y1 - y0),
+        phrases=list(entity.phrases),
+        visible=entity.visible,
+        points=cloud,
+    )
+    if entity.opening:
+        message.opening = xyz(Point, (*entity.opening.center, entity.opening.floor))
+        message.opening_radius = float(entity.opening.radius)
+    return message
+
+
+def _entity_from(message: Any) -> Entity:
+    name, kind, box, opening = message.name, message.kind or "object", message.box, message.opening
+    if not _NAME.fullmatch(name) or name == TABLE:
+        raise InputError(
+            f"'{name}' cannot name an entity. Use lower-case letters, digits, _ and -, and not '{TABLE}'."
+        )
+    if kind not in get_args(Kind):
+        raise InputError(f"The entity '{name}' has an unknown kind '{kind}'. {suggest(kind, get_args(Kind))}")
+    pose = pose_from(message.pose, f"'{name}'")
+    return Entity(
+        name=name,
+        label=message.label.lower() or re.findall("[a-z]+", name)[-1],
+        color=message.color.lower(),
+        kind=kind,  # type: ignore[arg-type]
+        box=(box.x_offset, box.y_offset, box.x_offset + box.width, box.y_offset + box.height),
+        position=vector3(pose[:3, 3]),
+        extent=values_of(message.extent),
+        yaw=math.atan2(pose[1, 0], pose[0, 0]),
+        opening=Opening((opening.x, opening.y), message.opening_radius, opening.z)
+        if message.opening_radius
+        else None,
+        phrases=tuple(message.phrases),
+        visible=message.visible,
+        points=_points_from(message.points, name),
+    )
+
+
+def _points_from(cloud: Any, name: str) -> Floats:
+    packed = list(cloud.fields) == _POINT_FIELDS and cloud.point_step == 12 and not cloud.is_bigendian
+    if len(cloud.data) and (not packed or len(cloud.data) % 12):
+        raise InputError(f"The points of '{name}' must be packed float32 x, y, z.")
+    return np.frombuffer(cloud.data, "<f4").reshape(-1, 3).astype(float)

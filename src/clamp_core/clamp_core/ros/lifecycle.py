@@ -1,0 +1,138 @@
+"""The base of CLAMP's lifecycle nodes: parameters, health, and what each transition does."""
+
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from std_msgs.msg import Empty
+
+from clamp_core.config import Workspace
+from clamp_core.errors import ClampError, InputError
+from clamp_core.ros.jobs import Jobs
+
+_HEARTBEAT_PERIOD = 0.25
+
+
+class ManagedNode(LifecycleNode):  # type: ignore[misc]
+    """Servers exist from the start, and answer NOT_ACTIVE until the node is active."""
+
+    def __init__(self, name: str, max_waiting: int = 0) -> None:
+        super().__init__(name)
+        self.jobs = Jobs(self, max_waiting)
+        self.wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        """For timers that must run while simulated time stands still."""
+        self._configured = False
+        self._setup_fault = ""
+        self.declare("autostart", True, "Configure and activate at start, with no lifecycle manager.")
+        self.add_on_set_parameters_callback(self._only_while_unconfigured)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._heartbeat = self.create_publisher(Empty, f"{name}/heartbeat", 1)
+        self.create_timer(1.0, self._publish_diagnostics, clock=self.wall_clock)
+        self.create_timer(_HEARTBEAT_PERIOD, self._beat, clock=self.wall_clock)
+
+    def set_up(self) -> None:
+        """Reads the parameters and loads what is needed. Raises `ClampError` if it cannot."""
+
+    def tear_down(self) -> None:
+        """Undoes `set_up`, however far that got."""
+
+    def trouble(self) -> str:
+        """What would make a request fail now, if anything."""
+        return ""
+
+    def declare(
+        self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None
+    ) -> None:
+        descriptor = ParameterDescriptor(description=description)
+        if limits and isinstance(default, int):
+            descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
+        elif limits:
+            descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
+        self.declare_parameter(name, default, descriptor)
+
+    def declare_workspace(self) -> None:
+        corners = [*Workspace.low, *Workspace.high]
+        self.declare("workspace", corners, "Lowest x, y, z and highest x, y, z, in metres in the base frame.")
+
+    def setting(self, name: str) -> Any:
+        return self.get_parameter(name).value
+
+    def topic_setting(self, name: str) -> str:
+        try:
+            return str(self.resolve_topic_name(self.setting(name)))
+        except (ValueError, RuntimeError) as error:
+            raise InputError(
+                f"The parameter {name}, '{self.setting(name)}', is not a valid topic name."
+            ) from error
+
+    def on_configure(self, _state: Any) -> Any:
+        try:
+            self.set_up()
+        except ClampError as error:
+            self._setup_fault = str(error)
+            self.get_logger().error(self._setup_fault)
+            self.tear_down()
+            return TransitionCallbackReturn.FAILURE
+        self._configured, self._setup_fault = True, ""
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> Any:
+        self.jobs.accepting = True
+        self.get_logger().info("Active")
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: Any) -> Any:
+        self.jobs.accepting = False
+        self.jobs.cancel_all(f"{self.get_name()} was deactivated.")
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, _state: Any) -> Any:
+        if self.jobs.running:
+            self.get_logger().error("A canceled request is still ending. Try again in a moment.")
+            return TransitionCallbackReturn.FAILURE
+        self._configured = False
+        self.tear_down()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, _state: Any) -> Any:
+        self.jobs.accepting = False
+        self.jobs.cancel_all(f"{self.get_name()} is shutting down.")
+        return TransitionCallbackReturn.SUCCESS
+
+    def _only_while_unconfigured(self, parameters: list[Any]) -> Any:
+        if self._configured and any(parameter.name != "use_sim_time" for parameter in parameters):
+            return SetParametersResult(
+                successful=False, reason="Parameters are read on configure. Clean the node up first."
+            )
+        return SetParametersResult(successful=True)
+
+    def _beat(self) -> None:
+        if self.is_ready():
+            self._heartbeat.publish(Empty())
+
+    def is_ready(self) -> bool:
+        return self.jobs.accepting
+
+    def _publish_diagnostics(self) -> None:
+        if self._setup_fault:
+            level, message = DiagnosticStatus.ERROR, self._setup_fault
+        elif not self.jobs.accepting:
+            level, message = DiagnosticStatus.WARN, "Not active"
+        elif trouble := self.trouble():
+            level, message = DiagnosticStatus.ERROR, trouble
+        else:
+            level, message = DiagnosticStatus.OK, "Working" if self.jobs.running else "Ready"
+        values = {
+            "requests": self.jobs.answered,
+            "running": self.jobs.running,
+            "last error": self.jobs.last_error,
+        }
+        status = DiagnosticStatus(
+            level=level, message=message, name=self.get_fully_qualified_name(), hardware_id="none"
+        )
+        status.values = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)

@@ -1,0 +1,144 @@
+"""Perception, the planner and the arm as other nodes, behind the protocols that the loop uses."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from clamp_msgs.action import ComputePlan, Grip, MoveTool, Perceive
+from clamp_msgs.msg import Plan, ToolState
+from clamp_msgs.msg import Step as StepMessage
+from clamp_msgs.srv import Parse, ValidatePlan
+from geometry_msgs.msg import Point
+from std_srvs.srv import Trigger
+
+from clamp_core.errors import CameraError
+from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.protocols import ToolPose
+from clamp_core.ros.clients import Action, Pulse, Service
+from clamp_core.ros.codes import STATUS_CODES, raise_if_failed
+from clamp_core.ros.conversions import scene_from, scene_message, step_from, step_message
+from clamp_core.ros.geometry import duration, header, image_message, values_of, xyz
+from clamp_core.scene import Scene
+from clamp_core.transforms import NANOSECONDS, stamp_of
+
+_STATUSES = {code: status for status, code in STATUS_CODES.items()}
+# The planner's own limit should run out first, since its answer says more.
+_ANSWER_MARGIN = 5.0
+_CLOCK_TOLERANCE = NANOSECONDS // 2
+
+
+class RemoteArm:
+    def __init__(self, node: Any) -> None:
+        self._node = node
+        self._state = ToolState()
+        self.pulse = Pulse(node, ToolState, "arm/state", self._update)
+        self._move, self._grip = Action(node, MoveTool, "arm/move"), Action(node, Grip, "arm/grip")
+        self._stop = Service(node, Trigger, "arm/stop")
+
+    @property
+    def base_frame(self) -> str:
+        return str(self._state.header.frame_id)
+
+    def pose(self) -> ToolPose:
+        return ToolPose(values_of(self._state.position), self._state.yaw)
+
+    def finger_gap(self) -> float:
+        return float(self._state.finger_gap)
+
+    def move(self, target: ToolPose, speed: float) -> None:
+        self._do(
+            self._move,
+            MoveTool.Goal(position=xyz(Point, target.position), yaw=float(target.yaw), speed=float(speed)),
+        )
+
+    def grip(self, width: float) -> None:
+        self._do(self._grip, Grip.Goal(width=float(width)))
+
+    def stop(self) -> None:
+        self._stop.send(Trigger.Request())
+
+    def _do(self, action: Action, goal: Any) -> None:
+        result = action.call(goal, self._node.setting("arm_timeout"))
+        self._update(result.state)
+        raise_if_failed(result)
+
+    def _update(self, state: Any) -> None:
+        # A result and the topic may overtake each other.
+        if stamp_of(state.header) >= stamp_of(self._state.header):
+            self._state = state
+
+
+class RemotePerceiver:
+    def __init__(self, node: Any, arm: RemoteArm) -> None:
+        self._node = node
+        self._arm = arm
+        self._perceive = Action(node, Perceive, "perception/perceive")
+
+    def perceive(self, phrases: Sequence[str] = ()) -> Scene:
+        asked = self._node.get_clock().now().nanoseconds
+        result = self._perceive.call(
+            Perceive.Goal(phrases=list(phrases)), self._node.setting("perceive_timeout")
+        )
+        raise_if_failed(result)
+        if (frame := result.scene.header.frame_id) != self._arm.base_frame:
+            raise CameraError(
+                f"The scene is in '{frame}', but the arm moves in '{self._arm.base_frame}'. "
+                "Give the camera's pose."
+            )
+        if stamp_of(result.scene.header) < asked - _CLOCK_TOLERANCE:
+            raise CameraError(
+                "The scene was taken before it was asked for, as from a bag. The arm needs a live camera."
+            )
+        return scene_from(result.scene, result.image)
+
+
+class RemotePlanner:
+    def __init__(self, node: Any, arm: RemoteArm) -> None:
+        self._node = node
+        self._arm = arm
+        self._parse, self._validate = (
+            Service(node, Parse, "planner/parse"),
+            Service(node, ValidatePlan, "planner/validate"),
+        )
+        self._compute = Action(node, ComputePlan, "planner/compute_plan")
+
+    def parse(self, instruction: str) -> tuple[str, ...]:
+        response = self._parse.call(Parse.Request(instruction=instruction), self._timeout)
+        raise_if_failed(response)
+        return tuple(response.phrases)
+
+    def plan(self, request: PlanRequest) -> PlanResult:
+        goal = ComputePlan.Goal(
+            instruction=request.instruction, goal=request.goal, scene=self._scene(request)
+        )
+        goal.order, goal.banned_actions, goal.skills_only = (
+            list(request.order),
+            list(request.banned),
+            request.skills_only,
+        )
+        goal.timeout = duration(self._timeout)
+        if request.tracked is not None:
+            goal.history = [StepMessage(tracked=list(request.tracked))]
+        if request.scene and request.scene.image is not None:
+            goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)
+        result = self._compute.call(goal, self._timeout + _ANSWER_MARGIN)
+        return _plan_result(result, order=tuple(result.order), assumed=tuple(result.assumed))
+
+    def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
+        plan = Plan(steps=list(map(step_message, steps)))
+        asked = ValidatePlan.Request(plan=plan, goal=request.goal, scene=self._scene(request))
+        return _plan_result(self._validate.call(asked, self._timeout))
+
+    @property
+    def _timeout(self) -> float:
+        return float(self._node.setting("plan_timeout"))
+
+    def _scene(self, request: PlanRequest) -> Any:
+        stamped = header(self._arm.base_frame, self._node.get_clock().now().nanoseconds)
+        return scene_message(request.scene or Scene((), ()), stamped)
+
+
+def _plan_result(result: Any, **more: Any) -> PlanResult:
+    if result.error_code not in _STATUSES:
+        raise_if_failed(result)
+    steps = tuple(map(step_from, result.plan.steps))
+    return PlanResult(_STATUSES[result.error_code], result.error_msg, tuple(result.goal), steps=steps, **more)

@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>clamp_executor</name>
+  <version>0.1.0</version>
+  <description>The closed loop that carries out plans on an arm.</description>
+  <maintainer email="maintainers@example.com">CLAMP maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>clamp_core</exec_depend>
+  <exec_depend>clamp_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.16)
+project(clamp_msgs)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  "msg/Entity.msg"
+  "msg/EntityPose.msg"
+  "msg/EntitySet.msg"
+  "msg/ErrorCode.msg"
+  "msg/Masks.msg"
+  "msg/Plan.msg"
+  "msg/Relation.msg"
+  "msg/Step.msg"
+  "msg/ToolState.msg"
+  "srv/GetPlan.srv"
+  "srv/Parse.srv"
+  "srv/ValidatePlan.srv"
+  "action/ComputePlan.action"
+  "action/ExecutePlan.action"
+  "action/Grip.action"
+  "action/MoveTool.action"
+  "action/Perceive.action"
+  "action/RunTask.action"
+  DEPENDENCIES action_msgs builtin_interfaces geometry_msgs sensor_msgs std_msgs
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

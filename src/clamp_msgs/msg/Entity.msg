@@ -1,0 +1,18 @@
+# Something on the table. Lengths are metres, in the frame of the EntitySet.
+
+string OBJECT="object"
+string CONTAINER="container"  # Shows a hollow that opens upward
+string SURFACE="surface"  # Wide and flat
+
+string name  # Unique, stable from look to look, and a valid PDDL name: red_apple
+string label  # What it is: apple
+string color
+string kind  # One of the constants above; empty means OBJECT
+geometry_msgs/Pose pose  # Centre of its upright bounding box, with x along the length
+geometry_msgs/Vector3 extent  # Length, width and height of that box
+sensor_msgs/RegionOfInterest box  # In the colour image
+geometry_msgs/Point opening  # Centre of its mouth or level top; z is the lowest point seen inside
+float64 opening_radius  # Zero if it has neither
+string[] phrases  # Those of the requested phrases that it looks like
+bool visible true  # False if it is remembered but hidden
+sensor_msgs/PointCloud2 points  # A sample of its surface, as float32 x, y, z; may be empty

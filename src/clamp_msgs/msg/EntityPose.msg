@@ -1,0 +1,4 @@
+# Where an entity was seen.
+
+string name
+geometry_msgs/PoseStamped pose

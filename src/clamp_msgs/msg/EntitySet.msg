@@ -1,0 +1,7 @@
+# A scene.
+
+std_msgs/Header header  # The time of the image, and a frame with z up
+Entity[] entities
+Relation[] relations  # One for each entity; one with none is taken to be on the table
+float64 table_height
+geometry_msgs/Pose camera_pose  # Of the optical frame; "left" and "nearest" are as it sees them

@@ -1,0 +1,1 @@
+Step[] steps  # In order; empty if the goal already holds

@@ -1,0 +1,8 @@
+# One action of a plan. A caller that supplies a plan fills in only the first two fields.
+
+string action  # put-in
+string[] arguments  # [red_apple, blue_bowl]
+string skill  # What carries it out, from the domain's binding; empty if nothing does
+string[] skill_arguments
+Relation[] expected  # Every relation that should hold afterwards; empty if there was no scene
+string[] tracked  # Every fact of a tracked predicate that holds afterwards

@@ -1,0 +1,153 @@
+"""The planner node. It needs no camera and no arm."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from clamp_msgs.action import ComputePlan
+from clamp_msgs.msg import EntityPose, EntitySet, Plan
+from clamp_msgs.srv import GetPlan, Parse, ValidatePlan
+from geometry_msgs.msg import PoseStamped
+
+from clamp_core.config import Models
+from clamp_core.errors import InputError
+from clamp_core.interrupt import interrupted_by, time_limit
+from clamp_core.plan import PlanRequest, PlanResult, Source
+from clamp_core.ros.codes import STATUS_CODES, NoSceneError
+from clamp_core.ros.conversions import scene_from, step_from, step_message
+from clamp_core.ros.geometry import duration, seconds_of
+from clamp_core.ros.jobs import Job, StageReporter
+from clamp_core.ros.lifecycle import ManagedNode
+from clamp_core.ros.process import run_node
+from clamp_core.ros.qos import LATCHED
+from clamp_core.transforms import NANOSECONDS, stamp_of
+from clamp_planner.build import BUNDLED_DOMAIN, PlannerFactory
+from clamp_planner.planner import ConstrainedPlanner, Decoding
+
+_MAX_WAITING = 32
+_CACHED_DOMAINS = 8
+
+
+class PlannerNode(ManagedNode):
+    def __init__(self) -> None:
+        super().__init__("planner", _MAX_WAITING)
+        self.declare(
+            "domain", "", "A PDDL domain file, with its binding beside it. Empty for the bundled tabletop."
+        )
+        self.declare("model", Models.planner, "The model that writes plans: a hub name, a folder, or none.")
+        self.declare(
+            "reader", Models.reader, "The model that judges synonyms: a hub name, a folder, or none."
+        )
+        self.declare("device", Models.device, "A torch device, or auto.")
+        self.declare("guide", "count", "The lookahead: count or none.")
+        self.declare(
+            "horizon", 0, "The most steps in a plan; 0 for a short plan's length plus one.", (0, 10_000)
+        )
+        self.declare("timeout", 60.0, "Seconds allowed for a request that sets no limit.", (0.001, 86_400.0))
+        self.declare(
+            "max_scene_age",
+            60.0,
+            "Seconds for which a published scene counts as recent; 0 for ever.",
+            (0.0, 86_400.0),
+        )
+        self._latest: Any = None
+        self.create_subscription(EntitySet, "perception/entities", self._remember, LATCHED)
+        self.jobs.serve(GetPlan, "planner/plan", self._plan)
+        self.jobs.serve_action(ComputePlan, "planner/compute_plan", self._plan)
+        self.jobs.serve(Parse, "planner/parse", self._parse)
+        self.jobs.serve(ValidatePlan, "planner/validate", self._validate)
+
+    def set_up(self) -> None:
+        setting = self.setting
+        if setting("guide") not in ("count", "none"):
+            raise InputError(f"The guide is count or none, not '{setting('guide')}'.")
+        models = Models(planner=setting("model"), reader=setting("reader"), device=setting("device"))
+        factory = PlannerFactory(models, Decoding(setting("guide"), setting("horizon") or None))
+        self._own = factory.from_file(Path(setting("domain") or BUNDLED_DOMAIN).expanduser())
+        self._brought = lru_cache(_CACHED_DOMAINS)(factory.from_text)
+        factory.load_models()
+
+    def _remember(self, scene: Any) -> None:
+        self._latest = scene
+
+    def _planner(self, message: Any) -> ConstrainedPlanner:
+        if message.domain.strip():
+            binding = Source(message.binding, "binding") if message.binding.strip() else None
+            return self._brought(Source(message.domain, "domain"), binding)
+        if message.binding.strip():
+            raise InputError("A binding needs its domain. Give both, or neither.")
+        return self._own
+
+    def _parse(self, message: Any, result: Any, _: Job) -> None:
+        result.phrases = list(self._planner(message).parse(message.instruction))
+
+    def _plan(self, message: Any, result: Any, job: Job) -> None:
+        request, scene = self._world(message, message.image)
+        request = replace(
+            request,
+            instruction=message.instruction,
+            order=tuple(message.order),
+            tracked=tuple(message.history[-1].tracked) if message.history else None,
+            banned=tuple(message.banned_actions),
+            skills_only=message.skills_only,
+        )
+        progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))
+        with (
+            time_limit(seconds_of(message.timeout) or self.setting("timeout")),
+            interrupted_by(progress),
+            self.jobs.turn(),
+        ):
+            progress.stage("planning")
+            planned = self._planner(message).plan(request)
+        _fill(result, planned)
+        result.order, result.assumed, result.untyped = map(
+            list, (planned.order, planned.assumed, planned.untyped)
+        )
+        result.problem, result.planning_time = planned.problem, duration(planned.stats.seconds)
+        result.model_passes, result.tokens, result.exact = (
+            planned.stats.model_passes,
+            planned.stats.tokens,
+            planned.stats.exact,
+        )
+        result.entities = [
+            EntityPose(name=entity.name, pose=PoseStamped(header=scene.header, pose=entity.pose))
+            for entity in scene.entities
+        ]
+
+    def _validate(self, message: Any, result: Any, _: Job) -> None:
+        request, _scene = self._world(message)
+        with time_limit(self.setting("timeout")):
+            checked = self._planner(message).check(request, list(map(step_from, message.plan.steps)))
+        _fill(result, checked)
+        result.valid, result.failed_step = checked.status == "ok", checked.failed_step or 0
+
+    def _world(self, message: Any, image: Any = None) -> tuple[PlanRequest, Any]:
+        """What the request says is true and wanted, and the scene message that it rests on."""
+        if message.rules.strip():
+            raise InputError("Safety rules are not supported, and will not be ignored. Leave rules empty.")
+        problem = Source(message.problem, "problem") if message.problem.strip() else None
+        given = bool(message.scene.entities or message.scene.header.frame_id)
+        scene = message.scene if given or problem else self._recent_scene()
+        seen = scene_from(scene, image) if given or not problem else None
+        return PlanRequest(goal=message.goal.strip(), problem=problem, scene=seen), scene
+
+    def _recent_scene(self) -> Any:
+        scene, topic = self._latest, self.resolve_topic_name("perception/entities")
+        advice = "Give a problem or a scene, or call perception/perceive first."
+        if scene is None:
+            raise NoSceneError(f"Nothing has been published on {topic}. {advice}")
+        age = (self.get_clock().now().nanoseconds - stamp_of(scene.header)) / NANOSECONDS
+        if 0 < self.setting("max_scene_age") < abs(age):
+            raise NoSceneError(f"The scene on {topic} is {age:.0f} s old. {advice}")
+        return scene
+
+
+def _fill(result: Any, planned: PlanResult) -> None:
+    result.plan, result.goal = Plan(steps=list(map(step_message, planned.steps))), list(planned.goal)
+    result.error_code = STATUS_CODES[planned.status]
+    result.error_msg = planned.message if result.error_code else ""
+
+
+def main() -> None:
+    run_node(PlannerNode)

@@ -1,0 +1,74 @@
+"""Plays a bag's camera, and nothing else, on the topics that the perception node reads."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from std_srvs.srv import SetBool
+
+from clamp_core.errors import InputError
+from clamp_core.frame import Frame
+from clamp_core.ros.camera import BASE_FRAME, FramePublisher
+from clamp_core.ros.lifecycle import ManagedNode
+from clamp_core.ros.process import run_node
+from perception_bridge.sources.assemble import Mounting
+from perception_bridge.sources.bag import BagOptions, BagSource
+
+_PERIOD = 0.5
+
+
+class BagNode(ManagedNode):
+    """Frames keep their recorded stamps, so that nothing which needs a live camera takes them for one."""
+
+    def __init__(self) -> None:
+        super().__init__("bag")
+        self.declare("path", "", "A bag's folder, or its .mcap or .db3 file.")
+        self.declare("at", 0.0, "Seconds from the bag's start at which to begin.", (0.0, 1e6))
+        self.declare("paused", False, "Begin paused. A paused or finished bag repeats its current frame.")
+        self.declare("color_topic", "", "The bag's colour images. Empty to find them.")
+        self.declare("depth_topic", "", "The bag's depth images. Empty to find them.")
+        self.declare("base_frame", BASE_FRAME, "The robot's base, if the bag's TF has it.")
+        self._publisher = FramePublisher(self)
+        self._source: BagSource | None = None
+        self._frame: Frame | None = None
+        self._fault = ""
+        self._paused = False
+        self._ticked = time.monotonic()
+        self.create_service(SetBool, "bag/pause", self._pause)
+        self.create_timer(_PERIOD, self._play, clock=self.wall_clock)
+
+    def set_up(self) -> None:
+        setting = self.setting
+        if not setting("path"):
+            raise InputError("No bag was given. Set the parameter 'path'.")
+        options = BagOptions(setting("color_topic"), setting("depth_topic"), Mounting(setting("base_frame")))
+        self._source = BagSource(Path(setting("path")).expanduser(), options, setting("at"))
+        self._frame, self._paused, self._ticked = self._source.read(), setting("paused"), time.monotonic()
+
+    def tear_down(self) -> None:
+        if self._source:
+            self._source.close()
+        self._source = None
+
+    def trouble(self) -> str:
+        return self._fault
+
+    def _pause(self, request: Any, response: Any) -> Any:
+        self._paused, response.success = request.data, True
+        return response
+
+    def _play(self) -> None:
+        elapsed, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        if not (self.jobs.accepting and self._source and self._frame):
+            return
+        if not self._paused and self._source.at < self._source.duration:
+            self._source.at = min(self._source.at + elapsed, self._source.duration)
+            try:
+                self._frame, self._fault = self._source.read(), ""
+            except InputError as error:
+                self._fault = str(error)
+        self._publisher.publish(self._frame, self.setting("base_frame"))
+
+
+def main() -> None:
+    run_node(BagNode)

@@ -1,0 +1,145 @@
+"""The perception node."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from clamp_msgs.action import Perceive
+from clamp_msgs.msg import EntitySet
+from sensor_msgs.msg import Image
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
+
+from clamp_core.config import Models, Workspace
+from clamp_core.errors import InputError
+from clamp_core.interrupt import interrupted_by
+from clamp_core.ros.camera import BASE_FRAME, COLOR_TOPIC, DEPTH_TOPIC
+from clamp_core.ros.conversions import scene_message
+from clamp_core.ros.geometry import header, image_message, transform_message
+from clamp_core.ros.jobs import Job, StageReporter
+from clamp_core.ros.lifecycle import ManagedNode
+from clamp_core.ros.process import run_node
+from clamp_core.ros.qos import LATCHED
+from perception_bridge.build import build_perceiver
+from perception_bridge.calibration import read_calibration
+from perception_bridge.detect.depth_detector import DepthDetector
+from perception_bridge.ros.camera import CameraSettings, TopicSource
+from perception_bridge.ros.markers import scene_markers
+from perception_bridge.ros.masks import MaskTopicDetector
+from perception_bridge.sources.assemble import Mounting
+
+_TABLE_FRAME = "table"
+_MAX_WAITING = 4
+_MAX_PHRASES = 200
+
+
+class PerceptionNode(ManagedNode):
+    def __init__(self) -> None:
+        super().__init__("perception", _MAX_WAITING)
+        self.declare("color_topic", COLOR_TOPIC, "Colour images, plain or compressed.")
+        self.declare(
+            "depth_topic", DEPTH_TOPIC, "Depth images, plain or compressed. Unaligned ones are registered."
+        )
+        self.declare(
+            "info_topic", "", "The colour camera's info. Empty for the camera_info beside color_topic."
+        )
+        self.declare("base_frame", BASE_FRAME, "The robot's base, in which scenes are given.")
+        self.declare("calibration_file", "", "The camera's pose. Empty to take it from TF.")
+        self.declare(
+            "require_pose", True, "If false, a camera of unknown pose gives scenes in the frame 'table'."
+        )
+        self.declare("require_fresh", True, "Use only images taken after the request. False suits bags.")
+        self.declare("camera_timeout", 5.0, "Seconds to wait for a usable frame.", (0.1, 600.0))
+        self.declare("max_skew", 0.1, "Seconds by which colour and depth stamps may differ.", (0.0, 10.0))
+        self.declare("period", 0.0, "Seconds between looks that nobody asked for; 0 for none.", (0.0, 3600.0))
+        self.declare_workspace()
+        self.declare("detector", "models", "models; or fast, for masks and names from the simulator's truth.")
+        self.declare("segmenter", Models.segmenter, "The SAM 2 model: a hub name or a folder.")
+        self.declare("namer", Models.namer, "The vision-language model that offers names.")
+        self.declare("matcher", Models.matcher, "The SigLIP model that picks names and matches phrases.")
+        self.declare("device", Models.device, "A torch device, or auto.")
+        self._entities = self.create_publisher(EntitySet, "perception/entities", LATCHED)
+        self._markers = self.create_publisher(MarkerArray, "perception/markers", LATCHED)
+        self._overlay = self.create_publisher(Image, "perception/overlay", LATCHED)
+        self._table_tf = self.create_publisher(TFMessage, "/tf_static", LATCHED)
+        self._inputs: list[TopicSource | MaskTopicDetector] = []
+        self._last_look = -float("inf")
+        self.create_timer(0.5, self._look_if_due, clock=self.wall_clock)
+        self.jobs.serve_action(Perceive, "perception/perceive", self._perceive)
+
+    def set_up(self) -> None:
+        setting = self.setting
+        workspace = Workspace.from_corners(setting("workspace"))
+        path = setting("calibration_file")
+        calibration = read_calibration(Path(path).expanduser()) if path else None
+        mounting = Mounting(setting("base_frame"), calibration, setting("require_pose"))
+        topics = map(self.topic_setting, ("color_topic", "depth_topic"))
+        info_topic = setting("info_topic") and self.topic_setting("info_topic")
+        limits = setting("camera_timeout"), setting("max_skew"), setting("require_fresh")
+        self._source = TopicSource(
+            self, CameraSettings(next(topics), next(topics), info_topic, mounting, *limits)
+        )
+        self._inputs = [self._source]
+        models = Models(**{name: setting(name) for name in ("segmenter", "namer", "matcher", "device")})
+        self._perceiver = build_perceiver(self._source, models, workspace, self._detector(models, workspace))
+
+    def tear_down(self) -> None:
+        while self._inputs:
+            self._inputs.pop().close()
+
+    def trouble(self) -> str:
+        return self._source.trouble()
+
+    def _detector(self, models: Models, workspace: Workspace) -> DepthDetector | MaskTopicDetector:
+        if self.setting("detector") == "fast":
+            self.get_logger().warning("Fast detector: masks and names come from the simulator's truth.")
+            self._inputs.append(masks := MaskTopicDetector(self))
+            return masks
+        if self.setting("detector") != "models":
+            raise InputError(f"The detector is models or fast, not '{self.setting('detector')}'.")
+        detector = DepthDetector(models, workspace)
+        detector.load()
+        return detector
+
+    def _look_if_due(self) -> None:
+        period = self.setting("period")
+        if (
+            period
+            and self.jobs.accepting
+            and not self.jobs.running
+            and time.monotonic() > self._last_look + period
+        ):
+            self.executor.create_task(
+                self.jobs.run, self._perceive, Perceive.Goal(), Perceive.Result(), Job()
+            )
+
+    def _perceive(self, goal: Any, result: Any, job: Job) -> None:
+        if len(goal.phrases) > _MAX_PHRASES:
+            raise InputError(f"At most {_MAX_PHRASES} phrases can be looked for at once.")
+        progress = StageReporter(job, Perceive.Feedback(stage="waiting"))
+        with interrupted_by(progress), self.jobs.turn():
+            progress.stage("looking")
+            try:
+                scene = self._perceiver.perceive([phrase.lower() for phrase in goal.phrases])
+            finally:
+                self._last_look = time.monotonic()
+            frame = self._perceiver.frame
+            assert frame, "a scene comes from a frame"
+            posed, optical = frame.camera_pose is not None, header(frame.optical_frame, frame.stamp)
+            if not posed:
+                table = transform_message(
+                    frame.optical_frame, _TABLE_FRAME, np.linalg.inv(scene.camera_pose), frame.stamp
+                )
+                self._table_tf.publish(TFMessage(transforms=[table]))
+            result.scene = scene_message(
+                scene, header(self.setting("base_frame") if posed else _TABLE_FRAME, frame.stamp)
+            )
+            result.image = image_message(frame.color, "rgb8", optical)
+            self._entities.publish(result.scene)
+            self._markers.publish(scene_markers(result.scene))
+            self._overlay.publish(image_message(np.asarray(self._perceiver.overlay()), "rgb8", optical))
+
+
+def main() -> None:
+    run_node(PerceptionNode)

@@ -1,0 +1,163 @@
+"""The four nodes together. The fast detector keeps these quick; test_bags.py runs the real models."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from clamp_msgs.msg import ErrorCode, Plan, Step, ToolState
+from sensor_msgs.msg import Image, JointState
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
+
+from clamp_core.ros.clients import Service
+from clamp_core.ros.qos import LATCHED
+from tests.clamp_bringup.ros.running import FAST, Running, eventually
+from tests.support import ROOT
+
+TASK = "put the apple in the bowl"
+
+
+@pytest.fixture(scope="module")
+def cell():
+    running = Running(FAST)
+    running.client.wait_until_ready(timeout=90)
+    yield running
+    running.close()
+
+
+def truth(running):
+    return Service(running.client.node, Trigger, "sim/score").call(Trigger.Request(), 30).message
+
+
+def position(state):
+    return state.position.x, state.position.y, state.position.z
+
+
+def await_motion(states):
+    first = eventually(lambda: states)[-1]
+    eventually(lambda: position(states[-1]) != pytest.approx(position(first), abs=0.02))
+
+
+def assert_at_rest(states):
+    """Over ten reports, after five in which the servos settle."""
+    count = len(states)
+    eventually(lambda: len(states) >= count + 15)
+    assert position(states[count + 5]) == pytest.approx(position(states[-1]), abs=0.003)
+
+
+def test_a_look_is_published_for_rviz_and_the_example_node_plans(cell):
+    joints = cell.latest(JointState, "joint_states")
+    command = [
+        sys.executable,
+        ROOT / "examples" / "ask_planner.py",
+        "--ros-args",
+        "-r",
+        f"__ns:=/{cell.namespace}",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=90, check=True)
+    assert "Plan: pick red_apple, put-in red_apple yellow_bowl" in done.stderr
+    markers, overlays = (
+        cell.latest(MarkerArray, "perception/markers", LATCHED),
+        cell.latest(Image, "perception/overlay", LATCHED),
+    )
+    assert "red_apple" in {marker.text for marker in eventually(lambda: markers)[0].markers}
+    assert eventually(lambda: overlays)[0].width == 1280
+    assert eventually(lambda: joints)[0].name[6:] == ["joint7", "drive_joint"]
+
+
+def test_two_stacks_run_their_own_tasks_end_to_end(cell, start):
+    other = start(FAST | {"sim": {**FAST["sim"], "seed": 1}})
+    other.client.wait_until_ready(timeout=90)
+    feedback = []
+    tasks = (
+        cell.client.start_task(TASK, on_feedback=feedback.append),
+        other.client.start_task("put the banana on the plate"),
+    )
+    eventually(lambda: feedback)
+    assert cell.client.run_task(TASK).error_code == ErrorCode.BUSY
+    assert [(result := task.result(180)).error_msg or result.goal for task in tasks] == [
+        ["(in red_apple yellow_bowl)"],
+        ["(on yellow_banana white_plate)"],
+    ]
+    assert [(f.step_number, f.step.action) for f in feedback if f.stage == "acting"] == [
+        (1, "pick"),
+        (2, "put-in"),
+    ]
+    assert "apple in bowl" in truth(cell)
+    assert {"apple on table", "banana on plate"} <= set(truth(other).split(", "))
+
+
+def test_a_given_plan_is_validated_and_then_run(cell):
+    pick, put = (
+        Step(action="pick", arguments=["blue_block"]),
+        Step(action="put-on", arguments=["blue_block", "white_plate"]),
+    )
+    # What a caller says that a step's skill is counts for nothing.
+    put.skill, put.skill_arguments = "place_in", ["blue_block", "yellow_bowl"]
+    refused = cell.client.execute_plan(Plan(steps=[put, pick]))
+    assert (refused.error_code, refused.steps) == (ErrorCode.INVALID_PLAN, [])
+    assert cell.client.run_task("put the kiwi in the bowl").error_code == ErrorCode.REFUSED
+    assert cell.client.execute_plan(Plan(steps=[pick, put])).error_msg == ""
+    assert "blue_block on plate" in truth(cell)
+
+
+def test_cancel_at_fifty_random_moments_leaves_every_node_ready(cell):
+    rng, cut_short = random.Random(0), set()
+    places = ["put the purple block on the plate", "put the purple block on the table"]
+    for _ in range(50):
+        feedback = []
+        task = cell.client.start_task(places[0], on_feedback=feedback.append)
+        if rng.random() < 0.3:
+            eventually(
+                lambda task=task, feedback=feedback: task.done or any(f.stage == "acting" for f in feedback)
+            )
+        time.sleep(rng.random() ** 2)
+        task.cancel()
+        result = task.result(30)
+        assert result.error_code in (ErrorCode.CANCELED, ErrorCode.NONE), result.error_msg
+        if result.error_code:
+            cut_short.add(feedback[-1].stage if feedback else "starting")
+        else:
+            places.reverse()
+    assert {"looking", "acting"} <= cut_short
+    assert cell.client.run_task("put the purple block in the bowl").error_msg == ""
+    assert "purple_block in bowl" in truth(cell)
+
+
+def test_stop_and_lost_peers_halt_the_arm_and_say_why(start):
+    running = start(FAST | {"sim": {"speed": 0.15, "camera_period": 2.0}, "executor": {"peer_timeout": 3.0}})
+    states = running.latest(ToolState, "arm/state")
+    for victim in ("", "planner", "perception"):
+        running.client.wait_until_ready(timeout=90)
+        task = running.client.start_task(TASK)
+        await_motion(states)
+        if victim:
+            running.stack.processes[victim].kill()
+        else:
+            assert running.client.stop().success
+        result = task.result(20)
+        assert result.error_code == (ErrorCode.PEER_LOST if victim else ErrorCode.CANCELED)
+        assert (victim or "executor/stop") in result.error_msg
+        assert_at_rest(states)
+        if victim == "planner":
+            running.stack.start(victim, FAST[victim])
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_ending_the_demo_leaves_no_process_behind(number):
+    command = [sys.executable, "-m", "clamp_bringup.ros.demo", "--fast"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as demo:
+        next(line for line in demo.stderr if line.startswith("Feedback"))
+        nodes = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
+        os.killpg(demo.pid, number)
+        # The nodes share the pipe, so it ends only when every one has.
+        _, rest = demo.communicate(timeout=60)
+    assert len(nodes) == 4
+    assert not re.search("Traceback|Error", rest)
+    assert demo.returncode == (130 if number == signal.SIGINT else -number)
