@@ -86,7 +86,8 @@ def test_a_moving_cameras_pose_is_taken_at_the_images_time(tmp_path):
 
 
 def test_a_calibration_file_continues_through_the_cameras_own_frames(tmp_path):
-    text = "version: 1\nparent_frame: link_base\nchild_frame: camera_link\ntranslation: [1, 0, 0.5]\nrotation: [0, 0, 1, 0]"
+    text = "version: 1\nparent_frame: link_base\nchild_frame: camera_link\n"
+    text += "translation: [1, 0, 0.5]\nrotation: [0, 0, 1, 0]"
     (tmp_path / "mount.yaml").write_text(text)
     mounting = Mounting(calibration=read_calibration(tmp_path / "mount.yaml"))
     frame = read(write_bag(tmp_path / "bag", streams() + MOUNTS), mounting=mounting)

@@ -28,4 +28,4 @@ def raw_color(message: Any, topic: str) -> Pixels:
     if channels is None:
         raise CameraError(f"{topic} is {message.encoding}, not colour. Use rgb8 or bgr8.")
     pixels = raw_rows(message, np.dtype((np.uint8, len(channels))), topic)
-    return np.ascontiguousarray(pixels[..., [channels.index(channel) for channel in "rgb"]])
+    return np.ascontiguousarray(pixels[..., :3] if channels.startswith("rgb") else pixels[..., 2::-1])

@@ -2,7 +2,6 @@
 
 import logging
 import signal
-import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -87,16 +86,17 @@ class _Recorder:
                 raise CameraError(silent[0].why_silent())
             self._executor.spin_once(timeout_sec=0.1)
         log.info("Recording to %s; Ctrl-C ends it", path)
-        ended, end = threading.Event(), time.monotonic() + seconds
+        signals: list[int] = []
+        end = time.monotonic() + seconds
         handlers = {
-            number: signal.signal(number, lambda *_: ended.set())
+            number: signal.signal(number, lambda received, _: signals.append(received))
             for number in (signal.SIGINT, signal.SIGTERM)
         }
         try:
             with Writer(path, version=8, storage_plugin=storage) as self._writer:
                 for data in self._statics:
                     self._write("/tf_static", _TF, data)
-                while not ended.is_set() and time.monotonic() < end:
+                while not signals and time.monotonic() < end:
                     self._executor.spin_once(timeout_sec=0.1)
                 # However short the recording, it holds a frame.
                 for feed in (feed for feed in self._feeds if feed.recent and not self._counts[feed.topic]):

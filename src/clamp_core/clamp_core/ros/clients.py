@@ -10,6 +10,7 @@ from rclpy.action import ActionClient
 from clamp_core.errors import DeadlineError
 from clamp_core.interrupt import checkpoint
 from clamp_core.ros.codes import PeerLostError
+from clamp_core.ros.qos import ACTION_OPTIONS, REQUESTS
 
 _POLL = 0.02
 
@@ -37,7 +38,7 @@ class Deadline:
 
 class Service:
     def __init__(self, node: Any, service_type: Any, name: str) -> None:
-        self._client = node.create_client(service_type, name)
+        self._client = node.create_client(service_type, name, qos_profile=REQUESTS)
         self._name = node.resolve_service_name(name)
 
     def await_server(self, timeout: float) -> None:
@@ -117,7 +118,7 @@ class Goal:
 class Action:
     def __init__(self, node: Any, action_type: Any, name: str) -> None:
         self._node = node
-        self._client = ActionClient(node, action_type, name)
+        self._client = ActionClient(node, action_type, name, **ACTION_OPTIONS)
         self._name = node.resolve_topic_name(name)
 
     def send(

@@ -17,6 +17,7 @@ from clamp_core.errors import CanceledError, ClampError
 from clamp_core.interrupt import checkpoint, interrupted_by
 from clamp_core.ros.codes import BusyError, NotActiveError, code_of
 from clamp_core.ros.geometry import duration
+from clamp_core.ros.qos import ACTION_OPTIONS, REQUESTS
 
 _MAX_THREADS = 128
 _POLL = 0.02
@@ -64,7 +65,9 @@ class Jobs:
         async def answer(request: Any, response: Any) -> Any:
             return await self.run(handler, request, response, Job())
 
-        self._node.create_service(service_type, name, answer, callback_group=self._group)
+        self._node.create_service(
+            service_type, name, answer, qos_profile=REQUESTS, callback_group=self._group
+        )
 
     def serve_action(self, action_type: Any, name: str, handler: Handler) -> None:
         """Every goal is accepted, since a rejection could not say why."""
@@ -80,7 +83,9 @@ class Jobs:
             return result
 
         options = {"callback_group": self._group, "cancel_callback": lambda _: CancelResponse.ACCEPT}
-        self._servers.append(ActionServer(self._node, action_type, name, execute, **options))
+        self._servers.append(
+            ActionServer(self._node, action_type, name, execute, **options, **ACTION_OPTIONS)
+        )
 
     async def run(self, handler: Handler, request: Any, result: Any, job: Job) -> Any:
         name = self._node.get_name()

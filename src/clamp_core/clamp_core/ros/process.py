@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -52,10 +51,11 @@ def run_node(make: Callable[[], ManagedNode]) -> NoReturn:
         if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
             _exit(_BAD_SETUP)
         node.trigger_activate()
-    interrupted = threading.Event()
+    # A list, since a second signal would deadlock on an Event's lock.
+    signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: interrupted.set())
-    while not interrupted.is_set():
+        signal.signal(number, lambda received, _: signals.append(received))
+    while not signals:
         executor.spin_once(timeout_sec=0.2)
     node.on_shutdown(None)
     end = time.monotonic() + _GRACE

@@ -17,6 +17,10 @@ _ROUNDING = 1e-9
 def shortened(task: Task, relaxation: Relaxation, plan: Plan) -> Plan:
     """A tidy plan that costs no more."""
     plan = tidied(task, plan, task.init)
+    estimate = relaxation.estimate(task.init, task.goal)
+    cheapest = min((op.cost for op in task.operators), default=0)
+    if estimate and len(plan) == estimate.lower_bound and cost_of(plan) <= cheapest * len(plan):
+        return plan
     for weight in (3.0, 1.5):
         cap = _SEARCH_WORK // (task.size + 100)
         while better := bounded_search(

@@ -77,15 +77,13 @@ class BagSource:
         wanted = self._reader.start_time + int(self.at * NANOSECONDS)
         with self._readable():
             # Past the last frame, the last will do.
-            for start in (wanted, wanted - 2 * _SEARCH_WINDOW, 0):
-                if pair := self._pair_from(start):
-                    shots = (
-                        Shot(s.topic, m, s.info_topic, s.info)
-                        for s, m in zip((self._color, self._depth), pair, strict=True)
-                    )
-                    return assemble(next(shots), next(shots), self._tree, self._mounting)
-                if next(self._messages(self._color, start), None):
-                    break
+            start, back = wanted, NANOSECONDS // 64
+            while start > self._reader.start_time and not next(self._messages(self._color, start), None):
+                start, back = wanted - back, back + back // 4
+            if pair := self._pair_from(start):
+                streams = zip((self._color, self._depth), pair, strict=True)
+                color, depth = (Shot(s.topic, message, s.info_topic, s.info) for s, message in streams)
+                return assemble(color, depth, self._tree, self._mounting)
         raise CameraError(
             f"Near {self.at:.1f} s, no image on {self._depth.topic} is stamped within {MAX_SKEW} s of one on "
             f"{self._color.topic}. Choose another time, or record with enable_sync:=true."
