@@ -7,7 +7,7 @@ from clamp_bringup.ros.launching import PLANNER_ARGUMENTS, boolean, launch_descr
 
 def generate_launch_description() -> LaunchDescription:
     bag = {
-        "bag": ("path", str, "A bag's folder, or its .mcap or .db3 file."),
+        "bag": ("path", str, "A bag's folder, or its .mcap or .db3 file; none, to use ros2 bag play."),
         "at": ("at", float, "Seconds from the bag's start at which to begin."),
         "paused": ("paused", boolean, "Stay on the first frame."),
         "color_topic": ("color_topic", str, "The bag's colour images."),

@@ -29,6 +29,7 @@ def show_progress(handler: logging.Handler) -> None:
 
 
 def with_progress(items: Sequence[Item], title: str) -> Iterable[Item]:
-    """Shown, like other progress, only where the program logs at the info level, and only for slow work."""
-    quiet = not logging.getLogger(__name__).isEnabledFor(logging.INFO)
+    """Shown only for slow work, and only where the program logs its progress straight to a stream."""
+    to_stream = any(isinstance(handler, logging.StreamHandler) for handler in logging.getLogger().handlers)
+    quiet = not (to_stream and logging.getLogger(__name__).isEnabledFor(logging.INFO))
     return tqdm(items, desc=title, disable=quiet, delay=1, mininterval=1, leave=False)

@@ -74,6 +74,9 @@ def launch_description(
 
 def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]:
     given = context.launch_configurations
+    # With no bag named, the images come from a player of the user's own.
+    if name == "bag" and not given["bag"]:
+        return []
     if not Path(given["params_file"]).is_file():
         raise ValueError(f"there is no parameter file {given['params_file']}")
     values: dict[str, Any] = {flag: boolean(given[flag]) for flag in ("use_sim_time", "autostart")}
