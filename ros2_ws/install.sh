@@ -46,7 +46,7 @@ stamp="ros2_ws/install/$build/.built"
 if [ ! -e "$stamp" ] || [ -n "$(find src/clamp_msgs src/*/{package.xml,setup.py} launch config -newer "$stamp" -print -quit)" ]; then
     cd ros2_ws
     # Nodes inherit colcon's interpreter, so it is run from the venv that has torch.
-    ./env.sh python -m colcon build --symlink-install --base-paths "${paths[@]}" \
+    ./env.sh python -m colcon --log-level error build --symlink-install --base-paths "${paths[@]}" \
         --build-base "build/$build" --install-base "install/$build" \
         --cmake-args -DBUILD_TESTING=OFF --no-warn-unused-cli "-DPython3_EXECUTABLE=$OLDPWD/$venv/bin/python" "${cmake_arguments[@]}"
     touch "../$stamp"

@@ -56,7 +56,8 @@ class Primitives:
         if self._unfinished_grip is not None:
             self._grip(self._unfinished_grip)
         self._travel_over(VIEWING_POSE)
-        if self._load and self._arm.finger_gap() < _EMPTY_GAP:
+        # The load has slipped out, or someone has opened the fingers.
+        if self._load and not _EMPTY_GAP < self._arm.finger_gap() < self._load.release_gap - _EMPTY_GAP:
             self._load = None
         return self._belief.update(self._perceiver.perceive(self.phrases), gripping=self._load is not None)
 

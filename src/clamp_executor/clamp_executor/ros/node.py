@@ -67,7 +67,7 @@ class ExecutorNode(ManagedNode):
 
     def _stop(self, _: Any, response: Any) -> Any:
         self.jobs.cancel_all("Stopped through executor/stop.")
-        self._arm.stop()
+        self._arm.signal_stop()
         response.success = self._arm.pulse.alive(self.setting("peer_timeout"))
         response.message = "The arm was told to stop." if response.success else "The arm is not answering."
         return response

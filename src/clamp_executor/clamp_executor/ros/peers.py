@@ -1,6 +1,8 @@
 """Perception, the planner and the arm as other nodes, behind the protocols that the loop uses."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from contextvars import Context
 from typing import Any
 
 from clamp_msgs.action import ComputePlan, Grip, MoveTool, Perceive
@@ -10,7 +12,7 @@ from clamp_msgs.srv import Parse, ValidatePlan
 from geometry_msgs.msg import Point
 from std_srvs.srv import Trigger
 
-from clamp_core.errors import CameraError
+from clamp_core.errors import CameraError, ClampError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.protocols import ToolPose
 from clamp_core.ros.clients import Action, Pulse, Service
@@ -23,6 +25,7 @@ from clamp_core.transforms import NANOSECONDS, stamp_of
 _STATUSES = {code: status for status, code in STATUS_CODES.items()}
 # The planner's own limit should run out first, since its answer says more.
 _ANSWER_MARGIN = 5.0
+_STOP_WAIT = 1.0
 _CLOCK_TOLERANCE = NANOSECONDS // 2
 
 
@@ -54,6 +57,13 @@ class RemoteArm:
         self._do(self._grip, Grip.Goal(width=float(width)))
 
     def stop(self) -> None:
+        """Waits for the answer, so that a late stop cannot end the next task's first move."""
+        # In a context of its own, since the task's has been canceled.
+        with suppress(ClampError):
+            Context().run(self._stop.call, Trigger.Request(), _STOP_WAIT)
+
+    def signal_stop(self) -> None:
+        """For the thread that spins the node, which must not wait."""
         self._stop.send(Trigger.Request())
 
     def _do(self, action: Action, goal: Any) -> None:
