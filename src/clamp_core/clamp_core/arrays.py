@@ -1,12 +1,11 @@
 """Names for the array types in signatures."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+# Quoted, since NumPy 1.21, which Humble has, cannot subscript these.
+Floats = NDArray["np.floating[Any]"]
+Ints = NDArray["np.integer[Any]"]
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 Vector3 = tuple[float, float, float]

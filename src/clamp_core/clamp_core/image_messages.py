@@ -11,7 +11,7 @@ from clamp_core.errors import CameraError
 COLOR_CHANNELS = {"rgb8": "rgb", "bgr8": "bgr", "rgba8": "rgba", "bgra8": "bgra"}
 
 
-def raw_rows(message: Any, pixel: np.dtype[Any], topic: str) -> NDArray[Any]:
+def raw_rows(message: Any, pixel: "np.dtype[Any]", topic: str) -> NDArray[Any]:
     data = np.frombuffer(message.data, np.uint8)
     used = message.width * pixel.itemsize
     if not used or not message.height or message.step < used or data.size != message.height * message.step:
