@@ -16,7 +16,7 @@ TABLE = "table"
 
 @dataclass(frozen=True)
 class Opening:
-    """The mouth of a container, or a level top. Depth cameras often show a narrow mouth as a level top."""
+    """The mouth of a container, or a level top."""
 
     center: tuple[float, float]
     radius: float

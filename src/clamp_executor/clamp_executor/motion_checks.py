@@ -22,8 +22,9 @@ def require_graspable(entity: Entity) -> None:
 
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
-    if container.opening is None:
-        raise ExecutionError(f"{container.name} shows no opening that faces up")
+    # Being called a mug is not enough: it may be upside down.
+    if container.kind != "container" or container.opening is None:
+        raise ExecutionError(f"{container.name} shows no hollow that opens upward")
     mouth = 2 * (container.opening.radius - _WALL)
     if entity.extent[0] > mouth:
         raise ExecutionError(

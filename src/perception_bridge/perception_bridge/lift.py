@@ -37,7 +37,9 @@ class Outline:
 
     def largest_circle(self) -> tuple[tuple[float, float], float]:
         limits = np.column_stack([self._edges[:, :2], np.ones(len(self._edges))])
-        radius = -(linprog([0, 0, -1], limits, -self._edges[:, 2], bounds=(None, None)).fun or 0)
+        radius = -(
+            linprog([0, 0, -1], limits, -self._edges[:, 2], bounds=(None, None), method="highs").fun or 0
+        )
         # In an oblong many circles are as large; take the one in the middle.
         grid = np.stack(np.meshgrid(*np.linspace(self.corners.min(0), self.corners.max(0), 61).T), axis=-1)
         depths = self.depth_of(grid)

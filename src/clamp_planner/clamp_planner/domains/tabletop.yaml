@@ -1,6 +1,6 @@
 # Ties tabletop.pddl to the camera and the arm.
 types:
-  # Depth cameras often miss the hollow of a narrow vessel, so those that never have a lid are also named.
+  # Vessels that never have a lid also count by name. The arm still puts things only into a hollow that is seen.
   container: {kinds: [container], labels: [bowl, cup, mug, basket]}
   surface: {kinds: [surface], labels: [plate]}
   item: {kinds: [object]}
