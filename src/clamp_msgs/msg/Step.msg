@@ -6,3 +6,4 @@ string skill  # What carries it out, from the domain's binding; empty if nothing
 string[] skill_arguments
 Relation[] expected  # Every relation that should hold afterwards; empty if there was no scene
 string[] tracked  # Every fact of a tracked predicate that holds afterwards
+bool from_planner  # Whether the planner filled in the fields above

@@ -77,6 +77,8 @@ def test_a_request_brings_its_own_domain_history_and_bans(planner):
         steps(planner.client.plan("put the apple in the mug", history=first.plan.steps[:1], **kitchen))
         == steps(first)[1:]
     )
+    invented = planner.client.plan("put the apple in the mug", history=[Step(action="scrub")], **kitchen)
+    assert invented.error_code == ErrorCode.INVALID_INPUT
     for ban in ("scrub", "(scrub blue_mug)"):
         assert (
             planner.client.plan("put the apple in the mug", banned_actions=[ban], **kitchen).error_code

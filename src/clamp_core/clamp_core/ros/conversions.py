@@ -52,6 +52,7 @@ def scene_from(message: Any, image: Any = None) -> Scene:
 
 def step_message(step: Step) -> Any:
     message = msg.Step(action=step.action, arguments=list(step.arguments), tracked=list(step.tracked))
+    message.from_planner = True
     message.expected = list(map(_relation_message, step.expected))
     if step.skill:
         message.skill, message.skill_arguments = step.skill.name, list(step.skill.arguments)

@@ -127,7 +127,7 @@ class RemotePlanner:
         )
         goal.timeout = duration(self._timeout)
         if request.tracked is not None:
-            goal.history = [StepMessage(tracked=list(request.tracked))]
+            goal.history = [StepMessage(tracked=list(request.tracked), from_planner=True)]
         if request.scene and request.scene.image is not None:
             goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)
         result = self._compute.call(goal, self._timeout + _ANSWER_MARGIN)

@@ -84,6 +84,9 @@ class PlannerNode(ManagedNode):
 
     def _plan(self, message: Any, result: Any, job: Job) -> None:
         request, scene = self._world(message, message.image)
+        # Its empty list of tracked facts would be taken to mean that no lid is on, and nothing is dirty.
+        if request.scene and message.history and not message.history[-1].from_planner:
+            raise InputError("The history must hold steps as planner/plan or planner/validate returned them.")
         request = replace(
             request,
             instruction=message.instruction,
