@@ -1,11 +1,16 @@
 """Names for the array types in signatures."""
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-# Quoted, since NumPy 1.21, which Humble has, cannot subscript these.
-Floats = NDArray["np.floating[Any]"]
-Ints = NDArray["np.integer[Any]"]
+if TYPE_CHECKING:
+    Floats = NDArray[np.floating[Any]]
+    Ints = NDArray[np.integer[Any]]
+else:
+    # NumPy 1.21, which Humble has, cannot subscript these at run time.
+    Floats = Ints = np.ndarray
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 Vector3 = tuple[float, float, float]
