@@ -48,6 +48,7 @@ $(BIN)/pip:
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable .
+	@$(BIN)/python -m compileall -q src/*/*/
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed

@@ -1,7 +1,8 @@
 """How often an instruction is read as its labelled goal, refused, or read wrongly.
 
-A folder holds `instructions.jsonl` (`problem`, `instruction`, and `goal`, where null means refuse),
-the problems, and `domain.pddl` unless they are for the bundled domain.
+A folder holds `instructions.jsonl` (`problem`, `instruction`, and `goal`, where null means refuse;
+optionally `rules` that must be among those read), the problems,
+ and `domain.pddl` unless they are for the bundled domain.
 """
 
 import json
@@ -13,7 +14,8 @@ from pathlib import Path
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.files import read_source, read_text
 from clamp_core.plan import PlanRequest, PlanResult
-from clamp_planner.build import BUNDLED_DOMAIN, build_planner
+from clamp_planner.build import build_planner
+from clamp_planner.domains import BUNDLED_DOMAIN
 
 OWN_SET = Path(__file__).parent / "instructions"
 
@@ -29,7 +31,8 @@ def readings(folder: Path, reader: str) -> Iterator[tuple[str, str, PlanResult]]
         if result.status == "refused":
             verdict = "refused" if case["goal"] else "right"
         else:
-            verdict = "right" if set(result.goal) == set(case["goal"] or ()) else "wrong"
+            same_goal = set(result.goal) == set(case["goal"] or ())
+            verdict = "right" if same_goal and set(result.rules) >= set(case.get("rules", ())) else "wrong"
         yield case["instruction"], verdict, result
 
 

@@ -8,7 +8,8 @@ import pytest
 from clamp_core.config import Models
 from clamp_core.plan import PlanRequest, Source
 from clamp_core.scene import TABLE, Entity, Relation, Scene
-from clamp_planner.build import BUNDLED_DOMAIN, build_planner
+from clamp_planner.build import build_planner
+from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_problem
 

@@ -15,5 +15,5 @@ setup(
         (f"share/{NAME}/launch", [str(path) for path in Path(NAME, "launch").glob("*.py")]),
         (f"share/{NAME}/config", [str(path) for path in Path(NAME, "config").glob("*.*")]),
     ],
-    entry_points={"console_scripts": ["clamp = clamp_bringup.cli.main:main"]},
+    entry_points={"console_scripts": ["clamp = clamp_bringup.cli.main:program"]},
 )

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Not
@@ -122,3 +122,60 @@ class BruteForce:
         for step in plan:
             states.append(self.successors(states[-1]).get(step, states[-1]))
         return states
+
+
+OPERATORS = {
+    "always": 1,
+    "sometime": 1,
+    "at end": 1,
+    "at-most-once": 1,
+    "within": 1,
+    "sometime-before": 2,
+    "sometime-after": 2,
+    "always-within": 2,
+}
+
+
+def random_rule(rng, operator, facts):
+    """Over the given facts, and over the steps of `random_task`'s domain."""
+
+    def literal():
+        name = rng.choice(OBJECTS)
+        events = [
+            f"(go {name})",
+            f"(do go-on {name})",
+            f"(touches {name})",
+            f"(exists (?o) (join ?o {name}))",
+        ]
+        atom = rng.choice(facts if facts and rng.random() < 0.65 else events)
+        return f"(not {atom})" if rng.random() < (0.7 if operator == "always" else 0.25) else atom
+
+    def formula():
+        return literal() if rng.random() < 0.6 else f"({rng.choice(['and', 'or'])} {literal()} {literal()})"
+
+    steps = [str(rng.randint(0, 3))] if "within" in operator else []
+    return f"({' '.join([operator, *steps, *(formula() for _ in range(OPERATORS[operator]))])})"
+
+
+def keeps(rule, world, trace):
+    """PDDL3's definitions, word for word. Each state of the trace includes its step's events."""
+    first, last = (
+        [world.holds(f, state, {}) for state in trace] for f in (rule.formulas[0], rule.formulas[-1])
+    )
+    times, t = range(len(trace)), rule.steps
+    if rule.operator == "at-most-once" and any(word in str(rule) for word in ("go", "join", "touches")):
+        return sum(first) <= 1
+    return {
+        "always": lambda: all(first),
+        "sometime": lambda: any(first),
+        "at end": lambda: first[-1],
+        "within": lambda: any(first[i] for i in times if i <= t),
+        "at-most-once": lambda: (
+            not any(first[i] and not first[j] and first[k] for i, j, k in combinations(times, 3))
+        ),
+        "sometime-before": lambda: all(any(last[j] for j in times if j < i) for i in times if first[i]),
+        "sometime-after": lambda: all(any(last[j] for j in times if j >= i) for i in times if first[i]),
+        "always-within": lambda: all(
+            any(last[j] for j in times if 0 <= j - i <= t) for i in times if first[i]
+        ),
+    }[rule.operator]()

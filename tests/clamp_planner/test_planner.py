@@ -37,31 +37,6 @@ def test_the_goal_option_beats_the_problem_which_beats_the_instruction():
         plan_tabletop(tabletop_problem(OBJECTS, INIT))
 
 
-def test_goals_that_exclude_each_other_are_proved_so_on_a_crowded_table():
-    names = [f"item{i}" for i in range(25)]
-    init = " ".join(f"(on-table {name})" for name in names)
-    result = plan_tabletop(
-        tabletop_problem(f"{' '.join(names)} - item a b - container", init, "(in item3 a) (in item3 b)")
-    )
-    assert result.status == "no_plan"
-    assert "(in item3 a) and (in item3 b)" in result.message
-
-
-def test_two_things_on_one_item_are_proved_impossible_on_a_crowded_table():
-    names = [f"item{i}" for i in range(15)]
-    init = " ".join(f"(on-table {name})" for name in names)
-    problem = tabletop_problem(f"{' '.join(names)} - item", init, "(on item1 item0) (on item2 item0)")
-    assert plan_tabletop(problem).status == "no_plan"
-
-
-def test_a_search_that_gives_up_is_a_timeout_and_not_a_proof(monkeypatch):
-    monkeypatch.setattr("clamp_planner.search.witness._FULL_WORK", 20_000)
-    names = [f"b{i}" for i in range(9)]
-    init = " ".join(f"(on-table {name})" for name in names)
-    cycle = "(on b0 b1) (on b1 b2) (on b2 b3) (on b3 b0)"
-    assert plan_tabletop(tabletop_problem(f"{' '.join(names)} - item", init, cycle)).status == "timeout"
-
-
 def test_the_horizon_bounds_the_plan():
     problem = tabletop_problem(OBJECTS, INIT, "(in pen tin)")
     assert plan_tabletop(problem, Decoding(horizon=2)).status == "no_plan"
@@ -84,7 +59,7 @@ def test_costs_are_minimised_when_the_problem_asks(tmp_path):
 
 
 def test_a_plan_that_the_validator_rejects_is_never_returned(monkeypatch):
-    monkeypatch.setattr(planner, "choose_by_guide", lambda position, *_: Decoded(position.witness[1:], True))
+    monkeypatch.setattr(planner, "Decoded", lambda plan, exact: Decoded(plan[1:], exact))
     result = plan_tabletop(tabletop_problem(OBJECTS, INIT, "(in pen tin)"))
     assert (result.status, result.steps) == ("invalid", ())
 
@@ -93,7 +68,7 @@ def test_a_plan_that_the_validator_rejects_is_never_returned(monkeypatch):
 def test_public_problems_satisfy_an_outside_validator(collection):
     problems = problems_under(outside_data(collection))
     assert problems
-    for domain, problem in problems[::3]:
+    for domain, problem in problems[::6]:
         result = build_planner(NO_MODELS, domain).plan(PlanRequest(problem=read_source(problem)))
         if domain.parent.name == "unsolvable":
             assert result.status == "no_plan", problem

@@ -13,7 +13,8 @@ from clamp_core.plan import Source
 from clamp_core.scene import TABLE, Relation, Scene
 from clamp_executor.build import build_executor
 from clamp_executor.loop import TaskResult
-from clamp_planner.build import BUNDLED_DOMAIN, build_planner
+from clamp_planner.build import build_planner
+from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_goal
 from clamp_planner.task.binding import read_binding
@@ -36,7 +37,9 @@ class SimulatedRun:
     """Of the first look."""
 
 
-def run_in_simulator(cell: Cell, task: SimTask, instruction: str, models: Models, fast: bool) -> SimulatedRun:
+def run_in_simulator(
+    cell: Cell, task: SimTask, instruction: str, models: Models, fast: bool, rules: Source | None = None
+) -> SimulatedRun:
     """With no instruction the task's own is used, and the run is scored against the task's own goal.
 
     `fast` takes masks and names from the simulator's truth and loads no model.
@@ -49,9 +52,9 @@ def run_in_simulator(cell: Cell, task: SimTask, instruction: str, models: Models
     )
     executor = build_executor(onlooker, build_planner(models), cell.arm, workspace)
     result = (
-        executor.run(instruction, onlooker.formal(task.goal))
+        executor.run(instruction, onlooker.formal(task.goal), rules=rules)
         if fast and not instruction
-        else executor.run(instruction or task.instruction)
+        else executor.run(instruction or task.instruction, rules=rules)
     )
     cell.world.wait(0.5)
     truth = true_relations(cell.world)
@@ -100,8 +103,6 @@ class _Onlooker:
         )
         domain = read_domain(read_source(BUNDLED_DOMAIN))
         binding = read_binding(read_source(BUNDLED_DOMAIN.with_suffix(".yaml")), domain)
-        problem = BoundScene(
-            domain, binding, replace(self._first, relations=tuple(relations)), None, None
-        ).problem
+        problem = BoundScene(domain, binding, replace(self._first, relations=tuple(relations))).problem
         formula = read_goal(Source(" ".join(goal), "goal"), domain, problem.objects)
         return Semantics(domain, problem).holds(formula, problem.init, {})

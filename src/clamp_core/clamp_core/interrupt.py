@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from clamp_core.errors import DeadlineError
-from clamp_core.model_cache import seconds_loading
 
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
+_pauses: list[float] = []
 
 
 def checkpoint() -> None:
@@ -26,14 +26,33 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
         _checks.reset(token)
 
 
+def working_time() -> float:
+    """A clock, in seconds, that leaves out the loading of models."""
+    return time.monotonic() - sum(_pauses)
+
+
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    start = working_time()
+    try:
+        yield
+    finally:
+        _pauses.append(working_time() - start)
+
+
+def out_of_time(seconds: float) -> DeadlineError:
+    return DeadlineError(f"The time limit of {seconds:g} s ran out. Allow more time.")
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Time spent loading models does not count."""
-    end = time.monotonic() - seconds_loading() + seconds
+    end = working_time() + seconds
 
     def check() -> None:
-        if time.monotonic() - seconds_loading() > end:
-            raise DeadlineError(f"The time limit of {seconds:g} s ran out. Allow more time.")
+        # The first test is the quicker, and checks are very frequent.
+        if time.monotonic() > end and working_time() > end:
+            raise out_of_time(seconds)
 
     with interrupted_by(check):
         yield

@@ -1,38 +1,29 @@
 """Loads each pretrained model once a process, and torch only when one is needed."""
 
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from clamp_core.errors import SetupError
+from clamp_core.interrupt import checkpoint, off_the_clock
 
 log = logging.getLogger(__name__)
-
-_load_seconds: list[float] = []
-
-
-def seconds_loading() -> float:
-    """Time that this process has spent loading models, for timings that leave it out."""
-    return sum(_load_seconds)
 
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    """Counts the time, and explains a failure to fetch or read the model `name`."""
-    start, counted = time.perf_counter(), seconds_loading()
+    """Stops the clock, and explains a failure to fetch or read the model `name`."""
     try:
-        yield
+        with off_the_clock():
+            yield
     except (OSError, ValueError, ImportError, RuntimeError) as error:
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
         raise SetupError(
             f"Cannot load the model '{name}': {cause}\n"
             "Give a Hugging Face model name or a local folder, and check the connection."
         ) from error
-    finally:
-        _load_seconds.append(time.perf_counter() - start - (seconds_loading() - counted))
 
 
 @cache
@@ -83,6 +74,10 @@ def load_model(loader: str, name: str, device: str) -> Any:
         target = _torch_device(device)
         dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
         model = getattr(_transformers(), loader).from_pretrained(name, dtype=dtype)
+        # A pass can take seconds, so a cancel or a time limit must reach it between layers.
+        for stack in (module for module in model.modules() if isinstance(module, torch.nn.ModuleList)):
+            for layer in stack:
+                layer.register_forward_pre_hook(lambda *_: checkpoint())
         return model.to(target).eval().requires_grad_(False)
 
 

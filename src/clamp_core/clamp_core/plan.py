@@ -24,6 +24,10 @@ class Step:
     """Every relation that the action model says will hold after the step. Empty without a scene."""
     tracked: tuple[str, ...] = ()
     """Every fact of a tracked predicate that holds after the step."""
+    before: tuple[str, ...] | None = None
+    """Every fact that holds before the step. None unless the planner filled the step in."""
+    failed: bool = False
+    """In a history: it was started, and did not have its effects."""
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.arguments))})"
@@ -43,13 +47,13 @@ class PlanRequest:
 
     instruction: str = ""
     goal: str = ""
-    order: tuple[str, ...] = ()
-    """With `goal`: formulas that must be reached one after another."""
+    rules: Source | None = None
+    """Added to those of the domain, the problem and the instruction."""
     problem: Source | None = None
     scene: Scene | None = None
     """Given with a problem, it adds to it."""
-    tracked: tuple[str, ...] | None = None
-    """`Step.tracked` of the last step done; None at the start of a task."""
+    history: tuple[Step, ...] = ()
+    """The steps started so far, as the planner returned them. Rules and tracked facts carry over."""
     banned: tuple[str, ...] = ()
     """Actions that the plan must not use: `pick`, or `(pick apple)` for one of its uses."""
     skills_only: bool = False
@@ -72,8 +76,8 @@ class PlanResult:
     message: str
     goal: tuple[str, ...] = ()
     """The goal as understood: PDDL formulas that must all hold."""
-    order: tuple[str, ...] = ()
-    """Parts of the goal in the order in which the instruction asked for them, if it did."""
+    rules: tuple[str, ...] = ()
+    """Every rule in force: the domain's, the problem's, the request's and the instruction's."""
     steps: tuple[Step, ...] = ()
     assumed: tuple[str, ...] = ()
     """The parts of `goal` that perception cannot confirm."""
@@ -83,4 +87,8 @@ class PlanResult:
     """The PDDL problem that was solved."""
     failed_step: int | None = None
     """Of a plan that was checked and found `invalid`, counted from 1."""
+    unreachable: tuple[str, ...] = ()
+    """With `no_plan`: parts of the goal that cannot all be reached."""
+    blocking_rules: tuple[str, ...] = ()
+    """With `no_plan`: the fewest rules that leave no plan."""
     stats: PlanStats = field(default_factory=PlanStats)

@@ -1,18 +1,17 @@
 """The closed loop: plan, do one step, look, and plan afresh if the table is not as expected."""
 
-import inspect
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from clamp_core.errors import ExecutionError, InputError, RefusalError, suggest
-from clamp_core.plan import PlanRequest, PlanResult, Status, Step
+from clamp_core.errors import ExecutionError, InputError, RefusalError
+from clamp_core.plan import PlanRequest, PlanResult, Source, Status, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.primitives import Primitives
-from clamp_executor.skills import Skill
+from clamp_executor.skills import Skill, skill_for
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +22,7 @@ class TaskResult:
     """`refused` means that nothing on the table was touched."""
     message: str = ""
     goal: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     """The parts of the goal that the last look could not confirm."""
     steps: list[Step] = field(default_factory=list)
@@ -51,8 +51,14 @@ class Executor:
         self._max_replans = max_replans
         self.on_progress: Callable[[Progress], None] = lambda _: None
 
-    def run(self, instruction: str = "", goal: str = "", steps: Sequence[Step] | None = None) -> TaskResult:
-        """The goal is read once, and replans reuse it. Only a look after the last step declares success.
+    def run(
+        self,
+        instruction: str = "",
+        goal: str = "",
+        steps: Sequence[Step] | None = None,
+        rules: Source | None = None,
+    ) -> TaskResult:
+        """Replans reuse the goal and rules as first read. Only a look after the last step declares success.
 
         Given `steps`, those are validated and run; with no goal as well, a surprise ends the task.
         Any error that is not a task's outcome, such as a cancel, stops the arm and is raised.
@@ -61,10 +67,10 @@ class Executor:
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
             self.on_progress(Progress("looking", task))
-            request = PlanRequest(instruction, goal, scene=self._robot.look(), skills_only=True)
+            request = PlanRequest(instruction, goal, rules, scene=self._robot.look(), skills_only=True)
             self.on_progress(Progress("planning", task))
             plan = self._planner.plan(request) if steps is None else self._planner.check(request, steps)
-            task.goal = plan.goal
+            task.goal, task.rules = plan.goal, plan.rules
             self._pursue(task, instruction, plan)
         except (ExecutionError, RefusalError) as error:
             task.status, task.message = "failed" if task.steps else "refused", _sentence(str(error))
@@ -74,19 +80,21 @@ class Executor:
         return task
 
     def _pursue(self, task: TaskResult, instruction: str, plan: PlanResult) -> None:
-        tracked, surprise = None, ""
+        surprise = ""
         while plan.status == "ok" and plan.steps:
             if task.steps:
                 if task.replans == self._max_replans:
                     raise ExecutionError(f"gave up after {task.replans} replans: {surprise}")
                 task.replans += 1
             log.info("Goal: %s\nPlan: %s", " ".join(task.goal), " ".join(map(str, plan.steps)))
+            if task.rules:
+                log.info("Rules: %s", " ".join(task.rules))
             self._check(plan.steps)
             for index, step in enumerate(plan.steps):
                 task.steps.append(step)
                 self.on_progress(Progress("acting", task, plan.steps[index:]))
                 succeeded, surprise = self._attempt(step)
-                tracked = step.tracked if succeeded else tracked
+                task.steps[-1] = replace(step, failed=not succeeded)
                 if surprise:
                     log.info("Not as planned: %s", surprise)
                     break
@@ -95,7 +103,7 @@ class Executor:
                     raise ExecutionError(f"{surprise}, and there is no goal to replan for")
                 break
             self.on_progress(Progress("planning", task))
-            plan = self._replan(task, instruction, plan.order, tracked)
+            plan = self._replan(task, instruction)
         if plan.status != "ok":
             task.planner_status = plan.status
             raise RefusalError(plan.message)
@@ -127,19 +135,16 @@ class Executor:
         effects = set(step.expected) - set(before.relations)
         return not fault and effects <= set(after.relations), fault or _difference(step, before, after)
 
-    def _replan(
-        self, task: TaskResult, instruction: str, order: tuple[str, ...], tracked: tuple[str, ...] | None
-    ) -> PlanResult:
-        goal = " ".join(task.goal)
+    def _replan(self, task: TaskResult, instruction: str) -> PlanResult:
+        goal, rules = " ".join(task.goal), Source("\n".join(task.rules), "rules")
         request = PlanRequest(
-            instruction, goal, order, scene=self._robot.scene, tracked=tracked, skills_only=True
+            instruction, goal, rules, scene=self._robot.scene, history=tuple(task.steps), skills_only=True
         )
         try:
             return self._planner.plan(request)
         except InputError as error:
-            lost = {name for step in task.steps for name in step.arguments} & _words(goal) - set(
-                self._robot.get_obj_names()
-            )
+            known = {relation.subject for step in task.steps for relation in step.expected}
+            lost = known & _words(goal + rules.text) - set(self._robot.get_obj_names())
             raise ExecutionError(
                 f"lost sight of {', '.join(sorted(lost))}"
                 if lost
@@ -156,18 +161,7 @@ class Executor:
             raise InputError(
                 f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
             )
-        name, arguments = step.skill.name, step.skill.arguments
-        if name not in self._skills:
-            raise InputError(
-                f"The action '{step.action}' names an unknown skill '{name}'. {suggest(name, self._skills)}"
-            )
-        try:
-            inspect.signature(self._skills[name].run).bind(self._robot, *arguments)
-        except TypeError as error:
-            raise InputError(
-                f"The binding of '{step.action}' does not fit the skill '{name}': {error}."
-            ) from error
-        return self._skills[name], arguments
+        return skill_for(step.action, step.skill, self._skills), step.skill.arguments
 
 
 def _difference(step: Step, before: Scene, after: Scene) -> str:

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError
-from clamp_core.files import read_source
+from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
+from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.goal.vocabulary import Sense
 from clamp_planner.models.huggingface import HuggingFaceModel
+from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 from clamp_planner.task.binding import Binding, binding_beside, read_binding
-
-BUNDLED_DOMAIN = Path(__file__).parent / "domains" / "tabletop.pddl"
 
 _WORDS_FOR = {"on": "on", "in": "in", "in-region": "in", "on-table": "on the table", "held": "hold"}
 
@@ -24,10 +24,8 @@ class PlannerFactory:
     """Planners for any domain that share one pair of models."""
 
     def __init__(self, models: Models, decoding: Decoding | None = None) -> None:
-        self._reader, self._writer = (
-            None if name.lower() == NO_MODEL else HuggingFaceModel(name, models.device)
-            for name in (models.reader, models.planner)
-        )
+        self._reader = build_model(models.reader, models.device)
+        self._writer = build_model(models.planner, models.device)
         self._judge = Judge(self._reader) if self._reader else None
         self._decoding = decoding or Decoding()
 
@@ -43,7 +41,7 @@ class PlannerFactory:
 
     def from_file(self, domain_file: Path, for_scenes: bool = False) -> ConstrainedPlanner:
         """With the binding file beside the domain, if there is one."""
-        domain_text, binding_file = read_source(domain_file), binding_beside(domain_file)
+        domain_text, binding_file = read_pddl(domain_file), binding_beside(domain_file)
         if for_scenes and binding_file is None:
             raise InputError(
                 f"To plan from a camera, write the binding file {domain_file.with_suffix('.yaml')}. "
@@ -60,6 +58,15 @@ def build_planner(
 ) -> ConstrainedPlanner:
     """Loads no model until one is needed."""
     return PlannerFactory(models, decoding).from_file(domain_file, for_scenes)
+
+
+def build_model(name: str, device: str = "auto") -> LanguageModel | None:
+    """From a Hugging Face name, a folder, a server's address, or `none`."""
+    if name.lower().startswith(("http://", "https://")):
+        from clamp_planner.models.served import ServedModel
+
+        return ServedModel(name)
+    return None if name.lower() == NO_MODEL else HuggingFaceModel(name, device)
 
 
 def _wording(binding: Binding) -> dict[Sense, list[str]]:

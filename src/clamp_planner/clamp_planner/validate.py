@@ -1,6 +1,6 @@
 """Replays a plan on the lifted model, straight from the definitions.
 
-It shares nothing with grounding or search, so that it can catch their mistakes.
+It shares nothing with grounding, rule monitors or search, so that it can catch their mistakes.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from clamp_core.errors import suggest
+from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
+from clamp_planner.history import Facts, Moment, moments_so_far
+from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.model import (
     EQUALS,
     And,
@@ -20,12 +23,15 @@ from clamp_planner.pddl.model import (
     Or,
     Parameter,
     Problem,
+    Rule,
     conjuncts,
+    literals,
     objects_for,
+    rule_instances,
+    substituted,
 )
 from clamp_planner.pddl.strata import strata
 
-Facts = frozenset[Atom]
 Values = Mapping[str, str]
 
 
@@ -34,38 +40,101 @@ class Verdict:
     valid: bool
     message: str
     failed_step: int | None = None
-    """Counted from 1; None if every step can be done."""
+    """The first that cannot be done or that breaks a rule, counted from 1."""
     states: tuple[Facts, ...] = ()
-    """The state after each step that could be done."""
+    """The first state, and the one after each step that could be done."""
     cost: float = 0.0
+    broken: tuple[Rule, ...] = ()
+    """Earliest first."""
 
 
-def validate(domain: Domain, problem: Problem, steps: Sequence[Step]) -> Verdict:
-    """A problem with no goal accepts any plan whose steps can all be done."""
+def validate(
+    domain: Domain, problem: Problem, steps: Sequence[Step], history: Sequence[Step] = ()
+) -> Verdict:
+    """A problem with no goal accepts any plan whose steps can all be done within the rules."""
+    Expansion(domain, problem).require_within_limits()
     world = World(domain, problem)
-    state = world.with_derived(problem.init)
-    states: list[Facts] = []
-    cost = 0.0
-    for number, step in enumerate(steps, start=1):
-        if fault := world.fault(step, state):
-            return Verdict(False, f"Step {number}, {step}, cannot be done: {fault}", number, tuple(states))
+    trace = world.moments(history)
+    fault, cost = "", 0.0
+    for step in steps:
+        if fault := world.fault(step, trace[-1].facts):
+            break
         cost += world.cost(step)
-        state = world.after(step, state)
-        states.append(state)
+        trace.append(
+            Moment(world.after(step, trace[-1].facts), domain.events_of(step.action, step.arguments))
+        )
+    states = tuple(moment.facts for moment in trace[len(history) :])
+    readings = [moment.readings for moment in trace]
+    breaches = {
+        rule: moment - len(history)
+        for rule in rule_instances(domain, problem)
+        if (moment := world.breach(rule, readings)) is not None and not (fault and moment == len(trace))
+    }
+    if broken := tuple(sorted(breaches, key=breaches.__getitem__)):
+        rule, number = broken[0], breaches[broken[0]]
+        if number < 1:
+            return Verdict(
+                False, f"The rule {rule} is broken before the first step.", None, states, cost, broken
+            )
+        if number > len(steps):
+            return Verdict(
+                False, f"The plan ends without meeting the rule {rule}.", None, states, cost, broken
+            )
+        message = f"Step {number}, {steps[number - 1]}, breaks the rule {rule}."
+        return Verdict(False, message, number, states, cost, broken)
+    if fault:
+        number = len(states)
+        return Verdict(False, f"Step {number}, {steps[number - 1]}, cannot be done: {fault}", number, states)
     if problem.goal is None:
-        return Verdict(True, "Every step can be done. The problem has no goal.", None, tuple(states), cost)
-    if unmet := world.unmet(problem.goal, state, {}):
-        return Verdict(False, f"The plan ends without the goal {unmet}.", None, tuple(states), cost)
-    return Verdict(True, "The plan is valid.", None, tuple(states), cost)
+        return Verdict(True, "Every step can be done. The problem has no goal.", None, states, cost)
+    if unmet := world.unmet(problem.goal, states[-1], {}):
+        return Verdict(False, f"The plan ends without the goal {unmet}.", None, states, cost)
+    return Verdict(True, "The plan is valid.", None, states, cost)
 
 
 class World:
-    """The meaning of formulas and actions over one problem's objects."""
+    """The meaning of formulas, actions and rules over one problem's objects."""
 
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._problem = problem
         self._strata = strata(domain.axioms)
+        self._objects: dict[tuple[str, ...], list[str]] = {}
+
+    def moments(self, history: Sequence[Step]) -> list[Moment]:
+        return moments_so_far(self._domain, history, self.with_derived(self._problem.init))
+
+    def breach(self, rule: Rule, trace: Sequence[Sequence[Facts]]) -> int | None:
+        """The first moment at which the rule is broken for good; one past the last if the end breaks it.
+
+        Each moment has one reading or more, and is judged by the least favourable.
+        """
+        checkpoint()
+        end, steps = len(trace), rule.steps or 0
+        possibly = [any(self.holds(rule.formulas[0], r, {}) for r in readings) for readings in trace]
+        surely = [all(self.holds(rule.formulas[-1], r, {}) for r in readings) for readings in trace]
+        times = [time for time in range(end) if possibly[time]]
+        match rule.operator:
+            case "always":
+                breaches = [time for time in range(end) if not surely[time]]
+            case "sometime":
+                breaches = [] if any(surely) else [end]
+            case "at end":
+                breaches = [] if surely[-1] else [end]
+            case "within":
+                breaches = [] if any(surely[: steps + 1]) else [min(steps, end)]
+            case "sometime-before":
+                breaches = [time for time in times[:1] if not any(surely[:time])]
+            case "sometime-after":
+                breaches = [end for time in times[-1:] if not any(surely[time:])]
+            case "always-within":
+                breaches = [min(t + steps, end) for t in times if not any(surely[t : t + steps + 1])]
+            case _:  # at-most-once: a state may last, but a step done twice running is done twice.
+                of_steps = any(
+                    atom.predicate in self._domain.events for atom, _ in literals(rule.formulas[0])
+                )
+                breaches = [time for time in times[1:] if of_steps or not possibly[time - 1]]
+        return min(breaches, default=None)
 
     def holds(self, formula: Formula, state: Facts, values: Values) -> bool:
         if isinstance(formula, Atom):
@@ -83,10 +152,11 @@ class World:
     def unmet(self, formula: Formula, state: Facts, values: Values) -> str:
         """The conjuncts that do not hold, as text."""
         parts = [part for part in conjuncts(formula) if not self.holds(part, state, values)]
-        return " and ".join(str(_substituted(part, values)) for part in parts)
+        return " and ".join(str(substituted(part, values)) for part in parts)
 
     def fault(self, step: Step, state: Facts) -> str:
         """Why the step cannot be done, or nothing."""
+        checkpoint()
         actions, objects = self._domain.actions, self._problem.objects
         if step.action not in actions:
             return f"unknown action '{step.action}'. {suggest(step.action, actions)}"
@@ -140,17 +210,9 @@ class World:
         return {parameter.name: name for parameter, name in zip(parameters, step.arguments, strict=True)}
 
     def _cases(self, parameters: Sequence[Parameter], values: Values) -> Iterator[Values]:
-        for names in product(*(objects_for(p, self._domain, self._problem.objects) for p in parameters)):
+        for parameter in parameters:
+            if parameter.types not in self._objects:
+                self._objects[parameter.types] = objects_for(parameter, self._domain, self._problem.objects)
+        for names in product(*(self._objects[parameter.types] for parameter in parameters)):
+            checkpoint()
             yield {**values, **{p.name: name for p, name in zip(parameters, names, strict=True)}}
-
-
-def _substituted(formula: Formula, values: Values) -> Formula:
-    if isinstance(formula, Atom):
-        return formula.bound(values)
-    if isinstance(formula, Not):
-        return Not(_substituted(formula.part, values))
-    if isinstance(formula, And | Or):
-        return type(formula)(tuple(_substituted(part, values) for part in formula.parts))
-    shadowed = {parameter.name for parameter in formula.parameters}
-    free = {name: value for name, value in values.items() if name not in shadowed}
-    return type(formula)(formula.parameters, _substituted(formula.body, free))

@@ -7,15 +7,14 @@ import zlib
 import numpy as np
 import pytest
 
-from clamp_planner.build import BUNDLED_DOMAIN
 from clamp_planner.decode.decoder import Decoder, Sampling, choose_by_guide
+from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.guide.count import CountGuide
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
-from clamp_planner.search.relaxation import Relaxation
+from clamp_planner.search.question import Question
 from clamp_planner.search.witness import first_witness
-from clamp_planner.task.grounding import ground
 from clamp_planner.validate import validate
 from tests.support import parsed, tabletop_problem
 
@@ -34,6 +33,7 @@ class ToyModel:
 
     def __init__(self, temper, seed=0):
         self.temper, self.seed = TEMPERS[temper], seed
+        self.passes, self._passed = 0, []
 
     def encode(self, text):
         return list(text.encode())
@@ -41,19 +41,21 @@ class ToyModel:
     def answer(self, prompt):
         return self
 
-    def score(self, written, candidates):
+    def score(self, written, candidates, draft=tuple):
+        if not self.passes or list(written) != self._passed[: len(written)]:
+            self.passes, self._passed = self.passes + 1, [*written, *draft()]
         return self.temper(np.random.default_rng([self.seed, zlib.crc32(bytes(written))]), 256)[
             list(candidates)
         ]
 
 
 def start(domain, problem, enumerate_states=True, slack=1):
-    task = ground(domain, problem)
-    relaxation = Relaxation(task)
-    witness = first_witness(task, relaxation)
-    budget = Budget.around(task, witness, slack, None)
-    graph = StateGraph.build(task, budget.steps) if enumerate_states else None
-    return Admission(task, relaxation, witness, budget, graph)
+    space = Question(domain, problem).whole
+    witness = first_witness(space)
+    budget = Budget.around(space.task, witness, slack, None)
+    return Admission(
+        space, witness, budget, StateGraph.build(space, budget.steps) if enumerate_states else None
+    )
 
 
 def decode(model, position, guided=True, temperature=0.0, **options):
@@ -104,7 +106,7 @@ def test_the_mask_is_within_brute_force_and_equals_it_when_exact(solvable_tasks,
 
 @pytest.mark.parametrize("temperature", [0.0, 20.0])
 @pytest.mark.parametrize("enumerate_states", [True, False])
-def test_skipping_forced_tokens_changes_no_plan(solvable_tasks, enumerate_states, temperature):
+def test_skipping_forced_tokens_and_drafting_change_no_plan(solvable_tasks, enumerate_states, temperature):
     for seed, (domain, problem, *_) in enumerate([*solvable_tasks, crowded_table()]):
         quick, slow = (
             decode(
@@ -112,12 +114,28 @@ def test_skipping_forced_tokens_changes_no_plan(solvable_tasks, enumerate_states
                 start(domain, problem, enumerate_states),
                 True,
                 temperature,
-                skip_forced=skip,
+                skip_forced=shortcuts,
+                draft=shortcuts,
             )
-            for skip in (True, False)
+            for shortcuts in (True, False)
         )
         assert [op.step for op in quick.plan] == [op.step for op in slow.plan]
         assert quick.model_passes < slow.model_passes == slow.tokens
+
+
+def test_a_model_that_follows_the_draft_is_run_far_less_often():
+    domain, problem = crowded_table()
+    text = "".join(f"{op.step}\n" for op in start(domain, problem).witness).encode()
+
+    def passes(draft):
+        model = ToyModel("random")
+        score = model.score
+        model.score = lambda written, tokens, *rest: (
+            score(written, tokens, *rest) + 1e4 * (np.array(tokens) == text[len(written)])
+        )
+        return decode(model, start(domain, problem), draft=draft).model_passes
+
+    assert 3 * passes(draft=True) <= passes(draft=False)
 
 
 def test_the_count_guide_is_the_weight_of_all_completions(solvable_tasks):

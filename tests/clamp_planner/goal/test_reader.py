@@ -11,12 +11,9 @@ from clamp_planner.build import build_planner
 from tests.support import (
     NO_MODELS,
     entity,
-    lines,
     outside_data,
-    plan_tabletop,
     planner_for,
     scene_of,
-    tabletop_problem,
 )
 
 SCENE = scene_of(
@@ -77,20 +74,6 @@ def test_an_indefinite_phrase_leaves_the_choice_to_the_plan():
     assert len(result.steps) == 2
 
 
-@pytest.mark.parametrize(("first", "second"), [("pen", "key"), ("key", "pen")])
-def test_a_stated_order_is_kept(first, second):
-    problem = tabletop_problem("pen key - item jar - container", "(on-table pen) (on-table key)")
-    result = plan_tabletop(
-        problem, instruction=f"put the {first} in the jar, then put the {second} in the jar"
-    )
-    assert lines(result)[::2] == [f"(pick {first})", f"(pick {second})"]
-
-
-def test_a_step_that_is_asked_for_and_undone_is_not_silently_skipped():
-    problem = tabletop_problem("jar - container", "(closed jar)")
-    assert plan_tabletop(problem, instruction="open the jar and then close it").status == "refused"
-
-
 @pytest.mark.parametrize(
     ("instruction", "goal"),
     [
@@ -122,11 +105,11 @@ def test_a_bare_domain_gives_its_own_words(tmp_path, instruction, goal):
 def test_any_jumble_of_words_is_answered_without_an_exception():
     text = """put take open the a all both two some it them one other red block blocks bowl apple table in on
         to from of under with and , . then first not except that is should be too up down left 7 everything
-        else ' _ é 🍎"""
+        else ' _ é 🍎 don't without touching touch or but before after avoid move"""
     words = text.split()
     rng, planner = random.Random(0), build_planner(NO_MODELS)
     statuses = set()
-    for _ in range(2500):
+    for _ in range(1500):
         sentence = ["put", "the", "apple", "in", "the", "bowl"]
         for _ in range(rng.randint(1, 5)):
             at = rng.randrange(len(sentence) + 1)

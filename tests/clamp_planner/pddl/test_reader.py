@@ -82,7 +82,15 @@ def test_domain_errors_give_the_place_and_the_fix(old, new, message):
     [
         ("(at f left)", "(at f lef)", r"problem.pddl:3: unknown object 'lef'. Did you mean 'left'"),
         ("(:domain lab)", "(:domain kitchen)", r":1: this problem is for the domain 'kitchen'"),
-        ("(:goal", "(:constraints (always (clean f))) (:goal", r":4: ':constraints' are not supported"),
+        (
+            "(:goal",
+            "(:constraints (alwys (clean f))) (:goal",
+            r":4: unknown rule 'alwys'. Did you mean 'always'",
+        ),
+        ("(:goal", "(:constraints (clean f)) (:goal", r":4: a rule must say when it holds"),
+        ("(:goal", "(:constraints (always (sometime (clean f)))) (:goal", r"cannot stand inside another"),
+        ("(:goal", "(:constraints (within 1.5 (clean f))) (:goal", r"a deadline is a whole number"),
+        ("(:goal", "(:constraints (preference p (always (clean f)))) (:goal", r"preferences are not"),
         ("(at f left)", "(at 5 (at f left))", r":3: timed initial literals"),
         ("(at f left)", "(at f left) (not (at f left))", r":3: .* both true and false"),
         ("minimize", "maximize", r":4: numeric fluents"),

@@ -1,11 +1,12 @@
 import math
 import random
 
-from clamp_planner.build import BUNDLED_DOMAIN
-from clamp_planner.search.mutexes import Mutexes
-from clamp_planner.search.relaxation import Relaxation
-from clamp_planner.search.witness import NoWitness, first_witness
-from clamp_planner.task.grounding import ground
+from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.search.goal_order import GoalOrder
+from clamp_planner.search.novelty import novelty_search
+from clamp_planner.search.projection import impossible_in_view
+from clamp_planner.search.question import Question
+from clamp_planner.search.witness import first_witness, within_horizon
 from clamp_planner.validate import validate
 from tests.support import parsed, tabletop_problem
 
@@ -13,7 +14,7 @@ from tests.support import parsed, tabletop_problem
 def test_grounding_agrees_with_the_validator_along_random_walks(judged_tasks):
     rng = random.Random(0)
     for domain, problem, brute, _ in judged_tasks:
-        task = ground(domain, problem)
+        task = Question(domain, problem).whole.task
         state, facts = task.init, brute.init
         for _ in range(6):
             operators = task.applicable(state)
@@ -28,33 +29,51 @@ def test_grounding_agrees_with_the_validator_along_random_walks(judged_tasks):
 def test_a_witness_is_found_exactly_when_a_plan_exists(judged_tasks):
     unsolvable = 0
     for domain, problem, _, length in judged_tasks:
-        task = ground(domain, problem)
-        witness = first_witness(task, Relaxation(task))
+        witness = first_witness(Question(domain, problem).whole)
         if length == math.inf:
             unsolvable += 1
-            assert witness.status == "no_plan"
+            assert witness.proof
         else:
             assert validate(domain, problem, [op.step for op in witness]).valid
             assert len(witness) == length
     assert unsolvable >= 30
 
 
-def test_the_lower_bound_and_mutexes_never_overclaim(solvable_tasks):
+def test_the_width_search_is_complete(judged_tasks):
+    for domain, problem, _, length in (task for task in judged_tasks if task[3]):
+        outcome = novelty_search(Question(domain, problem).whole, 10**8)
+        assert outcome.exhausted == (length == math.inf)
+        assert outcome.exhausted or validate(domain, problem, [op.step for op in outcome.plan]).valid
+
+
+def test_vectorised_exploration_reaches_the_same_depths(judged_tasks, monkeypatch):
+    def depths(threshold):
+        monkeypatch.setattr("clamp_planner.search.exploration._WORTH_VECTORS", threshold)
+        spaces = [Question(domain, problem).whole for domain, problem, *_ in judged_tasks]
+        estimates = [space.relaxation.estimate(space.task.init, space.task.goal) for space in spaces]
+        return [e and e.lower_bound for e in estimates], [space.relaxation.possible()[0] for space in spaces]
+
+    assert depths(1) == depths(10**9)
+
+
+def test_bounds_mutexes_and_views_never_overclaim(solvable_tasks):
     for domain, problem, _, length in solvable_tasks:
-        task = ground(domain, problem)
-        assert Relaxation(task).estimate(task.init, task.goal).lower_bound <= length
-        mutexes, states = Mutexes(task), {task.init}
+        space = Question(domain, problem).whole
+        task = space.task
+        assert space.relaxation.estimate(task.init, task.goal).lower_bound <= length
+        assert 1 <= space.fewest_steps <= length
+        assert not impossible_in_view(space, task.goal)
+        assert not GoalOrder(space, task.goal).contradiction()
+        states = {task.init}
         for _ in range(3):
             states |= {task.apply(op, state) for state in states for op in task.applicable(state)}
-        assert not any(mutexes.exclusive(a, b) for state in states for a in state for b in state)
+        for state in states:
+            assert space.mutexes.compatible((fact, fact in state) for fact in range(len(task.facts)))
 
 
 def test_a_horizon_below_the_shortest_plan_is_proved_too_short(solvable_tasks):
     for domain, problem, _, length in solvable_tasks:
-        task = ground(domain, problem)
-        outcome = first_witness(task, Relaxation(task), horizon=length - 1)
-        assert isinstance(outcome, NoWitness)
-        assert outcome.status == "no_plan"
+        assert within_horizon(Question(domain, problem).whole, length - 1).proof
 
 
 def test_a_tall_tower_is_rebuilt_in_another_order():
@@ -65,7 +84,6 @@ def test_a_tall_tower_is_rebuilt_in_another_order():
     domain, problem = parsed(
         BUNDLED_DOMAIN.read_text(), tabletop_problem(f"{' '.join(names)} - item", init, goal).text
     )
-    task = ground(domain, problem)
-    witness = first_witness(task, Relaxation(task))
+    witness = first_witness(Question(domain, problem).whole)
     assert validate(domain, problem, [op.step for op in witness]).valid
     assert len(witness) <= 4 * len(names)

@@ -51,7 +51,7 @@ def test_another_domain_plans_from_a_scene_through_its_binding(tmp_path):
 def test_tracked_facts_carry_over_and_are_reported_as_assumed(tmp_path):
     first = plan(tmp_path, instruction="scrub the mug")
     assert first.assumed == ("(spotless blue_mug)",)
-    assert len(plan(tmp_path, tracked=first.steps[0].tracked).steps) == 2
+    assert len(plan(tmp_path, history=first.steps[:1]).steps) == 2
 
 
 def test_a_selector_or_a_problem_supplies_facts(tmp_path):

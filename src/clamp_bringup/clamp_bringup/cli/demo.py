@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=Path("clamp-demo"),
         help="for demo.gif and overlay.png (%(default)s)",
     )
+    options.add_rules_option(parser)
     options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
 
 
@@ -42,13 +43,14 @@ def run(arguments: Namespace) -> Outcome:
         raise InputError(f"There is no task '{arguments.task}'. {suggest(arguments.task, TASKS)}")
     if arguments.instruction is not None and not arguments.instruction.strip():
         raise InputError("The instruction is empty. Leave it out to run the task's own.")
+    rules = options.rules_from(arguments)
     options.prepare_folder(arguments.out)
     task = TASKS[arguments.task](arguments.seed)
     log.info("Task: %s", arguments.instruction or task.instruction)
     cell = build_cell(task.placements, arguments.seed)
     recording = Recording(cell.world)
     outcome = run_in_simulator(
-        cell, task, arguments.instruction or "", options.models_from(arguments), arguments.fast
+        cell, task, arguments.instruction or "", options.models_from(arguments), arguments.fast, rules
     )
     files = {"video": arguments.out / "demo.gif"}
     recording.save(files["video"])
@@ -63,6 +65,7 @@ def run(arguments: Namespace) -> Outcome:
         "replans": result.replans,
         "goal_met_in_simulator": outcome.goal_met,
         "goal": result.goal,
+        "rules": result.rules,
         "assumed": result.assumed,
         "steps": list(map(str, result.steps)),
         "detector": "fast (simulator truth)" if arguments.fast else "models",
@@ -70,6 +73,7 @@ def run(arguments: Namespace) -> Outcome:
     }
     lines = [
         *([f"Goal: {' '.join(result.goal)}"] if result.goal else []),
+        *([f"Rules: {' '.join(result.rules)}"] if result.rules else []),
         message,
         *(
             [f"True in the simulator: {'yes' if outcome.goal_met else 'no'}. Replans: {result.replans}."]

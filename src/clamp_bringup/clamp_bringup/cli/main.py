@@ -1,24 +1,26 @@
 """Parses the command line, runs a command, and reports its outcome in one way for all."""
 
+import gc
 import json
 import logging
 import sys
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from importlib.metadata import version
 from typing import NoReturn
 
-from clamp_bringup.cli import demo, perceive, plan, record, replay, validate
+from clamp_bringup.cli import check, demo, perceive, plan, record, replay, validate
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
-from clamp_core.errors import ClampError, InputError, RefusalError
+from clamp_core.errors import ClampError, DeadlineError, InputError, RefusalError
 from clamp_core.progress import show_progress
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _COMMANDS = {
     "demo": demo,
     "perceive": perceive,
     "plan": plan,
     "validate": validate,
+    "check": check,
     "record": record,
     "replay": replay,
 }
@@ -27,6 +29,15 @@ _COMMANDS = {
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+class _ShowVersion(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        # Importing this would cost every other command a tenth of its start-up.
+        from importlib.metadata import version
+
+        print(version("clamp-planner"))
+        parser.exit()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,6 +61,8 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
             outcome: Outcome = _COMMANDS[arguments.command].run(arguments)
     except RefusalError as refusal:
         outcome = Outcome("refused", str(refusal))
+    except DeadlineError as error:
+        outcome = Outcome("timeout", str(error))
     except ClampError as error:
         return Outcome("invalid", str(error)), BAD_INPUT
     except OSError as error:
@@ -63,7 +76,7 @@ def _parser() -> ArgumentParser:
     parser = _Parser(
         prog="clamp", description="Plans for a robot arm that are valid by construction.", allow_abbrev=False
     )
-    parser.add_argument("--version", action="version", version=version("clamp-planner"))
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(
@@ -72,3 +85,12 @@ def _parser() -> ArgumentParser:
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     return parser
+
+
+def program() -> int:
+    """`main` for a process of its own."""
+    # Planning makes millions of objects and no cycles, so collecting often, or at exit, is wasted time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    exit_code = main()
+    gc.freeze()
+    return exit_code

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from clamp_core.config import Models
 from clamp_core.errors import InputError
+from clamp_core.files import read_pddl
+from clamp_core.plan import Source
+from clamp_planner.domains import BUNDLED_DOMAIN
 
 _STAGES = {
     "planner": ("--model", "writes the plan; 'none' leaves the choice to the guide"),
@@ -15,12 +18,15 @@ _STAGES = {
     "namer": ("--namer", "a vision-language model that offers names for objects"),
     "matcher": ("--matcher", "a SigLIP model that picks names and matches phrases"),
 }
+_LONGEST_SECONDS = 1_000_000
 PLANNING = ("planner", "reader")
 PERCEPTION = ("segmenter", "namer", "matcher")
 
 
 def add_model_options(parser: ArgumentParser, *stages: str) -> None:
-    group = parser.add_argument_group("models", "Each is a Hugging Face name or a local folder.")
+    group = parser.add_argument_group(
+        "models", "Each is a Hugging Face name or a local folder. --model and --reader may be a server's URL."
+    )
     group.add_argument(
         "--profile", choices=["cpu"], default="cpu", help="the default models; they use a GPU if there is one"
     )
@@ -32,6 +38,26 @@ def add_model_options(parser: ArgumentParser, *stages: str) -> None:
     group.add_argument(
         "--device", default=Models.device, help="a torch device such as cpu or cuda:0 (%(default)s)"
     )
+
+
+def add_domain_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--domain", type=Path, metavar="FILE", default=BUNDLED_DOMAIN, help="default: the bundled tabletop"
+    )
+    add_rules_option(parser)
+
+
+def add_rules_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules", type=Path, metavar="FILE", action="append", help="safety rules, as PDDL3 constraints"
+    )
+
+
+def rules_from(arguments: Namespace) -> Source | None:
+    # The usual "last one wins" would silently drop the rules of the first.
+    if len(arguments.rules or ()) > 1:
+        raise InputError("--rules is given more than once. Put all the rules in one file.")
+    return read_pddl(arguments.rules[0]) if arguments.rules else None
 
 
 def models_from(arguments: Namespace) -> Models:
@@ -49,6 +75,14 @@ def whole_number(text: str) -> int:
 def amount(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise ArgumentTypeError(f"'{text}' is not a number of at least zero")
+    return float(text)
+
+
+def duration(text: str) -> float:
+    if not 0 < float(text) <= _LONGEST_SECONDS:
+        raise ArgumentTypeError(
+            f"'{text}' is not a number of seconds above zero and up to {_LONGEST_SECONDS}"
+        )
     return float(text)
 
 

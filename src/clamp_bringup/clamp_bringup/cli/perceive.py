@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from PIL import Image
-
 from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
@@ -47,6 +45,8 @@ def outcome_of(scene: Scene) -> Outcome:
 
 
 def _check_overlay(path: Path, frame: Path) -> None:
+    from PIL import Image
+
     if Image.registered_extensions().get(path.suffix.lower()) not in ("PNG", "JPEG", "WEBP", "BMP", "TIFF"):
         raise InputError(f"Cannot save the overlay as {path}. Give a name that ends in .png or .jpg.")
     if path.resolve().parent == frame.resolve() and path.stem.lower() in ("color", "depth"):

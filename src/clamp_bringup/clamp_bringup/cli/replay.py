@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from clamp_bringup.cli import frames, options, perceive, plan
+from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest
@@ -28,7 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    planner = plan.planner_for(arguments, for_scenes=True)
+    with deadline(arguments.timeout):
+        return _replayed(arguments)
+
+
+def _replayed(arguments: Namespace) -> Outcome:
+    planner, rules = plan.planner_for(arguments, for_scenes=True), options.rules_from(arguments)
     bag = frames.open_bag(arguments.bag, arguments)
     times = [bag.at]
     if arguments.every is not None:
@@ -46,7 +52,7 @@ def run(arguments: Namespace) -> Outcome:
         lines += [f"At {bag.at:.2f} s:", *seen.lines]
         if arguments.instruction.strip() or arguments.goal:
             last = plan.outcome_of(
-                planner.plan(PlanRequest(arguments.instruction, arguments.goal or "", scene=scene))
+                planner.plan(PlanRequest(arguments.instruction, arguments.goal or "", rules, scene=scene))
             )
             lines += last.lines
         looks.append(

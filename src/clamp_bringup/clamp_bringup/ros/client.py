@@ -99,25 +99,34 @@ class Client:
         return self._validate.call(ValidatePlan.Request(plan=plan, **fields), timeout)
 
     def run_task(
-        self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None, timeout: float = 1800.0
+        self,
+        instruction: str = "",
+        goal: str = "",
+        on_feedback: OnFeedback = None,
+        timeout: float = 1800.0,
+        rules: str = "",
     ) -> Any:
         """A timeout or Ctrl-C cancels the task, which stops the arm."""
-        return self._start(
-            self._run, RunTask.Goal(instruction=instruction, goal=goal), on_feedback, timeout
-        ).result(timeout)
+        task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
+        return self._start(self._run, task, on_feedback, timeout).result(timeout)
 
-    def start_task(self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None) -> Goal:
+    def start_task(
+        self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None, rules: str = ""
+    ) -> Goal:
         """Returns at once, with `done`, `cancel()` and `result(timeout)`."""
-        return self._start(
-            self._run, RunTask.Goal(instruction=instruction, goal=goal), on_feedback, _FIND_SERVER
-        )
+        task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
+        return self._start(self._run, task, on_feedback, _FIND_SERVER)
 
     def execute_plan(
-        self, plan: Any, goal: str = "", on_feedback: OnFeedback = None, timeout: float = 1800.0
+        self,
+        plan: Any,
+        goal: str = "",
+        on_feedback: OnFeedback = None,
+        timeout: float = 1800.0,
+        rules: str = "",
     ) -> Any:
-        return self._start(
-            self._execute, ExecutePlan.Goal(plan=plan, goal=goal), on_feedback, timeout
-        ).result(timeout)
+        task = ExecutePlan.Goal(plan=plan, goal=goal, rules=rules)
+        return self._start(self._execute, task, on_feedback, timeout).result(timeout)
 
     def stop(self, timeout: float = _FIND_SERVER) -> Any:
         """Halts the arm and ends the running task, whoever started it."""

@@ -13,7 +13,7 @@ from sensor_msgs.msg import PointCloud2, PointField, RegionOfInterest
 from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import InputError, suggest
 from clamp_core.image_messages import raw_color
-from clamp_core.plan import SkillCall, Step
+from clamp_core.plan import SkillCall, Source, Step
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
 from clamp_core.scene import TABLE, Entity, Kind, Opening, Relation, Scene
 from clamp_core.transforms import matrix
@@ -52,7 +52,8 @@ def scene_from(message: Any, image: Any = None) -> Scene:
 
 def step_message(step: Step) -> Any:
     message = msg.Step(action=step.action, arguments=list(step.arguments), tracked=list(step.tracked))
-    message.from_planner = True
+    message.before, message.from_planner = list(step.before or ()), step.before is not None
+    message.failed = step.failed
     message.expected = list(map(_relation_message, step.expected))
     if step.skill:
         message.skill, message.skill_arguments = step.skill.name, list(step.skill.arguments)
@@ -62,7 +63,13 @@ def step_message(step: Step) -> Any:
 def step_from(message: Any) -> Step:
     skill = SkillCall(message.skill, tuple(message.skill_arguments)) if message.skill else None
     expected = tuple(Relation(r.kind, r.subject, r.target) for r in message.expected)
-    return Step(message.action, tuple(message.arguments), skill, expected, tuple(message.tracked))
+    before = tuple(message.before) if message.from_planner else None
+    arguments, tracked = tuple(message.arguments), tuple(message.tracked)
+    return Step(message.action, arguments, skill, expected, tracked, before, message.failed)
+
+
+def source_from(text: str, name: str) -> Source | None:
+    return Source(text, name) if text.strip() else None
 
 
 def _relation_message(relation: Relation) -> Any:

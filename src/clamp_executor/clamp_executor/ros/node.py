@@ -14,7 +14,7 @@ from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step
 from clamp_core.ros.clients import Deadline, Pulse
 from clamp_core.ros.codes import STATUS_CODES, PeerLostError
-from clamp_core.ros.conversions import step_from, step_message
+from clamp_core.ros.conversions import source_from, step_from, step_message
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
@@ -75,17 +75,15 @@ class ExecutorNode(ManagedNode):
     def _run_task(self, goal: Any, result: Any, job: Job) -> None:
         if not (goal.instruction.strip() or goal.goal.strip()):
             raise InputError("There is no task. Give an instruction or a goal.")
-        self._carry_out(goal.instruction, goal.goal, None, result, job, RunTask.Feedback)
+        self._carry_out(goal.instruction, goal, None, result, job, RunTask.Feedback)
 
     def _execute_plan(self, goal: Any, result: Any, job: Job) -> None:
-        self._carry_out(
-            "", goal.goal, list(map(step_from, goal.plan.steps)), result, job, ExecutePlan.Feedback
-        )
+        self._carry_out("", goal, list(map(step_from, goal.plan.steps)), result, job, ExecutePlan.Feedback)
 
     def _carry_out(
         self,
         instruction: str,
-        goal: str,
+        asked: Any,
         steps: Sequence[Step] | None,
         result: Any,
         job: Job,
@@ -95,7 +93,7 @@ class ExecutorNode(ManagedNode):
             # The result is kept up to date, so that a task cut short still says how far it got.
             _fill(result, progress.task)
             feedback = feedback_type(stage=progress.stage, goal=result.goal, replans=result.replans)
-            feedback.step_number = len(result.steps)
+            feedback.step_number, feedback.rules = len(result.steps), result.rules
             if progress.remaining:
                 feedback.step, *remaining = map(step_message, progress.remaining)
                 feedback.remaining = remaining
@@ -105,7 +103,9 @@ class ExecutorNode(ManagedNode):
             self._await_peers()
             self._loop.on_progress = report
             with time_limit(self.setting("task_timeout")), interrupted_by(self._require_peers):
-                task = self._loop.run(instruction, goal.strip(), steps)
+                task = self._loop.run(
+                    instruction, asked.goal.strip(), steps, source_from(asked.rules, "rules")
+                )
         _fill(result, task)
         if task.status == "ok":
             self.get_logger().info(task.message)
@@ -127,7 +127,7 @@ class ExecutorNode(ManagedNode):
 
 def _fill(result: Any, task: TaskResult) -> None:
     result.goal, result.assumed, result.replans = list(task.goal), list(task.assumed), task.replans
-    result.steps = list(map(step_message, task.steps))
+    result.steps, result.rules = list(map(step_message, task.steps)), list(task.rules)
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from clamp_msgs.action import ComputePlan, Grip, MoveTool, Perceive
 from clamp_msgs.msg import Plan, ToolState
-from clamp_msgs.msg import Step as StepMessage
 from clamp_msgs.srv import Parse, ValidatePlan
 from geometry_msgs.msg import Point
 from std_srvs.srv import Trigger
@@ -117,38 +116,37 @@ class RemotePlanner:
         return tuple(response.phrases)
 
     def plan(self, request: PlanRequest) -> PlanResult:
-        goal = ComputePlan.Goal(
-            instruction=request.instruction, goal=request.goal, scene=self._scene(request)
-        )
-        goal.order, goal.banned_actions, goal.skills_only = (
-            list(request.order),
-            list(request.banned),
-            request.skills_only,
-        )
+        goal = ComputePlan.Goal(instruction=request.instruction, **self._situation(request))
+        goal.banned_actions, goal.skills_only = list(request.banned), request.skills_only
         goal.timeout = duration(self._timeout)
-        if request.tracked is not None:
-            goal.history = [StepMessage(tracked=list(request.tracked), from_planner=True)]
         if request.scene and request.scene.image is not None:
             goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)
         result = self._compute.call(goal, self._timeout + _ANSWER_MARGIN)
-        return _plan_result(result, order=tuple(result.order), assumed=tuple(result.assumed))
+        return _plan_result(result, assumed=tuple(result.assumed))
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
         plan = Plan(steps=list(map(step_message, steps)))
-        asked = ValidatePlan.Request(plan=plan, goal=request.goal, scene=self._scene(request))
+        asked = ValidatePlan.Request(plan=plan, **self._situation(request))
         return _plan_result(self._validate.call(asked, self._timeout))
 
     @property
     def _timeout(self) -> float:
         return float(self._node.setting("plan_timeout"))
 
-    def _scene(self, request: PlanRequest) -> Any:
+    def _situation(self, request: PlanRequest) -> dict[str, Any]:
         stamped = header(self._arm.base_frame, self._node.get_clock().now().nanoseconds)
-        return scene_message(request.scene or Scene((), ()), stamped)
+        return {
+            "goal": request.goal,
+            "rules": request.rules.text if request.rules else "",
+            "scene": scene_message(request.scene or Scene((), ()), stamped),
+            "history": list(map(step_message, request.history)),
+        }
 
 
 def _plan_result(result: Any, **more: Any) -> PlanResult:
     if result.error_code not in _STATUSES:
         raise_if_failed(result)
     steps = tuple(map(step_from, result.plan.steps))
-    return PlanResult(_STATUSES[result.error_code], result.error_msg, tuple(result.goal), steps=steps, **more)
+    return PlanResult(
+        _STATUSES[result.error_code], result.error_msg, tuple(result.goal), tuple(result.rules), steps, **more
+    )

@@ -1,7 +1,11 @@
 """Skills carry out actions. A domain's binding file says which skill serves which action."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+
+from clamp_core.errors import InputError, suggest
+from clamp_core.plan import SkillCall
 
 
 @dataclass(frozen=True)
@@ -10,3 +14,17 @@ class Skill:
     """Takes the primitives, then the entities' names."""
     check: Callable[..., None] | None = None
     """Takes the same, and raises `ExecutionError` if the step is hopeless. Runs before the plan starts."""
+
+
+def skill_for(action: str, call: SkillCall, skills: Mapping[str, Skill]) -> Skill:
+    if call.name not in skills:
+        raise InputError(
+            f"The action '{action}' names an unknown skill '{call.name}'. {suggest(call.name, skills)}"
+        )
+    try:
+        inspect.signature(skills[call.name].run).bind(None, *call.arguments)
+    except TypeError as error:
+        raise InputError(
+            f"The binding of '{action}' does not fit the skill '{call.name}': {error}."
+        ) from error
+    return skills[call.name]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.models.protocol import LanguageModel
 
 
@@ -19,14 +20,8 @@ class Trie:
     depth: int = 0
 
     @staticmethod
-    def of(model: LanguageModel, context: str, lines: Sequence[str]) -> Trie:
-        """Each line is tokenized after the context, since a tokenizer may spell it differently alone."""
-        before = model.encode(context)
-        spellings = []
-        for line in lines:
-            tokens = model.encode(context + line)
-            spellings.append(tokens[len(before) :] if tokens[: len(before)] == before else model.encode(line))
-        return Trie(spellings, range(len(lines)))
+    def of(spellings: Sequence[Sequence[int]]) -> Trie:
+        return Trie(spellings, range(len(spellings)))
 
     def children(self, end_token: int) -> dict[int, Trie]:
         """Empty once every line is spelled out. A line that ends before the others continues by ending."""
@@ -37,3 +32,10 @@ class Trie:
             spelling = self.spellings[line]
             groups[spelling[self.depth] if self.depth < len(spelling) else end_token].append(line)
         return {token: Trie(self.spellings, lines, self.depth + 1) for token, lines in groups.items()}
+
+
+def spelled(model: LanguageModel, context: str, line: str) -> list[int]:
+    """The line is tokenized after the context, since a tokenizer may spell it differently alone."""
+    checkpoint()
+    before, tokens = model.encode(context), model.encode(context + line)
+    return tokens[len(before) :] if tokens[: len(before)] == before else model.encode(line)

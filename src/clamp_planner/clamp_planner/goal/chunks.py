@@ -13,14 +13,27 @@ from clamp_planner.goal import english
 from clamp_planner.goal.english import Tag
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.goal.words import name_words
-
-MAX_INSTRUCTION_LENGTH = 2000
+from clamp_planner.limits import MAX_INSTRUCTION_LENGTH
 
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
 _LIST_NUMBER = re.compile(r"(?:^|\s)\d+[.)]\s+(?=[a-z])")
 _POLITE_QUESTION = re.compile(r"\b(can|could|would|will|do) you\b|\bplease\b")
+_LEAVE_ALONE = re.compile(
+    r"\bleave (?P<thing>[\w-]+(?: [\w-]+){0,3}?) (?:alone|untouched|(?P<stay>where it is|where they are))\b"
+)
 _LONGEST_PHRASE = 5
-_STARTS_CLAUSE = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE, Tag.TOO)
+_STARTS_CLAUSE = (
+    Tag.AND,
+    Tag.COMMA,
+    Tag.THEN,
+    Tag.FIRST,
+    Tag.ENSURE,
+    Tag.TOO,
+    Tag.BEFORE,
+    Tag.AFTER,
+    Tag.FORBID,
+    Tag.OR,
+)
 
 
 @dataclass(eq=False)
@@ -51,6 +64,7 @@ class Chunk(NamedTuple):
     tag: Tag
     text: str
     mention: Mention | None = None
+    position: int = 0
 
 
 def chunk(instruction: str, vocabulary: Vocabulary) -> list[Chunk]:
@@ -63,7 +77,22 @@ def chunk(instruction: str, vocabulary: Vocabulary) -> list[Chunk]:
         text = _LIST_NUMBER.sub(" then ", text)
     if "?" in text and not _POLITE_QUESTION.search(text):
         raise RefusalError("That is a question. Say what should end up where.")
-    return _Chunker(_TOKEN.findall(text), vocabulary).run()
+    text = _LEAVE_ALONE.sub(lambda m: f"don't {'move' if m['stay'] else 'touch'} {m['thing']}", text)
+    chunks = _Chunker(_TOKEN.findall(text), vocabulary).run()
+    return [found._replace(position=position) for position, found in enumerate(chunks)]
+
+
+def not_a_goal(phrase: str) -> RefusalError:
+    return RefusalError(
+        f"I cannot act on '{phrase}': questions, conditions and alternatives are not goals. "
+        "Say what should end up where."
+    )
+
+
+def unreadable(chunk: Chunk) -> RefusalError:
+    return RefusalError(
+        f"I cannot tell how '{chunk.text}' fits into the instruction. Use short, plain clauses."
+    )
 
 
 class _Chunker:
@@ -91,10 +120,7 @@ class _Chunker:
         tag = english.FIXED_PHRASES[phrase]
         self._at += len(phrase.split())
         if tag is Tag.UNSUPPORTED:
-            raise RefusalError(
-                f"I cannot act on '{phrase}': questions, conditions, alternatives and prohibitions "
-                "are not goals. Say what should end up where."
-            )
+            raise not_a_goal(phrase)
         after_verb = self._chunks and self._chunks[-1].tag is Tag.VERB
         if phrase in ("on", "off") and after_verb and self._chunks[-1].text in ("turn", "switch"):
             tag = Tag.PARTICLE

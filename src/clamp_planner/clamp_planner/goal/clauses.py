@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Chunk, Mention
+from clamp_planner.goal.chunks import Chunk, Mention, not_a_goal, unreadable
 from clamp_planner.goal.english import Tag
+from clamp_planner.goal.sequence import with_then
 from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.words import singular
 
@@ -35,6 +36,9 @@ class Clause:
     too: bool = False
     place_first: bool = False
     verb_implied: bool = False
+    forbidden: bool = False
+    position: int = 0
+    """Of its first chunk."""
 
     @property
     def text(self) -> str:
@@ -44,6 +48,8 @@ class Clause:
 
 
 def clauses_of(chunks: list[Chunk]) -> list[Clause]:
+    """For the chunks of an instruction with its prohibitions taken out."""
+    chunks, stages = with_then(chunks)
     clauses = _joined(_Segmenter(chunks).segments())
     if not clauses:
         raise RefusalError("The instruction asks for nothing. Say what should end up where.")
@@ -57,11 +63,11 @@ def clauses_of(chunks: list[Chunk]) -> list[Clause]:
         open_places = [place.mention for place in clause.places if place.mention.quantity == "any"]
         for mention in (*clause.subjects, *open_places):
             mention.excluded += clause.excluded
-    _link_ones(clauses)
+        clause.stage = stages.get(clause.stage, clause.stage)
     return clauses
 
 
-def _link_ones(clauses: list[Clause]) -> None:
+def link_ones(clauses: list[Clause]) -> None:
     """In "the red pen in the jar and the blue one on the tray", one repeats the noun in the same role."""
     subject: list[str] = []
     earlier_place: list[str] = []
@@ -88,12 +94,6 @@ def _nouns(mention: Mention, antecedents: list[str]) -> list[str]:
     )
 
 
-def _unreadable(chunk: Chunk) -> RefusalError:
-    return RefusalError(
-        f"I cannot tell how '{chunk.text}' fits into the instruction. Use short, plain clauses."
-    )
-
-
 class _Segmenter:
     """A segment runs from one "and" or comma to the next, and may be only part of a clause."""
 
@@ -105,19 +105,23 @@ class _Segmenter:
 
     def segments(self) -> list[Clause]:
         while self._chunks:
+            if not self._segments[-1].text:
+                self._segments[-1].position = self._chunks[0].position
             self._read(self._chunks.pop(0), self._segments[-1])
         return [segment for segment in self._segments if segment.text]
 
     def _read(self, chunk: Chunk, segment: Clause) -> None:
         if chunk.tag in _SEPARATORS:
             self._separate(chunk, segment)
+        elif chunk.tag is Tag.OR:
+            raise not_a_goal(chunk.text)
         elif chunk.tag is Tag.VERB:
             if segment.verb or (segment.subjects and segment.places):
-                raise _unreadable(chunk)
+                raise unreadable(chunk)
             segment.verb = chunk.text
         elif chunk.mention:
             if segment.subjects:
-                raise _unreadable(chunk)
+                raise unreadable(chunk)
             segment.subjects.append(chunk.mention)
             segment.place_first = bool(segment.places)
         elif chunk.tag is Tag.PREPOSITION:
@@ -139,7 +143,7 @@ class _Segmenter:
         elif not (self._is_wish(chunk) and (segment.subjects or segment.places)) or self._next_are(
             Tag.EXCEPT
         ):
-            raise _unreadable(chunk)
+            raise unreadable(chunk)
 
     def _is_wish(self, chunk: Chunk) -> bool:
         """Without "make sure", "the lid is on the jar" only informs."""
@@ -176,14 +180,14 @@ class _Segmenter:
             # "Open the box and put the key inside."
             segment.places.append(Place(meaning, Mention("it", [], "pronoun")))
         else:
-            raise _unreadable(chunk)
+            raise unreadable(chunk)
 
     def _exclusion(self, chunk: Chunk) -> None:
         owner = next((segment for segment in reversed(self._segments) if segment.subjects), None)
         if owner and owner.places and self._next_are(Tag.PREPOSITION, Tag.THING):
             self._chunks.pop(0)
         if owner is None or not self._next_are(Tag.THING):
-            raise _unreadable(chunk)
+            raise unreadable(chunk)
         owner.excluded.append(self._mention())
         while self._next_are(Tag.AND, Tag.THING):
             self._chunks.pop(0)
@@ -193,7 +197,7 @@ class _Segmenter:
             not owner.places and self._next_are(Tag.COMMA, Tag.AND)
         )
         if ambiguous_list or (owner.places and self._next_are(Tag.PREPOSITION)):
-            raise _unreadable(chunk)
+            raise unreadable(chunk)
 
     def _next_are(self, *tags: Tag) -> bool:
         return tuple(chunk.tag for chunk in self._chunks[: len(tags)]) == tags

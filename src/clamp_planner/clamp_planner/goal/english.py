@@ -11,6 +11,10 @@ class Tag(Enum):
     COMMA = auto()
     THEN = auto()
     FIRST = auto()
+    BEFORE = auto()
+    AFTER = auto()
+    FORBID = auto()
+    OR = auto()
     TOO = auto()
     THERE = auto()
     EXCEPT = auto()
@@ -62,11 +66,19 @@ FIXED_PHRASES: dict[str, Tag] = {
             go ahead and, let's, let's have, try to, can you, could you, would you, will you,
             would you mind, do you mind, you should, you must, you need to, i want, i need, i'd like,
             i would like, we need, we want, i want you to, i need you to, i'd like you to,
-            i would like you to, your task is to, be sure to, make sure to, make sure you, remember to""",
+            i would like you to, your task is to, be sure to, make sure to, make sure you, remember to,
+            don't forget to, do not forget to""",
         Tag.ENSURE: "make sure, make sure that, ensure, ensure that, see that, see to it that",
         Tag.AND: "and, &, as well as, plus, along with, together with",
         Tag.THEN: "then, after that, afterwards, afterward, finally, lastly, next",
         Tag.FIRST: "first",
+        Tag.BEFORE: "before, before you",
+        Tag.AFTER: "after, after you, only after, only after you, before that",
+        Tag.FORBID: """don't, dont, do not, never, without, without ever, avoid, avoiding, while avoiding,
+            try not to, be careful not to, take care not to, be sure not to, make sure not to,
+            make sure you don't, make sure you do not, make sure you never, you must not, you mustn't,
+            you must never, you should not, you shouldn't""",
+        Tag.OR: "or, nor",
         Tag.THERE: "there, in there, on there",
         Tag.TOO: "too, as well, also, again",
         Tag.EXCEPT: """not, but not, and not, except, except for, but, other than, apart from, instead of,
@@ -75,8 +87,8 @@ FIXED_PHRASES: dict[str, Tag] = {
         Tag.IS: "is, are, ends up, end up",
         Tag.SHOULD: """should, must, needs to, need to, has to, have to, ought to, is to, go, goes,
             belongs, belong, be, to be, to go, can go""",
-        Tag.UNSUPPORTED: """if, unless, when, whenever, while, until, before, after, once, or, nor,
-            neither, don't, do not, never, no, none, nothing, without, stop, avoid, shouldn't, mustn't,
+        Tag.UNSUPPORTED: """if, unless, when, whenever, while, until, once,
+            neither, no, none, nothing, stop, shouldn't, mustn't,
             can't, cannot, isn't, what, what's, where, where's, which, who, why, how, do, does, did,
             was, were, maybe, perhaps, later, between, around, against, through, toward, towards,
             outside, for, so, because, instead, respectively, most, half""",
@@ -136,6 +148,9 @@ SYNONYMS = {"shut": "close"}
 HOLDING = frozenset(_split("pick, grab, grasp, grip, lift, hold, raise"))
 FETCHING = frozenset(_split("take, get, fetch, remove, retrieve, unstack"))
 """Alone these leave open where the thing should end up."""
+TOUCHING = frozenset(_split("touch, use, handle, disturb"))
+MOVING = HOLDING | FETCHING | frozenset(_split("move, shift, carry, relocate"))
+"""Forbidden with no destination, these mean that the thing stays where it is."""
 CAUSING = frozenset(_split("make, get, have, leave, keep, turn, switch"))
 """These take a state: leave it open."""
 FILLING = {"fill": "in", "load": "in", "stuff": "in", "top": "on"}

@@ -2,61 +2,19 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.references import Reference
 from clamp_planner.goal.resolve import Demand
-from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or
+from clamp_planner.pddl.model import And, Atom, Formula, Not, Or
 
 _MAX_ALTERNATIVES = 500
 
 Choice = Mapping[Reference, tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class Goal:
-    parts: tuple[Formula, ...]
-    order: tuple[Formula, ...] = ()
-    """Groups of the parts, to be reached one after another."""
-    on_the_way: tuple[Formula, ...] = ()
-    """Asked for, and undone by a later clause: the open of "open the box, ... and close it"."""
-
-
-def goal_of(demands: Sequence[Demand], domain: Domain) -> Goal:
-    undone = [
-        d for i, d in enumerate(demands) if any(_undoes(later, d, domain) for later in demands[i + 1 :])
-    ]
-    lasting = [demand for demand in demands if not any(demand is other for other in undone)]
-    stages = [
-        [d for d in lasting if d.wish.stage == stage] for stage in sorted({d.wish.stage for d in lasting})
-    ]
-    order = tuple(And(_formulas(stage)) for stage in stages) if len(stages) > 1 else ()
-    # Things picked up together may be carried one at a time.
-    on_the_way = tuple(part for demand in undone for part in _formulas([demand]))
-    return Goal(_formulas(lasting), order, on_the_way)
-
-
-def _undoes(later: Demand, earlier: Demand, domain: Domain) -> bool:
-    """Whether an action brings about the later by ending the earlier, for the same thing."""
-    if len(earlier.arguments) != 1 or earlier.wish is later.wish:
-        return False
-    if not set(earlier.subject.things) <= set(later.subject.things):
-        return False
-    if earlier.predicate == later.predicate or not earlier.value:
-        return earlier.predicate == later.predicate and earlier.value != later.value
-    position = later.arguments.index(later.subject)
-    return any(
-        not lost.adds and lost.atom == Atom(earlier.predicate, (gained.atom.arguments[position],))
-        for action in domain.actions.values()
-        for gained in action.effects
-        if gained.adds and gained.atom.predicate == later.predicate
-        for lost in action.effects
-    )
-
-
-def _formulas(demands: Sequence[Demand]) -> tuple[Formula, ...]:
+def formulas_of(demands: Sequence[Demand]) -> tuple[Formula, ...]:
     """Definite demands give one part each; the indefinite ones together give one disjunction."""
     open_ended = [demand for demand in demands if any(r.choose for r in demand.arguments)]
     parts = [p for demand in demands if demand not in open_ended for p in _literals(demand, {})]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import softmax
 
+from clamp_core.arrays import Floats
 from clamp_planner.decode.trie import Trie
 from clamp_planner.goal.words import with_article
 from clamp_planner.models.protocol import LanguageModel, Prompt
@@ -68,7 +68,9 @@ class Judge:
         """Follows every likely branch of the options' trie, renormalising at each fork."""
         answer = self._model.answer(Prompt(question, system, examples))
         probabilities = [0.0] * len(options)
-        pending: list[tuple[Trie, list[int], float]] = [(Trie.of(self._model, "", options), [], 1.0)]
+        pending: list[tuple[Trie, list[int], float]] = [
+            (Trie.of([*map(self._model.encode, options)]), [], 1.0)
+        ]
         while pending:
             node, written, probability = pending.pop()
             children = node.children(self._model.end_token)
@@ -76,12 +78,18 @@ class Judge:
                 for line in node.lines:
                     probabilities[line] = probability / len(node.lines)
                 continue
-            shares = softmax(answer.score(written, list(children))) if len(children) > 1 else np.ones(1)
+            shares = _softmax(answer.score(written, list(children))) if len(children) > 1 else np.ones(1)
             for (token, child), share in zip(children.items(), shares, strict=True):
                 # NaN compares false, so a broken model ends with no likely answer, and a refusal.
                 if probability * share > _NEGLIGIBLE:
                     pending.append((child, [*written, token], probability * float(share)))
         return probabilities
+
+
+def _softmax(scores: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        shares: Floats = np.exp(scores - np.logaddexp.reduce(scores))
+    return shares
 
 
 def _kind_question(thing: str, name: str) -> str:

@@ -1,12 +1,14 @@
 """Step one of reading a goal: which predicates the clauses ask for. It does not look at the scene."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention, chunk
-from clamp_planner.goal.clauses import Clause, Place, clauses_of
+from clamp_planner.goal.clauses import Clause, Place, clauses_of, link_ones
 from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.prohibitions import split_prohibitions
 from clamp_planner.goal.vocabulary import Sense, State, Vocabulary
 from clamp_planner.goal.words import stem
 
@@ -34,6 +36,9 @@ class Wish:
     """The place might be where the subjects are now, as in "throw out the pens in the jar"."""
     may_preserve: bool = False
     """As in "leave the pens in the jar", which may mean only those already there."""
+    forbidden: bool = False
+    contact: Literal["", "touch", "move"] = ""
+    """What must not be done to the subjects, in place of a relation or a state."""
 
 
 class Parser:
@@ -42,10 +47,22 @@ class Parser:
         self._judge = judge
 
     def parse(self, instruction: str) -> list[Wish]:
-        clauses = clauses_of(chunk(instruction, self._vocabulary))
+        chunks, forbidden = split_prohibitions(chunk(instruction, self._vocabulary))
+        clauses = sorted([*clauses_of(chunks), *forbidden], key=lambda clause: clause.position)
+        link_ones(clauses)
         if len(clauses) > _MAX_CLAUSES:
             raise RefusalError(f"The instruction has more than {_MAX_CLAUSES} clauses. Split the task.")
-        return [self._wish(clause) for clause in clauses]
+        return [self._prohibition(clause) if clause.forbidden else self._wish(clause) for clause in clauses]
+
+    def _prohibition(self, clause: Clause) -> Wish:
+        verb = _base_form(clause.verb)
+        goes_somewhere = any(place.directional for place in clause.places)
+        if verb in english.TOUCHING | english.MOVING and not goes_somewhere and clause.particle != "down":
+            self._destination(clause, acts_in_place=True)
+            contact: Literal["touch", "move"] = "touch" if verb in english.TOUCHING else "move"
+            return Wish(clause.text, clause.subjects, 0, forbidden=True, contact=contact)
+        wish = self._wish(clause)
+        return Wish(wish.text, wish.subjects, 0, wish.target, wish.senses, wish.states, forbidden=True)
 
     def _wish(self, clause: Clause) -> Wish:
         wish = Wish(clause.text, clause.subjects, clause.stage)
@@ -185,7 +202,7 @@ class Parser:
 
 
 def _base_form(verb: str) -> str:
-    general = english.PUTTING | english.HOLDING | english.FETCHING | english.FILLING.keys()
+    general = english.PUTTING | english.MOVING | english.TOUCHING | english.FILLING.keys()
     return (
         verb if verb in general else min((base for base in general if stem(base) == stem(verb)), default=verb)
     )

@@ -11,7 +11,7 @@ from clamp_core.errors import RefusalError
 from clamp_core.scene import Scene
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention, chunk
-from clamp_planner.goal.formula import Goal, goal_of
+from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.parse import Parser
 from clamp_planner.goal.references import Referencer
@@ -46,7 +46,7 @@ class GoalReader:
         things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
         camera = scene.camera_pose if scene else np.eye(4)
         referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-        return goal_of(Resolver(self._domain, referencer).resolve(wishes), self._domain)
+        return goal_of(Resolver(self._domain, referencer).resolve(wishes), self._vocabulary, problem)
 
     def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Thing:
         domain = self._domain

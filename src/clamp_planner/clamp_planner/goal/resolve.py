@@ -17,6 +17,7 @@ class Demand:
     """A predicate over every combination of the things that its arguments pick out."""
 
     predicate: str
+    """Empty where the wish forbids contact."""
     arguments: tuple[Reference, ...]
     value: bool
     subject: Reference
@@ -35,17 +36,21 @@ class Resolver:
         waiting: list[tuple[Wish, Reference]] = []
         for wish in wishes:
             subjects, targets = self._references(wish)
+            groups = [group for group in (subjects, targets) if group]
+            if wish.contact:
+                demands += [Demand("", (subject,), True, subject, wish) for subject in subjects]
             if wish.one_subject and sum(r.choose or len(r.things) for r in subjects) > 1:
                 raise RefusalError(f"'{wish.text}' may mean a tower. Say what goes on what.")
             if wish.needs_sequel:
                 waiting += [(wish, subject) for subject in subjects]
-            elif wish.target or wish.states:
+            elif (wish.target or wish.states) and not wish.forbidden:
                 waiting = [(w, r) for w, r in waiting if not any(_same(r, subject) for subject in subjects)]
             for subject in subjects:
                 demands += [Demand(s.predicate, (subject,), s.value, subject, wish) for s in wish.states]
                 demands += [self._relation(wish, subject, target) for target in targets]
             self._require_destination(wish, [demand for demand in demands if demand.wish is wish])
-            self._antecedents = [group for group in (subjects, targets) if group]
+            # A pronoun after a prohibition may reach back past it.
+            self._antecedents = [*self._antecedents, *groups] if wish.forbidden else groups
         for wish, _ in waiting:
             raise RefusalError(f"'{wish.text}' does not say where it should end up. Add the place.")
         return demands
@@ -90,7 +95,7 @@ class Resolver:
                 f"the place in '{wish.text}'",
                 but,
             )
-            if len(found) > 1 or (found[0].choose or len(found[0].things)) > 1:
+            if not wish.forbidden and (len(found) > 1 or (found[0].choose or len(found[0].things)) > 1):
                 raise RefusalError(f"'{wish.text}' names several places. Say what goes where.")
             return found
 

@@ -47,7 +47,7 @@ class Vocabulary:
 
     def knows_verb(self, word: str) -> bool:
         general = (
-            english.PUTTING | english.HOLDING | english.FETCHING | english.CAUSING | english.FILLING.keys()
+            english.PUTTING | english.MOVING | english.TOUCHING | english.CAUSING | english.FILLING.keys()
         )
         known = {*map(stem, general), *self._relation_verbs, *(key[0] for key in self._states)}
         return stem(word) in known or stem(english.SYNONYMS.get(word, word)) in known

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_core.interrupt import checkpoint
 from clamp_planner.search.admission import Admission
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.task.condition import State
-from clamp_planner.task.task import Operator, Task
+from clamp_planner.task.operators import Operator
+from clamp_planner.task.task import Task
 
 
 class CountGuide:
@@ -37,6 +39,7 @@ class CountGuide:
             tables.append(stopping)
         # Once a table repeats, so do all later ones; a generous horizon then costs nothing more.
         while len(tables) <= steps and (len(tables) < 2 or tables[-1] != tables[-2]):
+            checkpoint()
             table = dict(stopping)
             for state, edges in graph.edges.items():
                 if onward := [tables[-1][successor] for _, successor in edges if successor in tables[-1]]:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from clamp_core.arrays import Floats
 from clamp_planner.search.admission import Admission
-from clamp_planner.task.task import Operator
+from clamp_planner.task.operators import Operator
 
 
 class Guide(Protocol):

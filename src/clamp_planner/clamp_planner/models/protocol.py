@@ -1,10 +1,18 @@
 """What the decoder and the goal reader need from a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from clamp_core.arrays import Floats, Pixels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Larger images cost prefill time, and the plan needs only the scene's gist.
+_IMAGE_SIDE = 768
+
+Draft = Callable[[], Sequence[int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,15 +25,38 @@ class Prompt:
     """Earlier requests, each with its answer."""
     image: Pixels | None = None
     """Shown with the request; a text model ignores it."""
+    lead: str = ""
+    """The start of the request, before the image. What replans share goes here, so that it stays cached."""
+
+    @property
+    def earlier_turns(self) -> list[tuple[str, str]]:
+        """Each with its role."""
+        turns = [("system", self.system)] if self.system else []
+        return turns + [
+            t for request, answer in self.examples for t in (("user", request), ("assistant", answer))
+        ]
+
+
+def shrunk(pixels: Pixels) -> "Image":
+    from PIL.Image import fromarray
+
+    image = fromarray(pixels)
+    image.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE))
+    return image
 
 
 class Answer(Protocol):
     """The model's answer to one prompt."""
 
-    def score(self, written: Sequence[int], candidates: Sequence[int]) -> Floats:
-        """Log-probability of each candidate as the token after `written`, the answer so far.
+    @property
+    def passes(self) -> int:
+        """How often the model has been run for this answer."""
 
-        Costs one pass over the tokens that the previous call did not share.
+    def score(self, written: Sequence[int], candidates: Sequence[int], draft: Draft = tuple) -> Floats:
+        """Log-probability, up to a constant, of each candidate as the token after the answer so far.
+
+        `draft` guesses how the answer goes on. A model may pass over it too, and so need no pass for
+        the later calls that follow it.
         """
 
 
@@ -33,6 +64,9 @@ class LanguageModel(Protocol):
     @property
     def end_token(self) -> int:
         """The token that ends an answer."""
+
+    def load(self) -> None:
+        """Gets ready now and not at the first score."""
 
     def encode(self, text: str) -> list[int]:
         """The canonical tokens of an answer that starts with `text`."""

@@ -6,18 +6,31 @@ from graphlib import CycleError, TopologicalSorter
 
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
+from clamp_planner.limits import MAX_AXIOMS, MAX_TYPES
 from clamp_planner.pddl.formulas import Scope, typed_names
 from clamp_planner.pddl.model import ROOT_TYPE, TRUE, Action, Axiom, Domain, Effect, Parameter
+from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
-from clamp_planner.pddl.strata import negates_itself
+from clamp_planner.pddl.strata import depends_on, negates_itself
 from clamp_planner.pddl.syntax import Node
 
-_SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
+_SECTIONS = (
+    ":requirements",
+    ":types",
+    ":constants",
+    ":predicates",
+    ":functions",
+    ":derived",
+    ":action",
+    ":constraints",
+)
 _ACTION_KEYS = (":parameters", ":precondition", ":effect")
 
 
 def read_domain(source: Source) -> Domain:
     name, sections = read_sections(source, "domain", _SECTIONS)
+    if len(sections[":derived"]) > MAX_AXIOMS:
+        raise sections[":derived"][MAX_AXIOMS].error(f"this is past the limit of {MAX_AXIOMS} ':derived'.")
     domain = Domain(name, _types(sections[":types"]), {}, {}, {})
     scope = Scope(domain, {})
     domain = replace(
@@ -32,7 +45,8 @@ def read_domain(source: Source) -> Domain:
         action = _action(node, Scope(domain, domain.constants))
         if actions.setdefault(action.name, action) is not action:
             raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
-    return replace(domain, actions=actions)
+    domain = replace(domain, actions=actions)
+    return replace(domain, rules=rules_in(contents(sections[":constraints"]), domain, domain.constants))
 
 
 def _types(sections: Sequence[Node]) -> dict[str, tuple[str, ...]]:
@@ -43,6 +57,8 @@ def _types(sections: Sequence[Node]) -> dict[str, tuple[str, ...]]:
             parents.setdefault(parent.word, [])
     types = {name: tuple(dict.fromkeys(above)) or (ROOT_TYPE,) for name, above in parents.items()}
     types[ROOT_TYPE] = ()
+    if len(types) > MAX_TYPES:
+        raise sections[0].error(f"this is past the limit of {MAX_TYPES} types. Use predicates for some.")
     try:
         TopologicalSorter(types).prepare()
     except CycleError as error:
@@ -79,8 +95,9 @@ def _axioms(nodes: Sequence[Node], scope: Scope) -> tuple[Axiom, ...]:
         if len(parameters) != len(declared[head.head]):
             raise head.error(f"'{head.head}' is declared with {len(declared[head.head])} parameters.")
         axioms.append(Axiom(head.head, parameters, scope.inner(parameters).formula(body)))
+    reached = depends_on(axioms)
     for node, axiom in zip(nodes, axioms, strict=True):
-        if negates_itself(axiom, axioms):
+        if negates_itself(axiom, reached):
             raise node.error(f"'{axiom.predicate}' is defined through its own negation. Break the cycle.")
     return tuple(axioms)
 

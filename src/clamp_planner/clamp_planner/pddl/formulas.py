@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from clamp_core.errors import InputError, suggest
+from clamp_core.interrupt import checkpoint
+from clamp_planner.limits import MAX_PARAMETERS
 from clamp_planner.pddl.model import (
     EQUALS,
     ROOT_TYPE,
@@ -68,6 +70,7 @@ class Scope:
     domain: Domain
     objects: Mapping[str, str]
     variables: Mapping[str, Parameter] = field(default_factory=dict)
+    any_object: bool = False
 
     def type_names(self, nodes: Sequence[Node]) -> tuple[str, ...]:
         for node in nodes:
@@ -78,6 +81,8 @@ class Scope:
     def parameters(self, nodes: Sequence[Node], distinct: bool = True) -> tuple[Parameter, ...]:
         found: list[Parameter] = []
         for name, types in typed_names(nodes):
+            if len(found) == MAX_PARAMETERS:
+                raise name.error(f"this is past the limit of {MAX_PARAMETERS} parameters. Split it up.")
             if not name.word.startswith("?"):
                 raise name.error(f"a parameter starts with '?'. Did you mean '?{name.word}'?")
             if distinct and any(name.word == earlier.name for earlier in found):
@@ -89,6 +94,7 @@ class Scope:
         return replace(self, variables={**self.variables, **{p.name: p for p in parameters}})
 
     def formula(self, node: Node) -> Formula:
+        checkpoint()
         items = node.form("a formula")
         if not items:
             return TRUE
@@ -126,6 +132,7 @@ class Scope:
 
     def application(self, node: Node, what: str, signatures: Mapping[str, Sequence[Parameter]]) -> Atom:
         """`(name term ...)`, where `name` is one of `signatures`."""
+        checkpoint()
         if not node.form(f"a {what}"):
             raise node.error(f"expected a {what}, but found '()'.")
         name = node.items[0].name(f"a {what}")
@@ -171,7 +178,7 @@ class Scope:
     def _term(self, node: Node) -> str:
         term = node.name("an object or variable")
         what, known = ("variable", self.variables) if term.startswith("?") else ("object", self.objects)
-        if term not in known:
+        if term not in known and not (self.any_object and what == "object"):
             raise node.error(f"unknown {what} '{term}'. {suggest(term, known or self.variables)}")
         return term
 
@@ -181,6 +188,8 @@ class Scope:
             # A variable may be wider than the parameter; only one that can never fit is a mistake.
             declared = self.variables[term].types
             possible = [t for t in self.domain.types if self.domain.accepts(self.variables[term], t)]
+        elif term not in self.objects:
+            return
         else:
             declared = (self.objects[term],)
             possible = list(declared)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
+from itertools import product
 from typing import NamedTuple
 
 ROOT_TYPE = "object"
@@ -109,6 +112,21 @@ class Axiom:
 
 
 @dataclass(frozen=True)
+class Rule:
+    """A PDDL3 trajectory constraint that holds for every value of `parameters`."""
+
+    operator: str
+    formulas: tuple[Formula, ...]
+    steps: int | None = None
+    """The deadline of `within` and `always-within`."""
+    parameters: tuple[Parameter, ...] = ()
+
+    def __str__(self) -> str:
+        body = _form(self.operator, *([] if self.steps is None else [self.steps]), *self.formulas)
+        return _form("forall", _form(*self.parameters), body) if self.parameters else body
+
+
+@dataclass(frozen=True)
 class Domain:
     name: str
     types: Mapping[str, tuple[str, ...]]
@@ -119,16 +137,45 @@ class Domain:
     actions: Mapping[str, Action]
     axioms: tuple[Axiom, ...] = ()
     functions: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
 
-    @property
-    def derived(self) -> set[str]:
-        return {axiom.predicate for axiom in self.axioms}
+    @cached_property
+    def derived(self) -> frozenset[str]:
+        return frozenset(axiom.predicate for axiom in self.axioms)
+
+    @cached_property
+    def changing(self) -> frozenset[str]:
+        """The predicates that actions can affect."""
+        return self.derived | {e.atom.predicate for action in self.actions.values() for e in action.effects}
+
+    @cached_property
+    def touches(self) -> str:
+        """In a rule, `(touches x)` holds after any step that has x among its arguments."""
+        return ":touches" if "touches" in (*self.predicates, *self.actions) else "touches"
+
+    @cached_property
+    def events(self) -> Mapping[str, tuple[Parameter, ...]]:
+        """What a rule can say of a step, with its signature."""
+        named = {self.event_of(name): action.parameters for name, action in self.actions.items()}
+        return named | {self.touches: (Parameter("?x"),)}
+
+    def event_of(self, action: str) -> str:
+        return f"do {action}" if action in self.predicates else action
+
+    def events_of(self, action: str, arguments: tuple[str, ...]) -> frozenset[Atom]:
+        touched = (Atom(self.touches, (name,)) for name in arguments)
+        return frozenset([Atom(self.event_of(action), arguments), *touched])
 
     def accepts(self, parameter: Parameter, type_name: str) -> bool:
         """Whether an object of this type can fill the parameter."""
-        return type_name in parameter.types or any(
-            self.accepts(parameter, parent) for parent in self.types[type_name]
-        )
+        return not self._ancestors[type_name].isdisjoint(parameter.types)
+
+    @cached_property
+    def _ancestors(self) -> Mapping[str, frozenset[str]]:
+        ancestors: dict[str, frozenset[str]] = {}
+        for name in TopologicalSorter(self.types).static_order():
+            ancestors[name] = frozenset([name]).union(*(ancestors[parent] for parent in self.types[name]))
+        return ancestors
 
 
 @dataclass(frozen=True)
@@ -141,10 +188,42 @@ class Problem:
     values: Mapping[Atom, float] = field(default_factory=dict)
     """The static functions that action costs read."""
     minimize_cost: bool = False
+    rules: tuple[Rule, ...] = ()
 
 
 def objects_for(parameter: Parameter, domain: Domain, objects: Mapping[str, str]) -> list[str]:
     return [name for name, type_name in objects.items() if domain.accepts(parameter, type_name)]
+
+
+def assignments(
+    parameters: Sequence[Parameter], domain: Domain, objects: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
+    names = [parameter.name for parameter in parameters]
+    for values in product(*(objects_for(parameter, domain, objects) for parameter in parameters)):
+        yield dict(zip(names, values, strict=True))
+
+
+def rule_instances(domain: Domain, problem: Problem) -> list[Rule]:
+    """The rules of both, with every outer `forall` written out."""
+    return list(
+        dict.fromkeys(
+            Rule(rule.operator, tuple(substituted(f, values) for f in rule.formulas), rule.steps)
+            for rule in (*domain.rules, *problem.rules)
+            for values in assignments(rule.parameters, domain, problem.objects)
+        )
+    )
+
+
+def substituted(formula: Formula, values: Mapping[str, str]) -> Formula:
+    if isinstance(formula, Atom):
+        return formula.bound(values)
+    if isinstance(formula, Not):
+        return Not(substituted(formula.part, values))
+    if isinstance(formula, And | Or):
+        return type(formula)(tuple(substituted(part, values) for part in formula.parts))
+    shadowed = {parameter.name for parameter in formula.parameters}
+    free = {name: value for name, value in values.items() if name not in shadowed}
+    return type(formula)(formula.parameters, substituted(formula.body, free))
 
 
 def conjuncts(formula: Formula) -> list[Formula]:

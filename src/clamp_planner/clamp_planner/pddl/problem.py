@@ -6,10 +6,11 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_planner.pddl.formulas import TOTAL_COST, Scope, number
 from clamp_planner.pddl.model import EQUALS, And, Atom, Domain, Formula, Problem
+from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
 from clamp_planner.pddl.syntax import Node, read_nodes
 
-_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric")
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric")
 
 
 def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None = None) -> Problem:
@@ -28,7 +29,8 @@ def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None
     if len(goals) > 1:
         raise sections[":goal"][1].error("there are two goals. Join them with 'and'.")
     minimize_cost = any([_minimizes_cost(section) for section in sections[":metric"]])  # noqa: C419
-    return Problem(name, objects, init, goals[0] if goals else None, values, minimize_cost)
+    rules = rules_in(contents(sections[":constraints"]), domain, objects)
+    return Problem(name, objects, init, goals[0] if goals else None, values, minimize_cost, rules)
 
 
 def read_goal(source: Source, domain: Domain, objects: Mapping[str, str]) -> Formula:
@@ -49,6 +51,8 @@ def write_problem(problem: Problem, domain: Domain) -> str:
     ]
     if problem.goal is not None:
         sections.append(f"(:goal {problem.goal})")
+    if problem.rules:
+        sections.append("\n    ".join(["(:constraints (and", *map(str, problem.rules)]) + "))")
     if problem.minimize_cost:
         sections.append(f"(:metric minimize ({TOTAL_COST}))")
     return "\n  ".join([f"(define (problem {problem.name})", *sections]) + ")\n"

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from clamp_core.errors import InputError, suggest
 from clamp_core.plan import Source
+from clamp_planner.limits import MAX_OBJECTS
 from clamp_planner.pddl.formulas import Scope, typed_names
 from clamp_planner.pddl.syntax import Node, read_nodes
 
@@ -11,7 +12,6 @@ _UNSUPPORTED = {
     ":durative-action": "durative actions are not supported. Write each as an instantaneous ':action'.",
     ":process": "processes are not supported. Write each as an ':action'.",
     ":event": "events are not supported. Write each as an ':action'.",
-    ":constraints": "':constraints' are not supported. State them as preconditions or goals.",
 }
 
 
@@ -54,4 +54,6 @@ def read_objects(sections: Sequence[Node], scope: Scope) -> dict[str, str]:
         [type_name] = scope.type_names(types)
         if objects.setdefault(name.word, type_name) != type_name:
             raise name.error(f"'{name.word}' is declared as both {objects[name.word]} and {type_name}.")
+        if len(objects) > MAX_OBJECTS:
+            raise name.error(f"this is past the limit of {MAX_OBJECTS} objects. Leave out those not needed.")
     return objects

@@ -1,6 +1,6 @@
 """The order in which derived predicates are computed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from clamp_planner.pddl.model import Axiom, literals
 
@@ -17,8 +17,7 @@ def depends_on(axioms: Sequence[Axiom]) -> dict[str, set[str]]:
     return reached
 
 
-def negates_itself(axiom: Axiom, axioms: Sequence[Axiom]) -> bool:
-    reached = depends_on(axioms)
+def negates_itself(axiom: Axiom, reached: Mapping[str, set[str]]) -> bool:
     negated = (atom.predicate for atom, positive in literals(axiom.body) if not positive)
     return any(axiom.predicate in reached.get(name, ()) for name in negated)
 

@@ -9,9 +9,13 @@ from lark import Lark
 
 from clamp_core.errors import InputError
 from clamp_core.files import MAX_TEXT_BYTES
+from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Source
+from clamp_planner.limits import MAX_NESTING, MAX_OBJECTS
 
-MAX_NESTING = 100
+# No list that is read holds more bare words than a fully typed list of objects.
+_MAX_WORDS = 3 * MAX_OBJECTS + 1
+_NOT_TEXT = "\ufffd"
 
 # A name never starts with a dash, so `?x -block` reads as `?x - block`; nor does it hold a `?`.
 _LEXER = Lark(
@@ -28,7 +32,7 @@ _LEXER = Lark(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Node:
     """A lower-cased word, or a parenthesised form when `word` is empty."""
 
@@ -71,6 +75,8 @@ def read_nodes(source: Source) -> list[Node]:
     for kind, node in _tokens(source):
         if kind == "WORD":
             items.append(node)
+            if len(items) > _MAX_WORDS and open_forms and items[1].word:
+                raise node.error(f"this list is past the limit of {MAX_OBJECTS} objects. Use fewer.")
         elif kind == "OPEN":
             if len(open_forms) == MAX_NESTING:
                 raise node.error(f"parentheses nest more than {MAX_NESTING} deep. Flatten the formula.")
@@ -88,5 +94,10 @@ def read_nodes(source: Source) -> list[Node]:
 
 
 def _tokens(source: Source) -> Iterator[tuple[str, Node]]:
-    for token in _LEXER.lex(source.text.removeprefix("\ufeff")):
-        yield token.type, Node(source.name, token.line or 1, token.lower())
+    text = source.text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    for token in _LEXER.lex(text):
+        checkpoint()
+        node = Node(source.name, token.line or 1, token.lower())
+        if _NOT_TEXT in token or "\0" in token:
+            raise node.error("this is not UTF-8 text. Save the file as UTF-8.")
+        yield token.type, node

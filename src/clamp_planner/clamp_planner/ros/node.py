@@ -1,5 +1,6 @@
 """The planner node. It needs no camera and no arm."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,14 +16,15 @@ from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
-from clamp_core.ros.conversions import scene_from, step_from, step_message
+from clamp_core.ros.conversions import scene_from, source_from, step_from, step_message
 from clamp_core.ros.geometry import duration, seconds_of
 from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import NANOSECONDS, stamp_of
-from clamp_planner.build import BUNDLED_DOMAIN, PlannerFactory
+from clamp_planner.build import PlannerFactory
+from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 
 _MAX_WAITING = 32
@@ -35,9 +37,11 @@ class PlannerNode(ManagedNode):
         self.declare(
             "domain", "", "A PDDL domain file, with its binding beside it. Empty for the bundled tabletop."
         )
-        self.declare("model", Models.planner, "The model that writes plans: a hub name, a folder, or none.")
         self.declare(
-            "reader", Models.reader, "The model that judges synonyms: a hub name, a folder, or none."
+            "model", Models.planner, "The model that writes plans: a hub name, a folder, a URL, or none."
+        )
+        self.declare(
+            "reader", Models.reader, "The model that judges synonyms: a hub name, a folder, a URL, or none."
         )
         self.declare("device", Models.device, "A torch device, or auto.")
         self.declare("guide", "count", "The lookahead: count or none.")
@@ -63,7 +67,9 @@ class PlannerNode(ManagedNode):
         if setting("guide") not in ("count", "none"):
             raise InputError(f"The guide is count or none, not '{setting('guide')}'.")
         models = Models(planner=setting("model"), reader=setting("reader"), device=setting("device"))
-        factory = PlannerFactory(models, Decoding(setting("guide"), setting("horizon") or None))
+        factory = PlannerFactory(
+            models, Decoding(setting("guide"), setting("horizon") or None, timeout=math.inf)
+        )
         self._own = factory.from_file(Path(setting("domain") or BUNDLED_DOMAIN).expanduser())
         self._brought = lru_cache(_CACHED_DOMAINS)(factory.from_text)
         factory.load_models()
@@ -73,8 +79,7 @@ class PlannerNode(ManagedNode):
 
     def _planner(self, message: Any) -> ConstrainedPlanner:
         if message.domain.strip():
-            binding = Source(message.binding, "binding") if message.binding.strip() else None
-            return self._brought(Source(message.domain, "domain"), binding)
+            return self._brought(Source(message.domain, "domain"), source_from(message.binding, "binding"))
         if message.binding.strip():
             raise InputError("A binding needs its domain. Give both, or neither.")
         return self._own
@@ -84,14 +89,9 @@ class PlannerNode(ManagedNode):
 
     def _plan(self, message: Any, result: Any, job: Job) -> None:
         request, scene = self._world(message, message.image)
-        # Its empty list of tracked facts would be taken to mean that no lid is on, and nothing is dirty.
-        if request.scene and message.history and not message.history[-1].from_planner:
-            raise InputError("The history must hold steps as planner/plan or planner/validate returned them.")
         request = replace(
             request,
             instruction=message.instruction,
-            order=tuple(message.order),
-            tracked=tuple(message.history[-1].tracked) if message.history else None,
             banned=tuple(message.banned_actions),
             skills_only=message.skills_only,
         )
@@ -104,9 +104,8 @@ class PlannerNode(ManagedNode):
             progress.stage("planning")
             planned = self._planner(message).plan(request)
         _fill(result, planned)
-        result.order, result.assumed, result.untyped = map(
-            list, (planned.order, planned.assumed, planned.untyped)
-        )
+        result.assumed, result.untyped = list(planned.assumed), list(planned.untyped)
+        result.unreachable, result.blocking_rules = list(planned.unreachable), list(planned.blocking_rules)
         result.problem, result.planning_time = planned.problem, duration(planned.stats.seconds)
         result.model_passes, result.tokens, result.exact = (
             planned.stats.model_passes,
@@ -127,13 +126,12 @@ class PlannerNode(ManagedNode):
 
     def _world(self, message: Any, image: Any = None) -> tuple[PlanRequest, Any]:
         """What the request says is true and wanted, and the scene message that it rests on."""
-        if message.rules.strip():
-            raise InputError("Safety rules are not supported, and will not be ignored. Leave rules empty.")
-        problem = Source(message.problem, "problem") if message.problem.strip() else None
+        problem, rules = source_from(message.problem, "problem"), source_from(message.rules, "rules")
         given = bool(message.scene.entities or message.scene.header.frame_id)
         scene = message.scene if given or problem else self._recent_scene()
         seen = scene_from(scene, image) if given or not problem else None
-        return PlanRequest(goal=message.goal.strip(), problem=problem, scene=seen), scene
+        history = tuple(map(step_from, message.history))
+        return PlanRequest("", message.goal.strip(), rules, problem, seen, history), scene
 
     def _recent_scene(self) -> Any:
         scene, topic = self._latest, self.resolve_topic_name("perception/entities")
@@ -148,6 +146,7 @@ class PlannerNode(ManagedNode):
 
 def _fill(result: Any, planned: PlanResult) -> None:
     result.plan, result.goal = Plan(steps=list(map(step_message, planned.steps))), list(planned.goal)
+    result.rules = list(planned.rules)
     result.error_code = STATUS_CODES[planned.status]
     result.error_msg = planned.message if result.error_code else ""
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.search.best_first import bounded_search, run_in_any_order
 from clamp_planner.search.graph import StateGraph
-from clamp_planner.search.relaxation import Relaxation
+from clamp_planner.search.space import Space
 from clamp_planner.search.tidy import is_tidy, tidied
 from clamp_planner.task.condition import State
-from clamp_planner.task.task import Operator, Plan, Task, cost_of
+from clamp_planner.task.monitors import BROKEN
+from clamp_planner.task.operators import Operator, Plan, cost_of
+from clamp_planner.task.task import Task
 
 _SEARCH_WORK = 10_000
 _ENUMERATED_STEPS = 2_000
@@ -32,21 +35,20 @@ class Budget:
 class Admission:
     """A plan being written. Its steps so far, followed by the witness, are always a tidy plan."""
 
-    def __init__(
-        self, task: Task, relaxation: Relaxation, witness: Plan, budget: Budget, graph: StateGraph | None
-    ) -> None:
-        self.task = task
+    def __init__(self, space: Space, witness: Plan, budget: Budget, graph: StateGraph | None) -> None:
+        self.task = task = space.task
         self.graph = graph
         self.witness = witness
         self.prefix: Plan = ()
         self.state = task.init
         self.exact = True
         """Whether every rejection so far was proved."""
-        self._relaxation = relaxation
+        self._space = space
         self._budget = budget
         self._visited = {task.init}
         self._verdicts: dict[Operator, Plan | None] = {}
         self._repairs: dict[Operator, Plan | None] = {}
+        self._hopeless: dict[Operator, bool] = {}
 
     @property
     def steps_left(self) -> int:
@@ -56,10 +58,19 @@ class Admission:
         """True for a rejection that needs no costly search; `admits` decides the rest."""
         if self.graph or self.steps_left == 1:
             return not self.admits(operator)
-        return self.task.apply(operator, self.state) in self._visited
+        if operator not in self._hopeless:
+            successor = self.task.apply(operator, self.state)
+            self._hopeless[operator] = (
+                successor == BROKEN
+                or successor in self._visited
+                or self._space.landmarks.lower_bound(successor) >= self.steps_left
+            )
+        return self._hopeless[operator]
 
     def repaired(self, operator: Operator) -> Plan | None:
         """The witness's own steps, reordered to follow the operator, if they reach the goal in budget."""
+        if self.ruled_out(operator):
+            return None
         if operator not in self._repairs:
             rest = list(self.witness)
             if operator in rest:
@@ -82,7 +93,7 @@ class Admission:
         self.witness, self.prefix = witness, (*self.prefix, operator)
         self.state = self.task.apply(operator, self.state)
         self._visited.add(self.state)
-        self._verdicts, self._repairs = {}, {}
+        self._verdicts, self._repairs, self._hopeless = {}, {}, {}
 
     def _witness_after(self, operator: Operator) -> Plan | None:
         if operator is self.witness[0]:
@@ -94,6 +105,8 @@ class Admission:
             return () if self.task.goal.holds(successor) and self._acceptable((operator,)) else None
         if self.graph:
             return self._enumerated(self.graph, operator, successor)
+        if self.ruled_out(operator):
+            return None
         repaired = self.repaired(operator)
         if repaired is not None and self._acceptable((operator, *repaired)):
             return repaired
@@ -103,6 +116,7 @@ class Admission:
         """Tries every completion, shortest first at each fork."""
         pending: list[tuple[Plan, tuple[State, ...]]] = [((operator,), (successor,))]
         for _ in range(_ENUMERATED_STEPS):
+            checkpoint()
             if not pending:
                 return None
             steps, states = pending.pop()
@@ -122,8 +136,7 @@ class Admission:
 
     def _searched(self, operator: Operator, successor: State) -> Plan | None:
         outcome = bounded_search(
-            self.task,
-            self._relaxation,
+            self._space,
             successor,
             cap=1 + _SEARCH_WORK // (self.task.size + 100),
             max_length=self.steps_left - 1,

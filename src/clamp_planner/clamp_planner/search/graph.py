@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
+from clamp_planner.search.space import Space
 from clamp_planner.task.condition import State
-from clamp_planner.task.task import Operator, Task
+from clamp_planner.task.operators import Operator
 
 _WORK = 400_000
+_BOUND_WORK = 100
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,9 @@ class StateGraph:
     """Fewest steps to the goal; exact wherever a plan within the budget can still be completed."""
 
     @staticmethod
-    def build(task: Task, max_steps: int) -> StateGraph | None:
+    def build(space: Space, max_steps: int) -> StateGraph | None:
         """None if the task is too large."""
+        task = space.task
         edges: dict[State, list[tuple[Operator, State]]] = defaultdict(list)
         parents: dict[State, list[State]] = defaultdict(list)
         depth = {task.init: 0}
@@ -29,9 +32,10 @@ class StateGraph:
         work = _WORK
         while frontier:
             state = frontier.popleft()
+            work -= _BOUND_WORK
             if task.goal.holds(state):
                 distance[state] = 0
-            elif depth[state] < max_steps:
+            elif depth[state] + space.landmarks.lower_bound(state) <= max_steps:
                 for op in task.applicable(state):
                     successor = task.apply(op, state)
                     if (work := work - len(state) - len(op.conditional) - len(task.derived) - 1) < 0:

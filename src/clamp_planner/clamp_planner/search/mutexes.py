@@ -1,4 +1,4 @@
-"""Pairs of facts that can never hold together (h²)."""
+"""Pairs of literals that can never hold together (h²)."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,77 +6,110 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.task import Operator, Task
+from clamp_planner.task.condition import Literal
+from clamp_planner.task.operators import Operator
+from clamp_planner.task.task import Task
 
-_BLOCK = 1024
+# The table grows with the square of this; past it nothing is claimed.
+_MAX_LITERALS = 30_000
+_SWAPS = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0))
 
 
 class _Change(NamedTuple):
-    needs: tuple[int, ...]
-    adds: tuple[int, ...]
-    deletes: tuple[int, ...]
+    needs: list[int]
+    adds: list[int]
+    deletes: list[int]
 
 
 class Mutexes:
-    """Errs towards calling facts compatible: conditional deletes, disjunctions and axioms are ignored."""
+    """Errs towards calling literals compatible: conditional deletes, disjunctions and axioms are ignored."""
 
     def __init__(self, task: Task) -> None:
-        self._derived = task.derived
-        # A fact that preconditions negate gets a second number, for its being false.
-        negated = sorted({fact for op in task.operators for fact in op.precondition.false} - task.derived)
-        self._false = {fact: len(task.facts) + index for index, fact in enumerate(negated)}
-        given = {*task.basic_init, *self._negations(set(negated) - task.basic_init)}
+        ignored = task.derived | (task.monitors.event_facts if task.monitors else frozenset())
+        negated = task.goal.false.union(*(op.precondition.false for op in task.operators))
+        facts = [fact for fact in range(len(task.facts)) if fact not in ignored]
+        followed = [*((fact, True) for fact in facts), *((fact, False) for fact in facts if fact in negated)]
+        self._numbers = {part: n for n, part in enumerate(followed)} if len(followed) <= _MAX_LITERALS else {}
+        given = {n for (fact, value), n in self._numbers.items() if (fact in task.basic_init) == value}
         self._reached = _bits(given)
         # Bit g of row f is set once some reachable state may hold both f and g.
-        self._rows = [self._reached * (fact in given) for fact in range(len(task.facts) + len(negated))]
-        operators = [self._in_numbers(op) for op in task.operators]
-        while self._sweep(operators):
+        self._rows = [self._reached * (number in given) for number in range(len(self._numbers))]
+        changes = [self._change(op) for op in task.operators]
+        while self._sweep(changes):
             self._rows = _symmetric(self._rows)
 
-    def exclusive(self, first: int, second: int) -> bool:
-        if first in self._derived or second in self._derived:
-            return False
-        return not self._rows[first] >> second & 1
-
-    def _negations(self, facts: Iterable[int]) -> list[int]:
-        return [self._false[fact] for fact in facts if fact in self._false]
-
-    def _in_numbers(self, op: Operator) -> _Change:
-        adds = op.adds.union(*(effect.adds for effect in op.conditional))
-        deletes = op.deletes.union(*(effect.deletes for effect in op.conditional)) - op.adds
-        return _Change(
-            needs=(*(op.precondition.true - self._derived), *self._negations(op.precondition.false)),
-            adds=(*adds, *self._negations(deletes)),
-            deletes=(*op.deletes, *self._negations(op.adds)),
+    def exclusive(self, first: Literal, second: Literal) -> bool:
+        numbers = self._numbers
+        return (
+            first in numbers and second in numbers and not self._rows[numbers[first]] >> numbers[second] & 1
         )
 
-    def _sweep(self, operators: list[_Change]) -> bool:
+    def compatible(self, literals: Iterable[Literal]) -> bool:
+        return (
+            self._alongside([self._numbers[part] for part in literals if part in self._numbers]) is not None
+        )
+
+    def ruled_out_after(self, operator: Operator, literals: Iterable[Literal]) -> frozenset[Literal]:
+        after, numbers = self._after(self._change(operator)), self._numbers
+        return frozenset(part for part in literals if part in numbers and not after >> numbers[part] & 1)
+
+    def _change(self, op: Operator) -> _Change:
+        checkpoint()
+        return _Change(
+            needs=self._known(op.precondition.true, op.precondition.false),
+            adds=self._known(op.may_add, op.may_delete - op.adds),
+            deletes=self._known(op.deletes, op.adds),
+        )
+
+    def _known(self, true: Iterable[int], false: Iterable[int]) -> list[int]:
+        parts = [(fact, True) for fact in true] + [(fact, False) for fact in false]
+        return [self._numbers[part] for part in parts if part in self._numbers]
+
+    def _alongside(self, needs: list[int]) -> int | None:
+        """What may hold together with all the needs; None if they exclude each other."""
+        alongside = self._reached
+        for need in needs:
+            alongside &= self._rows[need]
+        wanted = _bits(needs)
+        return alongside if alongside & wanted == wanted else None
+
+    def _after(self, change: _Change) -> int:
+        alongside = self._alongside(change.needs)
+        if alongside is None:
+            return 0
+        return alongside ^ (alongside & _bits(change.deletes)) | _bits(change.adds)
+
+    def _sweep(self, changes: list[_Change]) -> bool:
         rows, before = self._rows, self._rows.copy()
-        for needs, adds, deletes in operators:
+        for change in changes:
             checkpoint()
-            alongside = self._reached
-            for fact in needs:
-                alongside &= rows[fact]
-            if all(alongside >> fact & 1 for fact in needs):
-                added = _bits(adds)
-                after = alongside & ~_bits(deletes) | added
-                self._reached |= added
-                for fact in adds:
-                    rows[fact] |= after
+            if after := self._after(change):
+                self._reached |= after
+                for number in change.adds:
+                    rows[number] |= after
         return rows != before
 
 
-def _bits(facts: Iterable[int]) -> int:
-    return sum(1 << fact for fact in facts)
+def _bits(numbers: Iterable[int]) -> int:
+    bits = 0
+    for number in numbers:
+        bits |= 1 << number
+    return bits
 
 
 def _symmetric(rows: list[int]) -> list[int]:
-    """The bit matrix or-ed with its transpose, a block at a time to bound memory."""
-    count, width = len(rows), (len(rows) + 7) // 8
-    packed = np.frombuffer(b"".join(row.to_bytes(width, "little") for row in rows), np.uint8)
-    matrix = packed.reshape(count, width)
-    result = matrix.copy()
-    for start in range(0, count, _BLOCK):
-        block = np.unpackbits(matrix[start : start + _BLOCK], axis=1, count=count, bitorder="little")
-        result[:, start // 8 : (start + _BLOCK) // 8] |= np.packbits(block.T, axis=1, bitorder="little")
-    return [int.from_bytes(row.tobytes(), "little") for row in result]
+    """The bit matrix or-ed with its transpose."""
+    width = (len(rows) + 7) // 8
+    packed = b"".join(row.to_bytes(width, "little") for row in rows).ljust(8 * width * width, b"\0")
+    matrix = np.frombuffer(packed, np.uint8).reshape(width, 8, width)
+    # Each word holds a tile of 8 x 8 bits, which three exchanges transpose in place.
+    tiles = np.ascontiguousarray(matrix.transpose(0, 2, 1)).view("<u8")[..., 0].copy()
+    for distance, mask in _SWAPS:
+        checkpoint()
+        shift = np.uint64(distance)
+        moved = (tiles ^ (tiles >> shift)) & np.uint64(mask)
+        tiles ^= moved ^ (moved << shift)
+    mirrored = np.ascontiguousarray(tiles.T).view(np.uint8).reshape(width, width, 8).transpose(0, 2, 1)
+    checkpoint()
+    merged = (matrix | mirrored).reshape(8 * width, width)
+    return [int.from_bytes(row.tobytes(), "little") for row in merged[: len(rows)]]

@@ -1,27 +1,22 @@
 """The task with delete effects ignored: a proof of dead ends, and the FF heuristic's relaxed plan."""
 
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.condition import Condition, State
-from clamp_planner.task.task import Operator, Task
-
-_UNREACHED = -1
-_GIVEN = -2
-
-
-class _Rule(NamedTuple):
-    needs: tuple[int, ...]
-    gives: tuple[int, ...]
-    operator: Operator | None
-    """None where no step is spent: an alternative of a disjunction, or an axiom."""
+from clamp_planner.search.exploration import GIVEN, UNREACHED, Reach, RelaxedRule, explorer_for
+from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.task.monitors import BROKEN, Monitors
+from clamp_planner.task.operators import Operator
+from clamp_planner.task.task import Task
 
 
 class Estimate(NamedTuple):
     plan: list[Operator]
-    """Reaches the goal if nothing is ever deleted; in the order in which its steps become possible."""
+    """Reaches the goal if nothing is ever deleted; in the order in which its steps become possible.
+
+    The steps that a deadline calls for come first.
+    """
     lower_bound: int
     """No real plan has fewer steps (h-max)."""
 
@@ -30,57 +25,62 @@ class Relaxation:
     """A graph whose nodes are true facts, false facts and disjunctions."""
 
     def __init__(self, task: Task) -> None:
-        self._triggers: list[list[int]] = [[] for _ in task.facts]
-        self._rules: list[_Rule] = []
-        self._need_counts: list[int] = []
+        self._node_count = len(task.facts)
+        self._rules: list[RelaxedRule] = []
         self._false_nodes: dict[int, int] = {}
         self._choice_nodes: dict[tuple[Condition, ...], int] = {}
         self._start = self._new_node()
+        self._task = task
         self._build(task)
+        self._explorer = explorer_for(self._rules, self._node_count)
 
     def estimate(self, state: State, goal: Condition) -> Estimate | None:
         """None proves that the goal cannot be reached. `goal` must be made of parts of the task's goal."""
         checkpoint()
-        targets = self._nodes(goal)
-        supporter, depth = self._explore(state, set(targets))
-        if any(supporter[node] == _UNREACHED for node in targets):
+        if state == BROKEN:
             return None
-        used: set[int] = set()
-        pending = list(targets)
-        while pending:
-            rule = supporter[pending.pop()]
-            if rule != _GIVEN and rule not in used:
-                used.add(rule)
-                pending += self._rules[rule].needs
-        ordered = sorted(used, key=lambda rule: (max(depth[n] for n in self._rules[rule].needs), rule))
-        plan = dict.fromkeys(op for rule in ordered if (op := self._rules[rule].operator))
+        monitors = self._task.monitors
+        deadlines = (
+            [(left, self._false_nodes[f]) for left, f in monitors.deadlines(state)] if monitors else []
+        )
+        targets = self._nodes(goal)
+        supporter, depth = self._explore(state, {*targets, *(node for _, node in deadlines)})
+        if any(supporter[node] == UNREACHED for node in targets) or any(
+            supporter[node] == UNREACHED or depth[node] > left for left, node in deadlines
+        ):
+            return None
+        rules, used, ordered = self._rules, {GIVEN}, []
+        for pending in [*([node] for _, node in deadlines), list(targets)]:
+            found = []
+            while pending:
+                if (rule := supporter[pending.pop()]) not in used:
+                    used.add(rule)
+                    needs = rules[rule].needs
+                    found.append((max([depth[node] for node in needs]), rule))
+                    pending += needs
+            ordered += sorted(found)
+        plan = dict.fromkeys(op for _, rule in ordered if (op := rules[rule].operator))
         return Estimate(list(plan), max((depth[node] for node in targets), default=0))
 
-    def _explore(self, state: State, wanted: set[int]) -> tuple[list[int], list[int]]:
-        """Breadth first, with free rules at the front, until every wanted node has its final depth."""
-        rules, triggers = self._rules, self._triggers
-        supporter = [_UNREACHED] * len(triggers)
-        depth = [0] * len(triggers)
-        missing = self._need_counts.copy()
-        given = [self._start, *sorted(state), *(n for f, n in self._false_nodes.items() if f not in state)]
-        queue = deque(given)
-        for node in given:
-            supporter[node] = _GIVEN
-        wanted.difference_update(given)
-        while queue and wanted:
-            node = queue.popleft()
-            for index in triggers[node]:
-                missing[index] -= 1
-                if missing[index]:
-                    continue
-                _, gives, operator = rules[index]
-                level = depth[node] + (operator is not None)
-                for reached in gives:
-                    if supporter[reached] == _UNREACHED:
-                        supporter[reached], depth[reached] = index, level
-                        wanted.discard(reached)
-                        (queue.append if operator else queue.appendleft)(reached)
-        return supporter, depth
+    def possible(self) -> tuple[set[Literal], list[Operator]]:
+        """The literals that may ever hold, and the operators that may ever apply."""
+        task = self._task
+        supporter, _ = self._explore(task.init, None)
+        fired = [r for r in self._rules if all(supporter[node] != UNREACHED for node in r.needs)]
+        operators = list(dict.fromkeys(rule.operator for rule in fired if rule.operator))
+        facts = range(len(task.facts))
+        falsified = task.derived.union(*(op.may_delete for op in operators))
+        nodes = self._false_nodes
+        false = (f for f in facts if (supporter[nodes[f]] != UNREACHED if f in nodes else f in falsified))
+        return {
+            *((fact, True) for fact in facts if supporter[fact] != UNREACHED),
+            *((fact, False) for fact in (*false, *set(facts) - task.init)),
+        }, operators
+
+    def _explore(self, state: State, wanted: Collection[int] | None) -> Reach:
+        given = [self._start, *sorted(fact for fact in state if fact >= 0)]
+        given += [node for fact, node in self._false_nodes.items() if fact not in state]
+        return self._explorer(given, wanted)
 
     def _build(self, task: Task) -> None:
         # Every condition first, so that it is known which false facts matter before effects are wired.
@@ -90,14 +90,24 @@ class Relaxation:
             for stratum in task.strata
             for d in stratum
         ]
+        monitors = task.monitors.each if task.monitors else ()
+        events = task.monitors.events if task.monitors else {}
+        self._nodes(task.monitors.accepting if task.monitors else task.goal)
+        responses = [self._nodes(monitor.response) for monitor in monitors]
         effects = []
         # The first rule to fire supports a node, so cheaper operators go first.
         for op in sorted(task.operators, key=lambda op: op.cost):
+            checkpoint()
             needs = self._nodes(op.precondition)
-            effects.append((op, needs, op.adds, op.deletes))
+            effects.append(
+                (op, needs, op.adds | events[op.index] if op.index in events else op.adds, op.deletes)
+            )
             effects += [(op, needs + self._nodes(e.condition), e.adds, e.deletes) for e in op.conditional]
         for op, needs, adds, deletes in effects:
+            checkpoint()
             self._add_rule(needs, [*adds, *self._falsified(deletes)], op)
+        for number, response in enumerate(responses):
+            self._add_rule(response, self._falsified([Monitors.flag(number)]))
         for derivation, if_true, if_false in bodies:
             # A recursive definition cannot be negated rule by rule, so its negation counts as free.
             self._add_rule(if_true, [derivation.fact])
@@ -107,6 +117,8 @@ class Relaxation:
         return [self._false_nodes[fact] for fact in facts if fact in self._false_nodes]
 
     def _nodes(self, condition: Condition) -> tuple[int, ...]:
+        if not (condition.false or condition.choices):
+            return tuple(condition.true)
         for fact in condition.false:
             if fact not in self._false_nodes:
                 self._false_nodes[fact] = self._new_node()
@@ -119,12 +131,8 @@ class Relaxation:
         return (*condition.true, *false, *(self._choice_nodes[choice] for choice in condition.choices))
 
     def _new_node(self) -> int:
-        self._triggers.append([])
-        return len(self._triggers) - 1
+        self._node_count += 1
+        return self._node_count - 1
 
     def _add_rule(self, needs: Iterable[int], gives: list[int], operator: Operator | None = None) -> None:
-        distinct = tuple(set(needs)) or (self._start,)
-        for node in distinct:
-            self._triggers[node].append(len(self._rules))
-        self._need_counts.append(len(distinct))
-        self._rules.append(_Rule(distinct, tuple(gives), operator))
+        self._rules.append(RelaxedRule(tuple(set(needs)) or (self._start,), tuple(gives), operator))

@@ -4,27 +4,26 @@ import heapq
 from collections import deque
 
 from clamp_planner.search.best_first import bounded_search
-from clamp_planner.search.relaxation import Relaxation
+from clamp_planner.search.space import Space
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import State
-from clamp_planner.task.task import Operator, Plan, Task, cost_of
+from clamp_planner.task.operators import Operator, Plan, cost_of
+from clamp_planner.task.task import Task
 
 _SEARCH_WORK = 600_000
 _NEIGHBOURHOOD_WORK = 600_000
 _ROUNDING = 1e-9
 
 
-def shortened(task: Task, relaxation: Relaxation, plan: Plan) -> Plan:
+def shortened(space: Space, plan: Plan) -> Plan:
     """A tidy plan that costs no more."""
-    plan = tidied(task, plan, task.init)
-    estimate = relaxation.estimate(task.init, task.goal)
-    cheapest = min((op.cost for op in task.operators), default=0)
-    if estimate and len(plan) == estimate.lower_bound and cost_of(plan) <= cheapest * len(plan):
+    task = space.task
+    if space.is_proved_best(plan) or space.is_proved_best(plan := tidied(task, plan, task.init)):
         return plan
     for weight in (3.0, 1.5):
         cap = _SEARCH_WORK // (task.size + 100)
         while better := bounded_search(
-            task, relaxation, task.init, cap, max_cost=cost_of(plan) - _ROUNDING, weight=weight
+            space, task.init, cap, max_cost=cost_of(plan) - _ROUNDING, weight=weight
         ).plan:
             plan = tidied(task, better, task.init)
     while True:

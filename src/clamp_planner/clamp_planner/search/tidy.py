@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.task.condition import State
-from clamp_planner.task.task import Operator, Plan, Task
+from clamp_planner.task.operators import Operator, Plan
+from clamp_planner.task.task import Task
 
 
 def is_tidy(task: Task, plan: Plan, start: State) -> bool:

@@ -1,14 +1,26 @@
-"""Takes actions that a caller has ruled out away from a task."""
+"""Actions that a plan must not use."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Problem
 from clamp_planner.pddl.syntax import read_nodes
-from clamp_planner.task.task import Task
+
+
+@dataclass(frozen=True)
+class Bans:
+    named: Collection[str | Atom] = ()
+    """Whole actions, or single uses of them."""
+    unskilled: Collection[str] = ()
+
+    def against(self, action: str, arguments: tuple[str, ...]) -> str:
+        """Why the step may not be used, or nothing."""
+        if self.named and (action in self.named or Atom(action, arguments) in self.named):
+            return "is banned"
+        return "has no skill" if action in self.unskilled else ""
 
 
 def read_bans(texts: Sequence[str], domain: Domain, problem: Problem) -> set[str | Atom]:
@@ -20,12 +32,3 @@ def read_bans(texts: Sequence[str], domain: Domain, problem: Problem) -> set[str
             raise node.error(f"unknown action '{node.word}'. {suggest(node.word, signatures)}")
         bans.add(node.word or Scope(domain, problem.objects).application(node, "action", signatures))
     return bans
-
-
-def without(task: Task, bans: set[str | Atom]) -> Task:
-    if not bans:
-        return task
-    allowed = [
-        op for op in task.operators if op.action not in bans and Atom(op.action, op.arguments) not in bans
-    ]
-    return replace(task, operators=allowed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -110,10 +111,15 @@ class Binding(_Section):
         """With the action's own variables as arguments."""
         if action not in self.skills:
             return None
-        nodes = read_nodes(Source(self.skills[action], f"skills.{action}"))
-        if len(nodes) != 1 or not nodes[0].head:
-            raise InputError(f"skills.{action}: write one call, such as (place_in ?x ?c).")
-        return SkillCall(nodes[0].head, tuple(item.name("a variable or name") for item in nodes[0].items[1:]))
+        return _read_call(Source(self.skills[action], f"skills.{action}"))
+
+
+@lru_cache
+def _read_call(source: Source) -> SkillCall:
+    nodes = read_nodes(source)
+    if len(nodes) != 1 or not nodes[0].head:
+        raise InputError(f"{source.name}: write one call, such as (place_in ?x ?c).")
+    return SkillCall(nodes[0].head, tuple(item.name("a variable or name") for item in nodes[0].items[1:]))
 
 
 def binding_beside(domain_file: Path) -> Path | None:

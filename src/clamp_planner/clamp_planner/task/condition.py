@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from collections.abc import Set as AbstractSet
+from itertools import chain, starmap
 from typing import NamedTuple
 
 State = frozenset[int]
+Literal = tuple[int, bool]
 
 NO_FACTS: State = frozenset()
 
@@ -21,16 +23,40 @@ class Condition(NamedTuple):
     def holds(self, state: AbstractSet[int]) -> bool:
         if not (self.true <= state and self.false.isdisjoint(state)):
             return False
-        return not self.choices or all(any(c.holds(state) for c in choice) for choice in self.choices)
+        # Plain loops: this is the planner's innermost call, and generators double its time.
+        for choice in self.choices:
+            for alternative in choice:
+                if alternative.holds(state):
+                    break
+            else:
+                return False
+        return True
 
     def negated(self) -> Condition:
         return any_of(
             [
-                *(Condition(false=frozenset([fact])) for fact in self.true),
-                *(Condition(true=frozenset([fact])) for fact in self.false),
+                *(literal(fact, False) for fact in self.true),
+                *(literal(fact) for fact in self.false),
                 *(all_of(alternative.negated() for alternative in choice) for choice in self.choices),
             ]
         )
+
+    @property
+    def required(self) -> list[Literal]:
+        """The literals that stand under no disjunction."""
+        return [*((f, True) for f in sorted(self.true)), *((f, False) for f in sorted(self.false))]
+
+    @property
+    def alternatives(self) -> tuple[Condition, ...]:
+        return self.choices[0] if len(self.choices) == 1 and not (self.true or self.false) else (self,)
+
+    def literals(self) -> set[Literal]:
+        return set(self.required).union(*(c.literals() for choice in self.choices for c in choice))
+
+    def rewritten(self, replacement: Callable[[int, bool], Condition]) -> Condition:
+        """With each literal replaced by a condition."""
+        choices = (any_of(c.rewritten(replacement) for c in choice) for choice in self.choices)
+        return all_of(chain(starmap(replacement, self.required), choices))
 
 
 ALWAYS = Condition()
@@ -38,28 +64,36 @@ NEVER = Condition(choices=((),))
 
 
 def all_of(parts: Iterable[Condition]) -> Condition:
-    true = false = NO_FACTS
-    choices: tuple[tuple[Condition, ...], ...] = ()
+    needed = []
     for part in parts:
         if part is NEVER:
             return NEVER
-        if part.true:
-            true = true | part.true if true else part.true
-        if part.false:
-            false = false | part.false if false else part.false
-        choices += part.choices
-    if not true.isdisjoint(false):
-        return NEVER
-    return Condition(true, false, choices) if true or false or choices else ALWAYS
+        if part is not ALWAYS:
+            needed.append(part)
+    if len(needed) < 2:
+        return needed[0] if needed else ALWAYS
+    trues, falses, choices = zip(*needed, strict=True)
+    true, false = union(trues), union(falses)
+    return Condition(true, false, tuple(chain(*choices))) if true.isdisjoint(false) else NEVER
+
+
+def union(sets: Iterable[State]) -> State:
+    """Shares a lone set rather than copying it: these are most of a large task's memory."""
+    first, *rest = [*filter(None, sets)] or [NO_FACTS]
+    return first.union(*rest) if rest else first
+
+
+def literal(fact: int, value: bool = True) -> Condition:
+    return Condition(true=frozenset([fact])) if value else Condition(false=frozenset([fact]))
 
 
 def any_of(parts: Iterable[Condition]) -> Condition:
-    alternatives = []
+    alternatives: list[Condition] = []
     for part in parts:
         if part is ALWAYS:
             return ALWAYS
         if part is not NEVER:
-            alternatives.append(part)
+            alternatives += part.alternatives
     if len(alternatives) == 1:
         return alternatives[0]
     return Condition(choices=(tuple(alternatives),)) if alternatives else NEVER

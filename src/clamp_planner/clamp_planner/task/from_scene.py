@@ -6,9 +6,11 @@ from dataclasses import replace
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.scene import TABLE, Relation, Scene
+from clamp_planner.history import atom_of
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import Atom, Domain, Problem
+from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
 from clamp_planner.pddl.problem import read_problem
+from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
 from clamp_planner.task.binding import Binding, Observation
 
@@ -19,13 +21,14 @@ class BoundScene:
         domain: Domain,
         binding: Binding,
         scene: Scene,
-        extra: Source | None,
-        tracked: Sequence[str] | None,
+        extra: Source | None = None,
+        tracked: Sequence[str] | None = None,
     ) -> None:
         """`extra` is a problem that adds to the scene. `tracked` replaces the tracked facts' first values."""
         self._domain = domain
         self._binding = binding
         self._scene = scene
+        self._entities = {entity.name for entity in scene.entities}
         objects = {**domain.constants, **binding.objects}
         for entity in scene.entities:
             types = (name for name, selector in binding.types.items() if selector.selects(entity))
@@ -41,13 +44,21 @@ class BoundScene:
         facts = {a for a in stated if not (self.is_perceived(a.predicate) and self._is_about_seen(a))}
         facts |= set(self._observed(gripper_busy=any(self._relations_of(atom, "held") for atom in facts)))
         if tracked is not None:
-            known = [fact for fact in tracked if set(fact.strip("()").split()[1:]) <= self._objects.keys()]
+            atoms = (atom for atom in map(atom_of, tracked) if self._is_tracked(atom))
+            known = [str(atom) for atom in atoms if set(atom.arguments) <= self._objects.keys()]
             facts = {a for a in facts if not self._is_tracked(a)} | self._read(known, "tracked facts")
         self.problem = replace(given, init=frozenset(facts))
 
     def is_perceived(self, predicate: str) -> bool:
         source = self._binding.predicates.get(predicate)
         return source is not None and bool(source.perceived or source.looks)
+
+    def is_observable(self, formula: Formula) -> bool:
+        reaches = depends_on(self._domain.axioms)
+        used = {
+            name for atom, _ in literals(formula) for name in reaches.get(atom.predicate, {atom.predicate})
+        }
+        return all(map(self.is_perceived, used & self._domain.predicates.keys() - self._domain.derived))
 
     def expected(self, state: Iterable[Atom]) -> tuple[Relation, ...]:
         relations = {
@@ -56,18 +67,18 @@ class BoundScene:
             for kind in ("on", "in", "on-table", "held")
             for r in self._relations_of(atom, kind)
         }
-        return tuple(sorted(relation for relation in relations if self._scene.entity(relation.subject)))
+        return tuple(sorted(relation for relation in relations if relation.subject in self._entities))
 
     def tracked(self, state: Iterable[Atom]) -> tuple[str, ...]:
         return tuple(sorted(str(atom) for atom in state if self._is_tracked(atom)))
 
     def _is_tracked(self, atom: Atom) -> bool:
         source = self._binding.predicates.get(atom.predicate)
-        return source is None or source.tracked is not None
+        return source.tracked is not None if source else atom.predicate not in self._domain.derived
 
     def _is_about_seen(self, atom: Atom) -> bool:
         subject = atom.arguments[:: -1 if self._binding.predicates[atom.predicate].reversed else 1][:1]
-        return all(self._scene.entity(name) for name in subject)
+        return self._entities.issuperset(subject)
 
     def _relations_of(self, atom: Atom, observation: str) -> list[Relation]:
         """What a fact says of the scene, if its predicate is perceived in this way."""

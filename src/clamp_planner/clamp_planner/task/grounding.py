@@ -1,50 +1,71 @@
 """Builds the ground task of a problem, over its known objects only."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.pddl.model import TRUE, Action, Atom, Axiom, Domain, Formula, Problem
+from clamp_planner.pddl.expansion import Expansion
+from clamp_planner.pddl.model import (
+    TRUE,
+    Action,
+    And,
+    Atom,
+    Axiom,
+    Domain,
+    Effect,
+    Formula,
+    Problem,
+    conjuncts,
+    literals,
+    rule_instances,
+)
 from clamp_planner.pddl.strata import depends_on, strata
-from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, State, any_of
-from clamp_planner.task.instantiate import Instantiator
-from clamp_planner.task.ordering import in_order
+from clamp_planner.task.condition import ALWAYS, NEVER, Condition, State, all_of, any_of, literal, union
+from clamp_planner.task.derived import Derivation
+from clamp_planner.task.instantiate import Instantiator, Values, terms_of
+from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.reachable import Reachable
-from clamp_planner.task.task import ConditionalEffect, Derivation, Operator, Task
+from clamp_planner.task.rows import Row, once_for_each
+from clamp_planner.task.task import Task
+
+Part = TypeVar("Part")
+Built = TypeVar("Built")
 
 
-def ground(domain: Domain, problem: Problem, order: Sequence[Formula] = ()) -> Task:
-    """`order` lists parts of the goal that must be reached one after another."""
-    grounder = _Grounder(domain, problem)
-    return in_order(grounder.task(), [grounder.condition(stage) for stage in order])
+class _Changes(NamedTuple):
+    adds: State
+    deletes: State
+    conditional: tuple[ConditionalEffect, ...]
 
 
-class _Grounder:
+class Grounding:
+    """`task` has the problem's goal, and none of the rules."""
+
     def __init__(self, domain: Domain, problem: Problem) -> None:
-        self._domain = domain
-        self._problem = problem
+        Expansion(domain, problem).require_within_limits()
+        self.domain = domain
+        self.problem = problem
         self._reachable = Reachable(domain, problem)
         deletable = {e.atom.predicate for a in domain.actions.values() for e in a.effects if not e.adds}
         # Atoms that are always true or never true get no number, and fold into the conditions.
-        facts = [a for a in self._reachable.atoms if a not in problem.init or a.predicate in deletable]
-        self._numbers = {atom: number for number, atom in enumerate(sorted(facts))}
+        atoms = (Atom(name, row) for name, rows in self._reachable.atoms.items() for row in rows)
+        facts = sorted(a for a in atoms if a.predicate in deletable or a not in problem.init)
+        self._numbers = {atom: number for number, atom in enumerate(facts)}
+        self._literals: dict[tuple[Atom, bool], Condition] = {}
         self._instantiator = Instantiator(domain, problem, self._literal)
-        self._sets: dict[State, State] = {NO_FACTS: NO_FACTS}
-
-    def task(self) -> Task:
         operators: list[Operator] = []
-        for action in self._domain.actions.values():
-            for arguments in sorted(self._reachable.arguments[action.name]):
-                if operator := self._operator(len(operators), action, arguments):
-                    operators.append(operator)
-        return Task(
+        for action in domain.actions.values():
+            operators += self._operators(action, len(operators))
+        self.events = self._number_events(operators)
+        """By operator index, the facts about its step that the rules speak of."""
+        self.task = Task(
             facts=list(self._numbers),
             operators=operators,
-            strata=[self._derivations(stratum) for stratum in strata(self._domain.axioms)],
-            basic_init=frozenset(
-                number for atom, number in self._numbers.items() if atom in self._problem.init
-            ),
-            goal=self.condition(self._problem.goal or TRUE),
+            strata=[self._derivations(stratum) for stratum in strata(domain.axioms)],
+            basic_init=frozenset(self._numbers[atom] for atom in problem.init if atom in self._numbers),
+            goal=self.condition(problem.goal or TRUE),
         )
 
     def condition(self, formula: Formula) -> Condition:
@@ -52,49 +73,104 @@ class _Grounder:
 
     def _literal(self, atom: Atom, value: bool) -> Condition:
         if atom not in self._numbers:
-            return ALWAYS if (atom in self._problem.init) == value else NEVER
-        fact = self._shared([self._numbers[atom]])
-        return Condition(true=fact) if value else Condition(false=fact)
+            return ALWAYS if (atom in self.problem.init) == value else NEVER
+        if (atom, value) not in self._literals:
+            self._literals[atom, value] = literal(self._numbers[atom], value)
+        return self._literals[atom, value]
 
-    def _shared(self, facts: list[int]) -> State:
-        """One object for equal sets, which are most of a large task's memory."""
-        built = frozenset(facts)
-        return self._sets.setdefault(built, built)
-
-    def _operator(self, index: int, action: Action, arguments: tuple[str, ...]) -> Operator | None:
-        checkpoint()
-        values = {parameter.name: name for parameter, name in zip(action.parameters, arguments, strict=True)}
-        precondition = self._instantiator.condition(action.precondition, values)
-        costs = [
-            self._problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs
+    def _operators(self, action: Action, index: int) -> Iterator[Operator]:
+        changing = self.domain.changing
+        # What never changes has been tested already.
+        open_parts = [
+            part
+            for part in conjuncts(action.precondition)
+            if any(atom.predicate in changing for atom, _ in literals(part))
         ]
-        if precondition is NEVER or None in costs:
-            return None
+        needs = _by_variables(action, open_parts, terms_of, self._conjunction)
+        effects = _by_variables(action, action.effects, _effect_terms, self._changes)
+        cost_of = once_for_each(
+            {term for cost in action.costs if isinstance(cost, Atom) for term in cost.arguments},
+            [parameter.name for parameter in action.parameters],
+            partial(self._cost, action),
+        )
+        for row in sorted(self._reachable.arguments[action.name]):
+            checkpoint()
+            precondition, cost = all_of([need(row) for need in needs]), cost_of(row)
+            if precondition is not NEVER and cost is not None:
+                changes = [effect(row) for effect in effects]
+                adds, deletes = union([c.adds for c in changes]), union([c.deletes for c in changes])
+                conditional = tuple([effect for c in changes for effect in c.conditional])
+                yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
+                index += 1
+
+    def _conjunction(self, parts: Sequence[Formula], values: Values) -> Condition:
+        return all_of([self._instantiator.condition(part, values) for part in parts])
+
+    def _changes(self, effects: Sequence[Effect], values: Values) -> _Changes:
         changes: dict[Condition, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for effect in action.effects:
+        for effect in effects:
             for case in self._instantiator.cases(effect.parameters, values):
                 fact = self._numbers.get(effect.atom.bound(case))
                 if fact is not None:
-                    condition = self._instantiator.condition(effect.condition, case)
+                    plain = effect.condition is TRUE
+                    condition = ALWAYS if plain else self._instantiator.condition(effect.condition, case)
                     changes[condition][0 if effect.adds else 1].append(fact)
         changes.pop(NEVER, None)
-        adds, deletes = map(self._shared, changes.pop(ALWAYS, ([], [])))
-        conditional = tuple(
-            ConditionalEffect(condition, self._shared(added), self._shared(deleted))
-            for condition, (added, deleted) in changes.items()
-        )
-        cost = sum(filter(None, costs)) if self._problem.minimize_cost else 1
-        return Operator(index, action.name, arguments, precondition, adds, deletes, conditional, cost)
+        adds, deletes = changes.pop(ALWAYS, ([], []))
+        conditional = (ConditionalEffect(c, frozenset(a), frozenset(d)) for c, (a, d) in changes.items())
+        return _Changes(frozenset(adds), frozenset(deletes), tuple(conditional))
+
+    def _cost(self, action: Action, values: Values) -> float | None:
+        """None if the problem leaves it undefined, which rules the action out."""
+        costs = [self.problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs]
+        return None if None in costs else sum(filter(None, costs)) if self.problem.minimize_cost else 1
+
+    def _number_events(self, operators: Sequence[Operator]) -> dict[int, State]:
+        rules = rule_instances(self.domain, self.problem)
+        named = {
+            a for rule in rules for a, _ in literals(And(rule.formulas)) if a.predicate in self.domain.events
+        }
+        quantified = {atom.predicate for atom in named if any(term[0] == "?" for term in atom.arguments)}
+        events: dict[int, State] = {}
+        for op in operators if named else ():
+            checkpoint()
+            atoms = sorted(self.domain.events_of(op.action, op.arguments))
+            if spoken_of := [atom for atom in atoms if atom in named or atom.predicate in quantified]:
+                events[op.index] = frozenset(
+                    self._numbers.setdefault(a, len(self._numbers)) for a in spoken_of
+                )
+        return events
 
     def _derivations(self, stratum: list[Axiom]) -> list[Derivation]:
         bodies: dict[Atom, list[Condition]] = defaultdict(list)
         for axiom in stratum:
-            for case in self._instantiator.cases(axiom.parameters, {}):
-                head = Atom(axiom.predicate, tuple(case[parameter.name] for parameter in axiom.parameters))
-                if head in self._numbers:
-                    bodies[head].append(self._instantiator.condition(axiom.body, case))
-        reaches = depends_on(self._domain.axioms)
+            names = [parameter.name for parameter in axiom.parameters]
+            fits = [self._instantiator.objects(parameter) for parameter in axiom.parameters]
+            for row in sorted(self._reachable.atoms[axiom.predicate]):
+                checkpoint()
+                if all(name in objects for name, objects in zip(row, fits, strict=True)):
+                    body = self._instantiator.condition(axiom.body, dict(zip(names, row, strict=True)))
+                    bodies[Atom(axiom.predicate, row)].append(body)
+        reaches = depends_on(self.domain.axioms)
         return [
             Derivation(self._numbers[head], any_of(options), head.predicate in reaches[head.predicate])
             for head, options in bodies.items()
         ]
+
+
+def _by_variables(
+    action: Action,
+    parts: Iterable[Part],
+    terms: Callable[[Part], set[str]],
+    build: Callable[[Sequence[Part], Values], Built],
+) -> list[Callable[[Row], Built]]:
+    """Parts that use only some of the parameters are built once for all the operators that share them."""
+    columns = [parameter.name for parameter in action.parameters]
+    groups: dict[frozenset[str], list[Part]] = defaultdict(list)
+    for part in parts:
+        groups[frozenset(terms(part).intersection(columns))].append(part)
+    return [once_for_each(used, columns, partial(build, group)) for used, group in groups.items()]
+
+
+def _effect_terms(effect: Effect) -> set[str]:
+    return {*effect.atom.arguments, *terms_of(effect.condition)}

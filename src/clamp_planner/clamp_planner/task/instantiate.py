@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import (
     EQUALS,
     And,
@@ -29,7 +30,8 @@ class Instantiator:
         self._problem = problem
         self._literal = literal
         self._objects: dict[tuple[str, ...], dict[str, None]] = {}
-        self._terms: dict[int, list[str]] = {}
+        # By id, with the formula kept so that its id is not reused.
+        self._terms: dict[int, tuple[Formula, list[str]]] = {}
         self._quantified: dict[tuple[object, ...], Condition] = {}
 
     def objects(self, parameter: Parameter) -> Mapping[str, None]:
@@ -45,6 +47,7 @@ class Instantiator:
             return
         names = [parameter.name for parameter in parameters]
         for objects in product(*map(self.objects, parameters)):
+            checkpoint()
             yield {**values, **dict(zip(names, objects, strict=True))}
 
     def condition(self, formula: Formula, values: Values, positive: bool = True) -> Condition:
@@ -60,9 +63,13 @@ class Instantiator:
             return join(self.condition(part, values, positive) for part in formula.parts)
         # A quantifier rarely uses all of an action's parameters, so many operators share its expansion.
         if id(formula) not in self._terms:
-            self._terms[id(formula)] = sorted({t for atom, _ in literals(formula) for t in atom.arguments})
-        key = (id(formula), positive, *map(values.get, self._terms[id(formula)]))
+            self._terms[id(formula)] = formula, sorted(terms_of(formula))
+        key = (id(formula), positive, *map(values.get, self._terms[id(formula)][1]))
         if key not in self._quantified:
             cases = self.cases(formula.parameters, values)
             self._quantified[key] = join(self.condition(formula.body, case, positive) for case in cases)
         return self._quantified[key]
+
+
+def terms_of(formula: Formula) -> set[str]:
+    return {term for atom, _ in literals(formula) for term in atom.arguments}

@@ -1,117 +1,140 @@
 """Finds the atoms and action arguments that could ever occur if nothing were deleted."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 
 from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
-from clamp_planner.pddl.model import EQUALS, Action, Atom, Domain, Effect, Problem, conjuncts
+from clamp_planner.limits import MAX_GROUND_ACTIONS
+from clamp_planner.pddl.expansion import Expansion, require_small
+from clamp_planner.pddl.model import (
+    EQUALS,
+    TRUE,
+    Action,
+    Atom,
+    Domain,
+    Effect,
+    Formula,
+    Not,
+    Problem,
+    conjuncts,
+    literals,
+)
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition
-from clamp_planner.task.instantiate import Instantiator, Values
+from clamp_planner.task.instantiate import Instantiator, Values, terms_of
+from clamp_planner.task.rows import Join, Row, once_for_each, projection
 
-MAX_GROUND_ACTIONS = 300_000
 # Argument lists may be tried and then fail a static test; this bounds that work too.
 _MAX_TRIED = 5 * MAX_GROUND_ACTIONS
+_BATCH = 10_000
+
+AXIOM_PREFIX = ":derived "
 
 
 class Reachable:
-    """Joins each new atom with those before it, so no combination of arguments is built twice."""
-
     def __init__(self, domain: Domain, problem: Problem) -> None:
+        self._domain = domain
         self._init = problem.init
-        self._changing = domain.derived | {
-            e.atom.predicate for a in domain.actions.values() for e in a.effects
-        }
         self._instantiator = Instantiator(domain, problem, self._possible)
-        self._index: dict[tuple[str, int, str], list[Atom]] = defaultdict(list)
-        self._queue = deque(sorted(problem.init))
-        self._tried: set[tuple[int, tuple[str, ...]]] = set()
-        self.atoms = dict.fromkeys(self._queue)
-        self.arguments: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        self._expansion = Expansion(domain, problem)
+        self._tried = self._found = self._expanded = 0
+        self._unjoined: dict[str, list[Row]] = defaultdict(list)
+        self.atoms: dict[str, set[Row]] = defaultdict(set)
+        """By predicate."""
+        self.arguments: dict[str, list[Row]] = defaultdict(list)
         """By action name."""
-        self._count = 0
-        self._explore([*domain.actions.values(), *_axioms_as_actions(domain)])
+        for atom in sorted(problem.init):
+            self._reach(atom.predicate, [atom.arguments])
+        self._explore([*domain.actions.values(), *axioms_as_actions(domain)])
 
     def _explore(self, actions: Sequence[Action]) -> None:
-        triggers: dict[str, list[tuple[Action, Atom, list[Atom]]]] = defaultdict(list)
+        listeners: dict[str, list[tuple[Join, int, Callable[[Iterable[Row]], None]]]] = defaultdict(list)
         for action in actions:
-            needs = [
-                c for c in conjuncts(action.precondition) if isinstance(c, Atom) and c.predicate != EQUALS
-            ]
-            for position, pattern in enumerate(needs):
-                triggers[pattern.predicate].append(
-                    (action, pattern, needs[:position] + needs[position + 1 :])
-                )
-            if not needs:
-                self._fire(action, {})
-        while self._queue:
-            atom = self._queue.popleft()
-            for position, name in [(-1, ""), *enumerate(atom.arguments)]:
-                self._index[atom.predicate, position, name].append(atom)
-            for action, pattern, others in triggers[atom.predicate]:
-                if (values := _matched(pattern, atom, {})) is not None:
-                    for joined in self._joined(others, values):
-                        self._fire(action, joined)
-
-    def _joined(self, patterns: Sequence[Atom], values: Values) -> Iterator[Values]:
-        if not patterns:
-            yield values
-            return
-        matches = [self._candidates(pattern, values) for pattern in patterns]
-        fewest = min(range(len(patterns)), key=lambda i: len(matches[i]))
-        rest = [*patterns[:fewest], *patterns[fewest + 1 :]]
-        for atom in matches[fewest]:
-            if (extended := _matched(patterns[fewest], atom, values)) is not None:
-                yield from self._joined(rest, extended)
-
-    def _candidates(self, pattern: Atom, values: Values) -> list[Atom]:
-        fixed = [(i, term) for i, term in enumerate(pattern.bound(values).arguments) if term[0] != "?"]
-        return min((self._index[pattern.predicate, i, term] for i, term in fixed or [(-1, "")]), key=len)
-
-    def _fire(self, action: Action, partial: Values) -> None:
-        ground = self._instantiator
-        if any(p.name in partial and partial[p.name] not in ground.objects(p) for p in action.parameters):
-            return
-        for values in ground.cases([p for p in action.parameters if p.name not in partial], partial):
             checkpoint()
-            arguments = tuple([values[p.name] for p in action.parameters])
-            if (id(action), arguments) in self._tried:
-                continue
-            self._tried.add((id(action), arguments))
-            if self._count > MAX_GROUND_ACTIONS or len(self._tried) > _MAX_TRIED:
-                raise InputError(
-                    f"The task is past the limit of {MAX_GROUND_ACTIONS} actions (at '{action.name}'). "
-                    "Use fewer objects or narrower types."
-                )
-            if ground.condition(action.precondition, values) is not NEVER:
-                self._count += 1
-                self.arguments[action.name].append(arguments)
-                self._add_effects(action, values)
+            parts = conjuncts(action.precondition)
+            needs = [part for part in parts if isinstance(part, Atom) and part.predicate != EQUALS]
+            join = Join(needs, {p.name: self._instantiator.objects(p) for p in action.parameters})
+            tests = [self._test(action, p) for p in parts if p not in needs and self._may_fail(p)]
+            fire = partial(self._fire, action, tests)
+            for position, pattern in enumerate(needs):
+                listeners[pattern.predicate].append((join, position, fire))
+            fire(join.unconditional())
+        while self._unjoined:
+            atoms = self._unjoined.pop(predicate := next(iter(self._unjoined)))
+            for join, position, listener in listeners[predicate]:
+                checkpoint()
+                listener(join.add(position, atoms))
 
-    def _add_effects(self, action: Action, values: Values) -> None:
-        for effect in (effect for effect in action.effects if effect.adds):
-            for case in self._instantiator.cases(effect.parameters, values):
-                atom = effect.atom.bound(case)
-                if (
-                    atom not in self.atoms
-                    and self._instantiator.condition(effect.condition, case) is not NEVER
-                ):
-                    self.atoms[atom] = None
-                    self._queue.append(atom)
+    def _may_fail(self, formula: Formula) -> bool:
+        return any(atom.predicate not in self._domain.changing for atom, _ in literals(formula))
+
+    def _test(self, action: Action, formula: Formula) -> Callable[[list[Row]], list[Row]]:
+        """Keeps the rows for which the facts that never change allow the formula."""
+        columns = [parameter.name for parameter in action.parameters]
+        if isinstance(formula, Not) and isinstance(atom := formula.part, Atom):
+            key = projection(atom.arguments, columns)
+            if atom.predicate == EQUALS:
+                return lambda rows: [row for row in rows if (pair := key(row))[0] != pair[1]]
+            return lambda rows: [row for row in rows if key(row) not in self.atoms[atom.predicate]]
+        if isinstance(formula, Atom):
+            key = projection(formula.arguments, columns)
+            return lambda rows: [row for row in rows if (pair := key(row))[0] == pair[1]]
+        condition = once_for_each(terms_of(formula), columns, partial(self._instantiator.condition, formula))
+        return lambda rows: [row for row in rows if condition(row) is not NEVER]
+
+    def _fire(
+        self, action: Action, tests: Sequence[Callable[[list[Row]], list[Row]]], found: Iterable[Row]
+    ) -> None:
+        candidates, kept = iter(found), []
+        while rows := list(islice(candidates, _BATCH)):
+            checkpoint()
+            self._tried += len(rows)
+            for test in tests:
+                rows = test(rows)
+            self._found += len(rows)
+            if self._found > MAX_GROUND_ACTIONS or self._tried > _MAX_TRIED:
+                raise InputError(
+                    f"The task is past the limit of {MAX_GROUND_ACTIONS} ground actions "
+                    f"(at '{action.name}'). Use fewer objects or narrower types."
+                )
+            kept += rows
+        if kept:
+            self.arguments[action.name] += kept
+            for effect in action.effects:
+                self._apply(action, effect, kept)
+
+    def _apply(self, action: Action, effect: Effect, rows: Sequence[Row]) -> None:
+        columns = [parameter.name for parameter in action.parameters]
+        if not effect.parameters and effect.condition == TRUE:
+            if effect.adds:
+                self._reach(effect.atom.predicate, map(projection(effect.atom.arguments, columns), rows))
+            return
+        self._expanded += len(rows) * self._expansion.cases(effect.parameters)
+        require_small(f"'{action.name}'", self._expanded)
+        if effect.adds:
+            used = [name for name in columns if name in {*effect.atom.arguments, *terms_of(effect.condition)}]
+            for row in dict.fromkeys(map(projection(used, columns), rows)):
+                self._reach(effect.atom.predicate, self._added(effect, dict(zip(used, row, strict=True))))
+
+    def _added(self, effect: Effect, values: Values) -> Iterator[Row]:
+        checkpoint()
+        for case in self._instantiator.cases(effect.parameters, values):
+            if self._instantiator.condition(effect.condition, case) is not NEVER:
+                yield effect.atom.bound(case).arguments
+
+    def _reach(self, predicate: str, rows: Iterable[Row]) -> None:
+        known = self.atoms[predicate]
+        if new := [row for row in dict.fromkeys(rows) if row not in known]:
+            known.update(new)
+            self._unjoined[predicate] += new
 
     def _possible(self, atom: Atom, value: bool) -> Condition:
-        return ALWAYS if atom.predicate in self._changing or (atom in self._init) == value else NEVER
+        return ALWAYS if atom.predicate in self._domain.changing or (atom in self._init) == value else NEVER
 
 
-def _axioms_as_actions(domain: Domain) -> Iterator[Action]:
+def axioms_as_actions(domain: Domain) -> Iterator[Action]:
     for axiom in domain.axioms:
         head = Atom(axiom.predicate, tuple(parameter.name for parameter in axiom.parameters))
-        yield Action(f":derived {axiom.predicate}", axiom.parameters, axiom.body, (Effect(head, True),))
-
-
-def _matched(pattern: Atom, atom: Atom, values: Values) -> Values | None:
-    extended = dict(values)
-    for term, name in zip(pattern.arguments, atom.arguments, strict=True):
-        if (extended.setdefault(term, name) if term[0] == "?" else term) != name:
-            return None
-    return extended
+        yield Action(AXIOM_PREFIX + axiom.predicate, axiom.parameters, axiom.body, (Effect(head, True),))

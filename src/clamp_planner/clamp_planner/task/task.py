@@ -6,50 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
 
 from clamp_core.interrupt import checkpoint
-from clamp_core.plan import Step
 from clamp_planner.pddl.model import Atom
-from clamp_planner.task.condition import Condition, State
-
-
-class ConditionalEffect(NamedTuple):
-    condition: Condition
-    adds: State
-    deletes: State
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Operator:
-    """An action with its arguments filled in."""
-
-    index: int
-    action: str
-    arguments: tuple[str, ...]
-    precondition: Condition
-    adds: State
-    deletes: State
-    conditional: tuple[ConditionalEffect, ...]
-    cost: float
-    """1 unless the problem asks to minimise action costs."""
-
-    @property
-    def step(self) -> Step:
-        return Step(self.action, self.arguments)
-
-
-Plan = tuple[Operator, ...]
-
-
-def cost_of(plan: Sequence[Operator]) -> float:
-    return sum(operator.cost for operator in plan)
-
-
-class Derivation(NamedTuple):
-    fact: int
-    body: Condition
-    recursive: bool
+from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.task.derived import Derivation, Deriver
+from clamp_planner.task.monitors import Monitors
+from clamp_planner.task.operators import Operator
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +23,28 @@ class Task:
     strata: Sequence[Sequence[Derivation]]
     basic_init: State
     goal: Condition
+    monitors: Monitors | None = None
 
     @cached_property
     def init(self) -> State:
-        return self._with_derived(self.basic_init)
+        state = self._deriver.first(self.basic_init)
+        return self.monitors.begin(state) if self.monitors else state
+
+    @cached_property
+    def cheapest(self) -> float:
+        return min((op.cost for op in self.operators), default=0)
+
+    @cached_property
+    def achievers(self) -> dict[Literal, list[Operator]]:
+        """The operators that may make each literal true. Derived facts have none, though they change."""
+        found: dict[Literal, list[Operator]] = defaultdict(list)
+        events = self.monitors.events if self.monitors else {}
+        for op in self.operators:
+            for fact in (*op.may_add, *events.get(op.index, ())):
+                found[fact, True].append(op)
+            for fact in op.may_delete:
+                found[fact, False].append(op)
+        return found
 
     @cached_property
     def derived(self) -> State:
@@ -78,15 +60,18 @@ class Task:
         keyed, unkeyed = self._by_rarest_fact
         found = [op for fact in state for op in keyed.get(fact, ()) if op.precondition.holds(state)]
         found += [op for op in unkeyed if op.precondition.holds(state)]
-        return sorted(found, key=lambda op: op.index)
+        return sorted(found, key=attrgetter("index"))
 
     def apply(self, operator: Operator, state: State) -> State:
-        """A fact that is both added and deleted ends up true."""
+        """A fact that is both added and deleted ends up true. A step that breaks a rule gives `BROKEN`."""
         adds, deletes = operator.adds, operator.deletes
         for effect in operator.conditional:
             if effect.condition.holds(state):
                 adds, deletes = adds | effect.adds, deletes | effect.deletes
-        return self._with_derived((state - deletes) | adds)
+        after = (state - deletes) | adds
+        if self.strata:
+            after = self._deriver.updated(state, after)
+        return self.monitors.advance(state, operator, after) if self.monitors else after
 
     def states_along(self, plan: Sequence[Operator], start: State) -> list[State]:
         """`start`, and the state after each step."""
@@ -95,14 +80,9 @@ class Task:
             states.append(self.apply(operator, states[-1]))
         return states
 
-    def _with_derived(self, state: State) -> State:
-        if not self.strata:
-            return state
-        facts = set(state - self.derived)
-        for stratum in self.strata:
-            while implied := {d.fact for d in stratum if d.fact not in facts and d.body.holds(facts)}:
-                facts |= implied
-        return frozenset(facts)
+    @cached_property
+    def _deriver(self) -> Deriver:
+        return Deriver(self.strata)
 
     @cached_property
     def _by_rarest_fact(self) -> tuple[dict[int, list[Operator]], list[Operator]]:

@@ -1,0 +1,95 @@
+"""Runs CLAMP and other planners as whole programs, timed and measured alike."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from shutil import copyfile
+from typing import NamedTuple
+
+
+class Run(NamedTuple):
+    plan: list[str] | None
+    seconds: float
+    megabytes: float
+    status: str = ""
+
+
+def clamp(domain: Path, problem: Path, limit: float, *options: str) -> Run:
+    command = [str(Path(sys.executable).with_name("clamp")), "plan", "--json", "--model", "none", *options]
+    with tempfile.TemporaryDirectory() as folder:
+        run = _measured(
+            [*command, "--domain", domain.resolve(), "--problem", problem.resolve()], folder, limit
+        )
+        result = json.loads(Path(folder, "output").read_text() or '{"status": "timeout"}')
+    return run._replace(plan=result["plan"] if result["status"] == "ok" else None, status=result["status"])
+
+
+def lama_first(domain: Path, problem: Path, limit: float) -> Run:
+    return _fast_downward(["--alias", "lama-first", domain.resolve(), problem.resolve()], limit)
+
+
+def optimal(domain: Path, problem: Path, limit: float) -> Run:
+    """LM-cut refuses conditional effects and axioms at once; blind search takes over then."""
+    for heuristic in ("lmcut", "blind"):
+        run = _fast_downward(
+            [domain.resolve(), problem.resolve(), "--search", f"astar({heuristic}())"], limit
+        )
+        if run.status != _UNSUPPORTED:
+            break
+    return run
+
+
+def pyperplan(domain: Path, problem: Path, limit: float) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        # It writes its plan beside the problem.
+        copy = copyfile(problem, Path(folder, "problem.pddl"))
+        command = [sys.executable, "-m", "pyperplan", "-s", "gbf", "-H", "hff", domain.resolve(), copy]
+        return _measured(command, folder, limit)._replace(plan=_steps(Path(folder, "problem.pddl.soln")))
+
+
+_UNSUPPORTED = "34"
+
+
+def _fast_downward(arguments: Sequence[str | Path], limit: float) -> Run:
+    package = find_spec("up_fast_downward")
+    if package is None or package.origin is None:
+        raise SystemExit("Fast Downward is missing. Run: pip install -e '.[benchmarks]'")
+    driver = Path(package.origin).parent / "downward" / "fast-downward.py"
+    with tempfile.TemporaryDirectory() as folder:
+        run = _measured([sys.executable, driver, *arguments], folder, limit)
+        return run._replace(plan=_steps(Path(folder, "sas_plan")))
+
+
+def _measured(command: Sequence[str | Path], folder: str, limit: float) -> Run:
+    with Path(folder, "output").open("w") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
+        )
+
+        def end() -> None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+        timer = threading.Timer(limit, end)
+        timer.start()
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        finally:
+            timer.cancel()
+            end()
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return Run(None, time.perf_counter() - start, usage.ru_maxrss / 1024, str(process.returncode))
+
+
+def _steps(path: Path) -> list[str] | None:
+    return [line for line in path.read_text().splitlines() if line.startswith("(")] if path.exists() else None

@@ -1,0 +1,5 @@
+"""The action model that comes with CLAMP."""
+
+from pathlib import Path
+
+BUNDLED_DOMAIN = Path(__file__).parent / "tabletop.pddl"

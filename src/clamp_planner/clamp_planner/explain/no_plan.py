@@ -1,0 +1,142 @@
+"""Narrows a proof that there is no plan down to the fewest rules and goals that it needs."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from clamp_core.errors import DeadlineError
+from clamp_core.interrupt import checkpoint
+from clamp_planner.explain.obstacles import Obstacles
+from clamp_planner.pddl.model import Formula
+from clamp_planner.search.question import Question
+from clamp_planner.search.tidy import tidied
+from clamp_planner.search.witness import NoWitness, any_plan
+from clamp_planner.task.condition import NO_FACTS
+from clamp_planner.task.monitors import Monitor
+from clamp_planner.task.operators import Plan
+
+_MAX_RULE_SETS = 40
+_MAX_GOALS_TRIED = 30
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    goals: tuple[str, ...]
+    rules: tuple[str, ...]
+
+
+def reason_for(question: Question, refutation: NoWitness) -> Reason:
+    for monitor in question.monitors:
+        if monitor.memory is None:
+            return Reason(f"the rule {monitor.rule} is already broken", (), (str(monitor.rule),))
+    blockage = _Blockage(question, refutation)
+    # The proof stands even if there is no time left to narrow it down.
+    with suppress(DeadlineError):
+        blockage.narrow_rules()
+        blockage.narrow_goals()
+        blockage.find_obstacle()
+    return blockage.reason()
+
+
+class _Blockage:
+    """Goals and rules that are proved, at every moment, to leave no plan."""
+
+    def __init__(self, question: Question, refutation: NoWitness) -> None:
+        self._question = question
+        self._goals = question.goals
+        self._monitors = question.monitors
+        self._space = question.whole
+        self._refutation = refutation
+        self._obstacle = ""
+
+    def narrow_rules(self) -> None:
+        """A blocking set holds a rule that each plan breaks, so the smallest such set is tried next."""
+        everything = self._monitors
+        conflicts: list[set[int]] = []
+        for _ in range(_MAX_RULE_SETS):
+            chosen = _smallest_hitting_set(conflicts)
+            if len(chosen) == len(everything):
+                return
+            outcome = self._try(self._goals, [everything[number] for number in sorted(chosen)])
+            if outcome is True:
+                return
+            others = set(range(len(everything))) - chosen
+            conflicts.append(others if outcome is False else self._broken_by(outcome))
+
+    def narrow_goals(self) -> None:
+        grounding, (proof, blocked) = (
+            self._question.grounding,
+            (self._refutation.proof, self._refutation.blocked),
+        )
+        if blocked is not None:
+            involved = blocked.literals()
+            goals = [g for g in self._goals if not grounding.condition(g).literals().isdisjoint(involved)]
+            if proof in ("exclusive", "circular"):
+                self._goals = goals
+                return
+            self._try(goals, self._monitors)
+        elif proof == "unreachable":
+            obstacles = Obstacles(grounding, self._space, self._question.bans)
+            if (goal := next((g for g in self._goals if not obstacles.is_possible(g)), None)) is not None:
+                self._goals = [goal]
+        if self._monitors and self._goals:
+            self._try([], self._monitors)
+        for goal in self._goals if 1 < len(self._goals) <= _MAX_GOALS_TRIED else ():
+            self._try([other for other in self._goals if other is not goal], self._monitors)
+
+    def find_obstacle(self) -> None:
+        if len(self._goals) + len(self._monitors) == 1:
+            obstacles = Obstacles(self._question.grounding, self._question.lawless, self._question.bans)
+            owed = (m.rule.formulas[-1] for m in self._monitors if m.owing and m.memory)
+            wanted: Formula | None = next(iter([*self._goals, *owed]), None)
+            if wanted is not None and not obstacles.is_possible(wanted):
+                self._obstacle = f": {obstacles.why_not(wanted)}"
+
+    def reason(self) -> Reason:
+        goals, rules = tuple(map(str, self._goals)), tuple(str(monitor.rule) for monitor in self._monitors)
+        named_rules = f"the rule{'s' * (len(rules) > 1)} {_listed(rules)}"
+        if not goals:
+            text = f"{named_rules} cannot {'all ' * (len(rules) > 1)}be kept"
+        elif rules:
+            text = f"{_listed(goals)} cannot be reached under {named_rules}"
+        elif len(goals) == 1:
+            text = f"{goals[0]} cannot be reached"
+        elif self._refutation.proof == "circular":
+            text = f"{_listed(goals)} are circular: none can be reached while the others hold"
+        else:
+            text = f"{_listed(goals)} never hold together"
+        return Reason(text + self._obstacle, goals, rules)
+
+    def _try(self, goals: list[Formula], monitors: list[Monitor]) -> Plan | bool:
+        """A plan, or else whether it is proved that there is none; if so, these become the blockage."""
+        space = self._question.keeping(goals, monitors)
+        outcome = any_plan(space, patient=False)
+        if not isinstance(outcome, NoWitness):
+            return tidied(space.task, outcome, space.task.init)
+        if outcome.proof:
+            self._goals, self._monitors, self._space, self._refutation = goals, monitors, space, outcome
+        return bool(outcome.proof)
+
+    def _broken_by(self, plan: Plan) -> set[int]:
+        grounding = self._question.grounding
+        states = grounding.task.states_along(plan, grounding.task.init)[1:]
+        moments = [s | grounding.events.get(op.index, NO_FACTS) for op, s in zip(plan, states, strict=True)]
+        return {number for number, monitor in enumerate(self._monitors) if not monitor.accepts(moments)}
+
+
+def _smallest_hitting_set(conflicts: Sequence[set[int]]) -> frozenset[int]:
+    candidates: Iterable[frozenset[int]] = [frozenset()]
+    while True:
+        larger: dict[frozenset[int], None] = {}
+        for chosen in candidates:
+            checkpoint()
+            if not (missed := [conflict for conflict in conflicts if conflict.isdisjoint(chosen)]):
+                return chosen
+            tightest = min(missed, key=len)
+            larger |= {chosen | {number}: None for number in sorted(tightest)}
+        candidates = larger
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,55 @@
+"""What has happened before a replan, as the moments that rules are judged on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clamp_core.errors import InputError
+from clamp_core.plan import Step
+from clamp_planner.pddl.model import Atom, Domain
+
+Facts = frozenset[Atom]
+
+
+class Moment(NamedTuple):
+    facts: Facts
+    events: Facts = frozenset()
+    """What a rule can say of the step that led here."""
+    failed: bool = False
+    """That step counts as done wherever it would break a rule, and as not done wherever it would meet one."""
+
+    @property
+    def readings(self) -> list[Facts]:
+        done = self.facts | self.events if self.events else self.facts
+        return [done, self.facts] if self.failed else [done]
+
+
+def moments_so_far(domain: Domain, history: Sequence[Step], now: Facts) -> list[Moment]:
+    """The state before each step, and then the present one, which replaces what the last step predicted."""
+    states = [*(frozenset(map(atom_of, _before(step))) for step in history), now]
+    return [
+        Moment(states[0]),
+        *(
+            Moment(state, domain.events_of(step.action, step.arguments), step.failed)
+            for step, state in zip(history, states[1:], strict=True)
+        ),
+    ]
+
+
+def tracked_so_far(history: Sequence[Step]) -> Sequence[str] | None:
+    """Facts that include the present values of the tracked predicates; None at the start of a task."""
+    if not history:
+        return None
+    before = _before(history[-1])
+    return before if history[-1].failed else history[-1].tracked
+
+
+def _before(step: Step) -> Sequence[str]:
+    # Taking it for a state with no facts would mean that no lid was on, and that no rule was set off.
+    if step.before is None:
+        raise InputError("The history must hold steps as the planner returned them, with every field.")
+    return step.before
+
+
+def atom_of(text: str) -> Atom:
+    predicate, *arguments = text.strip("() ").split() or [""]
+    return Atom(predicate, tuple(arguments))

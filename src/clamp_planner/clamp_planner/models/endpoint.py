@@ -1,0 +1,101 @@
+"""JSON requests to a model server, with timeouts and bounded retries, that a cancel can abandon."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+import urllib3
+
+from clamp_core.errors import InputError, SetupError
+from clamp_core.interrupt import checkpoint
+
+API_KEY_VARIABLE = "CLAMP_API_KEY"
+
+_TIMEOUT = urllib3.Timeout(connect=5, read=60)
+# Redirects are not followed, so that the key goes only to the address that the user gave.
+_RETRY = urllib3.Retry(
+    total=3,
+    read=1,
+    redirect=False,
+    backoff_factor=0.25,
+    allowed_methods=None,
+    status_forcelist=(429, 500, 502, 503, 504),
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
+_POLL_SECONDS = 0.05
+_QUOTED_CHARACTERS = 300
+
+Value = TypeVar("Value")
+
+
+class RejectedError(SetupError):
+    """The server understood the request, and will not serve it."""
+
+
+class Endpoint:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urllib3.util.parse_url(url)
+        except urllib3.exceptions.LocationParseError:
+            parts = urllib3.util.Url()
+        if not parts.host or parts.auth or parts.query:
+            raise InputError(
+                "A server's address looks like http://127.0.0.1:8080, with no password or query. "
+                f"Put a key in {API_KEY_VARIABLE}."
+            )
+        self.url = parts._replace(fragment=None).url.rstrip("/").removesuffix("/v1")
+        self._key = os.environ.get(API_KEY_VARIABLE, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{API_KEY_VARIABLE} must be one line of ASCII text.")
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._pool = urllib3.PoolManager(timeout=_TIMEOUT, retries=_RETRY, headers=headers)
+
+    def ask(self, path: str, body: dict[str, Any] | None, read: Callable[[Any], Value]) -> Value:
+        """A GET if there is no body. `read` takes what is wanted from the reply."""
+        response = self._awaited(lambda: self._request(path, body))
+        if response.status in (401, 403):
+            raise SetupError(f"The model server at {self.url} wants a valid key. Set {API_KEY_VARIABLE}.")
+        if response.status != 200:
+            said = " ".join(response.data.decode(errors="replace").split())
+            said = said.replace(self._key, "[key]") if self._key else said
+            raise (RejectedError if response.status == 400 else SetupError)(
+                f"The model server at {self.url} answered {path} with status {response.status}: "
+                f"{said[:_QUOTED_CHARACTERS]} Check the address and the server's log."
+            )
+        try:
+            return read(response.json())
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise SetupError(
+                f"The reply of {self.url} to {path} is not what llama.cpp or vLLM sends. "
+                "Check the address, and use a recent version."
+            ) from error
+
+    def _request(self, path: str, body: dict[str, Any] | None) -> urllib3.BaseHTTPResponse:
+        try:
+            return self._pool.request("POST" if body else "GET", self.url + path, json=body, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            reason = getattr(error, "reason", error)
+            raise SetupError(
+                f"No answer from the model server at {self.url} ({reason.__cause__ or reason}). "
+                "Check that it is running."
+            ) from error
+
+    @staticmethod
+    def _awaited(call: Callable[[], Value]) -> Value:
+        """On a daemon thread, which an executor's workers are not: they would hold up the exit."""
+        outcome: Future[Value] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        checkpoint()
+        threading.Thread(target=work, daemon=True).start()
+        while not wait([outcome], _POLL_SECONDS).done:
+            checkpoint()
+        return outcome.result()

@@ -1,0 +1,87 @@
+"""A key-value cache that keeps whatever prefix the next sequence shares with the last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from clamp_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Images have the same tokens whatever they show, so the cache must tell them apart."""
+
+    digest: bytes
+    start: int
+    """The position of its first token."""
+    inputs: Any = field(compare=False)
+    """The processor's output for the whole prompt."""
+
+
+class PrefixCache:
+    def __init__(self, weights: Any) -> None:
+        self._weights = weights
+        self._cache: Any = None
+        self._tokens: list[int] = []
+        self._picture: Picture | None = None
+        self._logits: Any = ()
+        """After each of the last tokens."""
+
+    def has_scored(self, tokens: list[int], picture: Picture | None) -> bool:
+        recent = len(self._tokens) - len(tokens) < len(self._logits)
+        return recent and picture == self._picture and tokens == self._tokens[: len(tokens)]
+
+    def log_probabilities(self, length: int) -> Any:
+        """Over the token that follows that many of those scored."""
+        return self._logits[length - len(self._tokens) - 1].float().log_softmax(-1)
+
+    def run(self, tokens: list[int], draft: Sequence[int], picture: Picture | None) -> None:
+        """Scores what follows the tokens, and what follows each token of the draft after them."""
+        import torch
+        from transformers import DynamicCache
+
+        draft = draft[: self._room_after(len(tokens))]
+        shared = self._shared(tokens[:-1], picture)
+        cache = self._cache if shared else DynamicCache()
+        cache.crop(shared - cache.get_seq_length())
+        # An interrupted pass leaves the layers at different lengths, so nothing is kept until it is over.
+        self._tokens, self._logits = [], ()
+        with torch.inference_mode():
+            inputs = self._inputs([*tokens, *draft], shared, picture)
+            output = self._weights(**inputs, cache=cache, use_cache=True, logits_to_keep=len(draft) + 1)
+        self._cache, self._tokens, self._picture = cache, [*tokens, *draft], picture
+        self._logits = output.logits[0, -len(draft) - 1 :]
+
+    def _shared(self, tokens: list[int], picture: Picture | None) -> int:
+        if picture != self._picture:
+            tokens = tokens[: min(p.start for p in (picture, self._picture) if p)]
+        pairs = list(zip(tokens, self._tokens, strict=False))
+        return next((index for index, (new, old) in enumerate(pairs) if new != old), len(pairs))
+
+    def _inputs(self, tokens: list[int], start: int, picture: Picture | None) -> dict[str, Any]:
+        import torch
+
+        device, model = self._weights.device, self._weights.base_model
+        everything = torch.tensor([tokens], device=device)
+        inputs = {"input_ids": everything[:, start:]}
+        given = picture.inputs.to(device=device, dtype=self._weights.dtype) if picture else {}
+        if picture and start <= picture.start:
+            inputs |= {key: value for key, value in given.items() if key.startswith(("pixel_", "image_"))}
+        # Qwen3-VL would take positions from an offset kept on the model, which any other prompt overwrites.
+        if hasattr(model, "rope_deltas"):
+            positions = torch.arange(len(tokens), device=device).expand(3, 1, -1)
+            if picture:
+                kinds = given["mm_token_type_ids"]
+                kinds = torch.nn.functional.pad(kinds, (0, len(tokens) - kinds.shape[1]))
+                positions, _ = model.get_rope_index(everything, kinds, given["image_grid_thw"])
+            inputs["position_ids"] = positions[..., start:]
+        return inputs
+
+    def _room_after(self, length: int) -> int | None:
+        limit = getattr(self._weights.config.get_text_config(), "max_position_embeddings", None)
+        if limit and length > limit:
+            raise InputError(
+                f"The prompt needs {length} tokens, but {self._weights.name_or_path} takes {limit}. "
+                "Use a model with a longer context, or none."
+            )
+        return limit - length if limit else None

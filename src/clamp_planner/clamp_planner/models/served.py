@@ -1,0 +1,92 @@
+"""A model behind a llama.cpp or vLLM server. It only scores tokens: the masks stay on this side."""
+
+from __future__ import annotations
+
+import base64
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from urllib.parse import urldefrag
+
+import numpy as np
+
+from clamp_core.arrays import Floats
+from clamp_core.errors import SetupError, suggest
+from clamp_planner.models.endpoint import Endpoint
+from clamp_planner.models.protocol import Draft, Prompt, shrunk
+from clamp_planner.models.servers import LlamaCpp, Scorer, Server, Vllm
+
+_SERVERS: dict[str, type[LlamaCpp | Vllm]] = {"llamacpp": LlamaCpp, "vllm": Vllm}
+_CACHED_SPELLINGS = 20_000
+# A server does not list its control tokens, but they all open with one of these.
+_CONTROL_START = re.compile(r"[<\[](?=\S)")
+
+
+class ServedModel:
+    """`url` may end in `#NAME` to pick one of several models. Nothing is sent until a model is needed."""
+
+    def __init__(self, url: str) -> None:
+        self._endpoint = Endpoint(url)
+        self._name = urldefrag(url).fragment
+        self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(_as_text(text)))
+
+    @cached_property
+    def end_token(self) -> int:
+        return self._server.end_token()
+
+    def load(self) -> None:
+        self.answer(Prompt("?")).score([], [self.end_token])
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._spelling(text)) if text else []
+
+    def answer(self, prompt: Prompt) -> _Answer:
+        return _Answer(self, prompt)
+
+    def scorer(self, prompt: Prompt) -> Scorer:
+        plain = replace(
+            prompt,
+            request=_as_text(prompt.request),
+            system=_as_text(prompt.system),
+            lead=_as_text(prompt.lead),
+            examples=tuple((_as_text(request), _as_text(answer)) for request, answer in prompt.examples),
+        )
+        png = io.BytesIO()
+        if prompt.image is not None:
+            shrunk(prompt.image).save(png, "PNG")
+        return self._server.scorer(plain, base64.b64encode(png.getvalue()).decode())
+
+    @cached_property
+    def _server(self) -> Server:
+        url = self._endpoint.url
+        owners = self._endpoint.ask("/v1/models", None, lambda r: {m["id"]: m["owned_by"] for m in r["data"]})
+        name = self._name or next(iter(owners), "")
+        if name not in owners:
+            raise SetupError(f"The server at {url} has no model '{name}'. {suggest(name, owners)}")
+        if owners[name] not in _SERVERS:
+            raise SetupError(f"The server at {url} is neither llama.cpp nor vLLM, so it cannot score tokens.")
+        return _SERVERS[owners[name]](self._endpoint, name)
+
+
+class _Answer:
+    def __init__(self, model: ServedModel, prompt: Prompt) -> None:
+        self._model = model
+        self._prompt = prompt
+        self.passes = 0
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return self._model.scorer(self._prompt)
+
+    def score(self, written: Sequence[int], candidates: Sequence[int], draft: Draft = tuple) -> Floats:
+        """The draft goes unused: llama.cpp cannot score one, and vLLM would skip its prefix cache."""
+        self.passes += 1
+        scores = self._scorer(list(written), list(candidates))
+        return np.array([scores.get(token, -np.inf) for token in candidates])
+
+
+def _as_text(text: str) -> str:
+    """In ASCII, because llama.cpp fails when the token that it samples is part of a character."""
+    return _CONTROL_START.sub(r"\g<0> ", text).encode("ascii", "backslashreplace").decode()

@@ -1,0 +1,82 @@
+"""A quick lower bound on the steps left: disjoint sets of operators, each of which a plan must use."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.task.monitors import Monitors
+from clamp_planner.task.operators import Operator
+from clamp_planner.task.task import Task
+
+_Clause = tuple[Literal, ...]
+"""One of these literals, all false now, must come true."""
+
+
+class _Landmark(NamedTuple):
+    size: int
+    operators: int
+    """A bit for each that can meet the clause."""
+    shared_needs: list[Literal]
+
+
+class Landmarks:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._known: dict[_Clause, _Landmark] = {}
+        self._width = max((op.index for op in task.operators), default=0) // 8 + 1
+        monitors = task.monitors.each if task.monitors else ()
+        self._owed = {Monitors.flag(n): m.response for n, m in enumerate(monitors) if m.owing}
+        self._lapsing = task.monitors.event_facts if task.monitors else frozenset()
+
+    def lower_bound(self, state: State) -> int:
+        task = self._task
+        if task.goal.holds(state):
+            return 0
+        wanted = [task.goal, *(response for flag, response in self._owed.items() if flag in state)]
+        clauses = list(dict.fromkeys(c for condition in wanted for c in self._unmet(condition, state)))
+        seen, landmarks = set(clauses), []
+        for clause in clauses:
+            landmarks.append(landmark := self._known.get(clause) or self._landmark(clause))
+            for need in landmark.shared_needs:
+                if (need[0] in state) != need[1] and (need,) not in seen:
+                    seen.add((need,))
+                    clauses.append((need,))
+        used = count = 0
+        for _, operators, _ in sorted(landmarks, key=lambda landmark: landmark.size):
+            if not operators & used:
+                used, count = used | operators, count + 1
+        # The next step is a landmark too.
+        return count + (not any(used >> op.index & 1 for op in task.applicable(state)))
+
+    def _unmet(self, condition: Condition, state: State) -> Iterator[_Clause]:
+        for fact in sorted(condition.true - state):
+            if self._has_achievers(fact, True):
+                yield ((fact, True),)
+        for fact in sorted(condition.false & state):
+            if self._has_achievers(fact, False):
+                yield ((fact, False),)
+        for choice in condition.choices:
+            ways = [next(self._unmet(alternative, state), None) for alternative in choice]
+            if all(ways):
+                yield tuple(part for way in ways for part in way or ())
+
+    def _has_achievers(self, fact: int, value: bool) -> bool:
+        """Monitors' facts and derived ones change with no operator naming them."""
+        return fact >= 0 and fact not in self._task.derived and (value or fact not in self._lapsing)
+
+    def _landmark(self, clause: _Clause) -> _Landmark:
+        operators = [op for part in clause for op in self._task.achievers[part]]
+        needs = [op.precondition for op in operators] or [Condition()]
+        shared = Condition(
+            needs[0].true.intersection(*(need.true for need in needs)),
+            needs[0].false.intersection(*(need.false for need in needs)),
+        )
+        shared_needs = [need for need in shared.required if self._has_achievers(*need)]
+        self._known[clause] = _Landmark(len(operators), self._bits(operators), shared_needs)
+        return self._known[clause]
+
+    def _bits(self, operators: Iterable[Operator]) -> int:
+        packed = bytearray(self._width)
+        for op in operators:
+            packed[op.index >> 3] |= 1 << (op.index & 7)
+        return int.from_bytes(packed, "little")

@@ -1,0 +1,37 @@
+"""A ground task, and the easier ones that keep only some of its goals and rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from clamp_core.plan import Step
+from clamp_planner.pddl.model import TRUE, And, Domain, Formula, Problem, conjuncts
+from clamp_planner.search.space import Space
+from clamp_planner.task.bans import Bans
+from clamp_planner.task.grounding import Grounding
+from clamp_planner.task.monitors import Monitor
+from clamp_planner.task.rules import monitors_after, under_rules
+
+
+class Question:
+    def __init__(
+        self, domain: Domain, problem: Problem, history: Sequence[Step] = (), bans: Bans | None = None
+    ) -> None:
+        self.grounding = Grounding(domain, problem)
+        self.bans = bans = bans or Bans()
+        self.goals = conjuncts(problem.goal or TRUE)
+        self.monitors = monitors_after(self.grounding, history)
+        task = self.grounding.task
+        allowed = [op for op in task.operators if not bans.against(op.action, op.arguments)]
+        self.lawless = Space(replace(task, operators=allowed))
+        """With every goal and no rule."""
+
+    @cached_property
+    def whole(self) -> Space:
+        return self.keeping(self.goals, self.monitors)
+
+    def keeping(self, goals: Sequence[Formula], monitors: Sequence[Monitor]) -> Space:
+        if len(goals) == len(self.goals) and not monitors:
+            return self.lawless
+        task = replace(self.lawless.task, goal=self.grounding.condition(And(tuple(goals))))
+        return Space(under_rules(task, self.grounding, monitors))

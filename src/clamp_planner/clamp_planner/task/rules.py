@@ -1,0 +1,107 @@
+"""Puts a ground task under safety rules.
+
+The monitors alone decide what breaks a rule. The preconditions added here only repeat that in a form
+which heuristics and proofs can read.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from clamp_core.interrupt import checkpoint
+from clamp_core.plan import Step
+from clamp_planner.pddl.model import And, Formula, Not, Or, Rule, literals, rule_instances
+from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, Literal, all_of, any_of, literal
+from clamp_planner.task.grounding import Grounding
+from clamp_planner.task.monitors import Monitor, Monitors
+from clamp_planner.task.operators import Operator
+from clamp_planner.task.task import Task
+from clamp_planner.validate import World
+
+_FALSE = Or()
+
+
+def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monitor]:
+    """One for each rule, having watched the history and the present state."""
+    domain, problem = grounding.domain, grounding.problem
+    if not (rules := rule_instances(domain, problem)):
+        return []
+    world = World(domain, problem)
+    trace = [moment.readings for moment in world.moments(history)]
+    definitions = {d.fact: d.body for stratum in grounding.task.strata for d in stratum if not d.recursive}
+
+    @cache
+    def spelled_out(fact: int, value: bool) -> Condition:
+        if fact not in definitions:
+            return literal(fact, value)
+        return (definitions[fact] if value else definitions[fact].negated()).rewritten(spelled_out)
+
+    monitors = []
+    for rule in rules:
+        checkpoint()
+        trigger, response = _roles(rule)
+        of_steps = any(atom.predicate in domain.events for atom, _ in literals(And(rule.formulas)))
+        conditions = [grounding.condition(formula).rewritten(spelled_out) for formula in (trigger, response)]
+        monitor = Monitor(rule, conditions[0], conditions[1], of_steps, Monitor.first_memory(rule))
+        memory = monitor.memory
+        for readings in trace:
+            triggered = any(world.holds(trigger, facts, {}) for facts in readings)
+            answered = all(world.holds(response, facts, {}) for facts in readings)
+            memory = None if memory is None else monitor.after(memory, triggered, answered)
+        monitors.append(replace(monitor, memory=memory))
+    return monitors
+
+
+def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Task:
+    if not each:
+        return task
+    monitors = Monitors(each, grounding.events)
+    hazards: dict[Literal, list[tuple[int, Condition]]] = defaultdict(list)
+    for number, monitor in enumerate(each):
+        for way in () if monitor.owing else monitor.trigger.alternatives:
+            for part in way.literals():
+                hazards[part].append((number, way))
+
+    def guarded(op: Operator) -> Operator:
+        checkpoint()
+        made_true = op.may_add | monitors.events.get(op.index, NO_FACTS)
+        changes = [*((fact, True) for fact in made_true), *((fact, False) for fact in op.may_delete)]
+        guards = []
+        for number, way in dict.fromkeys(hazard for change in changes for hazard in hazards.get(change, ())):
+            avoided = way.rewritten(partial(_surely_after, task, monitors, op)).negated()
+            allowed = (
+                NEVER if each[number].rule.operator == "always" else literal(monitors.flag(number), False)
+            )
+            guards.append(any_of([avoided, allowed]))
+        return replace(op, precondition=all_of([op.precondition, *guards])) if guards else op
+
+    at_end = (m.response for m in each if m.rule.operator == "at end" and not m.of_steps)
+    return replace(
+        task,
+        operators=[op for op in map(guarded, task.operators) if op.precondition is not NEVER],
+        goal=all_of([task.goal, monitors.accepting, *at_end]),
+        monitors=monitors,
+    )
+
+
+def _roles(rule: Rule) -> tuple[Formula, Formula]:
+    """The trigger, which is forbidden or calls for a response, and that response."""
+    first, last = rule.formulas[0], rule.formulas[-1]
+    if rule.operator in ("always", "at-most-once"):
+        return Not(first) if rule.operator == "always" else first, _FALSE
+    return first if len(rule.formulas) == 2 else _FALSE, last
+
+
+def _surely_after(task: Task, monitors: Monitors, op: Operator, fact: int, value: bool) -> Condition:
+    """A condition on the state before the operator, under which the literal holds after it."""
+    if fact in monitors.event_facts:
+        return ALWAYS if (fact in monitors.events.get(op.index, NO_FACTS)) == value else NEVER
+    if fact in task.derived:
+        return NEVER
+    needs = op.precondition
+    held = ALWAYS if fact in needs.true else NEVER if fact in needs.false else literal(fact)
+    added = ALWAYS if fact in op.adds else any_of(e.condition for e in op.conditional if fact in e.adds)
+    gone = ALWAYS if fact in op.deletes else any_of(e.condition for e in op.conditional if fact in e.deletes)
+    true = any_of([added, all_of([held, gone.negated()])])
+    return true if value else true.negated()
