@@ -5,13 +5,13 @@ PIP_INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
 ROS_ENV := ros2_ws/env.sh
 
-.PHONY: demo test install renderer ros-install ros-demo ros-shell
+.PHONY: demo test install renderer ros-install ros-demo ros-shell llama-server
 
 # Options go in ARGS: make demo ARGS='"put the lemon on the plate" --seed 2'
 demo: renderer
 	$(BIN)/clamp demo $(ARGS)
 
-test: $(if $(ROS_DISTRO),,$(VENV)/.dev) ros-install
+test: $(if $(ROS_DISTRO),,$(VENV)/.dev) ros-install llama-server
 	@$(ROS_ENV) python -m clamp_sim.check
 	$(ROS_ENV) ruff check .
 	$(ROS_ENV) ruff format --check .
@@ -33,6 +33,13 @@ ros-shell: ros-install
 	@$(ROS_ENV) bash -c "$$CLAMP_COMMAND"
 
 install: $(VENV)/.installed
+
+# For the tests of served models, which are skipped without it.
+llama-server:
+	@if command -v llama-server >/dev/null || test -x .llama/bin/llama-server; then :; \
+	elif command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/.llama" --channel conda-forge 'llama.cpp=*=cpu*'; \
+	else echo "No llama-server, so its tests will be skipped. Install llama.cpp or micromamba to run them."; fi
 
 # Fails with the line that installs OpenGL, if it is missing.
 renderer: install

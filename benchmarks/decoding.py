@@ -1,4 +1,4 @@
-"""Constrained decoding beside one forward pass, free generation and a grammar, on the same model and prompts."""
+"""Our decoding beside one forward pass, free generation and a grammar, on the same model and prompts."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -98,7 +98,8 @@ class Bench:
         tokens = self._prompt(problem) + self.model.encode("".join(f"{step}\n" for step in ours.steps))
         with torch.inference_mode():
             inputs = torch.tensor([tokens], device=self._weights.device)
-            one_pass = _timed(lambda: self._weights(input_ids=inputs, logits_to_keep=count).logits.cpu())
+            last = torch.arange(-count, 0, device=self._weights.device)
+            one_pass = _timed(lambda: self._weights(input_ids=inputs, logits_to_keep=last).logits.cpu())
         generate = _timed(lambda: self._generate(problem, min_new_tokens=count, max_new_tokens=count))
         return ours.stats.seconds, ours.stats.model_passes, one_pass, generate, warm.stats.seconds
 

@@ -1,15 +1,11 @@
 """Runs CLAMP and other planners as whole programs, timed and measured alike."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from shutil import copyfile
@@ -70,25 +66,13 @@ def _fast_downward(arguments: Sequence[str | Path], limit: float) -> Run:
 
 
 def _measured(command: Sequence[str | Path], folder: str, limit: float) -> Run:
+    """Through GNU time, since a direct child's peak memory would start from this process's."""
+    wrapped = ["time", "--format=%M", "--output=memory", "timeout", "--kill-after=1", str(limit), *command]
     with Path(folder, "output").open("w") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
-        )
-
-        def end() -> None:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-        timer = threading.Timer(limit, end)
-        timer.start()
-        try:
-            _, status, usage = os.wait4(process.pid, 0)
-        finally:
-            timer.cancel()
-            end()
-        process.returncode = os.waitstatus_to_exitcode(status)
-    return Run(None, time.perf_counter() - start, usage.ru_maxrss / 1024, str(process.returncode))
+        code = subprocess.run(wrapped, cwd=folder, stdout=output, stderr=subprocess.DEVNULL).returncode
+    kilobytes = int(Path(folder, "memory").read_text().split()[-1])
+    return Run(None, time.perf_counter() - start, kilobytes / 1024, str(code))
 
 
 def _steps(path: Path) -> list[str] | None:

@@ -61,6 +61,27 @@ def test_a_task_ends_true_in_the_simulator(cell, instruction, true, steps):
     assert true in true_relations(cell.world)
 
 
+def test_order_and_prohibition_outlive_a_replan(cell):
+    result = run(
+        cell,
+        "put the green block in the bowl after the apple, without touching the mug",
+        after_look=lambda n: n == 0 and shift(cell.world, "apple", 0.6, 0.1),
+    )
+    assert (result.status, result.replans, len(result.rules)) == ("ok", 1, 2), result.message
+    assert [step.failed for step in result.steps] == [True, False, False, False, False]
+    assert ["apple" in step.arguments[0] for step in result.steps] == [True, True, True, False, False]
+
+
+def test_a_rule_that_someone_else_breaks_ends_the_task(cell):
+    result = run(
+        cell,
+        "put the apple in the bowl and don't put the mug on the plate",
+        before_look=lambda n: n == 1 and shift(cell.world, "mug", 0.42, 0.24, z=0.02),
+    )
+    assert (result.status, len(result.steps)) == ("failed", 1)
+    assert "is already broken" in result.message
+
+
 def test_a_thing_moved_after_the_look_is_missed_then_found(cell):
     result = run(
         cell,

@@ -1,11 +1,14 @@
 """Lets a caller end long work. The work calls `checkpoint` often, and needs to know nothing else."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from clamp_core.errors import DeadlineError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
 _pauses: list[float] = []
@@ -24,6 +27,14 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _checks.reset(token)
+
+
+def collect_garbage_rarely() -> None:
+    """For a program's entry point. A large task makes millions of objects and no cycles.
+
+    By default, collections take a third of its time, in pauses that no checkpoint can end.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def working_time() -> float:

@@ -26,8 +26,11 @@ ITEMS = [f"item{i}" for i in range(20)]
 INIT = " ".join(f"(on-table {name})" for name in ITEMS)
 CROWDED = tabletop_problem(f"{' '.join(ITEMS)} - item jar - container", INIT).text
 SMALL = tabletop_problem("pen - item jar - container", "(on-table pen)").text
-# No proof here finds the cycle, so the search runs until it is stopped.
-ENDLESS = {"problem": CROWDED, "goal": "(on item0 item1) (on item1 item2) (on item2 item3) (on item3 item0)"}
+# Ten things cannot each go on one of nine others. No proof here shows it, so the search runs until stopped.
+ENDLESS = {
+    "problem": CROWDED,
+    "goal": " ".join(f"(or {' '.join(f'(on {top} {base})' for base in ITEMS[11:])})" for top in ITEMS[:10]),
+}
 
 
 def scene():
@@ -94,8 +97,8 @@ def test_a_request_brings_its_own_domain_history_and_bans(planner):
         ({"goal": "(in pen jarr)", "problem": SMALL}, ErrorCode.INVALID_INPUT, "Did you mean 'jar'"),
         (
             {"goal": "(in pen jar)", "problem": SMALL, "rules": "(always (open jar))"},
-            ErrorCode.INVALID_INPUT,
-            "rules",
+            ErrorCode.NO_PLAN,
+            "(always (open jar))",
         ),
         (
             {"goal": "(in pen jar)", "problem": SMALL, "banned_actions": ["pik"]},
@@ -114,6 +117,22 @@ def test_every_no_has_its_code_and_cause(planner, fields, code, said):
     answer = planner.client.plan(**fields)
     assert (answer.error_code, answer.plan.steps) == (code, [])
     assert said in answer.error_msg
+
+
+def test_rules_outlive_a_callers_own_replan(planner):
+    rules = "(sometime (in pen jar))"
+    first = planner.client.plan(goal="(on-table pen)", problem=SMALL, rules=rules)
+    assert ([step.action for step in first.plan.steps][:3], first.rules) == (
+        ["pick", "put-in", "take-out"],
+        [rules],
+    )
+    asked = {"goal": "(on-table pen)", "problem": SMALL, "rules": rules}
+    again = planner.client.plan(history=first.plan.steps, **asked)
+    assert (again.error_code, again.plan.steps) == (ErrorCode.NONE, [])
+    assert not planner.client.validate(Plan(), **asked).valid
+    assert planner.client.validate(Plan(), history=first.plan.steps, **asked).valid
+    bare = planner.client.plan(history=[Step(action="pick", arguments=["pen"])], **asked)
+    assert bare.error_code == ErrorCode.INVALID_INPUT
 
 
 def test_with_no_problem_the_published_scene_is_used_while_it_is_recent(planner):

@@ -7,6 +7,7 @@ import pytest
 
 from clamp_core.config import Models
 from clamp_core.errors import SetupError
+from clamp_core.interrupt import interrupted_by
 from clamp_core.model_cache import load_model, without_video
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
@@ -126,6 +127,34 @@ def test_cached_scores_equal_a_fresh_pass_whatever_ran_between(tiny, image):
         cached = answer.score(tiny.encode(text), candidates)
         fresh = HuggingFaceModel(tiny._name, "cpu").answer(prompt).score(tiny.encode(text), candidates)
         np.testing.assert_allclose(cached, fresh, atol=1e-3)
+
+
+def test_a_draft_answers_later_calls_without_a_pass(tiny):
+    prompt, tokens = Prompt("draft", image=picture(2)), tiny.encode("(pick a)\n")
+    answer = tiny.answer(prompt)
+    drafted = [answer.score(tokens[:n], range(40), lambda n=n: tokens[n:]) for n in range(len(tokens))]
+    tiny.forget()
+    stepwise = [tiny.answer(prompt).score(tokens[:n], range(40)) for n in range(len(tokens))]
+    assert answer.passes == 1
+    np.testing.assert_allclose(drafted, stepwise, atol=1e-3)
+
+
+def test_a_replan_with_a_new_image_reuses_the_text_before_it_even_after_a_cancel(tiny):
+    first, second = (Prompt("now", lead="the same objects " * 5, image=picture(seed)) for seed in (3, 4))
+    tiny.forget()
+    fresh = tiny.answer(second).score([], range(40))
+    tiny.answer(first).score([], range(40))
+    fed = []
+    hook = tiny._weights.get_input_embeddings().register_forward_pre_hook(
+        lambda _, ids: fed.append(ids[0].numel())
+    )
+    np.testing.assert_allclose(tiny.answer(second).score([], range(40)), fresh, atol=1e-3)
+    hook.remove()
+    assert fed[0] < len(tiny.begin(second)[0]) - len(tiny.encode(second.lead))
+    checks = iter([None, None])
+    with interrupted_by(checks.__next__), pytest.raises(StopIteration):
+        tiny.answer(first).score([], range(40))
+    np.testing.assert_allclose(tiny.answer(second).score([], range(40)), fresh, atol=1e-3)
 
 
 def test_the_image_reaches_the_model(tiny):

@@ -12,9 +12,9 @@ from typing import NoReturn
 from clamp_bringup.cli import check, demo, perceive, plan, record, replay, validate
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
 from clamp_core.errors import ClampError, DeadlineError, InputError, RefusalError
+from clamp_core.interrupt import collect_garbage_rarely
 from clamp_core.progress import show_progress
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _COMMANDS = {
     "demo": demo,
     "perceive": perceive,
@@ -89,8 +89,8 @@ def _parser() -> ArgumentParser:
 
 def program() -> int:
     """`main` for a process of its own."""
-    # Planning makes millions of objects and no cycles, so collecting often, or at exit, is wasted time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_rarely()
     exit_code = main()
+    # Spares the collection at exit.
     gc.freeze()
     return exit_code

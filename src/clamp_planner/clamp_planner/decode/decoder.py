@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_planner.decode.draft import Drafter
 from clamp_planner.decode.trie import Trie, spelled
 from clamp_planner.guide.protocol import Guide
 from clamp_planner.models.protocol import Draft, LanguageModel, Prompt
@@ -18,7 +19,6 @@ _WORST = -1e30
 _LINE_END = ")\n"
 # Settling this many doubtful actions by search costs less than a pass of the model.
 _FEW_LINES = 8
-_FIRST_DRAFT, _SHORTEST_DRAFT, _LONGEST_DRAFT = 64, 16, 256
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Sampling:
 
     def ranked(self, scores: Floats, position: int) -> list[int]:
         """Best first. Taking the first admissible entry samples from the masked distribution (Gumbel)."""
-        scores = np.nan_to_num(scores.astype(float), nan=_WORST, neginf=_WORST, posinf=-_WORST)
+        scores = _finite(scores)
         if self.temperature:
             # Noise depends on the position alone, so skipping forced tokens cannot shift later draws.
             noise = np.random.default_rng([self.seed, position]).gumbel(size=len(scores))
@@ -78,14 +78,14 @@ class Decoder:
         self._written: list[int] = []
         self._spelled = cache(partial(spelled, model))
         self._drafting = draft
-        self._last_pass: int | None = None
-        """How many tokens had been written by then."""
+        self._drafter = Drafter(position, self._spelling)
 
     def decode(self) -> Decoded:
         position = self._position
         # A tidy plan stops at the goal, so ending is never a choice.
         while position.witness:
-            position.advance(self._write_line())
+            position.advance(operator := self._write_line())
+            self._drafter.note_line(operator)
         return Decoded(position.prefix, position.exact, self._answer.passes, len(self._written))
 
     def _write_line(self) -> Operator:
@@ -109,7 +109,7 @@ class Decoder:
             options = {token: promising(child) for token, child in live.items()}
             token = self._forced(options) if self._skip_forced else None
             if token is None:
-                ranked = self._ranked(live, ratios, partial(self._draft, promising(node), node.depth))
+                ranked = self._ranked(node, live, ratios, promising(node))
                 token = next(token for token in ranked if any(map(position.admits, options[token])))
             self._written.append(token)
             node = live[token]
@@ -123,30 +123,26 @@ class Decoder:
         first = next(open_tokens)
         return first if next(open_tokens, None) is None else None
 
-    def _ranked(self, children: dict[int, Trie], ratios: Floats, draft: Draft) -> list[int]:
-        tokens = list(children)
-        scores = self._answer.score(self._written, tokens, draft if self._drafting else tuple)
+    def _ranked(
+        self, node: Trie, children: dict[int, Trie], ratios: Floats, lines: list[Operator]
+    ) -> list[int]:
+        """`lines` are those that the node may still become."""
+        tokens, drafter = list(children), self._drafter
+        drafter.expect(lines)
+        draft: Draft = partial(drafter.draft, lines, node.depth) if self._drafting else tuple
+        scores = _finite(self._answer.score(self._written, tokens, draft))
         if self._guide:
-            lookahead = [
-                np.logaddexp.reduce(ratios[c.lines]) - np.log(len(c.lines)) for c in children.values()
-            ]
-            scores = np.nan_to_num(scores, nan=-np.inf, posinf=-_WORST) + lookahead
+            scores += [np.logaddexp.reduce(ratios[c.lines]) - np.log(len(c.lines)) for c in children.values()]
+        begun = self._spelling(lines[0], first=False)[: node.depth]
+        drafter.note_scores(begun, tokens, _finite(scores))
         return [tokens[index] for index in self._sampling.ranked(scores, len(self._written))]
-
-    def _draft(self, candidates: Sequence[Operator], depth: int) -> list[int]:
-        """The rest of a likely line and of its witness: twice as far as the last pass carried."""
-        position = self._position
-        limit = _FIRST_DRAFT if self._last_pass is None else 2 * (len(self._written) - self._last_pass)
-        limit, self._last_pass = min(max(limit, _SHORTEST_DRAFT), _LONGEST_DRAFT), len(self._written)
-        likely = position.witness[0] if position.witness[0] in candidates else candidates[0]
-        tokens = self._spelling(likely, first=not position.prefix)[depth:]
-        for operator in (position.repaired(likely) or ())[:-1]:
-            if len(tokens) < limit:
-                tokens += self._spelling(operator, first=False)
-        return tokens
 
     def _spelling(self, operator: Operator, first: bool) -> list[int]:
         return list(self._spelled("" if first else _LINE_END, f"{operator.step}\n"))
+
+
+def _finite(scores: Floats) -> Floats:
+    return np.asarray(np.nan_to_num(scores.astype(float), nan=_WORST).clip(_WORST, -_WORST))
 
 
 def _log_ratios(guide: Guide | None, position: Admission, operators: Sequence[Operator]) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from clamp_core.errors import InputError
+from clamp_planner.models.attention import share_keys_between_heads
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Picture:
 
 class PrefixCache:
     def __init__(self, weights: Any) -> None:
+        share_keys_between_heads(weights)
         self._weights = weights
         self._cache: Any = None
         self._tokens: list[int] = []
@@ -48,7 +50,9 @@ class PrefixCache:
         self._tokens, self._logits = [], ()
         with torch.inference_mode():
             inputs = self._inputs([*tokens, *draft], shared, picture)
-            output = self._weights(**inputs, cache=cache, use_cache=True, logits_to_keep=len(draft) + 1)
+            # Given a count instead, torch would copy the whole output layer to multiply a slice by it.
+            last = torch.arange(-len(draft) - 1, 0, device=self._weights.device)
+            output = self._weights(**inputs, cache=cache, use_cache=True, logits_to_keep=last)
         self._cache, self._tokens, self._picture = cache, [*tokens, *draft], picture
         self._logits = output.logits[0, -len(draft) - 1 :]
 

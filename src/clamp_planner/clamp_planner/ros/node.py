@@ -13,7 +13,7 @@ from geometry_msgs.msg import PoseStamped
 
 from clamp_core.config import Models
 from clamp_core.errors import InputError
-from clamp_core.interrupt import interrupted_by, time_limit
+from clamp_core.interrupt import collect_garbage_rarely, interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
 from clamp_core.ros.conversions import scene_from, source_from, step_from, step_message
@@ -152,4 +152,5 @@ def _fill(result: Any, planned: PlanResult) -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     run_node(PlannerNode)

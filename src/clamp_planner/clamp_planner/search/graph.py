@@ -9,7 +9,7 @@ from clamp_planner.search.space import Space
 from clamp_planner.task.condition import State
 from clamp_planner.task.operators import Operator
 
-_WORK = 400_000
+_WORK = 200_000
 _BOUND_WORK = 100
 
 

@@ -34,17 +34,18 @@ class Landmarks:
             return 0
         wanted = [task.goal, *(response for flag, response in self._owed.items() if flag in state)]
         clauses = list(dict.fromkeys(c for condition in wanted for c in self._unmet(condition, state)))
-        seen, landmarks = set(clauses), []
-        for clause in clauses:
-            landmarks.append(landmark := self._known.get(clause) or self._landmark(clause))
-            for need in landmark.shared_needs:
-                if (need[0] in state) != need[1] and (need,) not in seen:
-                    seen.add((need,))
-                    clauses.append((need,))
-        used = count = 0
-        for _, operators, _ in sorted(landmarks, key=lambda landmark: landmark.size):
-            if not operators & used:
-                used, count = used | operators, count + 1
+        seen, used, count = set(clauses), 0, 0
+        # Where landmarks overlap, those nearer the goal go first, and then the smaller.
+        while clauses:
+            landmarks = [self._known.get(clause) or self._landmark(clause) for clause in clauses]
+            clauses = []
+            for _, operators, shared_needs in sorted(landmarks, key=lambda landmark: landmark.size):
+                if not operators & used:
+                    used, count = used | operators, count + 1
+                for need in shared_needs:
+                    if (need[0] in state) != need[1] and (need,) not in seen:
+                        seen.add((need,))
+                        clauses.append((need,))
         # The next step is a landmark too.
         return count + (not any(used >> op.index & 1 for op in task.applicable(state)))
 
