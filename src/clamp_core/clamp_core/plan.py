@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from clamp_core.arrays import Pixels
 from clamp_core.scene import Relation, Scene
 
 Status = Literal["ok", "no_plan", "refused", "timeout", "invalid"]
@@ -58,6 +59,33 @@ class PlanRequest:
     """Actions that the plan must not use: `pick`, or `(pick apple)` for one of its uses."""
     skills_only: bool = False
     """Use only actions that have a skill, since the plan will be executed."""
+    image: Pixels | None = field(default=None, compare=False, repr=False)
+    """Shown to the model if the scene has none."""
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    """A token, or with no model a whole step."""
+    model: float | None
+    """The model's probability."""
+    guide: float | None = None
+    """What the guide added to its logarithm, less what it added for its own favourite."""
+    removed: str = ""
+    """Why the masks took it away, if they did."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    step: int
+    """Counted from 1."""
+    begun: str
+    """What the step's line held so far."""
+    options: tuple[Option, ...]
+    """In the model's order."""
+    chosen: str
+    guide_decided: bool
+    """Whether another option would have been taken with no guide."""
 
 
 @dataclass(frozen=True)
@@ -91,4 +119,6 @@ class PlanResult:
     """With `no_plan`: parts of the goal that cannot all be reached."""
     blocking_rules: tuple[str, ...] = ()
     """With `no_plan`: the fewest rules that leave no plan."""
+    choices: tuple[Choice, ...] = ()
+    """If an explanation was asked for."""
     stats: PlanStats = field(default_factory=PlanStats)

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -33,3 +34,13 @@ def with_progress(items: Sequence[Item], title: str) -> Iterable[Item]:
     to_stream = any(isinstance(handler, logging.StreamHandler) for handler in logging.getLogger().handlers)
     quiet = not (to_stream and logging.getLogger(__name__).isEnabledFor(logging.INFO))
     return tqdm(items, desc=title, disable=quiet, delay=1, mininterval=1, leave=False)
+
+
+@contextmanager
+def without_chatter() -> Iterator[None]:
+    """Hides progress messages, which would bury a bar."""
+    logging.disable(logging.INFO)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)

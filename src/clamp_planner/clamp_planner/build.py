@@ -7,6 +7,7 @@ from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
+from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
@@ -67,6 +68,15 @@ def build_model(name: str, device: str = "auto") -> LanguageModel | None:
 
         return ServedModel(name)
     return None if name.lower() == NO_MODEL else HuggingFaceModel(name, device)
+
+
+def build_guide(name: str) -> GuideChoice:
+    """From `count`, `none`, or the path of a trained guide."""
+    if name.lower() in ("count", "none"):
+        return "count" if name.lower() == "count" else "none"
+    from clamp_planner.guide.file import read_guide
+
+    return read_guide(Path(name).expanduser())
 
 
 def _wording(binding: Binding) -> dict[Sense, list[str]]:

@@ -11,3 +11,4 @@ MAX_EXPANSION = 3_000_000
 MAX_RULES = 20_000
 """With every outer `forall` written out."""
 MAX_INSTRUCTION_LENGTH = 2_000
+MAX_HIDDEN_STATES = 512

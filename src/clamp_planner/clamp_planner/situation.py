@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import PlanRequest, PlanResult, SkillCall, Source, Step
+from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.goal.goal import Goal
 from clamp_planner.history import Facts, tracked_so_far
+from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import TRUE, And, Domain, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
 from clamp_planner.pddl.rules import read_rules
@@ -46,8 +48,15 @@ class Situation:
     def adopt(self, goal: Goal) -> None:
         self.problem = replace(self.problem, goal=And(goal.parts))
         self._add(goal.rules)
+        vars(self).pop("understood", None)
 
     @property
+    def prompt(self) -> Prompt:
+        request = self.request
+        image = request.scene.image if request.scene and request.scene.image is not None else request.image
+        return plan_prompt(self._domain, self.problem, request.instruction, image)
+
+    @cached_property
     def understood(self) -> PlanResult:
         """What any answer says of the request."""
         bound, parts = self._bound, conjuncts(self.problem.goal or TRUE)

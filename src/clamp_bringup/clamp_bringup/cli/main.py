@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from typing import NoReturn
 
-from clamp_bringup.cli import check, demo, perceive, plan, record, replay, validate
+from clamp_bringup.cli import check, demo, guide, perceive, plan, record, replay, validate
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
 from clamp_core.errors import ClampError, DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import collect_garbage_rarely
@@ -21,6 +21,7 @@ _COMMANDS = {
     "plan": plan,
     "validate": validate,
     "check": check,
+    "guide": guide,
     "record": record,
     "replay": replay,
 }

@@ -9,10 +9,14 @@ from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import DeadlineError, InputError
 from clamp_core.files import read_pddl
-from clamp_core.plan import PlanRequest, PlanResult
-from clamp_planner.build import build_planner
-from clamp_planner.decode.decoder import Sampling
+from clamp_core.plan import Choice, PlanRequest, PlanResult
+from clamp_planner.build import build_guide, build_planner
+from clamp_planner.decode.settings import Sampling
 from clamp_planner.planner import ConstrainedPlanner, Decoding
+
+_ADAPT_SAMPLES = 8
+_DECISIVE_WEIGHT = 1e9
+_OPTIONS_SHOWN = 6
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +36,23 @@ def add_planning_options(parser: ArgumentParser) -> None:
         "--goal", metavar="FORMULA", help="in place of the problem's :goal or the instruction"
     )
     parser.add_argument(
-        "--guide", choices=["count", "none"], default="count", help="the lookahead (%(default)s)"
+        "--guide", metavar="count|none|FILE", default="count", help="the lookahead (%(default)s)"
+    )
+    parser.add_argument(
+        "--guide-weight",
+        type=options.amount,
+        metavar="W",
+        default=Decoding.weight,
+        help="beside the model (%(default)s)",
+    )
+    parser.add_argument(
+        "--adapt",
+        choices=["none", "request"],
+        default="none",
+        help="fit a trained guide to this request first",
+    )
+    parser.add_argument(
+        "--explain", action="store_true", help="show each choice of the model, the masks and the guide"
     )
     parser.add_argument("--horizon", type=options.whole_number, metavar="K", help="the most steps allowed")
     parser.add_argument(
@@ -74,12 +94,17 @@ def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
     if arguments.goal is not None and not arguments.goal.strip():
         raise InputError("--goal is empty. Write a formula such as '(on apple plate)'.")
     decoding = Decoding(
-        arguments.guide,
+        build_guide(arguments.guide),
         arguments.horizon,
         sampling=Sampling(arguments.temperature, arguments.seed),
         timeout=arguments.timeout or Decoding.timeout,
+        weight=min(arguments.guide_weight, _DECISIVE_WEIGHT),
+        adapt_samples=_ADAPT_SAMPLES * (arguments.adapt == "request"),
+        explain=arguments.explain,
     )
-    return build_planner(options.models_from(arguments), arguments.domain, decoding, for_scenes)
+    planner = build_planner(options.models_from(arguments), arguments.domain, decoding, for_scenes)
+    planner.require_guide_fits()
+    return planner
 
 
 def outcome_of(result: PlanResult) -> Outcome:
@@ -92,6 +117,7 @@ def outcome_of(result: PlanResult) -> Outcome:
         "blocking_rules": result.blocking_rules,
         "assumed": result.assumed,
         "untyped": result.untyped,
+        "choices": [asdict(choice) for choice in result.choices],
     }
     return Outcome(result.status, result.message, details, _lines(result))
 
@@ -105,4 +131,22 @@ def _lines(result: PlanResult) -> list[str]:
         "Seen, with no type": ", ".join(result.untyped) if result.status != "refused" else "",
     }
     lines = [*(f"{title}: {text}" for title, text in notes.items() if text), result.message]
+    lines += [line for choice in result.choices for line in _explained(choice)]
     return [*(f"; {line}" for line in lines), *map(str, result.steps)] if result.status == "ok" else lines
+
+
+def _explained(choice: Choice) -> list[str]:
+    place = f"Step {choice.step}" + f", after {choice.begun!r}" * bool(choice.begun)
+    lines = [
+        f"{place}: took {choice.chosen!r}" + ", which the guide lifted to the top" * choice.guide_decided
+    ]
+    shown = [o for n, o in enumerate(choice.options) if n < _OPTIONS_SHOWN or o.text == choice.chosen]
+    for option in shown:
+        model = "" if option.model is None else f"model {option.model:6.1%}  "
+        verdict = (
+            f"removed: {option.removed.removeprefix(option.text + ' ')}"
+            if option.removed
+            else f"guide {option.guide:+.2f}"
+        )
+        lines.append(f"    {option.text!r:14} {model}{verdict}")
+    return lines + [f"    and {more} more" for more in [len(choice.options) - len(shown)] if more]

@@ -10,7 +10,7 @@ import numpy as np
 from geometry_msgs.msg import Point, Vector3
 from sensor_msgs.msg import PointCloud2, PointField, RegionOfInterest
 
-from clamp_core.arrays import Floats, vector3
+from clamp_core.arrays import Floats, Pixels, vector3
 from clamp_core.errors import InputError, suggest
 from clamp_core.image_messages import raw_color
 from clamp_core.plan import SkillCall, Source, Step
@@ -44,10 +44,14 @@ def scene_from(message: Any, image: Any = None) -> Scene:
     for relation in relations:
         _check(relation, set(names))
     relations += [Relation("on", name, TABLE) for name in sorted(set(names) - set(subjects))]
-    pixels = raw_color(image, "The request's image") if image is not None and len(image.data) else None
+    pixels = image_from(image)
     return Scene(
         entities, tuple(relations), message.table_height, pose_from(message.camera_pose, "the camera"), pixels
     )
+
+
+def image_from(image: Any) -> Pixels | None:
+    return raw_color(image, "The request's image") if image is not None and len(image.data) else None
 
 
 def step_message(step: Step) -> Any:

@@ -1,39 +1,23 @@
 """Writes a plan one admitted action at a time, asking the model only where there is a choice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_planner.decode.draft import Drafter
-from clamp_planner.decode.trie import Trie, spelled
-from clamp_planner.guide.protocol import Guide
-from clamp_planner.models.protocol import Draft, LanguageModel, Prompt
+from clamp_planner.decode.settings import Decoding, finite
+from clamp_planner.decode.trie import LINE_END, Trie, spelled
+from clamp_planner.guide.lookahead import Lookahead, Weights
+from clamp_planner.models.protocol import Answer, Draft, LanguageModel
 from clamp_planner.search.admission import Admission
 from clamp_planner.task.operators import Operator, Plan
 
-# Stands in for a score that is not a number or minus infinity: last in rank, but still eligible.
-_WORST = -1e30
-_LINE_END = ")\n"
 # Settling this many doubtful actions by search costs less than a pass of the model.
 _FEW_LINES = 8
-
-
-@dataclass(frozen=True)
-class Sampling:
-    temperature: float = 0.0
-    seed: int = 0
-
-    def ranked(self, scores: Floats, position: int) -> list[int]:
-        """Best first. Taking the first admissible entry samples from the masked distribution (Gumbel)."""
-        scores = _finite(scores)
-        if self.temperature:
-            # Noise depends on the position alone, so skipping forced tokens cannot shift later draws.
-            noise = np.random.default_rng([self.seed, position]).gumbel(size=len(scores))
-            scores = scores + self.temperature * noise
-        return [int(index) for index in np.argsort(-scores, kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -44,14 +28,45 @@ class Decoded:
     tokens: int = 0
 
 
-def choose_by_guide(position: Admission, guide: Guide | None, sampling: Sampling) -> Decoded:
-    """Decoding without a model. Ties go to the witness."""
+class Branch(NamedTuple):
+    """One way to go on from a fork."""
+
+    token: int | None
+    """None with no model, where a branch is a whole step."""
+    operators: Sequence[Operator]
+    lookahead: float
+
+
+class Fork(NamedTuple):
+    """A choice that has just been made, for whoever explains it."""
+
+    written: Sequence[int]
+    depth: int
+    """How many of those tokens belong to the present line."""
+    branches: Sequence[Branch]
+    """Every one that an applicable action goes through."""
+    taken: Branch
+
+
+Observer = Callable[[Fork], None]
+
+
+def choose_by_guide(
+    position: Admission, guide: Lookahead | None, decoding: Decoding, observer: Observer | None = None
+) -> Decoded:
+    """Decoding without a model, whose part the guide's own prior then takes. Ties go to the witness."""
     while position.witness:
         operators = sorted(
             position.task.applicable(position.state), key=lambda op: op is not position.witness[0]
         )
-        ranking = sampling.ranked(_log_ratios(guide, position, operators), len(position.prefix))
-        position.advance(next(operators[index] for index in ranking if position.admits(operators[index])))
+        joint, prior = _weights(guide, position, operators)
+        scores = prior + decoding.weight * finite(joint - prior)
+        ranking = decoding.sampling.ranked(scores.round(9), len(position.prefix))
+        best = next(index for index in ranking if position.admits(operators[index]))
+        if observer:
+            branches = [Branch(None, [op], float(score)) for op, score in zip(operators, scores, strict=True)]
+            observer(Fork((), 0, branches, branches[best]))
+        position.advance(operators[best])
     return Decoded(position.prefix, position.exact)
 
 
@@ -61,20 +76,22 @@ class Decoder:
     def __init__(
         self,
         model: LanguageModel,
-        prompt: Prompt,
+        answer: Answer,
         position: Admission,
-        guide: Guide | None,
-        sampling: Sampling,
+        guide: Lookahead | None,
+        decoding: Decoding,
+        observer: Observer | None = None,
         skip_forced: bool = True,
         draft: bool = True,
     ) -> None:
         """Neither skipping forced tokens nor drafting changes the plan, floating-point ties apart."""
         self._model = model
-        self._answer = model.answer(prompt)
+        self._answer = answer
         self._position = position
         self._guide = guide
-        self._sampling = sampling
-        self._skip_forced = skip_forced
+        self._decoding = decoding
+        self._observer = observer
+        self._skip_forced = skip_forced and not observer
         self._written: list[int] = []
         self._spelled = cache(partial(spelled, model))
         self._drafting = draft
@@ -82,7 +99,7 @@ class Decoder:
 
     def decode(self) -> Decoded:
         position = self._position
-        # A tidy plan stops at the goal, so ending is never a choice.
+        # A plan stops at the goal, so ending is never a choice.
         while position.witness:
             position.advance(operator := self._write_line())
             self._drafter.note_line(operator)
@@ -95,24 +112,34 @@ class Decoder:
         if self._skip_forced and ruled_out.sum() == len(operators) - 1:
             self._written += self._spelling(position.witness[0], first=not position.prefix)
             return position.witness[0]
-        ratios = np.where(ruled_out, -np.inf, _log_ratios(self._guide, position, operators))
+        weights = _weights(self._guide, position, operators)
         node = Trie.of([self._spelling(op, first=not position.prefix) for op in operators])
 
         def promising(node: Trie) -> list[Operator]:
             # Lines with a repaired witness go first: they usually spare the search for the others.
             lines = [line for line in node.lines if not ruled_out[line]]
-            lines.sort(key=lambda line: (position.repaired(operators[line]) is None, -ratios[line]))
+            lines.sort(key=lambda line: (position.repaired(operators[line]) is None, -weights.joint[line]))
             return [operators[line] for line in lines]
 
         while children := node.children(self._model.end_token):
-            live = {token: child for token, child in children.items() if not ruled_out[child.lines].all()}
-            options = {token: promising(child) for token, child in live.items()}
+            options = {
+                t: promising(child) for t, child in children.items() if not ruled_out[child.lines].all()
+            }
             token = self._forced(options) if self._skip_forced else None
             if token is None:
-                ranked = self._ranked(node, live, ratios, promising(node))
+                lookahead = {token: self._lookahead(weights, child) for token, child in children.items()}
+                ranked = self._ranked({t: lookahead[t] for t in options}, promising(node), node.depth)
                 token = next(token for token in ranked if any(map(position.admits, options[token])))
+                if self._observer:
+                    branches = {
+                        t: Branch(t, [operators[n] for n in c.lines], lookahead[t])
+                        for t, c in children.items()
+                    }
+                    self._observer(
+                        Fork(tuple(self._written), node.depth, [*branches.values()], branches[token])
+                    )
             self._written.append(token)
-            node = live[token]
+            node = children[token]
         return next(filter(position.admits, promising(node)))
 
     def _forced(self, options: dict[int, list[Operator]]) -> int | None:
@@ -123,27 +150,22 @@ class Decoder:
         first = next(open_tokens)
         return first if next(open_tokens, None) is None else None
 
-    def _ranked(
-        self, node: Trie, children: dict[int, Trie], ratios: Floats, lines: list[Operator]
-    ) -> list[int]:
-        """`lines` are those that the node may still become."""
-        tokens, drafter = list(children), self._drafter
+    def _lookahead(self, weights: Weights, node: Trie) -> float:
+        joint, prior = (np.logaddexp.reduce(column[node.lines]) for column in weights)
+        return self._decoding.weight * float(finite(np.array(joint - prior)))
+
+    def _ranked(self, lookahead: dict[int, float], lines: list[Operator], depth: int) -> list[int]:
+        """`lines` are those that the present one, of `depth` tokens so far, may still become."""
+        tokens, drafter = list(lookahead), self._drafter
         drafter.expect(lines)
-        draft: Draft = partial(drafter.draft, lines, node.depth) if self._drafting else tuple
-        scores = _finite(self._answer.score(self._written, tokens, draft))
-        if self._guide:
-            scores += [np.logaddexp.reduce(ratios[c.lines]) - np.log(len(c.lines)) for c in children.values()]
-        begun = self._spelling(lines[0], first=False)[: node.depth]
-        drafter.note_scores(begun, tokens, _finite(scores))
-        return [tokens[index] for index in self._sampling.ranked(scores, len(self._written))]
+        draft: Draft = partial(drafter.draft, lines, depth) if self._drafting else tuple
+        scores: Floats = finite(self._answer.score(self._written, tokens, draft)) + list(lookahead.values())
+        drafter.note_scores(self._spelling(lines[0], first=False)[:depth], tokens, scores)
+        return [tokens[index] for index in self._decoding.sampling.ranked(scores, len(self._written))]
 
     def _spelling(self, operator: Operator, first: bool) -> list[int]:
-        return list(self._spelled("" if first else _LINE_END, f"{operator.step}\n"))
+        return list(self._spelled("" if first else LINE_END, f"{operator.step}\n"))
 
 
-def _finite(scores: Floats) -> Floats:
-    return np.asarray(np.nan_to_num(scores.astype(float), nan=_WORST).clip(_WORST, -_WORST))
-
-
-def _log_ratios(guide: Guide | None, position: Admission, operators: Sequence[Operator]) -> Floats:
-    return guide.log_ratios(position, operators) if guide else np.zeros(len(operators))
+def _weights(guide: Lookahead | None, position: Admission, operators: Sequence[Operator]) -> Weights:
+    return guide.weights(position, operators) if guide else Weights(*np.zeros((2, len(operators))))

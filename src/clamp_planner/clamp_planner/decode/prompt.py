@@ -18,5 +18,7 @@ def plan_prompt(domain: Domain, problem: Problem, instruction: str, image: Pixel
         f"Goal: {problem.goal}",
         "Write the plan.",
     ]
-    system = f"You write plans for a robot, one action on each line. The actions are: {' '.join(signatures)}"
+    system = "\n".join(
+        ["You write plans for a robot, one action on each line. The actions are:", *signatures]
+    )
     return Prompt("\n".join(lines), system, image=image, lead="".join(f"{line}\n" for line in lead))

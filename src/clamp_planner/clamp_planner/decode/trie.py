@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from clamp_core.interrupt import checkpoint
 from clamp_planner.models.protocol import LanguageModel
 
+LINE_END = ")\n"
+"""What every line of a plan but the first comes after."""
+
 
 @dataclass(frozen=True)
 class Trie:

@@ -11,7 +11,6 @@ from clamp_planner.pddl.model import Formula
 from clamp_planner.search.question import Question
 from clamp_planner.search.tidy import tidied
 from clamp_planner.search.witness import NoWitness, any_plan
-from clamp_planner.task.condition import NO_FACTS
 from clamp_planner.task.monitors import Monitor
 from clamp_planner.task.operators import Plan
 
@@ -119,9 +118,7 @@ class _Blockage:
         return bool(outcome.proof)
 
     def _broken_by(self, plan: Plan) -> set[int]:
-        grounding = self._question.grounding
-        states = grounding.task.states_along(plan, grounding.task.init)[1:]
-        moments = [s | grounding.events.get(op.index, NO_FACTS) for op, s in zip(plan, states, strict=True)]
+        moments = self._question.grounding.moments(plan)
         return {number for number, monitor in enumerate(self._monitors) if not monitor.accepts(moments)}
 
 

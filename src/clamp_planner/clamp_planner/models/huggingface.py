@@ -11,7 +11,7 @@ from typing import Any
 from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
 from clamp_core.model_cache import load_model, load_pretrained, load_processor, single_tile
-from clamp_planner.models.prefix_cache import Picture, PrefixCache
+from clamp_planner.models.prefix_cache import Output, Picture, PrefixCache
 from clamp_planner.models.protocol import Draft, Prompt, shrunk
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message['content'] }}\n\n{% endfor %}"
@@ -22,9 +22,13 @@ class HuggingFaceModel:
     """Nothing is loaded until it is needed; the weights only at the first score."""
 
     def __init__(self, name: str, device: str = "auto") -> None:
-        self._name = name
+        self.name = name
         self._device = device
         self._cache_for = lru_cache(_CACHED_PREAMBLES)(lambda _preamble: PrefixCache(self._weights))
+
+    @property
+    def reveals_image_state(self) -> bool:
+        return self._sees
 
     @property
     def end_token(self) -> int:
@@ -36,6 +40,15 @@ class HuggingFaceModel:
     def encode(self, text: str) -> list[int]:
         spaced = self._answer_lead + text if text else ""
         return list(self._tokenizer.encode(spaced, add_special_tokens=False, split_special_tokens=True))
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        # Alone, a token would lose its leading space with some tokenizers.
+        lead = self.encode("(")
+        before, whole = (
+            self._tokenizer.decode(part, clean_up_tokenization_spaces=False)
+            for part in (lead, [*lead, *tokens])
+        )
+        return str(whole[len(before) :])
 
     def forget(self) -> None:
         """Empties the prompt caches."""
@@ -50,7 +63,7 @@ class HuggingFaceModel:
         if prompt.image is None or not self._sees:
             tokens = self._chat(prompt, tokenize=True, return_dict=False)
             return list(tokens[0] if self._sees else tokens), None, cache
-        tiling = single_tile(self._name)
+        tiling = single_tile(self.name)
         inputs = self._chat(
             prompt, tokenize=True, return_dict=True, return_tensors="pt", processor_kwargs=tiling
         )
@@ -81,11 +94,11 @@ class HuggingFaceModel:
                 {"type": "text", "text": self._as_text(t)} for t in (prompt.lead, prompt.request)
             )
             messages[-1]["content"] = [lead, {"type": "image", "image": shrunk(prompt.image)}, request]
-        return load_processor(self._name).apply_chat_template(messages, add_generation_prompt=True, **options)
+        return load_processor(self.name).apply_chat_template(messages, add_generation_prompt=True, **options)
 
     @cached_property
     def _config(self) -> Any:
-        return load_pretrained("AutoConfig", self._name)
+        return load_pretrained("AutoConfig", self.name)
 
     @cached_property
     def _sees(self) -> bool:
@@ -94,9 +107,7 @@ class HuggingFaceModel:
     @cached_property
     def _tokenizer(self) -> Any:
         return (
-            load_processor(self._name).tokenizer
-            if self._sees
-            else load_pretrained("AutoTokenizer", self._name)
+            load_processor(self.name).tokenizer if self._sees else load_pretrained("AutoTokenizer", self.name)
         )
 
     @cached_property
@@ -112,7 +123,7 @@ class HuggingFaceModel:
     @property
     def _weights(self) -> Any:
         loader = "AutoModelForImageTextToText" if self._sees else "AutoModelForCausalLM"
-        return load_model(loader, self._name, self._device)
+        return load_model(loader, self.name, self._device)
 
 
 class _Answer:
@@ -126,11 +137,21 @@ class _Answer:
         return self._model.begin(self._prompt)
 
     def score(self, written: Sequence[int], candidates: Sequence[int], draft: Draft = tuple) -> Floats:
+        scores: Floats = self._after(written, draft).log_probabilities[list(candidates)].cpu().numpy()
+        return scores
+
+    def favourites(self, written: Sequence[int], count: int) -> list[int]:
+        return list(self._after(written).log_probabilities.topk(count).indices.tolist())
+
+    def hidden_state(self) -> Floats:
+        state: Floats = self._after([]).hidden_state.double().cpu().numpy()
+        return state
+
+    def _after(self, written: Sequence[int], draft: Draft = tuple) -> Output:
         checkpoint()
         prompt_tokens, picture, cache = self._begun
         tokens = [*prompt_tokens, *written]
         if not cache.has_scored(tokens, picture):
             self.passes += 1
             cache.run(tokens, draft(), picture)
-        scores: Floats = cache.log_probabilities(len(tokens))[list(candidates)].cpu().numpy()
-        return scores
+        return cache.output(len(tokens))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from clamp_core.errors import InputError
 from clamp_planner.models.attention import share_keys_between_heads
@@ -19,6 +19,11 @@ class Picture:
     """The processor's output for the whole prompt."""
 
 
+class Output(NamedTuple):
+    log_probabilities: Any
+    hidden_state: Any
+
+
 class PrefixCache:
     def __init__(self, weights: Any) -> None:
         share_keys_between_heads(weights)
@@ -28,14 +33,16 @@ class PrefixCache:
         self._picture: Picture | None = None
         self._logits: Any = ()
         """After each of the last tokens."""
+        self._hidden_states: Any = ()
 
     def has_scored(self, tokens: list[int], picture: Picture | None) -> bool:
         recent = len(self._tokens) - len(tokens) < len(self._logits)
         return recent and picture == self._picture and tokens == self._tokens[: len(tokens)]
 
-    def log_probabilities(self, length: int) -> Any:
-        """Over the token that follows that many of those scored."""
-        return self._logits[length - len(self._tokens) - 1].float().log_softmax(-1)
+    def output(self, length: int) -> Output:
+        """After that many of the tokens scored."""
+        place = length - len(self._tokens) - 1
+        return Output(self._logits[place].float().log_softmax(-1), self._hidden_states[place])
 
     def run(self, tokens: list[int], draft: Sequence[int], picture: Picture | None) -> None:
         """Scores what follows the tokens, and what follows each token of the draft after them."""
@@ -48,13 +55,15 @@ class PrefixCache:
         cache.crop(shared - cache.get_seq_length())
         # An interrupted pass leaves the layers at different lengths, so nothing is kept until it is over.
         self._tokens, self._logits = [], ()
-        with torch.inference_mode():
+        fed: list[Any] = []
+        head = self._weights.get_output_embeddings()
+        with torch.inference_mode(), head.register_forward_pre_hook(lambda _, given: fed.append(given[0])):
             inputs = self._inputs([*tokens, *draft], shared, picture)
             # Given a count instead, torch would copy the whole output layer to multiply a slice by it.
             last = torch.arange(-len(draft) - 1, 0, device=self._weights.device)
             output = self._weights(**inputs, cache=cache, use_cache=True, logits_to_keep=last)
         self._cache, self._tokens, self._picture = cache, [*tokens, *draft], picture
-        self._logits = output.logits[0, -len(draft) - 1 :]
+        self._logits, self._hidden_states = output.logits[0, -len(draft) - 1 :], fed[0][0]
 
     def _shared(self, tokens: list[int], picture: Picture | None) -> int:
         if picture != self._picture:

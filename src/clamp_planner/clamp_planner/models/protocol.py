@@ -59,8 +59,21 @@ class Answer(Protocol):
         the later calls that follow it.
         """
 
+    def favourites(self, written: Sequence[int], count: int) -> list[int]:
+        """The likeliest next tokens of the whole vocabulary; none if the model cannot say."""
+
+    def hidden_state(self) -> Floats | None:
+        """The last layer's, at the end of the prompt; None if the model cannot say."""
+
 
 class LanguageModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def reveals_image_state(self) -> bool:
+        """Whether it takes images, and gives its hidden state."""
+
     @property
     def end_token(self) -> int:
         """The token that ends an answer."""
@@ -70,5 +83,7 @@ class LanguageModel(Protocol):
 
     def encode(self, text: str) -> list[int]:
         """The canonical tokens of an answer that starts with `text`."""
+
+    def decode(self, tokens: Sequence[int]) -> str: ...
 
     def answer(self, prompt: Prompt) -> Answer: ...

@@ -27,9 +27,11 @@ _CONTROL_START = re.compile(r"[<\[](?=\S)")
 class ServedModel:
     """`url` may end in `#NAME` to pick one of several models. Nothing is sent until a model is needed."""
 
+    reveals_image_state = False
+
     def __init__(self, url: str) -> None:
         self._endpoint = Endpoint(url)
-        self._name = urldefrag(url).fragment
+        self.name, self._choice = url, urldefrag(url).fragment
         self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(_as_text(text)))
 
     @cached_property
@@ -41,6 +43,10 @@ class ServedModel:
 
     def encode(self, text: str) -> list[int]:
         return list(self._spelling(text)) if text else []
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        lead = self.encode("(")
+        return self._server.detokenize([*lead, *tokens]).partition("(")[2]
 
     def answer(self, prompt: Prompt) -> _Answer:
         return _Answer(self, prompt)
@@ -62,7 +68,7 @@ class ServedModel:
     def _server(self) -> Server:
         url = self._endpoint.url
         owners = self._endpoint.ask("/v1/models", None, lambda r: {m["id"]: m["owned_by"] for m in r["data"]})
-        name = self._name or next(iter(owners), "")
+        name = self._choice or next(iter(owners), "")
         if name not in owners:
             raise SetupError(f"The server at {url} has no model '{name}'. {suggest(name, owners)}")
         if owners[name] not in _SERVERS:
@@ -85,6 +91,12 @@ class _Answer:
         self.passes += 1
         scores = self._scorer(list(written), list(candidates))
         return np.array([scores.get(token, -np.inf) for token in candidates])
+
+    def favourites(self, written: Sequence[int], count: int) -> list[int]:
+        return []
+
+    def hidden_state(self) -> None:
+        return None
 
 
 def _as_text(text: str) -> str:

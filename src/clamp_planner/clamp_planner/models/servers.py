@@ -21,6 +21,8 @@ _VLLM_MAX_IDS = 128
 class Server(Protocol):
     def tokenize(self, text: str) -> list[int]: ...
 
+    def detokenize(self, tokens: list[int]) -> str: ...
+
     def end_token(self) -> int: ...
 
     def scorer(self, prompt: Prompt, png: str) -> Scorer:
@@ -38,6 +40,11 @@ class LlamaCpp:
     def tokenize(self, text: str, **options: bool) -> list[int]:
         return self._endpoint.ask("/tokenize", {**self._named, "content": text, **options}, _tokens)
 
+    def detokenize(self, tokens: list[int]) -> str:
+        return self._endpoint.ask(
+            "/detokenize", {**self._named, "tokens": tokens}, lambda r: str(r["content"])
+        )
+
     def end_token(self) -> int:
         return self.tokenize(self._end_text)[-1]
 
@@ -50,9 +57,7 @@ class LlamaCpp:
             return lambda written, candidates: self._scores(tokens + written, candidates)
 
         def with_image(written: list[int], candidates: list[int]) -> dict[int, float]:
-            begun = self._endpoint.ask(
-                "/detokenize", {**self._named, "tokens": written}, lambda r: r["content"]
-            )
+            begun = self.detokenize(written)
             return self._scores({"prompt_string": text + begun, "multimodal_data": [png]}, candidates)
 
         return with_image
@@ -86,6 +91,11 @@ class Vllm:
     def tokenize(self, text: str) -> list[int]:
         return self._tokenized(prompt=text, add_special_tokens=False)
 
+    def detokenize(self, tokens: list[int]) -> str:
+        return self._endpoint.ask(
+            "/detokenize", {**self._named, "tokens": tokens}, lambda r: str(r["prompt"])
+        )
+
     def end_token(self) -> int:
         """It is what the chat template puts after an answer."""
         chat = [{"role": "user", "content": "?"}, {"role": "assistant", "content": "yes"}]
@@ -118,9 +128,7 @@ class Vllm:
         image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
         body: dict[str, Any] = {"messages": _messages(prompt, [lead, image, request]), "logprobs": True}
         if written:
-            begun = self._endpoint.ask(
-                "/detokenize", {**self._named, "tokens": written}, lambda r: r["prompt"]
-            )
+            begun = self.detokenize(written)
             body["messages"].append({"role": "assistant", "content": begun})
             body |= {"continue_final_message": True, "add_generation_prompt": False}
         return self._scores(

@@ -16,14 +16,14 @@ from clamp_core.errors import InputError
 from clamp_core.interrupt import collect_garbage_rarely, interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
-from clamp_core.ros.conversions import scene_from, source_from, step_from, step_message
+from clamp_core.ros.conversions import image_from, scene_from, source_from, step_from, step_message
 from clamp_core.ros.geometry import duration, seconds_of
 from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import NANOSECONDS, stamp_of
-from clamp_planner.build import PlannerFactory
+from clamp_planner.build import PlannerFactory, build_guide
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 
@@ -44,7 +44,8 @@ class PlannerNode(ManagedNode):
             "reader", Models.reader, "The model that judges synonyms: a hub name, a folder, a URL, or none."
         )
         self.declare("device", Models.device, "A torch device, or auto.")
-        self.declare("guide", "count", "The lookahead: count or none.")
+        self.declare("guide", "count", "The lookahead: count, none, or the file of a trained guide.")
+        self.declare("guide_weight", 1.0, "How much the lookahead counts beside the model.", (0.0, 1000.0))
         self.declare(
             "horizon", 0, "The most steps in a plan; 0 for a short plan's length plus one.", (0, 10_000)
         )
@@ -64,15 +65,15 @@ class PlannerNode(ManagedNode):
 
     def set_up(self) -> None:
         setting = self.setting
-        if setting("guide") not in ("count", "none"):
-            raise InputError(f"The guide is count or none, not '{setting('guide')}'.")
         models = Models(planner=setting("model"), reader=setting("reader"), device=setting("device"))
+        guide, weight = build_guide(setting("guide")), setting("guide_weight")
         factory = PlannerFactory(
-            models, Decoding(setting("guide"), setting("horizon") or None, timeout=math.inf)
+            models, Decoding(guide, setting("horizon") or None, weight=weight, timeout=math.inf)
         )
         self._own = factory.from_file(Path(setting("domain") or BUNDLED_DOMAIN).expanduser())
         self._brought = lru_cache(_CACHED_DOMAINS)(factory.from_text)
         factory.load_models()
+        self._own.require_guide_fits()
 
     def _remember(self, scene: Any) -> None:
         self._latest = scene
@@ -94,6 +95,7 @@ class PlannerNode(ManagedNode):
             instruction=message.instruction,
             banned=tuple(message.banned_actions),
             skills_only=message.skills_only,
+            image=None if request.scene else image_from(message.image),
         )
         progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))
         with (

@@ -35,7 +35,9 @@ class Budget:
 class Admission:
     """A plan being written. Its steps so far, followed by the witness, are always a tidy plan."""
 
-    def __init__(self, space: Space, witness: Plan, budget: Budget, graph: StateGraph | None) -> None:
+    def __init__(
+        self, space: Space, witness: Plan, budget: Budget, graph: StateGraph | None, tidy: bool = True
+    ) -> None:
         self.task = task = space.task
         self.graph = graph
         self.witness = witness
@@ -45,7 +47,8 @@ class Admission:
         """Whether every rejection so far was proved."""
         self._space = space
         self._budget = budget
-        self._visited = {task.init}
+        self._tidy = tidy
+        self._visited = {task.init} if tidy else set()
         self._verdicts: dict[Operator, Plan | None] = {}
         self._repairs: dict[Operator, Plan | None] = {}
         self._hopeless: dict[Operator, bool] = {}
@@ -86,13 +89,30 @@ class Admission:
             self._verdicts[operator] = self._witness_after(operator)
         return self._verdicts[operator] is not None
 
+    def objection(self, operator: Operator) -> str:
+        """Why an operator that breaks no rule is not admitted."""
+        successor = self.task.apply(operator, self.state)
+        if successor in self._visited:
+            return "returns to an earlier state"
+        graph, left = self.graph, self.steps_left - 1
+        if (
+            not graph.within(successor, left)
+            if graph
+            else self._space.landmarks.lower_bound(successor) > left
+        ):
+            return f"leaves no way to the goal in the {left} step{'s' * (left != 1)} left"
+        if graph or self.repaired(operator) is not None:
+            return "leads only to plans with a needless step or too high a cost"
+        return f"has no tidy completion that a short search finds in the {left} step{'s' * (left != 1)} left"
+
     def advance(self, operator: Operator) -> None:
         witness = self._verdicts[operator] if self.admits(operator) else None
         if witness is None:
             raise ValueError(f"{operator.step} was not admitted")
         self.witness, self.prefix = witness, (*self.prefix, operator)
         self.state = self.task.apply(operator, self.state)
-        self._visited.add(self.state)
+        if self._tidy:
+            self._visited.add(self.state)
         self._verdicts, self._repairs, self._hopeless = {}, {}, {}
 
     def _witness_after(self, operator: Operator) -> Plan | None:
@@ -154,4 +174,6 @@ class Admission:
         return len(completion) <= self.steps_left and cost_of(self.prefix + completion) <= self._budget.cost
 
     def _acceptable(self, completion: Plan) -> bool:
-        return self._fits(completion) and is_tidy(self.task, self.prefix + completion, self.task.init)
+        return self._fits(completion) and (
+            not self._tidy or is_tidy(self.task, self.prefix + completion, self.task.init)
+        )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from functools import cached_property
 
 from clamp_planner.search.space import Space
 from clamp_planner.task.condition import State
@@ -53,6 +54,10 @@ class StateGraph:
                     distance[parent] = distance[state] + 1
                     frontier.append(parent)
         return StateGraph(edges, distance)
+
+    @cached_property
+    def useful_edges(self) -> int:
+        return sum(after in self.distance for edges in self.edges.values() for _, after in edges)
 
     def within(self, state: State, steps: int) -> bool:
         return self.distance.get(state, steps + 1) <= steps

@@ -22,7 +22,17 @@ from clamp_planner.pddl.model import (
     rule_instances,
 )
 from clamp_planner.pddl.strata import depends_on, strata
-from clamp_planner.task.condition import ALWAYS, NEVER, Condition, State, all_of, any_of, literal, union
+from clamp_planner.task.condition import (
+    ALWAYS,
+    NEVER,
+    NO_FACTS,
+    Condition,
+    State,
+    all_of,
+    any_of,
+    literal,
+    union,
+)
 from clamp_planner.task.derived import Derivation
 from clamp_planner.task.instantiate import Instantiator, Values, terms_of
 from clamp_planner.task.operators import ConditionalEffect, Operator
@@ -70,6 +80,11 @@ class Grounding:
 
     def condition(self, formula: Formula) -> Condition:
         return self._instantiator.condition(formula, {})
+
+    def moments(self, plan: Sequence[Operator]) -> list[State]:
+        """What rules are judged on after each step."""
+        states = self.task.states_along(plan, self.task.init)[1:]
+        return [state | self.events.get(op.index, NO_FACTS) for op, state in zip(plan, states, strict=True)]
 
     def _literal(self, atom: Atom, value: bool) -> Condition:
         if atom not in self._numbers:

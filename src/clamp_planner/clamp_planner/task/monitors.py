@@ -57,12 +57,16 @@ class Monitor:
             return _LASTING if triggered and not self.of_steps else int(triggered or memory != 0)
         return 0 if answered else memory
 
-    def accepts(self, moments: Sequence[State]) -> bool:
-        """Whether a plan that goes through these moments after the start keeps the rule."""
+    def memory_after(self, moments: Sequence[State]) -> int | None:
+        """`moments` are those after the start."""
         memory = self.memory
         for moment in moments:
             if memory is not None:
                 memory = self.after(memory, self.trigger.holds(moment), self.response.holds(moment))
+        return memory
+
+    def accepts(self, moments: Sequence[State]) -> bool:
+        memory = self.memory_after(moments)
         return memory is not None and not (self.owing and memory)
 
 

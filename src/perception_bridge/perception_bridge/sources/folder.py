@@ -3,15 +3,14 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
 from clamp_core.files import read_source, read_yaml
 from clamp_core.frame import Frame, Intrinsics
+from clamp_core.pictures import read_picture
 
-MAX_PIXELS = 4096 * 2304
 PLAUSIBLE_DEPTH = (0.05, 3.0)
 
 
@@ -34,7 +33,7 @@ class FolderSource:
                 f"{folder} is not a folder. A frame is a bag, or a folder with color.png, depth.png "
                 "and camera.yaml."
             )
-        color = _image(_file(folder, "color.png", "color.jpg", "color.jpeg"))
+        color = read_picture(_file(folder, "color.png", "color.jpg", "color.jpeg"))
         depth = _depth(_file(folder, "depth.png"), color.size)
         intrinsics = _intrinsics(_file(folder, "camera.yaml", "camera.yml"), color.size)
         self._frame = Frame(np.array(color.convert("RGB")), depth, intrinsics)
@@ -52,18 +51,8 @@ def _file(folder: Path, *names: str) -> Path:
     return found[0]
 
 
-def _image(path: Path) -> Image.Image:
-    try:
-        with Image.open(path) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise InputError(f"{path} is over the limit of {MAX_PIXELS} pixels. Scale the frame down.")
-            return image.copy()
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"Cannot read the image {path}: {error}. Save it again.") from error
-
-
 def _depth(path: Path, size: tuple[int, int]) -> Floats:
-    image = _image(path)
+    image = read_picture(path)
     if not image.mode.startswith("I"):
         raise InputError(
             f"{path} is not a 16-bit grey image (mode {image.mode}). Save raw depth in millimetres."

@@ -11,7 +11,7 @@ from clamp_core.arrays import Floats, Pixels
 from clamp_core.errors import CameraError
 from clamp_core.frame import Intrinsics
 from clamp_core.image_messages import COLOR_CHANNELS, raw_color, raw_rows
-from perception_bridge.sources.folder import MAX_PIXELS
+from clamp_core.pictures import MAX_PIXELS
 from perception_bridge.sources.rvl import decode_rvl
 
 _DEPTH_TYPES = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}

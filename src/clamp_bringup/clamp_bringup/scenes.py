@@ -1,0 +1,62 @@
+"""Simulated problems with their pictures, for training guides. They are perceived with the fast detector."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from clamp_core.config import NO_MODEL, Models, Workspace
+from clamp_core.errors import InputError
+from clamp_core.plan import PlanRequest
+from clamp_core.progress import with_progress, without_chatter
+from clamp_core.protocols import Planner
+from clamp_core.scene import Scene
+from clamp_planner.build import build_planner
+from clamp_sim.build import build_cell
+from clamp_sim.tasks import apple_in_bowl
+from perception_bridge.build import build_perceiver
+
+_NO_MODELS = Models(planner=NO_MODEL, reader=NO_MODEL)
+_SUFFIXES = (".png", ".instruction", ".pddl")
+_MOST_CLAUSES = 3
+
+
+def write_scenes(folder: Path, seeds: Sequence[int]) -> int:
+    """How many were written. Each is `scene-SEED.pddl`, `.png` and `.instruction`."""
+    files = {seed: [folder / f"scene-{seed}{suffix}" for suffix in _SUFFIXES] for seed in seeds}
+    for path in (path for paths in files.values() for path in paths if path.exists()):
+        raise InputError(f"{path} exists, and is never overwritten. Give another --out or --seed.")
+    planner, rendering = build_planner(_NO_MODELS), with_progress(seeds, "Rendering scenes")
+    with without_chatter():
+        return sum(_write_scene(planner, seed, *files[seed]) for seed in rendering)
+
+
+def _write_scene(planner: Planner, seed: int, picture: Path, words: Path, problem: Path) -> bool:
+    cell = build_cell(apple_in_bowl(seed).placements, seed)
+    scene = build_perceiver(cell.camera, _NO_MODELS, Workspace(), cell.fast_detector).perceive()
+    cell.camera.view.close()
+    instruction = _instruction(scene, random.Random(seed))
+    result = planner.plan(PlanRequest(instruction, scene=scene))
+    if not result.steps or scene.image is None:
+        return False
+    Image.fromarray(scene.image).save(picture)
+    words.write_text(f"{instruction}\n")
+    problem.write_text(result.problem)
+    return True
+
+
+def _instruction(scene: Scene, rng: random.Random) -> str:
+    things = [entity for entity in scene.entities if entity.kind == "object"]
+    moved = rng.sample(things, min(rng.randint(1, _MOST_CLAUSES), len(things)))
+    places = [
+        f"{'in' if entity.kind == 'container' else 'on'} the {entity.name}"
+        for entity in scene.entities
+        if entity not in moved and (entity.kind != "object" or entity.label == "block")
+    ]
+    clauses = []
+    for thing in moved:
+        clauses.append(f"the {thing.name} {(place := rng.choice([*places, 'in a container']))}")
+        # A block takes only one thing.
+        places = [other for other in places if other != place or "block" not in place]
+    return f"put {' and '.join(clauses)}".replace("_", " ")

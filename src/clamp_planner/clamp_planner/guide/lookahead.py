@@ -1,0 +1,181 @@
+"""How much of an HMM's probability falls on the valid plans that can follow each action.
+
+An action's operator F(a) is never formed: it is applied to vectors a symbol at a time. Each vector is kept
+normalised, with its scale as a logarithm.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from clamp_core.arrays import Floats
+from clamp_core.interrupt import checkpoint
+from clamp_planner.guide.alphabet import END
+from clamp_planner.guide.hmm import Hmm, Symbols
+from clamp_planner.search.admission import Admission
+from clamp_planner.search.graph import StateGraph
+from clamp_planner.task.condition import State
+from clamp_planner.task.operators import Operator, Plan
+from clamp_planner.task.task import Task
+
+_EXACT_WORK = 40_000
+_CACHED_ENDINGS = 10_000
+_TINY = np.finfo(float).tiny
+
+
+class Weights(NamedTuple):
+    """Logarithms, for each action."""
+
+    joint: Floats
+    """The probability of the action and then of any valid completion."""
+    prior: Floats
+    """The probability of the action."""
+
+
+class _Scaled(NamedTuple):
+    rows: Floats
+    log_scales: Floats
+
+
+class _Ending(NamedTuple):
+    """A plan's last steps, and the endings that are one step longer."""
+
+    weight: _Scaled
+    longer: dict[Operator, _Ending]
+
+
+class Lookahead:
+    """For one task. It only ranks actions: admission decides what is allowed, so it cannot break a plan."""
+
+    def __init__(
+        self, hmm: Hmm, symbols_of: Callable[[Operator], Symbols], start: Callable[[], Floats] | None = None
+    ) -> None:
+        """`start` replaces the HMM's start distribution, and is called only if there is a choice to rank."""
+        self._transitions = hmm.transitions
+        self._emissions = np.ascontiguousarray(hmm.emissions.T)
+        self._symbols_of = cache(symbols_of)
+        self._start = cache(start or (lambda: hmm.start))
+        self._stop = _rescaled(self._emissions[None, END], np.zeros(1))
+        self._completions: dict[tuple[State, int], _Scaled] = {}
+        self._endings, self._ending_count = _Ending(self._stop, {}), 0
+        self._believed: tuple[Plan, Floats] | None = None
+
+    @staticmethod
+    def counting(task: Task) -> Lookahead:
+        """Each of the task's N ground actions, and stopping, weighs 1 / (N + 1)."""
+        one = np.ones((1, 1))
+        return Lookahead(Hmm(one[0], one, np.full((1, 2), 1 / (len(task.operators) + 1))), lambda _: (1,))
+
+    def weights(self, position: Admission, operators: Sequence[Operator]) -> Weights:
+        """For applicable operators. The joint is zero for those that the position has ruled out."""
+        belief = self._belief(position.prefix)
+        exact = self._exact_graph(position)
+        joint, prior = np.full(len(operators), -np.inf), np.empty(len(operators))
+        unknown = []
+        for index, operator in enumerate(operators):
+            after = self._after(belief, operator)
+            prior[index] = after.log_scales[0]
+            if position.ruled_out(operator):
+                continue
+            if exact:
+                rest = self._all_completions(
+                    exact, position.task.apply(operator, position.state), position.steps_left - 1
+                )
+            elif (witness := position.repaired(operator)) is not None:
+                rest = self._one_completion(witness)
+            else:
+                unknown.append(index)
+                continue
+            joint[index] = prior[index] + rest.log_scales[0] + math.log(after.rows[0] @ rest.rows[0] + _TINY)
+        # An action with no known completion ranks with the worst that has one.
+        joint[unknown] = prior[unknown] + min((joint - prior)[np.isfinite(joint)], default=0)
+        return Weights(joint, prior)
+
+    def _exact_graph(self, position: Admission) -> StateGraph | None:
+        if (graph := position.graph) is None:
+            return None
+        spare = position.steps_left + len(position.prefix) - graph.distance[position.task.init]
+        return graph if graph.useful_edges * (spare + 1) <= _EXACT_WORK else None
+
+    def _belief(self, prefix: Plan) -> Floats:
+        done, belief = self._believed or ((), self._start())
+        if prefix[: len(done)] != done:
+            done, belief = (), self._start()
+        for operator in prefix[len(done) :]:
+            belief = self._after(belief, operator).rows[0]
+        self._believed = prefix, belief
+        return belief
+
+    def _after(self, belief: Floats, operator: Operator) -> _Scaled:
+        """b F(a)"""
+        checkpoint()
+        weight = _Scaled(belief[None], np.zeros(1))
+        for symbol in self._symbols_of(operator):
+            weight = _rescaled((weight.rows * self._emissions[symbol]) @ self._transitions, weight.log_scales)
+        return weight
+
+    def _before(self, operator: Operator, weight: _Scaled) -> _Scaled:
+        """F(a) c, for each row c."""
+        checkpoint()
+        for symbol in reversed(self._symbols_of(operator)):
+            weight = _rescaled(
+                self._emissions[symbol] * (weight.rows @ self._transitions.T), weight.log_scales
+            )
+        return weight
+
+    def _one_completion(self, plan: Plan) -> _Scaled:
+        if self._ending_count > _CACHED_ENDINGS:
+            self._endings, self._ending_count = _Ending(self._stop, {}), 0
+        ending = self._endings
+        for operator in reversed(plan):
+            if operator not in ending.longer:
+                ending.longer[operator] = _Ending(self._before(operator, ending.weight), {})
+                self._ending_count += 1
+            ending = ending.longer[operator]
+        return ending.weight
+
+    def _all_completions(self, graph: StateGraph, start: State, steps: int) -> _Scaled:
+        """For a state from which the goal is within that many steps."""
+        known = self._completions
+        layers: list[list[State]] = [[] if (start, steps) in known else [start]]
+        while layers[-1]:
+            left = steps - len(layers)
+            onward = (
+                after for state in layers[-1] for _, after in graph.edges[state] if graph.within(after, left)
+            )
+            layers.append([state for state in dict.fromkeys(onward) if (state, left) not in known])
+        for depth, layer in reversed(list(enumerate(layers))):
+            self._fill(graph, layer, steps - depth)
+        return known[start, steps]
+
+    def _fill(self, graph: StateGraph, states: Sequence[State], steps: int) -> None:
+        known = self._completions
+        uses: dict[Operator, list[tuple[State, _Scaled]]] = defaultdict(list)
+        for state in states:
+            for operator, after in graph.edges[state]:
+                if graph.within(after, steps - 1):
+                    uses[operator].append((state, known[after, steps - 1]))
+        parts: dict[State, list[_Scaled]] = {s: [self._stop] * (graph.distance[s] == 0) for s in states}
+        for operator, pairs in uses.items():
+            rows, log_scales = self._before(operator, _stacked([weight for _, weight in pairs]))
+            for index, (state, _) in enumerate(pairs):
+                parts[state].append(_Scaled(rows[index : index + 1], log_scales[index : index + 1]))
+        for state, terms in parts.items():
+            rows, log_scales = _stacked(terms)
+            largest = log_scales.max(keepdims=True)
+            known[state, steps] = _rescaled(np.exp(log_scales - largest)[None] @ rows, largest)
+
+
+def _rescaled(rows: Floats, log_scales: Floats) -> _Scaled:
+    scales = rows.sum(axis=1) + _TINY
+    return _Scaled(rows / scales[:, None], log_scales + np.log(scales))
+
+
+def _stacked(weights: Sequence[_Scaled]) -> _Scaled:
+    return _Scaled(*map(np.concatenate, zip(*weights, strict=True)))

@@ -1,0 +1,88 @@
+"""Fits a guide to sampled plans, stopping where held-out likelihood does."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from clamp_planner.guide.alphabet import Alphabet, Kind
+from clamp_planner.guide.conditioning import fit_conditioning
+from clamp_planner.guide.hmm import Hmm, Symbols
+from clamp_planner.guide.samples import Samples, sequences, spelled_plans, split
+from clamp_planner.guide.trained import TrainedGuide, actions_of
+from clamp_planner.models.protocol import LanguageModel
+from clamp_planner.pddl.model import Domain
+
+log = logging.getLogger(__name__)
+
+SMOOTHING = 1e-3
+_PATIENCE = 15
+_WORTHWHILE_GAIN = 1e-4
+_REPORT_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Training:
+    alphabet: Kind = "meta"
+    states: int = 64
+    iterations: int = 200
+    seed: int = 0
+    image: bool = False
+    """Also fit the start distribution to the model's hidden state."""
+
+
+def train(
+    samples: Sequence[Samples], domain: Domain, model: LanguageModel | None, training: Training
+) -> TrainedGuide:
+    parts = split(samples, training.seed)
+    alphabet = Alphabet(training.alphabet)
+    spelled = [spelled_plans(part, alphabet, model) for part in parts]
+    alphabet = alphabet.extended(chain(*spelled[0], domain.actions if alphabet.kind == "meta" else ()), model)
+    fitting, held_out = (sequences(plans, alphabet) for plans in spelled)
+    hmm = Hmm.random(training.states, fitting, len(alphabet), training.seed)
+    hmm, scores = _baum_welch(hmm, fitting, held_out, training.iterations)
+    origin: dict[str, object] = {
+        "made_by": "train",
+        "domain": domain.name,
+        "model": model.name if model else "none",
+        "tasks": len(samples),
+        "plans": len(fitting) + len(held_out),
+        "seed": training.seed,
+        "iterations": len(scores) - 1,
+        "held_out_before": scores[0],
+        "held_out": max(scores),
+    }
+    conditioning = None
+    if training.image and model:
+        conditioning, origin["held_out_with_image"] = fit_conditioning(
+            hmm, model.name, parts, (fitting, held_out)
+        )
+        log.info("With the image, held-out log-likelihood is %.3f a symbol", origin["held_out_with_image"])
+    return TrainedGuide(hmm, alphabet, actions_of(domain), (origin,), conditioning)
+
+
+def per_symbol(log_likelihood: float, plans: Sequence[Symbols]) -> float:
+    return log_likelihood / sum(map(len, plans))
+
+
+def _baum_welch(
+    hmm: Hmm, fitting: Sequence[Symbols], held_out: Sequence[Symbols], iterations: int
+) -> tuple[Hmm, list[float]]:
+    """The best model, smoothed, and the held-out score at the start and after each iteration."""
+    best = hmm.smoothed(SMOOTHING)
+    scores = [per_symbol(best.log_likelihood(held_out), held_out)]
+    for iteration in range(1, iterations + 1):
+        counts = hmm.counts(fitting)
+        hmm = hmm.reestimated(counts)
+        candidate = hmm.smoothed(SMOOTHING)
+        scores.append(per_symbol(candidate.log_likelihood(held_out), held_out))
+        best = candidate if scores[-1] == max(scores) else best
+        stalled = iteration > _PATIENCE and max(scores) < max(scores[:-_PATIENCE]) + _WORTHWHILE_GAIN
+        if stalled or iteration in (1, iterations) or not iteration % _REPORT_EVERY:
+            fitted = per_symbol(counts.log_likelihood, fitting)
+            log.info(
+                "Iteration %d: log-likelihood %.3f a symbol, and held out %.3f", iteration, fitted, scores[-1]
+            )
+        if stalled:
+            break
+    return best, scores
