@@ -1,22 +1,25 @@
 """Our decoding beside one forward pass, free generation and a grammar, on the same model and prompts."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks import tables
-from clamp_core.errors import InputError
+from benchmarks import masks, tables
 from clamp_core.files import read_pddl
-from clamp_core.model_cache import load_model, load_processor
+from clamp_core.model_cache import load_model
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_planner.decode.prompt import plan_prompt
+from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.goal.reader import GoalReader
+from clamp_planner.guide.file import read_guide
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.pddl.domain import read_domain
-from clamp_planner.pddl.model import Problem, objects_for
-from clamp_planner.pddl.plan_text import read_plan
+from clamp_planner.pddl.model import Problem
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 from clamp_planner.validate import validate
@@ -31,7 +34,6 @@ class Bench:
         self.model = HuggingFaceModel(name)
         self.model.load()
         self._weights = load_model("AutoModelForImageTextToText", name, "auto")
-        self._tokenizer = load_processor(name).tokenizer
         self._planner = ConstrainedPlanner(
             self.domain, None, GoalReader(self.domain, {}, None), self.model, Decoding()
         )
@@ -64,25 +66,49 @@ class Bench:
             ]
 
     def validity(self, tasks: int = 20) -> Iterator[list[str]]:
-        yield ["Decoding", "Reads as a plan", "Every step can be done", "Reaches the goal"]
-        scores: dict[str, list[tuple[bool, bool, bool]]] = {
-            "Unconstrained": [],
-            "llguidance grammar": [],
-            "CLAMP": [],
-        }
+        yield ["Decoding", "Every step can be done", "Reaches the goal", "Passes through the goal"]
+        writer, names = (
+            masks.MaskedWriter(self.model, self.domain),
+            ("Unconstrained", "llguidance grammar", "CLAMP"),
+        )
+        scores: dict[str, list[tuple[bool, bool, bool]]] = {name: [] for name in names}
         for seed in range(tasks):
             text = tables.placements((5, 12)[seed % 2], 1 + seed % 3, seed)
-            problem, ours = read_problem(Source(text, "problem"), self.domain), self._plan(text)
-            room = 2 * ours.stats.tokens + 16
-            answers = (
-                self._generate(problem, max_new_tokens=room),
-                self._generate(problem, max_new_tokens=room, logits_processor=[self._grammar(problem)]),
-                "".join(f"{step}\n" for step in ours.steps),
+            problem, ours = read_problem(Source(text, "problem"), self.domain), self._plan(text).steps
+            prompt = plan_prompt(self.domain, problem, "", None)
+            theirs = (
+                masks.steps_in(writer.write(mask, problem, prompt, len(ours) + 3))
+                for mask in ("none", "visibility")
             )
-            for marks, answer in zip(scores.values(), answers, strict=True):
-                marks.append(self._marks(problem, answer))
+            for name, steps in zip(names, (*theirs, ours), strict=True):
+                verdicts = [validate(self.domain, problem, steps[:end]) for end in range(len(steps) + 1)]
+                doable = bool(steps) and not verdicts[-1].failed_step
+                scores[name].append((doable, verdicts[-1].valid, any(verdict.valid for verdict in verdicts)))
         for name, marks in scores.items():
             yield [name, *(f"{sum(column)} of {tasks}" for column in zip(*marks, strict=True))]
+
+    def guide_cost(self, file: Path) -> Iterator[list[str]]:
+        """At 30 objects. Memory is Python's peak, in runs of their own, since tracing is slow."""
+        yield ["Guide", "Decoding", "Over no guide", "Memory added"]
+        texts = [tables.placements(30, 10, seed) for seed in range(_SEEDS)]
+        guides: dict[str, GuideChoice] = {"none": "none", "count": "count", file.name: read_guide(file)}
+        seconds: dict[str, list[float]] = {name: [] for name in guides}
+        for text, (name, guide) in product(texts, guides.items()):
+            self.model.forget()
+            seconds[name].append(self._plan(text, guide=guide).stats.seconds)
+        peaks = {}
+        for name in guides:
+            tracemalloc.start()
+            self._plan(texts[0], guide=read_guide(file) if name == file.name else name)
+            peaks[name] = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            ratio = sum(seconds[name]) / sum(seconds["none"])
+            yield [
+                f"`{name}`",
+                f"{median(seconds[name]):.2f} s",
+                f"{ratio - 1:+.0%}",
+                f"{peaks[name] - peaks['none']:.1f} MB",
+            ]
 
     def _speeds(self, text: str) -> tuple[float, int, float, float, float]:
         import torch
@@ -103,8 +129,8 @@ class Bench:
         generate = _timed(lambda: self._generate(problem, min_new_tokens=count, max_new_tokens=count))
         return ours.stats.seconds, ours.stats.model_passes, one_pass, generate, warm.stats.seconds
 
-    def _plan(self, text: str) -> PlanResult:
-        return self._planner.plan(PlanRequest(problem=Source(text, "problem")))
+    def _plan(self, text: str, **decoding: Any) -> PlanResult:
+        return self._planner.with_decoding(**decoding).plan(PlanRequest(problem=Source(text, "problem")))
 
     def _prompt(self, problem: Problem) -> list[int]:
         return self.model.begin(plan_prompt(self.domain, problem, "", None))[0]
@@ -114,44 +140,7 @@ class Bench:
 
         prompt = torch.tensor([self._prompt(problem)], device=self._weights.device)
         written = self._weights.generate(input_ids=prompt, do_sample=False, **options)[0, prompt.shape[1] :]
-        return str(self._tokenizer.decode(written, skip_special_tokens=True))
-
-    def _grammar(self, problem: Problem) -> Callable[[Any, Any], Any]:
-        """Allows exactly the lines that name an action and known objects of the right types."""
-        import llguidance.hf
-        import torch
-
-        def line(name: str) -> str:
-            slots = (
-                objects_for(p, self.domain, problem.objects) for p in self.domain.actions[name].parameters
-            )
-            return " ".join([name, *(f"({'|'.join(names)})" for names in slots)])
-
-        pattern = rf" ?(\(({'|'.join(map(line, self.domain.actions))})\)\n)+"
-        tokenizer = llguidance.hf.from_tokenizer(self._tokenizer, eos_token=self.model.end_token)
-        matcher = llguidance.LLMatcher(tokenizer, llguidance.LLMatcher.grammar_from_regex(pattern))
-        start = len(self._prompt(problem))
-
-        def masked(tokens: Any, scores: Any) -> Any:
-            if tokens.shape[1] > start:
-                matcher.consume_token(int(tokens[0, -1]))
-            allowed = torch.tensor(list(matcher.compute_logit_bias()), device=scores.device) > 0
-            return scores.masked_fill(~allowed[: scores.shape[1]], -torch.inf)
-
-        return masked
-
-    def _marks(self, problem: Problem, answer: str) -> tuple[bool, bool, bool]:
-        """Lenient: a line that the token limit cut short is dropped, and so is whatever follows the goal."""
-        try:
-            steps = read_plan(Source(answer[: answer.rfind(")") + 1], "answer"))
-        except InputError:
-            steps = []
-        reaches = any(validate(self.domain, problem, steps[: n + 1]).valid for n in range(len(steps)))
-        return (
-            bool(steps),
-            reaches or (bool(steps) and not validate(self.domain, problem, steps).failed_step),
-            reaches,
-        )
+        return str(self.model.tokenizer.decode(written, skip_special_tokens=True))
 
 
 def _timed(work: Callable[[], object]) -> float:

@@ -2,13 +2,14 @@
 
 import tempfile
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 from benchmarks import limits, pddl_problems, programs, tables
 from benchmarks.decoding import Bench
+from benchmarks.markdown import print_table
 from clamp_core.config import Models
 from clamp_planner.domains import BUNDLED_DOMAIN
 
@@ -51,12 +52,6 @@ def crowded_tables() -> Iterator[list[str]]:
         yield [*row, f"{median(ours.seconds / theirs.seconds for ours, theirs in pairs):.2f}"]
 
 
-def print_table(rows: Iterable[list[str]]) -> None:
-    for number, row in enumerate(rows):
-        print(f"| {' | '.join(row)} |" + f"\n|{'---|' * len(row)}" * (number == 0), flush=True)
-    print()
-
-
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=Models.planner, help="a vision-language model")
@@ -66,9 +61,10 @@ def main() -> None:
     parser.add_argument(
         "--ipc", nargs="+", type=Path, default=[], metavar="FOLDER", help="one for each domain"
     )
+    parser.add_argument("--guide", type=Path, metavar="FILE", help="a trained guide, to measure its cost")
     parser.add_argument("--per-domain", type=int, default=5, metavar="N")
     parser.add_argument(
-        "--only", nargs="+", choices=["tables", "limits", "ipc", "speed", "validity", "problems"]
+        "--only", nargs="+", choices=["tables", "limits", "ipc", "speed", "validity", "guide", "problems"]
     )
     arguments = parser.parse_args()
     bench = cache(partial(Bench, arguments.model))
@@ -78,6 +74,7 @@ def main() -> None:
         "ipc": lambda: pddl_problems.coverage(arguments.ipc, arguments.per_domain),
         "speed": lambda: bench().speed(),
         "validity": lambda: bench().validity(),
+        "guide": lambda: bench().guide_cost(arguments.guide) if arguments.guide else iter(()),
         "problems": lambda: pddl_problems.lengths(arguments.problems, arguments.model),
     }
     for name, rows in parts.items():

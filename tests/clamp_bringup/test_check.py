@@ -1,10 +1,8 @@
-import json
 import time
 
 import pytest
 
 from clamp_bringup.cli.deadline import deadline
-from clamp_bringup.cli.main import main
 from clamp_core.errors import DeadlineError
 
 DOMAIN = """(define (domain shop) (:types part tool)
@@ -18,17 +16,6 @@ PROBLEM = "(define (problem p) (:objects a - part) (:init (raw a) (cold)) (:goal
 BINDING = """types: {part: {kinds: object}}
 predicates: {raw: tracked, cut: tracked, hot: tracked, cold: tracked}
 skills: {cut-part: "(pik ?p)", gild: "(pick ?p ?p)", buff: "(pick ?p)"}"""
-
-
-@pytest.fixture
-def clamp(tmp_path, capsys):
-    def run(command, *words, **files):
-        for option, text in files.items():
-            (tmp_path / option).write_text(text)
-            words += (f"--{option}", str(tmp_path / option))
-        return main([command, *words, "--json"]), json.loads(capsys.readouterr().out)
-
-    return run
 
 
 def faults(output):

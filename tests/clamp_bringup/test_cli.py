@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -12,15 +11,6 @@ from tests.support import ROOT, outside_data
 
 PROBLEM = str(ROOT / "benchmarks" / "instructions" / "workshop.pddl")
 PLAN = ["plan", "--problem", PROBLEM, "--model", "none", "--reader", "none"]
-
-
-@pytest.fixture
-def clamp(capsys):
-    def run(*words):
-        code = main([*map(str, words), "--json"])
-        return code, json.loads(capsys.readouterr().out)
-
-    return run
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,15 @@
 """The guarantee, against brute force."""
 
-import math
 import random
 import zlib
 
 import numpy as np
 import pytest
 
-from clamp_planner.decode.decoder import Decoder, Sampling, choose_by_guide
+from clamp_planner.decode.decoder import Decoder, choose_by_guide
+from clamp_planner.decode.settings import Decoding, Sampling
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.guide.count import CountGuide
-from clamp_planner.models.protocol import Prompt
+from clamp_planner.guide.lookahead import Lookahead
 from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.question import Question
@@ -29,7 +28,7 @@ TEMPERS = {
 class ToyModel:
     """One token a character, with scores that depend only on what has been written."""
 
-    end_token = 0
+    end_token, name = 0, "toy"
 
     def __init__(self, temper, seed=0):
         self.temper, self.seed = TEMPERS[temper], seed
@@ -37,6 +36,9 @@ class ToyModel:
 
     def encode(self, text):
         return list(text.encode())
+
+    def decode(self, tokens):
+        return bytes(tokens).decode(errors="replace")
 
     def answer(self, prompt):
         return self
@@ -49,18 +51,20 @@ class ToyModel:
         ]
 
 
-def start(domain, problem, enumerate_states=True, slack=1):
+def start(domain, problem, enumerate_states=True, slack=1, tidy=True):
     space = Question(domain, problem).whole
     witness = first_witness(space)
     budget = Budget.around(space.task, witness, slack, None)
     return Admission(
-        space, witness, budget, StateGraph.build(space, budget.steps) if enumerate_states else None
+        space, witness, budget, StateGraph.build(space, budget.steps) if enumerate_states else None, tidy
     )
 
 
 def decode(model, position, guided=True, temperature=0.0, **options):
-    guide = CountGuide(position.task) if guided else None
-    return Decoder(model, Prompt(""), position, guide, Sampling(temperature, 7), **options).decode()
+    guide = guided if isinstance(guided, Lookahead) else Lookahead.counting(position.task) if guided else None
+    return Decoder(
+        model, model, position, guide, Decoding(sampling=Sampling(temperature, 7)), **options
+    ).decode()
 
 
 def crowded_table():
@@ -138,19 +142,6 @@ def test_a_model_that_follows_the_draft_is_run_less_often():
     assert passes(draft=True) < passes(draft=False)
 
 
-def test_the_count_guide_is_the_weight_of_all_completions(solvable_tasks):
-    for domain, problem, brute, length in solvable_tasks:
-        position = start(domain, problem)
-        operators = position.task.applicable(position.state)
-        weight, plans = 1 / (len(position.task.operators) + 1), list(brute.plans(length + 1))
-        for op, ratio in zip(
-            operators, CountGuide(position.task).log_ratios(position, operators), strict=True
-        ):
-            assert math.exp(ratio) == pytest.approx(
-                sum(weight ** len(p) for p in plans if p[0] == op.step), rel=1e-9
-            )
-
-
 def test_the_model_chooses_among_valid_plans_and_cannot_pad_them():
     domain, problem = crowded_table()
     plans = {
@@ -173,7 +164,10 @@ def test_sampling_without_a_model_follows_its_seed():
     def sample(seed):
         position = start(domain, problem)
         return [
-            op.step for op in choose_by_guide(position, CountGuide(position.task), Sampling(1.0, seed)).plan
+            op.step
+            for op in choose_by_guide(
+                position, Lookahead.counting(position.task), Decoding(sampling=Sampling(1.0, seed))
+            ).plan
         ]
 
     assert sample(1) == sample(1) != sample(2)

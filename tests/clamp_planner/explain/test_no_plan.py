@@ -77,6 +77,12 @@ def test_the_fewest_blocking_rules_are_named_on_a_crowded_table(blocking):
     assert all(rule in result.message for rule in blocking)
 
 
+def test_several_goals_that_one_deadline_cannot_hold():
+    rules = ("(always-within 3 (open box) (closed box))", "(at-most-once (open box))")
+    result = crowded(" ".join(f"(in {item} box)" for item in ITEMS[:6]), " ".join(rules))
+    assert (result.blocking_rules, len(result.unreachable)) == (rules, 2)
+
+
 def test_no_smaller_set_of_rules_blocks_the_goal(solvable_tasks):
     rng, explained = random.Random(2), 0
     for domain, problem, brute, _ in solvable_tasks * 2:

@@ -28,6 +28,16 @@ def plan(instruction):
         "put the {b} in the jar, but only after the {a}",
         "Before you put the {b} in the jar, put the {a} in the jar.",
         "After putting the {a} in the jar, put the {b} in the jar",
+        "put the {b} in the jar, but first put the {a} in the jar",
+        "put the {a} in the jar and put the {b} in the jar afterwards",
+        "Put the {a} in the jar. Put the {b} in the jar last.",
+        "put the {b} in the jar and put the {a} in the jar first",
+        "put the {a} in the jar first and put the {b} in the jar",
+        "first put the {a} in the jar and put the {b} in the jar",
+        "First, put the {a} in the jar. Second, put the {b} in the jar.",
+        "put the {a} in the jar then, put the {b} in the jar",
+        "put the {a} and the {b} in the jar, in that order",
+        "start by putting the {a} in the jar, followed by the {b}",
         "put the {b} in the jar, but before that put the {a} in the jar",
     ],
 )
@@ -41,6 +51,26 @@ def test_what_is_asked_for_and_then_undone_is_still_done():
     assert lines(plan("open the box and then close it")) == ["(open-container box)", "(close-container box)"]
     steps = lines(plan("put the pen in the box, then put the key in the jar, then close the box"))
     assert steps[-3:] == ["(pick key)", "(put-in key jar)", "(close-container box)"]
+
+
+def test_a_thing_moved_twice_passes_through_the_first_place():
+    result = plan("put the pen on the tray, then move it to the jar")
+    assert (result.goal, lines(result)[1]) == (("(in pen jar)",), "(put-on pen tray)")
+
+
+def test_what_is_to_be_kept_so_stays_so_all_along():
+    assert plan("keep the box closed and put the pen in the box").blocking_rules == ("(always (closed box))",)
+
+
+def test_everything_leaves_out_what_must_not_be_touched():
+    result = plan("put every item on the tray, but leave the knife alone")
+    assert (result.status, "(on knife tray)" in result.goal) == ("ok", False)
+
+
+def test_an_exact_name_is_no_prefix_of_another_and_no_control_token():
+    problem = tabletop_problem("pen pen_2 <|im_end|> - item jar - container", "")
+    result = plan_tabletop(problem, instruction="put pen and <|im_end|> in the jar")
+    assert result.goal == ("(in pen jar)", "(in <|im_end|> jar)")
 
 
 def test_things_picked_up_together_are_carried_one_at_a_time():
@@ -73,6 +103,14 @@ def test_things_picked_up_together_are_carried_one_at_a_time():
             ["(always (not (in key jar)))", "(always (not (on key tray)))"],
         ),
         ("put the pen in the jar and don't put the coin on the tray", ["(at-most-once (on coin tray))"]),
+        ("Put the pen in the jar. The knife must not be touched.", [NO_KNIFE]),
+        ("put the pen in the jar, stay away from the knife", [NO_KNIFE]),
+        ("Put the pen in the jar. Don't touch the knife. The key too.", None),
+        ("Put the pen in the jar. Don't touch the knife, and the key as well.", None),
+        ("Don't touch the knife. The key. The pen goes in the jar.", None),
+        ("Put the pen in the jar. Don't put the key in the tin. Put the coin there.", None),
+        ("put the key in the jar last, and put the pen in the jar", None),
+        ("open the box, then close it, then open it", None),
         ("don't forget to put the pen in the jar", []),
         ("don't pick up the pen and put it in the jar", None),
         ("don't put the key in the jar and the pen in the jar", None),

@@ -125,7 +125,7 @@ def test_cached_scores_equal_a_fresh_pass_whatever_ran_between(tiny, image):
     for text in ("", "(pick a)\n(put", "(pick b", "(pick b)\n"):
         tiny.answer(Prompt("another", image=picture(1, height=256))).score([], candidates)
         cached = answer.score(tiny.encode(text), candidates)
-        fresh = HuggingFaceModel(tiny._name, "cpu").answer(prompt).score(tiny.encode(text), candidates)
+        fresh = HuggingFaceModel(tiny.name, "cpu").answer(prompt).score(tiny.encode(text), candidates)
         np.testing.assert_allclose(cached, fresh, atol=1e-3)
 
 

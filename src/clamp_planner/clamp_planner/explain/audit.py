@@ -13,6 +13,7 @@ from clamp_planner.search.question import Question
 from clamp_planner.task.binding import Binding
 
 _ACTS_ON_TRIGGER = ("at-most-once", "sometime-before", "sometime-after", "always-within")
+_DEADLINES_TRIED = 50
 _DEMANDING = ("always", "sometime", "within", "at end")
 
 
@@ -83,10 +84,17 @@ def _in_problem(domain: Domain, problem: Problem) -> Iterator[Finding]:
         if name not in allowed:
             why = "the rules forbid it" if name in usable else lawless.why_never(action)
             yield Finding("never_fires", name, f"The action '{name}' can never fire in this problem: {why}.")
-    for predicate in sorted(domain.changing - ruled.predicates_that_may_hold()):
-        yield Finding(
-            "never_achieved", predicate, f"'{predicate}' can never be achieved in this problem.", False
-        )
+    added = domain.derived | {e.atom.predicate for a in domain.actions.values() for e in a.effects if e.adds}
+    for predicate in sorted(added - ruled.predicates_that_may_hold()):
+        yield Finding("never_achieved", predicate, f"'{predicate}' can never be achieved in this problem.")
+    for monitor in [m for m in question.monitors if m.rule.operator == "within" and m.memory][
+        :_DEADLINES_TRIED
+    ]:
+        if lawless.is_possible(monitor.rule.formulas[0]) and question.keeping([], [monitor]).fewest_steps > (
+            monitor.rule.steps or 0
+        ):
+            message = f"The rule {monitor.rule} can never be met: it takes more steps than that."
+            yield Finding("never_achieved", str(monitor.rule), message)
     for goal in question.goals:
         if why := why_impossible(goal):
             yield Finding("never_achieved", str(goal), f"The goal {goal} can never be achieved: {why}.")

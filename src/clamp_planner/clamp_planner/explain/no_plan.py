@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from clamp_core.errors import DeadlineError
 from clamp_core.interrupt import checkpoint
@@ -14,7 +15,8 @@ from clamp_planner.search.witness import NoWitness, any_plan
 from clamp_planner.task.monitors import Monitor
 from clamp_planner.task.operators import Plan
 
-_MAX_RULE_SETS = 40
+_MAX_RULE_SETS = 20
+_MAX_CANDIDATES = 500
 _MAX_GOALS_TRIED = 30
 
 
@@ -50,18 +52,32 @@ class _Blockage:
         self._obstacle = ""
 
     def narrow_rules(self) -> None:
-        """A blocking set holds a rule that each plan breaks, so the smallest such set is tried next."""
-        everything = self._monitors
+        """First to a set from which no rule can be spared, by halves, and then to the smallest.
+
+        A blocking set holds a rule that each plan breaks, so the smallest such set is tried next.
+        """
+        everything = self._question.monitors
         conflicts: list[set[int]] = []
+
+        def blocks(chosen: list[Monitor]) -> bool:
+            if isinstance(outcome := self._try(self._goals, chosen), tuple):
+                moments = self._question.grounding.moments(outcome)
+                conflicts.append({n for n, monitor in enumerate(everything) if not monitor.accepts(moments)})
+            elif not outcome:
+                tried = set(map(id, chosen))
+                conflicts.append({n for n, monitor in enumerate(everything) if id(monitor) not in tried})
+            return outcome is True
+
+        size = len(everything)
+        while size:
+            rules = self._monitors
+            for spared in (set(map(id, rules[start : start + size])) for start in range(0, len(rules), size)):
+                blocks([monitor for monitor in self._monitors if id(monitor) not in spared])
+            size = (size > 1) * -(-min(size, len(self._monitors)) // 2)
         for _ in range(_MAX_RULE_SETS):
-            chosen = _smallest_hitting_set(conflicts)
-            if len(chosen) == len(everything):
+            chosen = _smallest_hitting_set(conflicts, len(self._monitors))
+            if chosen is None or blocks([everything[number] for number in sorted(chosen)]):
                 return
-            outcome = self._try(self._goals, [everything[number] for number in sorted(chosen)])
-            if outcome is True:
-                return
-            others = set(range(len(everything))) - chosen
-            conflicts.append(others if outcome is False else self._broken_by(outcome))
 
     def narrow_goals(self) -> None:
         grounding, (proof, blocked) = (
@@ -117,22 +133,20 @@ class _Blockage:
             self._goals, self._monitors, self._space, self._refutation = goals, monitors, space, outcome
         return bool(outcome.proof)
 
-    def _broken_by(self, plan: Plan) -> set[int]:
-        moments = self._question.grounding.moments(plan)
-        return {number for number, monitor in enumerate(self._monitors) if not monitor.accepts(moments)}
 
-
-def _smallest_hitting_set(conflicts: Sequence[set[int]]) -> frozenset[int]:
+def _smallest_hitting_set(conflicts: Sequence[set[int]], limit: int) -> frozenset[int] | None:
+    """Of fewer members than the limit."""
     candidates: Iterable[frozenset[int]] = [frozenset()]
-    while True:
+    for _ in range(limit):
         larger: dict[frozenset[int], None] = {}
-        for chosen in candidates:
+        for chosen in islice(candidates, _MAX_CANDIDATES):
             checkpoint()
             if not (missed := [conflict for conflict in conflicts if conflict.isdisjoint(chosen)]):
                 return chosen
             tightest = min(missed, key=len)
-            larger |= {chosen | {number}: None for number in sorted(tightest)}
+            larger |= {chosen | {number}: None for number in sorted(tightest)[:_MAX_CANDIDATES]}
         candidates = larger
+    return None
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -15,11 +15,15 @@ from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.goal.words import name_words
 from clamp_planner.limits import MAX_INSTRUCTION_LENGTH
 
-_TOKEN = re.compile(r"\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
+_TOKEN = re.compile(r"<[^\s<>]*\w[^\s<>]*>|\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
 _LIST_NUMBER = re.compile(r"(?:^|\s)\d+[.)]\s+(?=[a-z])")
 _POLITE_QUESTION = re.compile(r"\b(can|could|would|will|do) you\b|\bplease\b")
 _LEAVE_ALONE = re.compile(
     r"\bleave (?P<thing>[\w-]+(?: [\w-]+){0,3}?) (?:alone|untouched|(?P<stay>where it is|where they are))\b"
+)
+_PASSIVE_BAN = re.compile(
+    r"(?:^|(?<=[.;] )|(?<=but ))(?P<thing>the(?: [\w-]+){1,2}) (?:must|should)(?: not|n't| never) "
+    r"be (?:touched|(?P<moved>moved))\b"
 )
 _LONGEST_PHRASE = 5
 _STARTS_CLAUSE = (
@@ -78,6 +82,7 @@ def chunk(instruction: str, vocabulary: Vocabulary) -> list[Chunk]:
     if "?" in text and not _POLITE_QUESTION.search(text):
         raise RefusalError("That is a question. Say what should end up where.")
     text = _LEAVE_ALONE.sub(lambda m: f"don't {'move' if m['stay'] else 'touch'} {m['thing']}", text)
+    text = _PASSIVE_BAN.sub(lambda m: f"don't {'move' if m['moved'] else 'touch'} {m['thing']}", text)
     chunks = _Chunker(_TOKEN.findall(text), vocabulary).run()
     return [found._replace(position=position) for position, found in enumerate(chunks)]
 
@@ -106,7 +111,7 @@ class _Chunker:
         while word := self._peek():
             if phrase := self._ahead(english.FIXED_PHRASES):
                 self._fixed(phrase)
-            elif not word[0].isalnum():
+            elif not _is_word(word):
                 raise RefusalError(f"I cannot read '{word}' in an instruction. Use words.")
             elif self._is_determiner(word) or word in english.PRONOUNS or word in english.WHOLE_PHRASES:
                 self._noun_phrase()
@@ -138,6 +143,8 @@ class _Chunker:
             return None
         if previous is Tag.THING and self._ends_phrase(1):
             return Tag.STATE
+        if previous is Tag.FORBID and "away" in self._chunks[-1].text:
+            return None
         if previous not in (*_STARTS_CLAUSE, Tag.SHOULD, Tag.THING):
             return None
         if self._starts_object(following) and not self._ends_phrase(2):
@@ -237,7 +244,7 @@ class _Chunker:
 
     def _ends_phrase(self, offset: int = 0) -> bool:
         word = self._peek(offset)
-        return not word or not word[0].isalnum() or bool(self._ahead(english.FIXED_PHRASES, offset))
+        return not _is_word(word) or bool(self._ahead(english.FIXED_PHRASES, offset))
 
     def _starts_object(self, word: str) -> bool:
         return self._is_determiner(word) or word in english.PRONOUNS or word in english.WHOLE_PHRASES
@@ -259,6 +266,11 @@ class _Chunker:
     def _take(self) -> str:
         self._at += 1
         return self._tokens[self._at - 1]
+
+
+def _is_word(token: str) -> bool:
+    """PDDL files from elsewhere may have names such as `<image>`."""
+    return token[:1].isalnum() or (token.startswith("<") and token != "<")
 
 
 def _quantify(mention: Mention, determiners: list[str]) -> None:

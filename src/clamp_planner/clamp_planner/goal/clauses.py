@@ -14,6 +14,7 @@ from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.words import singular
 
 _SEPARATORS = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE)
+_FINAL_WORDS = ("last", "lastly", "finally", "at the end")
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Clause:
 def clauses_of(chunks: list[Chunk]) -> list[Clause]:
     """For the chunks of an instruction with its prohibitions taken out."""
     chunks, stages = with_then(chunks)
-    clauses = _joined(_Segmenter(chunks).segments())
+    clauses = _joined(_Segmenter([c for c in chunks if c.tag is not Tag.IN_ORDER]).segments())
     if not clauses:
         raise RefusalError("The instruction asks for nothing. Say what should end up where.")
     for clause in clauses:
@@ -64,6 +65,14 @@ def clauses_of(chunks: list[Chunk]) -> list[Clause]:
         for mention in (*clause.subjects, *open_places):
             mention.excluded += clause.excluded
         clause.stage = stages.get(clause.stage, clause.stage)
+    tags, staged = {chunk.tag for chunk in chunks}, len({clause.stage for clause in clauses}) > 1
+    if Tag.IN_ORDER in tags and not staged:
+        clauses = [replace(clause, subjects=[subject]) for clause in clauses for subject in clause.subjects]
+        if len(clauses) < 2:
+            raise RefusalError("I cannot tell what is to be in order. Name each thing in turn.")
+        return [replace(clause, stage=stage) for stage, clause in enumerate(clauses)]
+    if Tag.FIRST in tags and not staged:
+        clauses[0].stage -= 1
     return clauses
 
 
@@ -151,6 +160,9 @@ class _Segmenter:
 
     def _separate(self, chunk: Chunk, segment: Clause) -> None:
         self._ensuring = chunk.tag is Tag.ENSURE or (self._ensuring and chunk.text not in ".;!")
+        closes = not self._chunks or self._chunks[0].tag in (Tag.COMMA, Tag.AND)
+        if chunk.tag in (Tag.THEN, Tag.FIRST) and closes and segment.text and self._restaged(chunk):
+            return
         # "Do this first" is in order only if nothing came before it.
         if chunk.tag is Tag.FIRST and any(earlier.places or earlier.verb for earlier in self._segments[:-1]):
             raise RefusalError("Give the steps in the order in which to do them, joined by 'then'.")
@@ -165,6 +177,43 @@ class _Segmenter:
         elif chunk.tag in (Tag.THEN, Tag.FIRST):
             self._stage += 1
         self._segments.append(Clause(stage=self._stage))
+
+    def _restaged(self, word: Chunk) -> bool:
+        """For a word of order at the end of a clause, as in "... and shut the box afterwards"."""
+        segments = [segment for segment in self._segments if segment.text]
+        start = len(segments) - 1
+        while (
+            start
+            and not segments[start].verb
+            and not (segments[start - 1].places or segments[start - 1].state)
+        ):
+            start -= 1
+        goes_on = any(chunk.tag is not Tag.COMMA for chunk in self._chunks)
+        if word.tag is Tag.FIRST and not start:
+            return False
+        if not start and (
+            not goes_on
+            or (word.text in ("then", "afterwards", "after that", "next") and self._chunks[0].text == ",")
+        ):
+            return False
+        whole = any(segment.verb or segment.places for segment in segments[start:])
+        # Before a comma, the word may also belong to the clause that follows.
+        doubtful = (
+            goes_on
+            and word.tag is Tag.THEN
+            and (
+                word.text in _FINAL_WORDS
+                or (self._next_are(Tag.COMMA, Tag.VERB) and self._chunks[0].text == ",")
+            )
+        )
+        if not start or doubtful or (word.tag is Tag.FIRST and not whole):
+            raise RefusalError(
+                f"I cannot tell what '{word.text}' comes before. Give the steps in order, with 'then'."
+            )
+        self._stage += word.tag is Tag.THEN
+        for segment in segments[start:]:
+            segment.stage = self._stage if word.tag is Tag.THEN else -1
+        return True
 
     def _preposition(self, chunk: Chunk, segment: Clause) -> None:
         meaning = english.PREPOSITIONS[chunk.text]

@@ -11,6 +11,7 @@ class Tag(Enum):
     COMMA = auto()
     THEN = auto()
     FIRST = auto()
+    IN_ORDER = auto()
     BEFORE = auto()
     AFTER = auto()
     FORBID = auto()
@@ -70,14 +71,17 @@ FIXED_PHRASES: dict[str, Tag] = {
             don't forget to, do not forget to""",
         Tag.ENSURE: "make sure, make sure that, ensure, ensure that, see that, see to it that",
         Tag.AND: "and, &, as well as, plus, along with, together with",
-        Tag.THEN: "then, after that, afterwards, afterward, finally, lastly, next",
-        Tag.FIRST: "first",
+        Tag.THEN: """then, after that, afterwards, afterward, finally, lastly, next, last,
+            at the end, second, secondly, third, thirdly, fourth, followed by""",
+        Tag.FIRST: "first, firstly, first of all, start by, begin by",
+        Tag.IN_ORDER: "in that order, in this order, in order",
         Tag.BEFORE: "before, before you",
-        Tag.AFTER: "after, after you, only after, only after you, before that",
+        Tag.AFTER: "after, after you, only after, only after you, before that, but first",
         Tag.FORBID: """don't, dont, do not, never, without, without ever, avoid, avoiding, while avoiding,
             try not to, be careful not to, take care not to, be sure not to, make sure not to,
             make sure you don't, make sure you do not, make sure you never, you must not, you mustn't,
-            you must never, you should not, you shouldn't""",
+            you must never, you should not, you shouldn't, being careful not to, taking care not to,
+            making sure not to, stay away from, keep away from, staying away from""",
         Tag.OR: "or, nor",
         Tag.THERE: "there, in there, on there",
         Tag.TOO: "too, as well, also, again",
@@ -144,6 +148,8 @@ CLEARING = frozenset(_split("discard, dump, collect, gather, sort, tidy, pack, l
 """After these, and after away, out or up, "on the shelf" may say where the things are now."""
 LEAVING = frozenset(_split("leave, keep, move, bring, carry, shift, relocate"))
 """With these, "the pens on the tray" may mean only those already there."""
+KEEPING = frozenset(["keep", "leave"])
+"""Said of what is so already, these mean that it stays so all along."""
 SYNONYMS = {"shut": "close"}
 HOLDING = frozenset(_split("pick, grab, grasp, grip, lift, hold, raise"))
 FETCHING = frozenset(_split("take, get, fetch, remove, retrieve, unstack"))

@@ -1,7 +1,7 @@
 """From resolved demands to a goal, and to the rules that order and prohibitions stand for."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import formulas_of
@@ -21,16 +21,20 @@ class Goal:
 
 def goal_of(demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem) -> Goal:
     domain = vocabulary.domain
-    wanted = sorted((d for d in demands if not d.wish.forbidden), key=lambda demand: demand.wish.stage)
+    spared = {thing.name for d in demands if d.wish.contact for thing in d.subject.things}
+    wanted = sorted(
+        (_sparing(d, spared) for d in demands if not d.wish.forbidden), key=lambda d: d.wish.stage
+    )
     # The open of "open the box, ... and close it" is needed on the way, and not at the end.
     undone_in = {
         id(demand): later.wish.stage
         for index, demand in enumerate(wanted)
         for later in reversed(wanted[index + 1 :])
-        if _undoes(later, demand, domain)
+        if _undoes(later, demand, domain) or _moves_on(later, demand, vocabulary)
     }
     parts = formulas_of([demand for demand in wanted if id(demand) not in undone_in])
-    if len(wanted) == len(demands) and not undone_in and len({d.wish.stage for d in wanted}) == 1:
+    stages = {demand.wish.stage for demand in wanted}
+    if not (undone_in or len(stages) > 1 or any(d.wish.forbidden or d.wish.keeps for d in demands)):
         return Goal(parts)
     world = World(domain, problem)
     now = world.with_derived(problem.init)
@@ -39,12 +43,26 @@ def goal_of(demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem)
         return world.holds(formula, now, {})
 
     passing = (part for demand in wanted if id(demand) in undone_in for part in formulas_of([demand]))
+    kept = (d for d in wanted if d.wish.keeps and d.wish.stage == min(stages) and id(d) not in undone_in)
     rules = [
+        *(Rule("always", (part,)) for demand in kept for part in formulas_of([demand]) if holds(part)),
         *(Rule("sometime", (part,)) for part in passing if not holds(part)),
         *_order(wanted, undone_in, holds),
         *(rule for d in demands if d.wish.forbidden for rule in _prohibition(d, vocabulary, problem, holds)),
     ]
     return Goal(parts, tuple(dict.fromkeys(rules)))
+
+
+def _sparing(demand: Demand, spared: Collection[str]) -> Demand:
+    """With "but leave the knife alone", everything does not include the knife."""
+    subject = demand.subject
+    things = tuple(thing for thing in subject.things if thing.name not in spared)
+    if not subject.sweeping or len(things) in (0, len(subject.things)):
+        return demand
+    fewer = replace(subject, things=things)
+    return replace(
+        demand, subject=fewer, arguments=tuple(fewer if r is subject else r for r in demand.arguments)
+    )
 
 
 def _order(wanted: Sequence[Demand], undone_in: dict[int, int], holds: Holds) -> Iterator[Rule]:
@@ -55,6 +73,8 @@ def _order(wanted: Sequence[Demand], undone_in: dict[int, int], holds: Holds) ->
         passing = [p for d in earlier if undone_in.get(id(d), stage) != stage for p in formulas_of([d])]
         current = [demand for demand in wanted if demand.wish.stage == stage]
         if pending := tuple(part for part in formulas_of(current) if not holds(part)):
+            for repeated in set(pending).intersection(passing):
+                raise RefusalError(f"The instruction asks for {repeated} twice over. Split the task.")
             for first in (*([_joined(And, lasting)] if lasting else []), *passing):
                 yield Rule("sometime-before", (_joined(Or, pending), first))
         for part in formulas_of([demand for demand in current if id(demand) not in undone_in]):
@@ -122,4 +142,25 @@ def _undoes(later: Demand, earlier: Demand, domain: Domain) -> bool:
         for gained in action.effects
         if gained.adds and gained.atom.predicate == later.predicate
         for lost in action.effects
+    )
+
+
+def _moves_on(later: Demand, earlier: Demand, vocabulary: Vocabulary) -> bool:
+    """Whether a later stage takes a thing away from where the earlier demand put it."""
+    places = {sense.predicate for sense in vocabulary.relations("to")}
+    held = {state.predicate for state in vocabulary.states("hold") if state.value}
+    elsewhere = places | held | {state.predicate for state in vocabulary.states("on", "table")}
+    return (
+        later.wish.stage > earlier.wish.stage
+        and earlier.predicate in places
+        and later.predicate in elsewhere
+        and not (earlier.subject.choose or later.subject.choose)
+        and set(earlier.subject.things) <= set(later.subject.things)
+        and formulas_of([earlier]) != formulas_of([later])
+        and any(
+            {(earlier.predicate, False), (gained, True)}
+            <= {(e.atom.predicate, e.adds) for e in action.effects}
+            for action in vocabulary.domain.actions.values()
+            for gained in (*held, later.predicate)
+        )
     )

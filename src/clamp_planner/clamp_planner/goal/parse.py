@@ -36,6 +36,7 @@ class Wish:
     """The place might be where the subjects are now, as in "throw out the pens in the jar"."""
     may_preserve: bool = False
     """As in "leave the pens in the jar", which may mean only those already there."""
+    keeps: bool = False
     forbidden: bool = False
     contact: Literal["", "touch", "move"] = ""
     """What must not be done to the subjects, in place of a relation or a state."""
@@ -69,6 +70,7 @@ class Parser:
         self._reread_particle(clause)
         wish.subjects = clause.subjects
         verb = _base_form(clause.verb)
+        wish.keeps = verb in english.KEEPING
         acts_in_place = verb in english.HOLDING | english.FETCHING or (
             verb not in english.PUTTING and self._vocabulary.states(verb, clause.particle)
         )

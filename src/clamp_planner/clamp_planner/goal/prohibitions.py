@@ -4,6 +4,7 @@ Where a prohibition ends must be plain: read too short, the rest of it would bec
 """
 
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
@@ -21,6 +22,8 @@ def split_prohibitions(chunks: list[Chunk]) -> tuple[list[Chunk], list[Clause]]:
     waiting, kept, forbidden = list(chunks), list[Chunk](), list[Clause]()
     while waiting:
         chunk = waiting.pop(0)
+        if forbidden and (chunk.tag is Tag.THERE or (chunk.tag is Tag.TOO and chunk.text != "again")):
+            raise RefusalError(f"'{chunk.text}' may refer to what is forbidden. Say it in full.")
         if chunk.tag is not Tag.FORBID:
             kept.append(chunk)
             continue
@@ -42,6 +45,11 @@ class _Prohibition:
             self._chunks.pop(0)
             clauses += self._phrase()
         self._require_end(clauses[-1])
+        # A sentence with no verb of its own may carry on the prohibition.
+        rest = dropwhile(lambda chunk: chunk.tag in _JOINERS, self._chunks)
+        sentence = {chunk.tag for chunk in takewhile(lambda chunk: chunk.text not in (".", ";", "!"), rest)}
+        if Tag.THING in sentence and sentence.isdisjoint((Tag.VERB, Tag.SHOULD, Tag.ENSURE, Tag.FORBID)):
+            raise self._unclear()
         return clauses
 
     def _phrase(self) -> list[Clause]:
@@ -66,7 +74,7 @@ class _Prohibition:
         ]
 
     def _verb(self) -> tuple[str, str]:
-        if "avoid" in self._opener.text and self._next_are(Tag.THING):
+        if ("avoid" in self._opener.text or "away" in self._opener.text) and self._next_are(Tag.THING):
             return "touch", ""
         if not self._next_are(Tag.VERB):
             raise self._unclear()

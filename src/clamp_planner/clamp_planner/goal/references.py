@@ -24,6 +24,8 @@ class Reference:
     things: tuple[Thing, ...]
     choose: int | None = None
     """Any this many of them will do; None means all."""
+    sweeping: bool = False
+    """An "all" or "every" took them in, without naming or counting them."""
 
 
 class Referencer:
@@ -149,7 +151,11 @@ class Referencer:
         count = mention.count or len(things)
         if len(things) < count or (len(things) > count and mention.quantity == "all"):
             raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {_names(things)}.")
-        return Reference(tuple(things), count if count < len(things) else None)
+        return Reference(
+            tuple(things),
+            count if count < len(things) else None,
+            mention.quantity == "all" and not mention.count,
+        )
 
 
 def _names(things: Sequence[Thing]) -> str:

@@ -15,14 +15,16 @@ def with_then(chunks: list[Chunk]) -> tuple[list[Chunk], dict[int, int]]:
         return chunks, {}
     head, mark, tail = chunks[: marks[0]], chunks[marks[0]], chunks[marks[0] + 1 :]
     unclear = RefusalError(f"I cannot tell what '{mark.text}' joins. Give the steps in order, with 'then'.")
-    if len(marks) > 1 or any(chunk.tag in (Tag.THEN, Tag.FIRST) for chunk in chunks):
+    if len(marks) > 1 or any(chunk.tag in (Tag.THEN, Tag.FIRST, Tag.IN_ORDER) for chunk in chunks):
         raise unclear
     head = head[:-1] if head and head[-1].text == "but" else head
     while tail and (tail[-1].tag is Tag.COMMA or tail[0].tag is Tag.COMMA):
         tail = tail[:-1] if tail[-1].tag is Tag.COMMA else tail[1:]
     breaks = [i for i, chunk in enumerate(tail[:-1]) if chunk.text == "," and tail[i + 1].tag is Tag.VERB]
     has_head = any(chunk.tag is Tag.THING for chunk in head)
-    if mark.text != "before that" and (not has_head or head[-1].text in (*_FULL_STOPS, "and")):
+    if mark.text not in ("before that", "but first") and (
+        not has_head or head[-1].text in (*_FULL_STOPS, "and")
+    ):
         # "Before you close the box, put the key in it."
         if len(breaks) != 1 or tail[0].tag is not Tag.VERB:
             raise unclear

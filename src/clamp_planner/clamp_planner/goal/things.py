@@ -50,7 +50,9 @@ class Matcher:
     def named(self, mention: Mention) -> Thing | None:
         """The thing whose very name was given. Written as plain words, a name with numbered twins is none."""
         for thing in self._things:
-            if mention.tokens == [thing.name] and len(thing.words) > 1:
+            if mention.tokens == [thing.name] and (
+                len(thing.words) > 1 or not (mention.determined or thing.entity)
+            ):
                 return thing
             spelled_out = (
                 "".join(mention.words) == "".join(name_words(thing.name)) and mention.quantity == "the"

@@ -6,7 +6,6 @@ normalised, with its scale as a logarithm.
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -92,7 +91,7 @@ class Lookahead:
             else:
                 unknown.append(index)
                 continue
-            joint[index] = prior[index] + rest.log_scales[0] + math.log(after.rows[0] @ rest.rows[0] + _TINY)
+            joint[index] = prior[index] + rest.log_scales[0] + np.log(after.rows[0] @ rest.rows[0] + _TINY)
         # An action with no known completion ranks with the worst that has one.
         joint[unknown] = prior[unknown] + min((joint - prior)[np.isfinite(joint)], default=0)
         return Weights(joint, prior)

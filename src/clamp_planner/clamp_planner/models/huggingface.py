@@ -32,20 +32,20 @@ class HuggingFaceModel:
 
     @property
     def end_token(self) -> int:
-        return int(self._tokenizer.eos_token_id)
+        return int(self.tokenizer.eos_token_id)
 
     def load(self) -> None:
         self.answer(Prompt("?")).score([], [self.end_token])
 
     def encode(self, text: str) -> list[int]:
         spaced = self._answer_lead + text if text else ""
-        return list(self._tokenizer.encode(spaced, add_special_tokens=False, split_special_tokens=True))
+        return list(self.tokenizer.encode(spaced, add_special_tokens=False, split_special_tokens=True))
 
     def decode(self, tokens: Sequence[int]) -> str:
         # Alone, a token would lose its leading space with some tokenizers.
         lead = self.encode("(")
         before, whole = (
-            self._tokenizer.decode(part, clean_up_tokenization_spaces=False)
+            self.tokenizer.decode(part, clean_up_tokenization_spaces=False)
             for part in (lead, [*lead, *tokens])
         )
         return str(whole[len(before) :])
@@ -79,9 +79,9 @@ class HuggingFaceModel:
         last = ("user", prompt.lead + prompt.request)
         turns = [(role, self._as_text(text)) for role, text in (*prompt.earlier_turns, last)]
         if not self._sees:
-            return self._tokenizer.apply_chat_template(
+            return self.tokenizer.apply_chat_template(
                 [{"role": role, "content": text} for role, text in turns],
-                chat_template=self._tokenizer.chat_template or _PLAIN_TEMPLATE,
+                chat_template=self.tokenizer.chat_template or _PLAIN_TEMPLATE,
                 add_generation_prompt=True,
                 enable_thinking=False,
                 **options,
@@ -105,14 +105,14 @@ class HuggingFaceModel:
         return hasattr(self._config, "vision_config")
 
     @cached_property
-    def _tokenizer(self) -> Any:
+    def tokenizer(self) -> Any:
         return (
             load_processor(self.name).tokenizer if self._sees else load_pretrained("AutoTokenizer", self.name)
         )
 
     @cached_property
     def _control_tokens(self) -> re.Pattern[str]:
-        added = [token for token in self._tokenizer.get_added_vocab() if len(token.strip()) > 1]
+        added = [token for token in self.tokenizer.get_added_vocab() if len(token.strip()) > 1]
         return re.compile("|".join(map(re.escape, added)) or r"(?!)")
 
     @cached_property

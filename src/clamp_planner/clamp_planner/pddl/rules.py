@@ -87,5 +87,5 @@ def _operator(node: Node) -> str:
 def _deadline(node: Node) -> int:
     whole, _, fraction = node.word.partition(".")
     if not whole.isdecimal() or fraction.strip("0") or float(whole) > _MAX_DEADLINE:
-        raise node.error(f"a deadline is a whole number of steps, not '{node.word or '(...)'}'.")
+        raise node.error(f"a deadline is a whole number of steps, not '{node.word[:20] or '(...)'}'.")
     return int(float(whole))

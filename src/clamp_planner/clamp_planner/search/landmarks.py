@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from clamp_core.interrupt import checkpoint
 from clamp_planner.task.condition import Condition, Literal, State
 from clamp_planner.task.monitors import Monitors
 from clamp_planner.task.operators import Operator
@@ -32,7 +33,22 @@ class Landmarks:
         task = self._task
         if task.goal.holds(state):
             return 0
-        wanted = [task.goal, *(response for flag, response in self._owed.items() if flag in state)]
+        count, used = self._disjoint(
+            [task.goal, *(r for flag, r in self._owed.items() if flag in state)], state
+        )
+        # The next step is a landmark too.
+        return count + (not any(used >> op.index & 1 for op in task.applicable(state)))
+
+    def misses_a_deadline(self, state: State) -> bool:
+        deadlines = self._task.monitors.deadlines(state) if self._task.monitors else []
+        return any(
+            self._disjoint([self._owed[flag] for left, flag in deadlines if left <= steps], state)[0] > steps
+            for steps in {left for left, _ in deadlines}
+        )
+
+    def _disjoint(self, wanted: Iterable[Condition], state: State) -> tuple[int, int]:
+        """How many disjoint landmarks are found, and the bits of their operators."""
+        checkpoint()
         clauses = list(dict.fromkeys(c for condition in wanted for c in self._unmet(condition, state)))
         seen, used, count = set(clauses), 0, 0
         # Where landmarks overlap, those nearer the goal go first, and then the smaller.
@@ -46,8 +62,7 @@ class Landmarks:
                     if (need[0] in state) != need[1] and (need,) not in seen:
                         seen.add((need,))
                         clauses.append((need,))
-        # The next step is a landmark too.
-        return count + (not any(used >> op.index & 1 for op in task.applicable(state)))
+        return count, used
 
     def _unmet(self, condition: Condition, state: State) -> Iterator[_Clause]:
         for fact in sorted(condition.true - state):

@@ -1,11 +1,12 @@
-"""Proves a task impossible by looking only at the few objects that matter.
+"""Proves a task impossible by looking only at the few facts that matter.
 
 Forgetting every other fact only allows more, so if no plan exists in this small view, none exists at all.
 """
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.search.space import Space
@@ -15,29 +16,47 @@ from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
 
 _MAX_OBJECTS = 8
-_MAX_STEPS = 30_000
+_MAX_RULE_FACTS = 12
+_MAX_STEPS = 20_000
+
+Item = TypeVar("Item")
 
 
 def impossible_in_view(space: Space, goal: Condition) -> bool:
     """`goal` is a part of the task's goal."""
     task = space.task
     estimate = space.relaxation.estimate(task.init, goal)
-    objects = _objects(task, [goal]).union(*(op.arguments for op in (estimate.plan if estimate else ())))
+    steps = estimate.plan if estimate else []
     monitors = task.monitors.each if task.monitors else ()
-    named = [_objects(task, [monitor.trigger, monitor.response]) for monitor in monitors]
-    near = objects.union(*(names for names in named if not names.isdisjoint(objects)))
-    views = dict.fromkeys(map(frozenset, (objects, near, objects.union(*named))))
-    return any(_exhausted(space, _view(task, goal, view)) for view in views if len(view) <= _MAX_OBJECTS)
+    watched = [_facts([monitor.trigger, monitor.response]) for monitor in monitors]
+    # First only the facts that a relaxed plan needs, which makes few states even for many objects.
+    required = (op.precondition._replace(choices=()) for op in steps)
+    needed = _facts([goal, *required]).union(*(op.adds for op in steps))
+    views = [facts for facts in _with_rules(needed, watched) if len(facts) <= len(needed) + _MAX_RULE_FACTS]
+    objects = _objects(task, needed).union(*(op.arguments for op in steps))
+    for names in _with_rules(objects, [_objects(task, facts) for facts in watched]):
+        if len(names) <= _MAX_OBJECTS:
+            views.append(
+                frozenset(n for n, atom in enumerate(task.facts) if names.issuperset(atom.arguments))
+            )
+    return any(_exhausted(space, _view(task, goal, facts)) for facts in dict.fromkeys(views))
 
 
-def _objects(task: Task, conditions: Sequence[Condition]) -> set[str]:
-    facts = {fact for condition in conditions for fact, _ in condition.literals() if fact >= 0}
-    return {name for fact in facts for name in task.facts[fact].arguments}
+def _with_rules(core: frozenset[Item], rules: Sequence[frozenset[Item]]) -> list[frozenset[Item]]:
+    """The core alone, with the rules that touch it, and with all of them."""
+    return [core, core.union(*(rule for rule in rules if not rule.isdisjoint(core))), core.union(*rules)]
 
 
-def _view(task: Task, goal: Condition, objects: Collection[str]) -> Task:
-    kept = frozenset(n for n, atom in enumerate(task.facts) if all(a in objects for a in atom.arguments))
-    kept -= task.derived
+def _facts(conditions: Sequence[Condition]) -> State:
+    return frozenset(fact for condition in conditions for fact, _ in condition.literals() if fact >= 0)
+
+
+def _objects(task: Task, facts: State) -> frozenset[str]:
+    return frozenset(name for fact in facts for name in task.facts[fact].arguments)
+
+
+def _view(task: Task, goal: Condition, facts: State) -> Task:
+    kept = facts - task.derived - (task.monitors.event_facts if task.monitors else frozenset())
     # A fact that changes on a forgotten condition cannot be followed.
     effects = [(e, {f for f, _ in e.condition.literals()}) for op in task.operators for e in op.conditional]
     while lost := kept & {f for e, reads in effects if not reads <= kept for f in e.adds | e.deletes}:
@@ -46,7 +65,7 @@ def _view(task: Task, goal: Condition, objects: Collection[str]) -> Task:
     visible = kept | (task.monitors.event_facts if task.monitors else frozenset())
 
     def is_followed(monitor: Monitor) -> bool:
-        return all(fact in visible for fact, _ in monitor.trigger.literals() | monitor.response.literals())
+        return _facts([monitor.trigger, monitor.response]) <= visible
 
     def weakened(condition: Condition) -> Condition:
         if not condition.choices:

@@ -38,6 +38,8 @@ def any_plan(space: Space, patient: bool = True) -> Plan | NoWitness:
     task = space.task
     if space.relaxation.estimate(task.init, task.goal) is None:
         return NoWitness("unreachable")
+    if task.monitors and space.landmarks.misses_a_deadline(task.init):
+        return NoWitness("exhausted", ALWAYS)
     outcome = greedy_search(space, task.init, task.goal, 5 + _QUICK_WORK // (task.size + 100))
     if outcome.plan is not None:
         return outcome.plan
@@ -86,4 +88,5 @@ def _parts_to_view(space: Space) -> list[Condition]:
     goal = space.task.goal
     parts = [literal(fact, value) for fact, value in goal.required if fact >= 0]
     parts += [Condition(choices=(choice,)) for choice in goal.choices]
-    return [ALWAYS, *parts[:_VIEWED_GOALS], all_of(parts)] if space.task.monitors else [goal]
+    groups = (all_of(parts[:count]) for count in (2, 4, 8, len(parts)))
+    return list(dict.fromkeys([ALWAYS, *parts[:_VIEWED_GOALS], *groups])) if space.task.monitors else [goal]

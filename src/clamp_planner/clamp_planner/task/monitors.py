@@ -21,6 +21,7 @@ _LASTING = -1
 class Monitor:
     """Its memory is a number. Above zero, either a response is owed, or the trigger is forbidden.
 
+    `always` needs no memory, which keeps states small under many such rules.
     With a deadline, the memory counts the moments left for the response.
     """
 
@@ -40,7 +41,7 @@ class Monitor:
     def first_memory(rule: Rule) -> int:
         if rule.operator == "within":
             return (rule.steps or 0) + 1
-        return int(rule.operator in ("always", "sometime", "sometime-before"))
+        return int(rule.operator in ("sometime", "sometime-before"))
 
     def after(self, memory: int, triggered: bool, answered: bool) -> int | None:
         """None if the rule is broken."""
@@ -51,7 +52,7 @@ class Monitor:
             if steps is None:
                 return int(memory or triggered or operator == "at end")
             return memory - 1 or None if memory else steps or None if triggered else 0
-        if triggered and memory > 0:
+        if triggered and (memory > 0 or operator == "always"):
             return None
         if operator == "at-most-once":
             return _LASTING if triggered and not self.of_steps else int(triggered or memory != 0)

@@ -50,7 +50,12 @@ def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monito
             answered = all(world.holds(response, facts, {}) for facts in readings)
             memory = None if memory is None else monitor.after(memory, triggered, answered)
         monitors.append(replace(monitor, memory=memory))
-    return monitors
+    # Written out for every object, an invariant often comes up in several orders.
+    distinct = {
+        m.trigger if m.rule.operator == "always" and m.memory == 0 else id(m): m for m in reversed(monitors)
+    }
+    kept = set(map(id, distinct.values()))
+    return [monitor for monitor in monitors if id(monitor) in kept]
 
 
 def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Task:

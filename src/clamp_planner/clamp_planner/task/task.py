@@ -53,7 +53,9 @@ class Task:
     @cached_property
     def size(self) -> int:
         """Roughly the work of one sweep over the task; search effort is scaled by it."""
-        return 1 + sum(map(len, self.strata)) + sum(1 + len(op.conditional) for op in self.operators)
+        watching = len(self.monitors.each) if self.monitors else 0
+        parts = sum(1 + len(op.conditional) + len(op.precondition.choices) // 4 for op in self.operators)
+        return 1 + sum(map(len, self.strata)) + watching + parts
 
     def applicable(self, state: State) -> list[Operator]:
         checkpoint()

@@ -1,0 +1,9 @@
+"""Tables as the docs hold them."""
+
+from collections.abc import Iterable
+
+
+def print_table(rows: Iterable[list[str]]) -> None:
+    for number, row in enumerate(rows):
+        print(f"| {' | '.join(row)} |" + f"\n|{'---|' * len(row)}" * (number == 0), flush=True)
+    print()
