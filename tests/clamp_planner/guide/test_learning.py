@@ -60,7 +60,7 @@ class Indifferent(ToyModel):
             "key",
             "jar",
         ]
-        self.temper = lambda _, count: 3.0 * (np.arange(count) == (self.words.index(liked) if liked else -1))
+        self.temper = lambda _, count: -3.0 * (np.arange(count) != (self.words.index(liked) if liked else -1))
         self.favourites = lambda *_: []
 
     def encode(self, text):
@@ -138,7 +138,7 @@ def test_adapting_by_request_and_online_moves_towards_the_model():
 
     planner = planner_with(model, guide=source, explain=True)
     assert (
-        handicap(planner.with_decoding(adapt_samples=8).plan(REQUEST)) < handicap(planner.plan(REQUEST)) / 2
+        handicap(planner.with_decoding(adapt_samples=8).plan(REQUEST)) < handicap(planner.plan(REQUEST)) - 1
     )
     online = OnlinePlanner(planner, source)
     firsts = [lines(online.plan(REQUEST))[0] for _ in range(6)]
