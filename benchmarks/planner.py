@@ -71,11 +71,11 @@ def main() -> None:
     parts = {
         "tables": crowded_tables,
         "limits": limits.responses,
-        "ipc": lambda: pddl_problems.coverage(arguments.ipc, arguments.per_domain),
         "speed": lambda: bench().speed(),
         "validity": lambda: bench().validity(),
         "guide": lambda: bench().guide_cost(arguments.guide) if arguments.guide else iter(()),
         "problems": lambda: pddl_problems.lengths(arguments.problems, arguments.model),
+        "ipc": lambda: pddl_problems.coverage(arguments.ipc, arguments.per_domain),
     }
     for name, rows in parts.items():
         if name in (arguments.only or parts):

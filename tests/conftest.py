@@ -18,3 +18,16 @@ def make_cell():
     yield make
     for cell in cells:
         cell.camera.view.close()
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture
+def emulator(tmp_path):
+    from tests.emulated import Emulated
+
+    with Emulated(tmp_path) as running:
+        yield running

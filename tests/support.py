@@ -1,5 +1,6 @@
 """Builders that several test modules share."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -62,3 +63,11 @@ def scene_of(*entities, relations=()):
 
 def lines(result):
     return [str(step) for step in result.steps]
+
+
+def eventually(condition, seconds=60):
+    end = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < end, "the condition never held"
+        time.sleep(0.02)
+    return value

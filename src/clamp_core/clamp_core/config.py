@@ -1,7 +1,7 @@
 """Settings that more than one package reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,8 +20,39 @@ class Models:
     matcher: str = "google/siglip2-base-patch16-224"
     reader: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
     planner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    pointer: str = NO_MODEL
+    """A Molmo model, or its server, to find and name objects in place of the namer and the matcher."""
     device: str = "auto"
     """A torch device, or `auto` for a GPU if there is one."""
+
+    @staticmethod
+    def of_profile(profile: str, **chosen: str | None) -> "Models":
+        """With any stages that are chosen otherwise."""
+        if profile not in PROFILES:
+            raise InputError(f"The profile is {' or '.join(PROFILES)}, not '{profile}'.")
+        return replace(PROFILES[profile], **{stage: name for stage, name in chosen.items() if name})
+
+    @property
+    def local(self) -> list[str]:
+        """Those that this machine would run."""
+        naming = (self.namer, self.matcher) if self.pointer.lower() == NO_MODEL else (self.pointer,)
+        names = dict.fromkeys((self.segmenter, *naming, self.reader, self.planner))
+        return [name for name in names if name.lower() != NO_MODEL and not is_server(name)]
+
+
+_QWEN = "Qwen/Qwen3-VL-8B-Instruct"
+PROFILES = {
+    "cpu": Models(),
+    "gpu": Models("facebook/sam2.1-hiera-large", reader=_QWEN, planner=_QWEN, pointer="allenai/Molmo2-8B"),
+}
+GPU_PROFILE_NOTICE = (
+    "The gpu profile downloads two models of 8 billion parameters and SAM 2.1 large, about 36 GB in "
+    "bfloat16, and needs a little more GPU memory than that. --pointer and --model can name servers instead."
+)
+
+
+def is_server(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
 
 
 @dataclass(frozen=True)

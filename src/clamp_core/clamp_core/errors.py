@@ -36,6 +36,10 @@ class ExecutionError(ClampError):
     """The arm could not do what a step asked."""
 
 
+class ArmFaultError(ClampError):
+    """The arm is halted, and nothing may move until a person resets it."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to `name`."""
     names = sorted(known)

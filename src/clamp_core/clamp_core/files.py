@@ -1,5 +1,6 @@
 """Reading users' text and YAML files, with errors that name the file."""
 
+import os
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -61,3 +62,10 @@ def read_yaml(source: Source, schema: type[Schema]) -> Schema:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'top level'}: {e['msg']}" for e in error.errors())
         raise InputError(f"{source.name}: {'; '.join(faults)}.") from error
+
+
+def state_folder(name: str) -> Path:
+    """For what must outlive a process, readable by this user alone."""
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "clamp", name)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,14 +1,21 @@
 """Lets a caller end long work. The work calls `checkpoint` often, and needs to know nothing else."""
 
 import gc
+import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from clamp_core.errors import DeadlineError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+_POLL_SECONDS = 0.05
+
+Value = TypeVar("Value")
 
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
 _pauses: list[float] = []
@@ -27,6 +34,27 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _checks.reset(token)
+
+
+def in_background(call: Callable[[], Value]) -> Future[Value]:
+    """On a daemon thread, so that a call which hangs can be abandoned without holding up the exit."""
+    outcome: Future[Value] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome
+
+
+def awaited(outcome: Future[Value]) -> Value:
+    checkpoint()
+    while not wait([outcome], _POLL_SECONDS).done:
+        checkpoint()
+    return outcome.result()
 
 
 def collect_garbage_rarely() -> None:

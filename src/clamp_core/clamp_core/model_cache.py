@@ -4,12 +4,15 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from clamp_core.errors import SetupError
 from clamp_core.interrupt import checkpoint, off_the_clock
 
 log = logging.getLogger(__name__)
+
+_NEEDED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
 @contextmanager
@@ -24,6 +27,24 @@ def loading(name: str) -> Iterator[None]:
             f"Cannot load the model '{name}': {cause}\n"
             "Give a Hugging Face model name or a local folder, and check the connection."
         ) from error
+
+
+def download(name: str, folder: Path | None = None) -> None:
+    """Into a Hugging Face cache, without the copies of the weights in other formats."""
+    from huggingface_hub import snapshot_download
+
+    with loading(name):
+        snapshot_download(name, cache_dir=folder, allow_patterns=_NEEDED_FILES, ignore_patterns="*/*")
+
+
+def is_at_hand(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    with loading(name):
+        weights = ("model.safetensors", "model.safetensors.index.json")
+        return Path(name).is_dir() or any(
+            isinstance(try_to_load_from_cache(name, file), str) for file in weights
+        )
 
 
 @cache

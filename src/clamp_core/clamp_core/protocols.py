@@ -1,5 +1,6 @@
 """The seams between the packages."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,6 +9,8 @@ from clamp_core.arrays import Mask, Vector3
 from clamp_core.frame import Frame
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
+
+_LOWEST_YAW = -1.375 * math.pi
 
 
 class FrameSource(Protocol):
@@ -70,6 +73,16 @@ class ToolPose:
     position: Vector3
     yaw: float = 0.0
     """Direction, about z, of the line along which the fingers close."""
+
+
+def unwound(yaw: float) -> float:
+    """The same direction, within the one turn that the wrist is kept in."""
+    return (yaw - _LOWEST_YAW) % math.tau + _LOWEST_YAW
+
+
+def mid_range(yaw: float) -> float:
+    """The fingers are alike, so of the two ways round this leaves room to turn a load either way."""
+    return yaw % math.pi - math.pi
 
 
 class Arm(Protocol):

@@ -79,6 +79,8 @@ class Scene:
     camera_pose: Floats = field(default_factory=lambda: np.eye(4), compare=False, repr=False)
     """4x4 transform from the optical frame to the scene's. "Left" and "nearest" are the camera's."""
     image: Pixels | None = field(default=None, compare=False, repr=False)
+    obstacles: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
+    """N x 3 points to avoid: depth that no entity explains, and what may stand where there is none."""
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)

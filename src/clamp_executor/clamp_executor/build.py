@@ -1,16 +1,32 @@
 """From configuration to an executor."""
 
+from clamp_core.cell import SIMULATED_LIMITS, CellConfig, Limits
 from clamp_core.config import Workspace
 from clamp_core.protocols import Arm, Perceiver, Planner
+from clamp_executor.grasps import GraspProposer
 from clamp_executor.grasps.geometric import GeometricGrasps
+from clamp_executor.grasps.graspgen import GraspGenClient
+from clamp_executor.guard import GuardedArm
 from clamp_executor.loop import Executor
 from clamp_executor.primitives import Primitives
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 
 
 def build_executor(
-    perceiver: Perceiver, planner: Planner, arm: Arm, workspace: Workspace, max_replans: int = 4
+    perceiver: Perceiver,
+    planner: Planner,
+    arm: Arm,
+    workspace: Workspace,
+    max_replans: int = 4,
+    limits: Limits = SIMULATED_LIMITS,
+    grasps: GraspProposer | None = None,
 ) -> Executor:
-    return Executor(
-        Primitives(arm, perceiver, GeometricGrasps(), workspace), planner, TABLETOP_SKILLS, max_replans
+    """The hardware driver has limits of its own, and refuses moves made under the simulator's."""
+    robot = Primitives(GuardedArm(arm, limits), perceiver, grasps or GeometricGrasps(), workspace)
+    return Executor(robot, planner, TABLETOP_SKILLS, max_replans)
+
+
+def build_grasps(config: CellConfig) -> GraspProposer:
+    return (
+        GraspGenClient(config.graspgen, config.graspgen_tool_depth) if config.graspgen else GeometricGrasps()
     )

@@ -1,6 +1,7 @@
 """The gripper's shape, and how low it can go among obstacles."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,9 +36,9 @@ def lowest_tool_height(
     )
 
 
-def obstacle_points(entities: list[Entity]) -> Floats:
+def obstacle_points(entities: Sequence[Entity], unexplained: Floats | None = None) -> Floats:
     """What was seen of them. A container's near wall hides its own inside, so the far wall is mirrored."""
-    clouds: list[Floats] = [np.empty((0, 3))]
+    clouds: list[Floats] = [np.empty((0, 3)) if unexplained is None else unexplained]
     for entity in entities:
         clouds.append(entity.points)
         if entity.kind == "container" and entity.opening:

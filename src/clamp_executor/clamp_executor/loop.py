@@ -10,6 +10,7 @@ from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Source, Status, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
+from clamp_executor.approval import Approver
 from clamp_executor.primitives import Primitives
 from clamp_executor.skills import Skill, skill_for
 
@@ -33,7 +34,7 @@ class TaskResult:
 
 
 class Progress(NamedTuple):
-    stage: Literal["looking", "planning", "acting"]
+    stage: Literal["looking", "planning", "waiting", "acting"]
     task: TaskResult
     remaining: tuple[Step, ...] = ()
     """The current step, and those planned after it."""
@@ -50,6 +51,7 @@ class Executor:
         self._skills = skills
         self._max_replans = max_replans
         self.on_progress: Callable[[Progress], None] = lambda _: None
+        self.approver: Approver | None = None
 
     def run(
         self,
@@ -74,15 +76,21 @@ class Executor:
             self._pursue(task, instruction, plan)
         except (ExecutionError, RefusalError) as error:
             task.status, task.message = "failed" if task.steps else "refused", _sentence(str(error))
-        except BaseException:
-            self._robot.stop()
+        except BaseException as error:
+            # Moves block, so the arm is at rest when a request turns out to be malformed.
+            if type(error) is not InputError:
+                self._robot.stop()
             raise
         return task
 
+    def forget(self) -> None:
+        """After a reset of the arm."""
+        self._robot.forget()
+
     def _pursue(self, task: TaskResult, instruction: str, plan: PlanResult) -> None:
-        surprise = ""
+        surprise, approved = "", set[str]()
         while plan.status == "ok" and plan.steps:
-            if task.steps:
+            if task.steps or surprise:
                 if task.replans == self._max_replans:
                     raise ExecutionError(f"gave up after {task.replans} replans: {surprise}")
                 task.replans += 1
@@ -90,7 +98,8 @@ class Executor:
             if task.rules:
                 log.info("Rules: %s", " ".join(task.rules))
             self._check(plan.steps)
-            for index, step in enumerate(plan.steps):
+            surprise = self._await_approval(task, plan, approved)
+            for index, step in enumerate(() if surprise else plan.steps):
                 task.steps.append(step)
                 self.on_progress(Progress("acting", task, plan.steps[index:]))
                 succeeded, surprise = self._attempt(step)
@@ -121,6 +130,20 @@ class Executor:
         if task.assumed:
             task.message += f" Assumed, since the camera cannot confirm it: {' '.join(task.assumed)}."
 
+    def _await_approval(self, task: TaskResult, plan: PlanResult, approved: set[str]) -> str:
+        """Asks unless all that the plan handles is approved already. Says what has changed meanwhile."""
+        handled = {"", *(name for step in plan.steps for name in step.arguments)}
+        if self.approver is None or handled <= approved:
+            return ""
+        self.on_progress(Progress("waiting", task))
+        self.approver(plan)
+        approved |= handled
+        self.on_progress(Progress("looking", task))
+        before, after = self._robot.scene, self._robot.look()
+        return (
+            "" if set(before.relations) == set(after.relations) else "the table changed while the plan waited"
+        )
+
     def _attempt(self, step: Step) -> tuple[bool, str]:
         """Whether the step had its effects, and what is not as expected, if anything."""
         log.info("Doing %s", step)
@@ -143,8 +166,7 @@ class Executor:
         try:
             return self._planner.plan(request)
         except InputError as error:
-            known = {relation.subject for step in task.steps for relation in step.expected}
-            lost = known & _words(goal + rules.text) - set(self._robot.get_obj_names())
+            lost = self._robot.ever_seen & _words(goal + rules.text) - set(self._robot.get_obj_names())
             raise ExecutionError(
                 f"lost sight of {', '.join(sorted(lost))}"
                 if lost

@@ -3,21 +3,23 @@
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.protocols import Arm, ToolPose
+from clamp_core.protocols import ToolPose
+from clamp_executor.guard import Waypoint
 
-TRAVEL_SPEED = 0.45
-APPROACH_SPEED = 0.2
+APPROACH = 0.45
+"""Of the speed limit, when going up or down."""
+
 _BASE_RADIUS = 0.27
 _DETOUR_RADIUS = 0.35
 
 
-def travel_over(arm: Arm, target: ToolPose, height: float) -> None:
+def path_over(start: ToolPose, target: ToolPose, height: float) -> list[Waypoint]:
     """To `height` above the target's x and y, passing nothing lower than that."""
-    start = arm.pose()
-    if start.position[2] < height - 0.005:
-        arm.move(ToolPose((*start.position[:2], height), start.yaw), APPROACH_SPEED)
+    low = start.position[2] < height - 0.005
+    path = [Waypoint(ToolPose((*start.position[:2], height), start.yaw), APPROACH)] * low
     for x, y in _around_base(np.array(start.position[:2]), np.array(target.position[:2])):
-        arm.move(ToolPose((float(x), float(y), height), target.yaw), TRAVEL_SPEED)
+        path.append(Waypoint(ToolPose((float(x), float(y), height), target.yaw), 1))
+    return path
 
 
 def _around_base(start: Floats, end: Floats) -> list[Floats]:

@@ -8,10 +8,20 @@ from clamp_core.protocols import ToolPose
 from clamp_core.scene import Entity
 from clamp_executor.grasps.geometric import MAX_WIDTH
 
+_FARTHEST = 2.0
 _WALL = 0.003
 _TOP_BAND = 0.003
 # The spread of a flat top's points is 0.25 of its width or more; a dome's is about half that.
 _FLAT_SPREAD = 0.21
+
+
+def require_plausible(entity: Entity) -> None:
+    opening = (*entity.opening.center, entity.opening.radius, entity.opening.floor) if entity.opening else ()
+    numbers = np.concatenate([entity.position, entity.extent, opening, entity.points.ravel()])
+    if not (len(entity.points) and (np.abs(numbers) < _FARTHEST).all() and np.isfinite(entity.yaw)):
+        raise ExecutionError(
+            f"what perception says of {entity.name} makes no sense. Check the calibration and units."
+        )
 
 
 def require_graspable(entity: Entity) -> None:
@@ -33,6 +43,7 @@ def require_fits_in(entity: Entity, container: Entity) -> None:
 
 
 def require_level_top(base: Entity) -> None:
+    require_plausible(base)
     if base.kind == "surface":
         return
     top = base.points[base.points[:, 2] > base.top - _TOP_BAND, :2]

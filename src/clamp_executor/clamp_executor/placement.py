@@ -73,7 +73,7 @@ class _Site:
     ) -> None:
         carried = {load.entity.name} | {r.subject for r in scene.relations if r.target == load.entity.name}
         self.clutter = obstacle_points(
-            [e for e in scene.entities if e.name not in carried and e not in ground]
+            [e for e in scene.entities if e.name not in carried and e not in ground], scene.obstacles
         )
         self._ground = obstacle_points(ground)
         self._obstacles = np.concatenate([self.clutter, self._ground])

@@ -5,3 +5,4 @@ Entity[] entities
 Relation[] relations  # One for each entity; one with none is taken to be on the table
 float64 table_height
 geometry_msgs/Pose camera_pose  # Of the optical frame; "left" and "nearest" are as it sees them
+sensor_msgs/PointCloud2 obstacles  # Depth that no entity explains, and what may stand where there is none

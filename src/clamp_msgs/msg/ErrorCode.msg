@@ -15,3 +15,4 @@ uint16 CAMERA_ERROR=11  # a stream is missing, stale or mismatched
 uint16 SETUP_ERROR=12  # a model or device is unusable
 uint16 PEER_LOST=13  # a node that it relies on is not answering
 uint16 EXECUTION_FAILED=14  # the arm could not do it
+uint16 ARM_FAULT=15  # the arm is halted until it is reset

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from clamp_core.config import NO_MODEL, Models
+from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
@@ -63,7 +63,7 @@ def build_planner(
 
 def build_model(name: str, device: str = "auto") -> LanguageModel | None:
     """From a Hugging Face name, a folder, a server's address, or `none`."""
-    if name.lower().startswith(("http://", "https://")):
+    if is_server(name):
         from clamp_planner.models.served import ServedModel
 
         return ServedModel(name)

@@ -6,13 +6,13 @@ import numpy as np
 
 from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import ToolPose
+from clamp_core.protocols import ToolPose, unwound
+from clamp_sim.ik import Solver
 from clamp_sim.world import ARM_JOINTS, TICK, World
 
 MAX_GAP = 0.085
 _FINGER_SPEED = 0.12
 _TURN_SPEED = 1.5
-_IK_TOLERANCE = 0.002
 _ARRIVAL_TOLERANCE = 0.008
 _LAG_WHEN_BLOCKED = 0.03
 # The servos trail their targets by kv / kp seconds.
@@ -21,18 +21,8 @@ _SERVO_LAG = 0.1
 
 class SimArm:
     def __init__(self, world: World) -> None:
-        import mink
-
         self._world = world
-        self._mink = mink
-        self._configuration = mink.Configuration(world.model)
-        self._tool = mink.FrameTask("tool", "site", position_cost=1.0, orientation_cost=0.5, lm_damping=1e-3)
-        # Of the seven joints one is spare; holding the two that roll the arm keeps the elbow up.
-        stiffness = np.full(world.model.nv, 1e-3)
-        stiffness[[2, 4]] = 0.05
-        self._posture = mink.PostureTask(world.model, cost=stiffness)
-        self._posture.set_target(world.data.qpos.copy())
-        self._limits = [mink.ConfigurationLimit(world.model)]
+        self._solver = Solver(world.model, world.data.qpos)
         self._stopped = False
 
     def pose(self) -> ToolPose:
@@ -44,7 +34,9 @@ class SimArm:
         self._stopped = False
         data = self._world.data
         path = self._path(target, speed)
-        for joints, point in zip(self._joint_path(path), path[:, :3], strict=True):
+        # Solved in full before anything moves, so an unreachable target moves nothing.
+        solution = self._solver.follow(data.qpos, [_pointing_down(*point) for point in path])
+        for joints, point in zip(solution, path[:, :3], strict=True):
             data.ctrl[:ARM_JOINTS] = joints
             self._tick()
             self._require_near(point, _LAG_WHEN_BLOCKED + 2 * speed * _SERVO_LAG)
@@ -82,32 +74,13 @@ class SimArm:
     def _path(self, target: ToolPose, speed: float) -> Floats:
         """x, y, z and yaw at each tick, easing in and out."""
         now = self.pose()
-        # The fingers are alike, so of the two ways round take the one that leaves the wrist mid-range.
-        yaw = target.yaw % math.pi - math.pi
-        start = np.array([*now.position, (now.yaw + 1.5 * math.pi) % (2 * math.pi) - 1.5 * math.pi])
-        travel = np.array([*target.position, yaw]) - start
+        start = np.array([*now.position, unwound(now.yaw)])
+        travel = np.array([*target.position, unwound(target.yaw)]) - start
         seconds = math.pi / 2 * max(float(np.linalg.norm(travel[:3])) / speed, abs(travel[3]) / _TURN_SPEED)
         progress = (1 - np.cos(np.linspace(0, math.pi, 3 + int(seconds / TICK)))) / 2
         return np.asarray(start + progress[:, None] * travel)
 
-    def _joint_path(self, path: Floats) -> list[Floats]:
-        """Solved in full before anything moves, so an unreachable target moves nothing."""
-        mink, configuration = self._mink, self._configuration
-        configuration.update(self._world.data.qpos)
-        joints = []
-        for x, y, z, yaw in path:
-            cos, sin = math.cos(yaw), math.sin(yaw)
-            down = mink.SO3.from_matrix(np.array([[-sin, cos, 0], [cos, sin, 0], [0, 0, -1]]))
-            self._tool.set_target(mink.SE3.from_rotation_and_translation(down, np.array([x, y, z])))
-            for _ in range(10):
-                tasks = [self._tool, self._posture]
-                velocity = mink.solve_ik(
-                    configuration, tasks, TICK, "daqp", damping=1e-6, limits=self._limits
-                )
-                configuration.integrate_inplace(velocity, TICK)
-                if np.linalg.norm(self._tool.compute_error(configuration)) < _IK_TOLERANCE:
-                    break
-            else:
-                raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is out of the arm's reach")
-            joints.append(configuration.q[:ARM_JOINTS].copy())
-        return joints
+
+def _pointing_down(x: float, y: float, z: float, yaw: float) -> Floats:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array([[-sin, cos, 0, x], [cos, sin, 0, y], [0, 0, -1, z], [0, 0, 0, 1]])

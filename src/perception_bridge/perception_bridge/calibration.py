@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator
 
 from clamp_core.arrays import Floats
 from clamp_core.files import read_source, read_yaml
-from clamp_core.transforms import matrix
+from clamp_core.transforms import matrix, quaternion_of
+
+BASE_FRAME, FLANGE_FRAME = "link_base", "link_eef"
 
 _MAX_DISTANCE = 10
 
@@ -37,6 +39,11 @@ class Calibration(BaseModel):
         if abs(math.hypot(*value) - 1) > 0.01:
             raise ValueError("give a unit quaternion x, y, z, w")
         return value
+
+    @staticmethod
+    def of(parent: str, child: str, pose: Floats) -> "Calibration":
+        values = {"translation": pose[:3, 3].tolist(), "rotation": quaternion_of(pose)}
+        return Calibration.model_validate({"parent_frame": parent, "child_frame": child, **values})
 
     @property
     def pose(self) -> Floats:

@@ -13,6 +13,7 @@ from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
 from perception_bridge.lift import lift
+from perception_bridge.obstacles import find_obstacles
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.relations import Support, supports
 from perception_bridge.table import find_tabletop
@@ -55,6 +56,9 @@ class CameraPerceiver:
             tabletop.table_height,
             tabletop.camera_pose,
             frame.color,
+            find_obstacles(
+                frame, tabletop, [*self._masks.values()], [s.points for _, s in placed], self._workspace
+            ),
         )
         return self._scene
 

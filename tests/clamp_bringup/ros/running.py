@@ -1,6 +1,5 @@
 """Starts nodes for a test."""
 
-import time
 import uuid
 
 from clamp_bringup.client import Client
@@ -34,11 +33,3 @@ class Running:
     def close(self):
         self.client.close()
         self.stack.close()
-
-
-def eventually(condition, seconds=60):
-    end = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < end, "the condition never held"
-        time.sleep(0.02)
-    return value

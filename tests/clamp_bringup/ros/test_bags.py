@@ -12,7 +12,8 @@ from clamp_bringup.cli.main import main
 from clamp_core.ros.camera import COLOR_TOPIC, DEPTH_TOPIC
 from clamp_core.ros.geometry import header, image_message
 from perception_bridge.sources.bag import BagOptions, BagSource
-from tests.clamp_bringup.ros.running import FAST, NO_MODELS, Running, eventually
+from tests.clamp_bringup.ros.running import FAST, NO_MODELS, Running
+from tests.support import eventually
 
 TASK = "put the apple in the bowl"
 CLAMP = [sys.executable, "-c", "import sys; from clamp_bringup.cli.main import main; sys.exit(main())"]

@@ -17,8 +17,8 @@ from visualization_msgs.msg import MarkerArray
 
 from clamp_core.ros.clients import Service
 from clamp_core.ros.qos import LATCHED
-from tests.clamp_bringup.ros.running import FAST, Running, eventually
-from tests.support import ROOT
+from tests.clamp_bringup.ros.running import FAST, Running
+from tests.support import ROOT, eventually
 
 TASK = "put the apple in the bowl"
 

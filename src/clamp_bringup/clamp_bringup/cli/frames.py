@@ -19,6 +19,13 @@ FRAME_HELP = "a bag, or a folder with color.png, depth.png and camera.yaml"
 _BAG_ONLY = ("at", "color_topic", "depth_topic", "calibration")
 
 
+def add_frame_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--sdk-recording", action="store_true", help="FRAME was recorded by the RealSense SDK"
+    )
+    add_bag_options(parser)
+
+
 def add_bag_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("bags")
     group.add_argument(
@@ -60,15 +67,19 @@ def open_bag(path: Path, arguments: Namespace) -> BagSource:
 
 
 def open_frame(path: Path, arguments: Namespace) -> FrameSource:
+    from clamp_core.cell import CameraSettings
     from perception_bridge.sources.bag import is_bag
     from perception_bridge.sources.folder import FolderSource
+    from perception_bridge.sources.realsense import RealSenseSource
 
-    if is_bag(path):
+    if is_bag(path) and not arguments.sdk_recording:
         return open_bag(path, arguments)
-    source = FolderSource(path)
+    source = (
+        RealSenseSource(CameraSettings(), recording=path) if arguments.sdk_recording else FolderSource(path)
+    )
     for name in (name for name in _BAG_ONLY if getattr(arguments, name) is not None):
         raise InputError(
-            f"--{name.replace('_', '-')} is for bags, and {path} is a folder of images. Leave it out."
+            f"--{name.replace('_', '-')} is for bags, and {path} is not read as one. Leave it out."
         )
     return source
 

@@ -124,7 +124,7 @@ def _remap(arguments: Namespace) -> Outcome:
     from clamp_planner.guide.remap import remap
 
     source = read_guide(arguments.source)
-    _require_new(arguments.out)
+    options.require_new(arguments.out)
     if (model := build_model(arguments.model)) is None:
         raise InputError("There is no tokenizer to move to. Give --model NAME.")
     guide, found = remap(source, model)
@@ -150,7 +150,7 @@ def _scenes(arguments: Namespace) -> Outcome:
 
 
 def _planner(arguments: Namespace) -> ConstrainedPlanner:
-    _require_new(arguments.out)
+    options.require_new(arguments.out)
     return build_planner(options.models_from(arguments), arguments.domain)
 
 
@@ -173,7 +173,7 @@ def _samples(arguments: Namespace, planner: ConstrainedPlanner, image: bool = Fa
 def _saved(guide: TrainedGuide, arguments: Namespace, message: str, details: dict[str, object]) -> Outcome:
     from clamp_planner.guide.file import write_guide
 
-    _require_new(arguments.out)
+    options.require_new(arguments.out)
     write_guide(guide, arguments.out)
     _journal(arguments).unlink(missing_ok=True)
     return Outcome("ok", f"{message} Saved {arguments.out}.", {"out": str(arguments.out), **details})
@@ -181,12 +181,6 @@ def _saved(guide: TrainedGuide, arguments: Namespace, message: str, details: dic
 
 def _journal(arguments: Namespace) -> Path:
     return Path(f"{arguments.out}.unfinished")
-
-
-def _require_new(path: Path) -> None:
-    if path.exists():
-        raise InputError(f"{path} exists, and is never overwritten. Give another --out, or remove it.")
-    options.prepare_folder(path.parent)
 
 
 def _job(add_parser: Callable[..., ArgumentParser], job: Callable[[Namespace], Outcome]) -> ArgumentParser:

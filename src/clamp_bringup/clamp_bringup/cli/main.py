@@ -9,9 +9,32 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from typing import NoReturn
 
-from clamp_bringup.cli import check, demo, guide, perceive, plan, record, replay, validate
+from clamp_bringup.cli import (
+    approve,
+    calibrate,
+    check,
+    demo,
+    doctor,
+    emulate,
+    guide,
+    models,
+    perceive,
+    plan,
+    record,
+    replay,
+    reset,
+    run,
+    validate,
+)
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
-from clamp_core.errors import ClampError, DeadlineError, InputError, RefusalError
+from clamp_core.errors import (
+    ArmFaultError,
+    ClampError,
+    DeadlineError,
+    ExecutionError,
+    InputError,
+    RefusalError,
+)
 from clamp_core.interrupt import collect_garbage_rarely
 from clamp_core.progress import show_progress
 
@@ -24,6 +47,13 @@ _COMMANDS = {
     "guide": guide,
     "record": record,
     "replay": replay,
+    "run": run,
+    "approve": approve,
+    "reset": reset,
+    "emulate": emulate,
+    "calibrate": calibrate,
+    "doctor": doctor,
+    "models": models,
 }
 
 
@@ -62,6 +92,8 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
             outcome: Outcome = _COMMANDS[arguments.command].run(arguments)
     except RefusalError as refusal:
         outcome = Outcome("refused", str(refusal))
+    except (ArmFaultError, ExecutionError) as error:
+        outcome = Outcome("failed", str(error))
     except DeadlineError as error:
         outcome = Outcome("timeout", str(error))
     except ClampError as error:

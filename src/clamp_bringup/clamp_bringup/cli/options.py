@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
+import logging
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 
-from clamp_core.config import Models
+from clamp_core.config import GPU_PROFILE_NOTICE, PROFILES, Models
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Source
@@ -17,24 +19,28 @@ _STAGES = {
     "segmenter": ("--segmenter", "a SAM 2 model that outlines objects"),
     "namer": ("--namer", "a vision-language model that offers names for objects"),
     "matcher": ("--matcher", "a SigLIP model that picks names and matches phrases"),
+    "pointer": ("--pointer", "a Molmo model that finds and names objects, in place of those two"),
 }
 _LONGEST_SECONDS = 1_000_000
 PLANNING = ("planner", "reader")
-PERCEPTION = ("segmenter", "namer", "matcher")
+PERCEPTION = ("segmenter", "namer", "matcher", "pointer")
 
 
 def add_model_options(parser: ArgumentParser, *stages: str) -> None:
     group = parser.add_argument_group(
-        "models", "Each is a Hugging Face name or a local folder. --model and --reader may be a server's URL."
+        "models",
+        "Each is a Hugging Face name or a local folder. --model, "
+        "--reader and --pointer may be a server's URL.",
     )
     group.add_argument(
-        "--profile", choices=["cpu"], default="cpu", help="the default models; they use a GPU if there is one"
+        "--profile",
+        choices=PROFILES,
+        default="cpu",
+        help="the default models; cpu uses a GPU if there is one",
     )
     for stage in stages:
         flag, purpose = _STAGES[stage]
-        group.add_argument(
-            flag, dest=stage, metavar="NAME", default=getattr(Models, stage), help=f"{purpose} (%(default)s)"
-        )
+        group.add_argument(flag, dest=stage, metavar="NAME", help=f"{purpose} ({getattr(Models, stage)})")
     group.add_argument(
         "--device", default=Models.device, help="a torch device such as cpu or cuda:0 (%(default)s)"
     )
@@ -61,9 +67,16 @@ def rules_from(arguments: Namespace) -> Source | None:
 
 
 def models_from(arguments: Namespace) -> Models:
-    return Models(
-        **{f.name: getattr(arguments, f.name) for f in fields(Models) if hasattr(arguments, f.name)}
+    if arguments.profile == "gpu":
+        _announce_gpu_profile()
+    return Models.of_profile(
+        arguments.profile, **{f.name: getattr(arguments, f.name, None) for f in fields(Models)}
     )
+
+
+@cache
+def _announce_gpu_profile() -> None:
+    logging.getLogger(__name__).warning(GPU_PROFILE_NOTICE)
 
 
 def whole_number(text: str) -> int:
@@ -92,3 +105,9 @@ def prepare_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another place.") from error
+
+
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists, and is never overwritten. Name another file, or remove it.")
+    prepare_folder(path.parent)

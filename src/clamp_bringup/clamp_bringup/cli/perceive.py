@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PHRASE",
         help="say which entities match; may be repeated",
     )
-    frames.add_bag_options(parser)
+    frames.add_frame_options(parser)
     options.add_model_options(parser, *options.PERCEPTION)
 
 

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--problem", type=Path, metavar="FILE", help="its :goal is optional")
     parser.add_argument("--frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
     add_planning_options(parser)
-    frames.add_bag_options(parser)
+    frames.add_frame_options(parser)
     options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
 
 

@@ -6,11 +6,13 @@ import threading
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import rclpy
 from clamp_msgs.action import ComputePlan, ExecutePlan, Perceive, RunTask
-from clamp_msgs.srv import GetPlan, ValidatePlan
+from clamp_msgs.msg import Pending
+from clamp_msgs.srv import Approve, GetPlan, Reset, ValidatePlan
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Empty
@@ -19,6 +21,7 @@ from std_srvs.srv import Trigger
 from clamp_core.errors import ClampError, InputError
 from clamp_core.ros.clients import Action, Deadline, Goal, Pulse, Service
 from clamp_core.ros.geometry import duration
+from clamp_core.ros.qos import LATCHED
 
 OnFeedback = Callable[[Any], None] | None
 
@@ -48,6 +51,12 @@ class Client:
             Service(node, ValidatePlan, "planner/validate"),
         )
         self._stop = Service(node, Trigger, "executor/stop")
+        self._approve, self._reset = (
+            Service(node, Approve, "executor/approve"),
+            Service(node, Reset, "executor/reset"),
+        )
+        self._pending: Any = None
+        node.create_subscription(Pending, "executor/pending", partial(setattr, self, "_pending"), LATCHED)
         self._compute = Action(node, ComputePlan, "planner/compute_plan")
         self._perceive = Action(node, Perceive, "perception/perceive")
         self._run, self._execute = (
@@ -131,6 +140,19 @@ class Client:
     def stop(self, timeout: float = _FIND_SERVER) -> Any:
         """Halts the arm and ends the running task, whoever started it."""
         return self._stop.call(Trigger.Request(), timeout)
+
+    def pending(self, timeout: float = _FIND_SERVER) -> Any:
+        """The plan that waits for approval; its `id` is empty if none does."""
+        Deadline(timeout, "executor/pending").until(lambda: self._pending, absent=True)
+        return self._pending
+
+    def approve(self, plan_id: str, approve: bool = True, timeout: float = _FIND_SERVER) -> Any:
+        return self._approve.call(Approve.Request(id=plan_id, approve=approve), timeout)
+
+    def reset(self, open_gripper: bool = False, timeout: float = 30.0) -> Any:
+        """Clears a fault, and lets the arm move again."""
+        self._reset.await_server(min(timeout, _FIND_SERVER))
+        return self._reset.call(Reset.Request(open_gripper=open_gripper), timeout)
 
     def close(self) -> None:
         """Cancels whatever this client started that is still running."""

@@ -1,6 +1,6 @@
 """What the launch files share. Only `ros2 launch` imports this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from clamp_bringup.ros.stack import PACKAGES
+from clamp_core.address import Address
+from clamp_core.cell import CellConfig, read_cell_config
 
 Setting = tuple[str, Callable[[str], Any], str]
 """A launch argument that overrides one of a node's parameters: the parameter, its type, a description."""
@@ -24,7 +26,8 @@ def boolean(text: str) -> bool:
     return text.lower() == "true"
 
 
-PLANNER_ARGUMENTS: dict[str, Setting] = {
+PROFILE_ARGUMENT: dict[str, Setting] = {"profile": ("profile", str, "The default models: cpu or gpu.")}
+PLANNER_ARGUMENTS: dict[str, Setting] = PROFILE_ARGUMENT | {
     "domain": ("domain", str, "A PDDL domain file, with its binding beside it."),
     "model": ("model", str, "The model that writes plans, or none."),
     "reader": ("reader", str, "The model that judges synonyms, or none."),
@@ -33,9 +36,12 @@ _REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
 
 
 def launch_description(
-    params_file: str, nodes: Mapping[str, Mapping[str, Setting]], rviz_frame: str = ""
+    params_file: str,
+    nodes: Mapping[str, Mapping[str, Setting]],
+    rviz_frame: str = "",
+    first: Sequence[Any] = (),
 ) -> Any:
-    """If any node exits, all do. With `rviz_frame`, RViz can be started too."""
+    """If any node exits, all do. With `rviz_frame`, RViz can be started too. `first` precedes the nodes."""
     config = Path(get_package_share_directory("clamp_bringup"), "config")
     common = {
         "namespace": ("", "The namespace of every node and topic."),
@@ -58,6 +64,7 @@ def launch_description(
         DeclareLaunchArgument(n, default_value=d, description=text)
         for n, (d, text) in (common | overrides | viewer).items()
     ]
+    actions += first
     actions += [OpaqueFunction(function=_node, args=[name, settings]) for name, settings in nodes.items()]
     if rviz_frame:
         rviz = Node(
@@ -70,6 +77,38 @@ def launch_description(
         )
         actions.append(rviz)
     return LaunchDescription(actions)
+
+
+def camera_actions() -> list[Any]:
+    description = (
+        "realsense starts the driver; external uses one of yours; emulator is the default on loopback."
+    )
+    return [
+        DeclareLaunchArgument("camera", default_value="", description=description),
+        OpaqueFunction(function=_camera),
+    ]
+
+
+def _camera(context: Any) -> list[Any]:
+    given = context.launch_configurations
+    config = read_cell_config(Path(given["config"]).expanduser()) if given["config"] else CellConfig()
+    address = Address.parse(given["robot_ip"] or config.robot_ip)
+    camera = given["camera"] or ("emulator" if address.is_loopback else "realsense")
+    if camera not in ("realsense", "external", "emulator"):
+        raise ValueError(f"the camera is realsense, external or emulator, not '{camera}'")
+    given["emulator"] = str(address) if camera == "emulator" else ""
+    mode = f"{config.camera.width}x{config.camera.height}x{config.camera.rate}"
+    settings = {"align_depth.enable": True, "enable_sync": True, "rgb_camera.color_profile": mode}
+    driver = Node(
+        package="realsense2_camera",
+        executable="realsense2_camera_node",
+        name="camera",
+        namespace=f"{given['namespace']}/camera",
+        parameters=[settings | {"serial_no": ParameterValue(config.camera.serial, value_type=str)}],
+        remappings=_REMAPPINGS,
+        output="screen",
+    )
+    return [driver] if camera == "realsense" else []
 
 
 def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]:
@@ -86,6 +125,10 @@ def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]
             values[parameter] = (
                 ParameterValue(given[argument], value_type=str) if kind is str else kind(given[argument])
             )
+    if name == "perception" and given.get("emulator"):
+        values["emulator"] = ParameterValue(given["emulator"], value_type=str)
+    if name == "executor" and "robot_ip" in settings:
+        values["hardware"] = True
     node = Node(
         package=PACKAGES[name],
         executable=f"{name}_node",

@@ -36,6 +36,7 @@ _CODES: dict[type[errors.ClampError], int] = {
     errors.RefusalError: ErrorCode.REFUSED,
     errors.CanceledError: ErrorCode.CANCELED,
     errors.DeadlineError: ErrorCode.TIMEOUT,
+    errors.ArmFaultError: ErrorCode.ARM_FAULT,
     errors.ExecutionError: ErrorCode.EXECUTION_FAILED,
 }
 STATUS_CODES: dict[Status, int] = {

@@ -31,6 +31,7 @@ def scene_message(scene: Scene, header: Any) -> Any:
         relations=list(map(_relation_message, scene.relations)),
         table_height=float(scene.table_height),
         camera_pose=pose_message(scene.camera_pose),
+        obstacles=_cloud(scene.obstacles, header),
     )
 
 
@@ -46,7 +47,12 @@ def scene_from(message: Any, image: Any = None) -> Scene:
     relations += [Relation("on", name, TABLE) for name in sorted(set(names) - set(subjects))]
     pixels = image_from(image)
     return Scene(
-        entities, tuple(relations), message.table_height, pose_from(message.camera_pose, "the camera"), pixels
+        entities,
+        tuple(relations),
+        message.table_height,
+        pose_from(message.camera_pose, "the camera"),
+        pixels,
+        _points_from(message.obstacles, "the obstacles"),
     )
 
 
@@ -90,13 +96,15 @@ def _check(relation: Relation, names: set[str]) -> None:
         )
 
 
+def _cloud(points: Floats, header: Any) -> Any:
+    cloud = PointCloud2(header=header, height=1, width=len(points), fields=_POINT_FIELDS, is_dense=True)
+    cloud.point_step, cloud.row_step = 12, 12 * len(points)
+    cloud.data = array("B", points.astype("<f4").tobytes())
+    return cloud
+
+
 def _entity_message(entity: Entity, header: Any) -> Any:
     x0, y0, x1, y1 = entity.box
-    cloud = PointCloud2(
-        header=header, height=1, width=len(entity.points), fields=_POINT_FIELDS, is_dense=True
-    )
-    cloud.point_step, cloud.row_step = 12, 12 * len(entity.points)
-    cloud.data = array("B", entity.points.astype("<f4").tobytes())
     message = msg.Entity(
         name=entity.name,
         label=entity.label,
@@ -109,7 +117,7 @@ def _entity_message(entity: Entity, header: Any) -> Any:
         box=RegionOfInterest(x_offset=x0, y_offset=y0, width=x1 - x0, height=y1 - y0),
         phrases=list(entity.phrases),
         visible=entity.visible,
-        points=cloud,
+        points=_cloud(entity.points, header),
     )
     if entity.opening:
         message.opening = xyz(Point, (*entity.opening.center, entity.opening.floor))

@@ -1,5 +1,6 @@
 """The base of CLAMP's lifecycle nodes: parameters, health, and what each transition does."""
 
+from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -8,7 +9,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Empty
 
-from clamp_core.config import Workspace
+from clamp_core.cell import Box, CellConfig, read_cell_config
+from clamp_core.config import Models, Workspace
 from clamp_core.errors import ClampError, InputError
 from clamp_core.ros.jobs import Jobs
 
@@ -55,6 +57,21 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def declare_workspace(self) -> None:
         corners = [*Workspace.low, *Workspace.high]
         self.declare("workspace", corners, "Lowest x, y, z and highest x, y, z, in metres in the base frame.")
+        self.declare("config", "", "A cell's configuration file, whose workspace then applies.")
+
+    def declare_models(self, **stages: str) -> None:
+        """Each parameter's name, with what its model does."""
+        self.declare("profile", "cpu", "The default models: cpu or gpu.")
+        self.declare("device", Models.device, "A torch device, or auto.")
+        for name, purpose in stages.items():
+            self.declare(name, "", f"{purpose} Empty for the profile's.")
+
+    def cell_config(self) -> CellConfig:
+        """From the file in the parameter `config`, or else the defaults with the parameter `workspace`."""
+        if path := self.setting("config"):
+            return read_cell_config(Path(path).expanduser())
+        workspace = Workspace.from_corners(self.setting("workspace"))
+        return CellConfig(workspace=Box.model_construct(low=workspace.low, high=workspace.high))
 
     def setting(self, name: str) -> Any:
         return self.get_parameter(name).value

@@ -33,7 +33,9 @@ class _Candidate(NamedTuple):
 
 class GeometricGrasps:
     def propose(self, entity: Entity, scene: Scene) -> list[Grasp]:
-        obstacles = obstacle_points([other for other in scene.entities if other.name != entity.name])
+        obstacles = obstacle_points(
+            [other for other in scene.entities if other.name != entity.name], scene.obstacles
+        )
         by_rim = entity.kind == "container" and entity.extent[1] > MAX_WIDTH
         candidates = _on_rim(entity, entity.opening) if by_rim and entity.opening else _across_body(entity)
         ranked = []

@@ -1,25 +1,34 @@
 """The executor node: the closed loop, with the other parts reached over ROS."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from clamp_msgs.action import ExecutePlan, RunTask
 from clamp_msgs.msg import ErrorCode
+from clamp_msgs.srv import Reset
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
-from clamp_core.config import Workspace
+from clamp_core.address import Address
+from clamp_core.cell import SIMULATED_LIMITS
 from clamp_core.errors import DeadlineError, InputError
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step
+from clamp_core.ros.camera import BASE_FRAME
 from clamp_core.ros.clients import Deadline, Pulse
 from clamp_core.ros.codes import STATUS_CODES, PeerLostError
 from clamp_core.ros.conversions import source_from, step_from, step_message
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
-from clamp_executor.build import build_executor
+from clamp_executor.arms.xarm import XArm7
+from clamp_executor.build import build_executor, build_grasps
+from clamp_executor.gripper import MAX_GAP
 from clamp_executor.loop import Progress, TaskResult
+from clamp_executor.ros.approvals import Approvals
+from clamp_executor.ros.arm_state import ArmStatePublisher
 from clamp_executor.ros.peers import RemoteArm, RemotePerceiver, RemotePlanner
 
 
@@ -35,26 +44,49 @@ class ExecutorNode(ManagedNode):
         self.declare("plan_timeout", 120.0, "Seconds allowed for one plan.", (0.1, 3600.0))
         self.declare("arm_timeout", 60.0, "Seconds allowed for one move or grip.", (0.1, 3600.0))
         self.declare("task_timeout", 1800.0, "Seconds allowed for a whole task.", (0.1, 86_400.0))
-        self._arm = RemoteArm(self)
-        self._perceiver, self._planner = RemotePerceiver(self, self._arm), RemotePlanner(self, self._arm)
+        self.declare("robot_ip", "", "The address of an xArm7's controller. There is no default.")
+        self.declare("hardware", False, "Need a robot address, and never fall back on the simulator's arm.")
+        self.declare("approval", True, "On hardware, wait until a person approves each plan.")
+        self._simulated = RemoteArm(self)
+        self._real: XArm7 | None = None
+        self._perceiver = RemotePerceiver(self, self._base_frame)
+        self._planner = RemotePlanner(self, self._base_frame)
         self._pulses = {name: Pulse(self, Empty, f"{name}/heartbeat") for name in ("perception", "planner")}
-        self._pulses["arm"] = self._arm.pulse
+        self._approvals = Approvals(self)
         self.jobs.serve_action(RunTask, "executor/run_task", self._run_task)
         self.jobs.serve_action(ExecutePlan, "executor/execute_plan", self._execute_plan)
+        self.jobs.serve(Reset, "executor/reset", self._reset)
         self.create_service(Trigger, "executor/stop", self._stop)
 
     def set_up(self) -> None:
-        workspace = Workspace.from_corners(self.setting("workspace"))
-        self._loop = build_executor(
-            self._perceiver, self._planner, self._arm, workspace, self.setting("max_replans")
-        )
+        config = self.cell_config()
         self._patience = float(self.setting("peer_timeout"))
+        if (address := self.setting("robot_ip") or config.robot_ip) or self.setting("hardware"):
+            self._real = XArm7(Address.parse(address), config.arm, config.limits)
+            self._arm_state = ArmStatePublisher(self, self._real, config.arm.tool_offset)
+        limits = config.limits if self._real or self.setting("config") else SIMULATED_LIMITS
+        self._loop = build_executor(
+            self._perceiver,
+            self._planner,
+            self._real or self._simulated,
+            config.work_box,
+            self.setting("max_replans"),
+            limits,
+            build_grasps(config),
+        )
+        if self._real and self.setting("approval") and config.approval:
+            self._loop.approver = partial(self._approvals.ask, seconds=config.approval_timeout)
+
+    def tear_down(self) -> None:
+        if self._real:
+            self._arm_state.close()
+            self._real.close()
+        self._real = None
 
     def trouble(self) -> str:
+        pulses = self._pulses | ({} if self._real else {"arm": self._simulated.pulse})
         lost = [
-            f"{name} ({pulse.topic})"
-            for name, pulse in self._pulses.items()
-            if not pulse.alive(self._patience)
+            f"{name} ({pulse.topic})" for name, pulse in pulses.items() if not pulse.alive(self._patience)
         ]
         return (
             f"No sign of {' or '.join(lost)} for {self._patience:g} s. Check that it is running and active."
@@ -65,12 +97,26 @@ class ExecutorNode(ManagedNode):
     def is_ready(self) -> bool:
         return self.jobs.accepting and not self.trouble()
 
+    def _base_frame(self) -> str:
+        return BASE_FRAME if self._real else self._simulated.base_frame
+
     def _stop(self, _: Any, response: Any) -> Any:
         self.jobs.cancel_all("Stopped through executor/stop.")
-        self._arm.signal_stop()
-        response.success = self._arm.pulse.alive(self.setting("peer_timeout"))
+        if self._real:
+            self._real.latch("it was stopped through executor/stop")
+            response.success = self._real.link.is_reporting
+        else:
+            self._simulated.signal_stop()
+            response.success = self._simulated.pulse.alive(self.setting("peer_timeout"))
         response.message = "The arm was told to stop." if response.success else "The arm is not answering."
         return response
+
+    def _reset(self, request: Any, result: Any, _: Job) -> None:
+        with self.jobs.turn():
+            result.message = self._real.reset(request.open_gripper) if self._real else "The arm is ready."
+            if request.open_gripper and not self._real:
+                self._simulated.grip(MAX_GAP)
+            self._loop.forget()
 
     def _run_task(self, goal: Any, result: Any, job: Job) -> None:
         if not (goal.instruction.strip() or goal.goal.strip()):
@@ -102,7 +148,8 @@ class ExecutorNode(ManagedNode):
         with self.jobs.turn():
             self._await_peers()
             self._loop.on_progress = report
-            with time_limit(self.setting("task_timeout")), interrupted_by(self._require_peers):
+            engaged = self._real.engaged() if self._real else nullcontext()
+            with time_limit(self.setting("task_timeout")), interrupted_by(self._require_peers), engaged:
                 task = self._loop.run(
                     instruction, asked.goal.strip(), steps, source_from(asked.rules, "rules")
                 )

@@ -1,6 +1,6 @@
 """Perception, the planner and the arm as other nodes, behind the protocols that the loop uses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context
 from typing import Any
@@ -77,9 +77,9 @@ class RemoteArm:
 
 
 class RemotePerceiver:
-    def __init__(self, node: Any, arm: RemoteArm) -> None:
+    def __init__(self, node: Any, base_frame: Callable[[], str]) -> None:
         self._node = node
-        self._arm = arm
+        self._base_frame = base_frame
         self._perceive = Action(node, Perceive, "perception/perceive")
 
     def perceive(self, phrases: Sequence[str] = ()) -> Scene:
@@ -88,9 +88,9 @@ class RemotePerceiver:
             Perceive.Goal(phrases=list(phrases)), self._node.setting("perceive_timeout")
         )
         raise_if_failed(result)
-        if (frame := result.scene.header.frame_id) != self._arm.base_frame:
+        if (frame := result.scene.header.frame_id) != self._base_frame():
             raise CameraError(
-                f"The scene is in '{frame}', but the arm moves in '{self._arm.base_frame}'. "
+                f"The scene is in '{frame}', but the arm moves in '{self._base_frame()}'. "
                 "Give the camera's pose."
             )
         if stamp_of(result.scene.header) < asked - _CLOCK_TOLERANCE:
@@ -101,9 +101,9 @@ class RemotePerceiver:
 
 
 class RemotePlanner:
-    def __init__(self, node: Any, arm: RemoteArm) -> None:
+    def __init__(self, node: Any, base_frame: Callable[[], str]) -> None:
         self._node = node
-        self._arm = arm
+        self._base_frame = base_frame
         self._parse, self._validate = (
             Service(node, Parse, "planner/parse"),
             Service(node, ValidatePlan, "planner/validate"),
@@ -134,7 +134,7 @@ class RemotePlanner:
         return float(self._node.setting("plan_timeout"))
 
     def _situation(self, request: PlanRequest) -> dict[str, Any]:
-        stamped = header(self._arm.base_frame, self._node.get_clock().now().nanoseconds)
+        stamped = header(self._base_frame(), self._node.get_clock().now().nanoseconds)
         return {
             "goal": request.goal,
             "rules": request.rules.text if request.rules else "",

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from clamp_planner.models.endpoint import Endpoint, RejectedError
+from clamp_core.endpoint import Endpoint, RejectedError
 from clamp_planner.models.protocol import Prompt
 
 log = logging.getLogger(__name__)

@@ -37,13 +37,10 @@ class PlannerNode(ManagedNode):
         self.declare(
             "domain", "", "A PDDL domain file, with its binding beside it. Empty for the bundled tabletop."
         )
-        self.declare(
-            "model", Models.planner, "The model that writes plans: a hub name, a folder, a URL, or none."
+        self.declare_models(
+            model="Writes plans: a hub name, a folder, a URL, or none.",
+            reader="Judges synonyms: a hub name, a folder, a URL, or none.",
         )
-        self.declare(
-            "reader", Models.reader, "The model that judges synonyms: a hub name, a folder, a URL, or none."
-        )
-        self.declare("device", Models.device, "A torch device, or auto.")
         self.declare("guide", "count", "The lookahead: count, none, or the file of a trained guide.")
         self.declare("guide_weight", 1.0, "How much the lookahead counts beside the model.", (0.0, 1000.0))
         self.declare(
@@ -65,7 +62,9 @@ class PlannerNode(ManagedNode):
 
     def set_up(self) -> None:
         setting = self.setting
-        models = Models(planner=setting("model"), reader=setting("reader"), device=setting("device"))
+        models = Models.of_profile(
+            setting("profile"), planner=setting("model"), reader=setting("reader"), device=setting("device")
+        )
         guide, weight = build_guide(setting("guide")), setting("guide_weight")
         factory = PlannerFactory(
             models, Decoding(guide, setting("horizon") or None, weight=weight, timeout=math.inf)

@@ -41,7 +41,7 @@ def propose(frame: Frame, tabletop: Tabletop, segmenter: Segmenter) -> list[Segm
             break
         if any(adds_nothing(seed, *earlier) for earlier in tried):
             continue
-        found = [segment for segment in segmenter.at(seed[1], seed[0]) if _could_be_object(segment, tabletop)]
+        found = [segment for segment in segmenter.at(seed[1], seed[0]) if could_be_object(segment, tabletop)]
         best = max(found, key=lambda segment: segment.score, default=None)
         tried.append((seed, best.mask if best and best.score > _CONFIDENT else None))
         proposals += found
@@ -61,7 +61,7 @@ def _seeds(frame: Frame, tabletop: Tabletop) -> Iterator[tuple[int, int]]:
         yield int(rows[index] * stride), int(columns[index] * stride)
 
 
-def _could_be_object(segment: Segment, tabletop: Tabletop) -> bool:
+def could_be_object(segment: Segment, tabletop: Tabletop) -> bool:
     mask = segment.mask[::2, ::2]
     area = np.count_nonzero(mask)
     if segment.score < _MIN_SCORE or not area:

@@ -11,9 +11,12 @@ from sensor_msgs.msg import Image
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from clamp_core.address import Address
+from clamp_core.cell import CellConfig
 from clamp_core.config import Models, Workspace
 from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by
+from clamp_core.protocols import Detector
 from clamp_core.ros.camera import BASE_FRAME, COLOR_TOPIC, DEPTH_TOPIC
 from clamp_core.ros.conversions import scene_message
 from clamp_core.ros.geometry import header, image_message, transform_message
@@ -21,13 +24,13 @@ from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
-from perception_bridge.build import build_perceiver
+from perception_bridge.build import build_detector, build_perceiver
 from perception_bridge.calibration import read_calibration
-from perception_bridge.detect.depth_detector import DepthDetector
 from perception_bridge.ros.camera import CameraSettings, TopicSource
 from perception_bridge.ros.markers import scene_markers
 from perception_bridge.ros.masks import MaskTopicDetector
 from perception_bridge.sources.assemble import Mounting
+from perception_bridge.sources.emulator import EmulatorCamera
 
 _TABLE_FRAME = "table"
 _MAX_WAITING = 4
@@ -55,10 +58,13 @@ class PerceptionNode(ManagedNode):
         self.declare("period", 0.0, "Seconds between looks that nobody asked for; 0 for none.", (0.0, 3600.0))
         self.declare_workspace()
         self.declare("detector", "models", "models; or fast, for masks and names from the simulator's truth.")
-        self.declare("segmenter", Models.segmenter, "The SAM 2 model: a hub name or a folder.")
-        self.declare("namer", Models.namer, "The vision-language model that offers names.")
-        self.declare("matcher", Models.matcher, "The SigLIP model that picks names and matches phrases.")
-        self.declare("device", Models.device, "A torch device, or auto.")
+        self.declare("emulator", "", "The address of 'clamp emulate', to use its camera in place of topics.")
+        self.declare_models(
+            segmenter="The SAM 2 model: a hub name or a folder.",
+            namer="The vision-language model that offers names.",
+            matcher="The SigLIP model that picks names and matches phrases.",
+            pointer="A Molmo model or its server, in place of the namer and the matcher; or none.",
+        )
         self._entities = self.create_publisher(EntitySet, "perception/entities", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "perception/markers", LATCHED)
         self._overlay = self.create_publisher(Image, "perception/overlay", LATCHED)
@@ -69,36 +75,45 @@ class PerceptionNode(ManagedNode):
         self.jobs.serve_action(Perceive, "perception/perceive", self._perceive)
 
     def set_up(self) -> None:
+        setting, config = self.setting, self.cell_config()
+        emulator = setting("emulator")
+        self._source = EmulatorCamera(Address.parse(emulator)) if emulator else self._topics(config)
+        stages = {name: setting(name) for name in ("segmenter", "namer", "matcher", "pointer", "device")}
+        models, workspace = Models.of_profile(setting("profile"), **stages), config.work_box
+        self._perceiver = build_perceiver(self._source, models, workspace, self._detector(models, workspace))
+
+    def _topics(self, config: CellConfig) -> TopicSource:
         setting = self.setting
-        workspace = Workspace.from_corners(setting("workspace"))
-        path = setting("calibration_file")
+        path = setting("calibration_file") or config.camera.calibration
         calibration = read_calibration(Path(path).expanduser()) if path else None
         mounting = Mounting(setting("base_frame"), calibration, setting("require_pose"))
         topics = map(self.topic_setting, ("color_topic", "depth_topic"))
         info_topic = setting("info_topic") and self.topic_setting("info_topic")
         limits = setting("camera_timeout"), setting("max_skew"), setting("require_fresh")
-        self._source = TopicSource(
-            self, CameraSettings(next(topics), next(topics), info_topic, mounting, *limits)
+        self._inputs.append(
+            source := TopicSource(
+                self, CameraSettings(next(topics), next(topics), info_topic, mounting, *limits)
+            )
         )
-        self._inputs = [self._source]
-        models = Models(**{name: setting(name) for name in ("segmenter", "namer", "matcher", "device")})
-        self._perceiver = build_perceiver(self._source, models, workspace, self._detector(models, workspace))
+        return source
 
     def tear_down(self) -> None:
         while self._inputs:
             self._inputs.pop().close()
 
     def trouble(self) -> str:
-        return self._source.trouble()
+        return self._source.trouble() if isinstance(self._source, TopicSource) else ""
 
-    def _detector(self, models: Models, workspace: Workspace) -> DepthDetector | MaskTopicDetector:
+    def _detector(self, models: Models, workspace: Workspace) -> Detector:
         if self.setting("detector") == "fast":
             self.get_logger().warning("Fast detector: masks and names come from the simulator's truth.")
+            if isinstance(self._source, EmulatorCamera):
+                return self._source
             self._inputs.append(masks := MaskTopicDetector(self))
             return masks
         if self.setting("detector") != "models":
             raise InputError(f"The detector is models or fast, not '{self.setting('detector')}'.")
-        detector = DepthDetector(models, workspace)
+        detector = build_detector(models, workspace)
         detector.load()
         return detector
 

@@ -1,15 +1,13 @@
 """JSON requests to a model server, with timeouts and bounded retries, that a cancel can abandon."""
 
 import os
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 import urllib3
 
 from clamp_core.errors import InputError, SetupError
-from clamp_core.interrupt import checkpoint
+from clamp_core.interrupt import awaited, in_background
 
 API_KEY_VARIABLE = "CLAMP_API_KEY"
 
@@ -25,7 +23,6 @@ _RETRY = urllib3.Retry(
     respect_retry_after_header=False,
     raise_on_status=False,
 )
-_POLL_SECONDS = 0.05
 _QUOTED_CHARACTERS = 300
 
 Value = TypeVar("Value")
@@ -55,7 +52,7 @@ class Endpoint:
 
     def ask(self, path: str, body: dict[str, Any] | None, read: Callable[[Any], Value]) -> Value:
         """A GET if there is no body. `read` takes what is wanted from the reply."""
-        response = self._awaited(lambda: self._request(path, body))
+        response = awaited(in_background(lambda: self._request(path, body)))
         if response.status in (401, 403):
             raise SetupError(f"The model server at {self.url} wants a valid key. Set {API_KEY_VARIABLE}.")
         if response.status != 200:
@@ -82,20 +79,3 @@ class Endpoint:
                 f"No answer from the model server at {self.url} ({reason.__cause__ or reason}). "
                 "Check that it is running."
             ) from error
-
-    @staticmethod
-    def _awaited(call: Callable[[], Value]) -> Value:
-        """On a daemon thread, which an executor's workers are not: they would hold up the exit."""
-        outcome: Future[Value] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(call())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        checkpoint()
-        threading.Thread(target=work, daemon=True).start()
-        while not wait([outcome], _POLL_SECONDS).done:
-            checkpoint()
-        return outcome.result()

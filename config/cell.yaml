@@ -1,0 +1,36 @@
+# A robot cell, for --config and the config parameter. These are the defaults. Metres, in the robot's base frame.
+version: 1
+# robot_ip: the address on the controller's label. There is no default.
+
+approval: true            # show each plan, and wait for a person
+approval_timeout: 120
+
+workspace:                # where things are looked for, grasped and put; the robot is outside it
+  low: [0.2, -0.42, -0.05]
+  high: [0.72, 0.42, 0.45]
+
+limits:
+  speed: 0.1              # metres a second, up to 0.5
+  longest_move: 0.1       # of one command, and so how far the arm goes if this program is killed
+  table_height: 0.0
+  tool_box:               # the fingertips never leave it
+    low: [-0.15, -0.55, -0.05]
+    high: [0.75, 0.5, 0.55]
+  keep_out: []            # boxes, each with low and high, that the gripper and its load never enter
+  viewing_pose: [-0.04, -0.4, 0.2]
+
+arm:                      # for the xArm Gripper; add the weight of a camera on the wrist
+  tool_offset: 0.172
+  payload: 0.82
+  payload_center: [0, 0, 0.048]
+  collision_sensitivity: 3
+
+camera:
+  # calibration: camera.yaml
+  serial: ""              # of one RealSense among several
+  width: 1280
+  height: 720
+  rate: 15
+
+graspgen: ""              # tcp://HOST:5556, in place of the geometric grasps
+graspgen_tool_depth: 0.105

@@ -1,0 +1,130 @@
+"""Find the camera's pose from views of a ChArUco board. You move the arm; this moves nothing."""
+
+from __future__ import annotations
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import yaml
+
+from clamp_bringup.cli import options, robot
+from clamp_bringup.cli.outcome import Outcome
+from clamp_core.errors import InputError
+
+if TYPE_CHECKING:
+    from clamp_core.cell import CellConfig
+    from perception_bridge.calibrate.board import Board
+
+_SQUARES = (0.005, 0.2)
+_STILL = 0.0005
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--board", type=Path, metavar="FILE", help="write the board as a PDF or PNG to print, and exit"
+    )
+    parser.add_argument(
+        "--square",
+        type=float,
+        metavar="METRES",
+        default=0.03,
+        help="a square's side, as printed (%(default)s)",
+    )
+    parser.add_argument(
+        "--mount", choices=["fixed", "wrist"], help="fixed: the gripper holds the board; wrist: it lies still"
+    )
+    parser.add_argument(
+        "--views",
+        type=Path,
+        metavar="DIR",
+        default=Path("calibration-views"),
+        help="with a robot, more are added (%(default)s)",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", default=Path("calibration.yaml"), help="a new file (%(default)s)"
+    )
+    robot.add_robot_options(parser)
+
+
+def run(arguments: Namespace) -> Outcome:
+    from perception_bridge.calibrate.board import Board
+
+    if not _SQUARES[0] <= arguments.square <= _SQUARES[1]:
+        raise InputError(f"--square is in metres, from {_SQUARES[0]} to {_SQUARES[1]}.")
+    board, target = Board(arguments.square), arguments.board or arguments.out
+    options.require_new(target)
+    if arguments.board:
+        if target.suffix.lower() not in (".pdf", ".png"):
+            raise InputError("--board names a .pdf or .png file.")
+        board.picture().save(target, dpi=(board.dots_an_inch,) * 2)
+        return Outcome(
+            "ok", f"Saved {target}. Print it at 100%, glue it to something flat, and measure a square."
+        )
+    if not arguments.mount:
+        raise InputError("Say where the camera is: --mount fixed or --mount wrist.")
+    if (config := robot.config_from(arguments)).robot_ip:
+        _collect(config, board, arguments.views)
+    if not arguments.views.is_dir():
+        raise InputError(f"There are no views in {arguments.views}. Give --robot-ip to take some.")
+    return _solved(arguments, board)
+
+
+def _collect(config: CellConfig, board: Board, folder: Path) -> None:
+    from perception_bridge.calibrate.views import View, save_view
+    from perception_bridge.sources.emulator import EmulatorCamera
+    from perception_bridge.sources.realsense import RealSenseSource
+
+    options.prepare_folder(folder)
+    with (
+        robot.connect(config) as arm,
+        closing(
+            EmulatorCamera(arm.link.address) if arm.link.is_emulator else RealSenseSource(config.camera)
+        ) as camera,
+    ):
+        print(
+            "Guide the arm to a new place and tilt, and press Enter. Take 15 views, then type q.",
+            file=sys.stderr,
+        )
+        while (line := sys.stdin.readline()) and line.strip().lower() != "q":
+            before, frame, after = arm.flange_pose(), camera.read(), arm.flange_pose()
+            if abs(before - after).max() > _STILL:
+                print("The arm moved. Let go of it first.", file=sys.stderr)
+            elif sighting := board.find(frame.color, frame.intrinsics):
+                save_view(View(frame.color, frame.intrinsics, after), folder)
+                print(f"Saved, with {len(sighting.in_image)} corners.", file=sys.stderr)
+            else:
+                print("The board is not seen well enough. Turn it to the camera.", file=sys.stderr)
+
+
+def _solved(arguments: Namespace, board: Board) -> Outcome:
+    from clamp_core.frame import Frame
+    from perception_bridge.calibrate.solve import solve
+    from perception_bridge.calibrate.views import read_views
+    from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
+
+    seen = [(v.flange, s, v.lens) for v in read_views(arguments.views) if (s := board.find(v.color, v.lens))]
+    if len(lenses := {lens for *_, lens in seen}) != 1:
+        raise InputError(f"{arguments.views} must hold views of the board, all from one camera at one size.")
+    on_wrist = arguments.mount == "wrist"
+    found = solve(
+        [flange for flange, *_ in seen], [sighting for _, sighting, _ in seen], lenses.pop(), on_wrist
+    )
+    calibration = Calibration.of(FLANGE_FRAME if on_wrist else BASE_FRAME, Frame.optical_frame, found.pose)
+    error = (
+        f"{len(seen)} views agree within {1000 * found.metres:.1f} mm and {math.degrees(found.radians):.2f} "
+        f"degrees, and corners within {found.pixels:.2f} pixels."
+    )
+    values = calibration.model_dump(mode="json")
+    arguments.out.write_text(f"# {error}\n{yaml.safe_dump(values, sort_keys=False, default_flow_style=None)}")
+    details = {
+        "views": len(seen),
+        "metres": found.metres,
+        "radians": found.radians,
+        "pixels": found.pixels,
+        **values,
+    }
+    return Outcome("ok", f"{error} Saved {arguments.out}.", details)

@@ -1,0 +1,101 @@
+"""Carry out an instruction on a real xArm7, or on 'clamp emulate', with no ROS."""
+
+from __future__ import annotations
+
+import signal
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from clamp_bringup.cli import options, robot
+from clamp_bringup.cli.outcome import Outcome
+from clamp_core.config import NO_MODEL
+from clamp_core.errors import InputError
+from clamp_core.interrupt import in_background
+from clamp_planner.build import build_planner
+
+if TYPE_CHECKING:
+    from clamp_executor.arms.xarm import XArm7
+    from clamp_executor.loop import TaskResult
+
+_POLL = 0.01
+_WIND_DOWN = 5.0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("instruction", nargs="?", default="", metavar="INSTRUCTION")
+    parser.add_argument("--goal", metavar="FORMULA", default="", help="in place of the instruction")
+    robot.add_robot_options(parser)
+    options.add_domain_options(parser)
+    parser.add_argument("--no-approval", action="store_true", help="move without waiting for a person's word")
+    parser.add_argument(
+        "--fast", action="store_true", help="on the emulator: its masks and names, and no model"
+    )
+    options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
+
+
+def run(arguments: Namespace) -> Outcome:
+    from clamp_bringup import mailbox, wiring
+    from clamp_executor.build import build_executor, build_grasps
+    from perception_bridge.build import build_perceiver
+    from perception_bridge.sources.emulator import EmulatorCamera
+
+    if not (arguments.instruction.strip() or arguments.goal.strip()):
+        raise InputError("There is no task. Give an instruction or --goal FORMULA.")
+    if arguments.fast:
+        arguments.planner = arguments.reader = NO_MODEL
+    config, models, rules = (
+        robot.config_from(arguments),
+        options.models_from(arguments),
+        options.rules_from(arguments),
+    )
+    planner = build_planner(models, arguments.domain, for_scenes=True)
+    planner.parse(arguments.instruction)
+    with robot.connect(config) as arm, closing(wiring.open_camera(config, arm)) as camera:
+        if arguments.fast and not isinstance(camera, EmulatorCamera):
+            raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
+        fast = camera if arguments.fast and isinstance(camera, EmulatorCamera) else None
+        # Nothing moves unless the camera works.
+        camera.read()
+        perceiver = build_perceiver(camera, models, config.work_box, fast)
+        executor = build_executor(
+            perceiver, planner, arm, config.work_box, limits=config.limits, grasps=build_grasps(config)
+        )
+        if config.approval and not arguments.no_approval:
+            executor.approver = partial(mailbox.ask, seconds=config.approval_timeout)
+        result = _watched(arm, partial(executor.run, arguments.instruction, arguments.goal, rules=rules))
+    details = {
+        "goal": result.goal,
+        "rules": result.rules,
+        "assumed": result.assumed,
+        "steps": list(map(str, result.steps)),
+        "replans": result.replans,
+        "detector": "fast (simulator truth)" if fast else "models",
+    }
+    return Outcome(result.status, result.message, details)
+
+
+def _watched(arm: XArm7, task: Callable[[], TaskResult]) -> TaskResult:
+    """The task has a thread of its own, so that a signal is heard at once even while a model runs."""
+
+    def engaged() -> TaskResult:
+        with arm.engaged():
+            return task()
+
+    signals: list[int] = []
+    with ExitStack() as handlers:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            handlers.callback(
+                signal.signal, number, signal.signal(number, lambda received, _: signals.append(received))
+            )
+        outcome = in_background(engaged)
+        while not (signals or wait([outcome], _POLL).done):
+            pass
+        if signals:
+            arm.latch("it was interrupted")
+            wait([outcome], _WIND_DOWN)
+            raise KeyboardInterrupt
+    return outcome.result()

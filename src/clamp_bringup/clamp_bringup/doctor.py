@@ -1,0 +1,159 @@
+"""Checks a cell, part by part. It sends the arm only questions."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from clamp_bringup import wiring
+from clamp_core.address import Address
+from clamp_core.arrays import Floats
+from clamp_core.cell import CellConfig
+from clamp_core.config import NO_MODEL, Models, is_server
+from clamp_core.errors import ClampError, SetupError
+from clamp_core.frame import Frame
+from clamp_core.model_cache import is_at_hand
+from clamp_executor.arms.xarm import XArm7
+from clamp_executor.grasps.graspgen import GraspGenClient
+from clamp_executor.skills import skill_for
+from clamp_executor.skills.tabletop import TABLETOP_SKILLS
+from clamp_planner.build import build_model, build_planner
+from clamp_planner.explain.audit import audit
+from perception_bridge.detect.molmo import pointer_for, require_true_aim
+from perception_bridge.sources.emulator import EmulatorCamera
+from perception_bridge.sources.realsense import RealSenseSource
+from perception_bridge.table import find_tabletop
+
+_MIN_DEPTH_SHARE = 0.3
+_MAX_TILT = math.radians(2)
+_MAX_HEIGHT_ERROR = 0.01
+_GRASPGEN_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    message: str
+    """What was found; or what is wrong, and the fix."""
+
+
+class Doctor:
+    def __init__(self, config: CellConfig, models: Models, domain: Path) -> None:
+        self._config = config
+        self._models = models
+        self._domain = domain
+        self._open = ExitStack()
+        self._arm: XArm7 | None = None
+        self._frame: Frame | None = None
+
+    def checks(self) -> Iterator[Check]:
+        parts: dict[str, Callable[[], str]] = {
+            "domain": self._check_domain,
+            "skills": self._check_skills,
+            "models": self._check_models,
+            "arm": self._check_arm,
+            "camera": self._check_camera,
+            "calibration": self._check_calibration,
+            **({"graspgen": self._check_graspgen} if self._config.graspgen else {}),
+        }
+        with self._open:
+            for name, check in parts.items():
+                try:
+                    yield Check(name, True, check())
+                except ClampError as error:
+                    yield Check(name, False, str(error))
+
+    def _check_domain(self) -> str:
+        planner = build_planner(Models(planner=NO_MODEL, reader=NO_MODEL), self._domain, for_scenes=True)
+        if faults := [f.message for f in audit(planner.domain, planner.binding, (), None) if f.serious]:
+            raise SetupError(f"{' '.join(faults)} See 'clamp check'.")
+        return f"'{planner.domain.name}' has {len(planner.domain.actions)} actions, and a binding."
+
+    def _check_skills(self) -> str:
+        planner = build_planner(Models(planner=NO_MODEL, reader=NO_MODEL), self._domain, for_scenes=True)
+        calls = {
+            name: planner.binding and planner.binding.skill_call(name) for name in planner.domain.actions
+        }
+        if not [skill_for(name, call, TABLETOP_SKILLS) for name, call in calls.items() if call]:
+            raise SetupError("No action has a skill. Add a skills section to the binding file.")
+        unused = [name for name, call in calls.items() if not call]
+        return (
+            f"These have none, and will not be used: {', '.join(unused)}."
+            if unused
+            else "Every action has one."
+        )
+
+    def _check_models(self) -> str:
+        models = self._models
+        if missing := [name for name in models.local if not is_at_hand(name)]:
+            raise SetupError(f"Not on this machine: {', '.join(missing)}. Run 'clamp models download'.")
+        for model in filter(None, map(build_model, filter(is_server, (models.planner, models.reader)))):
+            model.load()
+        if models.pointer.lower() != NO_MODEL:
+            require_true_aim(pointer_for(models.pointer, models.device))
+        return f"{len(models.local)} are on this machine, and any servers answer."
+
+    def _check_arm(self) -> str:
+        config = self._config
+        self._arm = arm = self._open.enter_context(
+            closing(XArm7(Address.parse(config.robot_ip), config.arm, config.limits))
+        )
+        if objection := arm.objection():
+            raise SetupError(objection)
+        try:
+            gap = arm.finger_gap()
+        except ClampError as error:
+            raise SetupError(
+                f"It answers, but {error}. Check the gripper's cable, then run 'clamp reset'."
+            ) from error
+        return f"{arm.link.sdk.version} is ready, with its fingers {1000 * gap:.0f} mm apart."
+
+    def _check_camera(self) -> str:
+        emulated = self._arm and self._arm.link.is_emulator
+        camera = (
+            EmulatorCamera(self._arm.link.address)
+            if self._arm and emulated
+            else RealSenseSource(self._config.camera)
+        )
+        with closing(camera):
+            self._frame = frame = camera.read()
+        if (share := float(np.isfinite(frame.depth).mean())) < _MIN_DEPTH_SHARE:
+            raise SetupError(
+                f"Only {share:.0%} of the pixels have depth. Mount it 0.5 to 1 m from a matt table."
+            )
+        return f"{frame.depth.shape[1]} x {frame.depth.shape[0]}, with depth in {share:.0%} of the pixels."
+
+    def _check_calibration(self) -> str:
+        frame, stated = self._frame, self._config.limits.table_height
+        if not (frame and frame.camera_pose is not None):
+            pose = wiring.camera_pose(self._config, self._flange_pose)()
+            frame = frame and replace(frame, camera_pose=pose)
+        if frame is None:
+            raise SetupError("The file reads, but it cannot be tried without the camera. Mend that first.")
+        table, unposed = find_tabletop(frame), find_tabletop(replace(frame, camera_pose=None))
+        tilt = math.acos(min(1, float(table.camera_pose[2, :3] @ unposed.camera_pose[2, :3])))
+        found = (
+            f"The table appears at z = {table.table_height:.3f} m, "
+            f"tilted by {math.degrees(tilt):.1f} degrees."
+        )
+        if tilt > _MAX_TILT or abs(table.table_height - stated) > _MAX_HEIGHT_ERROR:
+            raise SetupError(
+                f"{found} It should be level, at {stated:.3f}. Run 'clamp calibrate', "
+                "or correct table_height."
+            )
+        return found
+
+    def _check_graspgen(self) -> str:
+        GraspGenClient(
+            self._config.graspgen, self._config.graspgen_tool_depth, _GRASPGEN_SECONDS
+        ).check_health()
+        return "The server answers."
+
+    def _flange_pose(self) -> Floats:
+        if self._arm is None:
+            raise SetupError("A wrist camera's pose cannot be tried without the arm. Mend that first.")
+        return self._arm.flange_pose()

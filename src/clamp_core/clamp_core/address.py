@@ -1,0 +1,46 @@
+"""Where an xArm controller, or the emulator of one, listens."""
+
+from ipaddress import IPv4Address
+from typing import NamedTuple
+
+from clamp_core.errors import InputError
+
+USUAL_PORT = 502
+EMULATOR_SERIAL = "EMULATOR"
+
+
+class Address(NamedTuple):
+    host: str
+    port: int = USUAL_PORT
+
+    @staticmethod
+    def parse(text: str) -> "Address":
+        if not text.strip():
+            raise InputError("There is no default robot address. Give the controller's IP address.")
+        host, colon, port = text.strip().lower().replace("localhost", "127.0.0.1").partition(":")
+        try:
+            # The SDK would take anything else for a serial port.
+            address = Address(str(IPv4Address(host)), int(port) if colon else USUAL_PORT)
+        except ValueError as error:
+            raise InputError(
+                f"'{text}' is not an IPv4 address, such as 127.0.0.1 or 127.0.0.1:5020."
+            ) from error
+        if not 0 < address.port < 65_533:
+            raise InputError(f"'{text}' has no usable port. Give one from 1 to 65532.")
+        return address
+
+    @property
+    def report_port(self) -> int:
+        return 30002 if self.port == USUAL_PORT else self.port + 2
+
+    @property
+    def camera_port(self) -> int:
+        """Only the emulator has one."""
+        return 30080 if self.port == USUAL_PORT else self.port + 3
+
+    @property
+    def is_loopback(self) -> bool:
+        return IPv4Address(self.host).is_loopback
+
+    def __str__(self) -> str:
+        return self.host if self.port == USUAL_PORT else f"{self.host}:{self.port}"

@@ -1,0 +1,59 @@
+"""A plan that waits for a person's word."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from clamp_core.errors import RefusalError
+from clamp_core.interrupt import checkpoint
+from clamp_core.plan import PlanResult
+
+_POLL = 0.02
+
+
+@dataclass(eq=False)
+class Pending:
+    plan: PlanResult
+    seconds: float
+    id: str = field(default_factory=lambda: secrets.token_hex(3))
+    _asked: float = field(default_factory=time.monotonic)
+    _answer: bool | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() > self._asked + self.seconds
+
+    def answer(self, plan_id: str, approved: bool) -> str:
+        """Why the answer does not count, or nothing."""
+        with self._lock:
+            if plan_id != self.id:
+                return f"The plan that waits is {self.id}, not '{plan_id}'."
+            if self._answer is not None or self.expired:
+                return f"The plan {self.id} {'has expired' if self._answer is None else 'has been answered'}."
+            self._answer = approved
+        return ""
+
+    def wait(self, poll: Callable[[], object] = lambda: None) -> None:
+        """Raises `RefusalError` unless it is approved in time."""
+        while self._answer is None and not self.expired:
+            checkpoint()
+            poll()
+            time.sleep(_POLL)
+        with self._lock:
+            if self._answer is None:
+                raise RefusalError(f"The plan was not approved within {self.seconds:g} s.")
+        if not self._answer:
+            raise RefusalError("The plan was rejected.")
+
+    def __str__(self) -> str:
+        notes = {"Goal": self.plan.goal, "Rules": self.plan.rules, "Not observable": self.plan.assumed}
+        lines = [f"{title}: {' '.join(parts)}" for title, parts in notes.items() if parts]
+        lines += [f"  {number}. {step}" for number, step in enumerate(self.plan.steps, start=1)]
+        return "\n".join([*lines, f"To carry this out, within {self.seconds:g} s: clamp approve {self.id}"])
+
+
+Approver = Callable[[PlanResult], None]
+"""Returns once a person has approved the plan, and raises `RefusalError` otherwise."""

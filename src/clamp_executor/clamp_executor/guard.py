@@ -1,0 +1,128 @@
+"""The one way from skills to the arm. A whole path is checked before any of it is sent."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from clamp_core.arrays import Floats, vector3
+from clamp_core.cell import Limits
+from clamp_core.errors import ExecutionError
+from clamp_core.protocols import Arm, ToolPose, unwound
+from clamp_executor.arms.kinematics import within_reach
+from clamp_executor.gripper import MAX_GAP
+
+_ABOVE_TABLE = 0.008
+_TABLE_DISAGREEMENT = 0.03
+_HAND_RADIUS, _HAND_HEIGHT = 0.075, 0.3
+_SAMPLE_SPACING = 0.01
+_LARGEST_TURN = math.pi / 4
+_LONGEST_PATH = 5.0
+_NEGLIGIBLE = 0.001
+_SIDEWAYS = 0.01
+
+
+class Waypoint(NamedTuple):
+    pose: ToolPose
+    share: float
+    """Of the speed limit."""
+
+
+class Surroundings(NamedTuple):
+    """What the last look showed, and what the gripper carries."""
+
+    table_height: float | None = None
+    points: Floats = np.empty((0, 3))
+    load_radius: float = 0.0
+    load_hang: float = 0.0
+
+
+class GuardedArm:
+    def __init__(self, arm: Arm, limits: Limits) -> None:
+        self.limits = limits
+        self.pose, self.finger_gap, self.stop = arm.pose, arm.finger_gap, arm.stop
+        self._arm = arm
+
+    def grip(self, width: float) -> None:
+        if not 0 <= width <= MAX_GAP:
+            raise ExecutionError(f"the gripper opens from 0 to {MAX_GAP} m, not {width:.3g}")
+        self._arm.grip(width)
+
+    def follow(self, path: Sequence[Waypoint], around: Surroundings) -> None:
+        for pose, speed in self.checked(path, around):
+            self._arm.move(pose, speed)
+
+    def checked(self, path: Sequence[Waypoint], around: Surroundings) -> list[tuple[ToolPose, float]]:
+        """The path as short moves, each with its speed."""
+        floor = self._floor(around)
+        poses = [self.pose(), *(waypoint.pose for waypoint in path)]
+        for pose in poses[1:]:
+            self._require_allowed(np.array(pose.position), floor)
+            if not math.isfinite(pose.yaw):
+                raise ExecutionError("the gripper's direction is not a number")
+        moves = []
+        for (start, end), waypoint in zip(pairwise(poses), path, strict=True):
+            self._require_clear_way(start, end, around)
+            speed = self.limits.speed * min(max(0.1, waypoint.share), 1)
+            for piece in self._pieces(start, end):
+                self._require_allowed(np.array(piece.position), floor)
+                moves.append((piece, speed))
+        return moves
+
+    def _floor(self, around: Surroundings) -> float:
+        stated, seen = self.limits.table_height, around.table_height
+        if seen is not None and not abs(seen - stated) < _TABLE_DISAGREEMENT:
+            raise ExecutionError(
+                f"the camera puts the table at z = {seen:.3f} m, and the limits at {stated:.3f}. "
+                "Check the calibration, the depth's unit and table_height."
+            )
+        if not (
+            np.isfinite(around.points).all() and 0 <= around.load_radius < 1 and abs(around.load_hang) < 1
+        ):
+            raise ExecutionError("perception gave sizes or points that make no sense")
+        return max(stated, seen or stated) + _ABOVE_TABLE
+
+    def _require_allowed(self, position: Floats, floor: float) -> None:
+        box, (x, y, z) = self.limits.tool_box, position
+        place = f"({x:.2f}, {y:.2f}, {z:.2f})"
+        if not ((position >= box.low) & (position <= box.high)).all():
+            raise ExecutionError(f"{place} is outside the tool's box")
+        if z < floor:
+            raise ExecutionError(f"{place} is too close to the table, or under it")
+        if not within_reach(vector3(position)):
+            raise ExecutionError(f"{place} is out of the arm's reach")
+
+    def _require_clear_way(self, start: ToolPose, end: ToolPose, around: Surroundings) -> None:
+        if not (length := math.dist(start.position, end.position)) < _LONGEST_PATH:
+            raise ExecutionError("the arm reports a pose that makes no sense")
+        way = np.linspace(start.position, end.position, 2 + int(length / _SAMPLE_SPACING))[1:]
+        radius, hang = max(_HAND_RADIUS, around.load_radius), max(around.load_hang, _ABOVE_TABLE)
+        for number, box in enumerate(self.limits.keep_out, start=1):
+            low, high = (
+                np.subtract(box.low, [radius, radius, _HAND_HEIGHT]),
+                np.add(box.high, [radius, radius, hang]),
+            )
+            if ((way > low) & (way < high)).all(axis=1).any():
+                raise ExecutionError(f"the gripper or its load would enter keep-out box {number}")
+        if not all(within_reach(point) for point in way):
+            raise ExecutionError("the way there leads out of the arm's reach")
+        # Straight up and down, the fingers pass close by things, and grasps and placements see to that.
+        if math.dist(start.position[:2], end.position[:2]) > _SIDEWAYS:
+            high_enough = around.points[around.points[:, 2] > way[:, 2].min() - hang]
+            for point in way if len(high_enough) else ():
+                near = np.linalg.norm(high_enough[:, :2] - point[:2], axis=1) < radius
+                if (near & (high_enough[:, 2] > point[2] - hang)).any():
+                    raise ExecutionError(f"something is in the way near ({point[0]:.2f}, {point[1]:.2f})")
+
+    def _pieces(self, start: ToolPose, end: ToolPose) -> Iterator[ToolPose]:
+        first, last = (np.array([*pose.position, unwound(pose.yaw)]) for pose in (start, end))
+        length, turn = math.dist(start.position, end.position), abs(last[3] - first[3])
+        if length < _NEGLIGIBLE and turn < 10 * _NEGLIGIBLE:
+            return
+        # Only an arm that must be given short moves needs short turns.
+        turns = turn / _LARGEST_TURN if self.limits.longest_move < 1 else 0
+        count = max(1, math.ceil(max(length / self.limits.longest_move, turns)))
+        for *position, yaw in np.linspace(first, last, count + 1)[1:]:
+            yield ToolPose(vector3(np.array(position)), float(yaw))

@@ -1,0 +1,188 @@
+"""The emulator's sockets and its clock. It listens on loopback only."""
+
+import io
+import json
+import queue
+import socket
+import socketserver
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from http.server import BaseHTTPRequestHandler
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from clamp_core.address import Address
+from clamp_core.errors import SetupError
+from clamp_sim.build import Cell
+from clamp_sim.emulator import protocol
+from clamp_sim.emulator.controller import MOVING, Controller, Fault
+from clamp_sim.truth import true_relations
+from clamp_sim.world import TICK
+
+_REPORT_PERIOD = 0.05
+_LOG_LENGTH = 10_000
+
+
+class Event(NamedTuple):
+    time: float
+    """On the monotonic clock, which processes share."""
+    what: str
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    allow_reuse_address = daemon_threads = True
+
+
+class Emulator:
+    """Call `run` on the thread that built the cell, which owns its OpenGL context."""
+
+    def __init__(self, cell: Cell, port: int, speed: float = 1.0) -> None:
+        self.address = Address("127.0.0.1", port)
+        self.controller = Controller(cell.world)
+        self.log: deque[Event] = deque(maxlen=_LOG_LENGTH)
+        """Faults, and each request that makes something move, stop or resume."""
+        self._cell = cell
+        self._speed = speed
+        self._planned: tuple[int, Fault] | None = None
+        self._frames: queue.SimpleQueue[Future[bytes]] = queue.SimpleQueue()
+        self._closed = threading.Event()
+        self._servers: list[_Server] = []
+        self._listen(port, lambda connection, *_: self._serve_commands(connection))
+        self._listen(self.address.report_port, lambda connection, *_: self._serve_reports(connection))
+        self._listen(self.address.camera_port, partial(_Page, self))
+
+    def inject(self, fault: Fault, after: int = 0) -> None:
+        """At once, or just as the `after`-th move or grip from now begins."""
+        with self.controller.lock:
+            self._planned = (after, fault) if after else None
+            if not after:
+                self.controller.inject(fault)
+                self.log.append(Event(time.monotonic(), f"fault {fault}"))
+
+    def run(self) -> None:
+        """Until `close`."""
+        controller = self.controller
+        while not self._closed.is_set():
+            start = time.monotonic()
+            with controller.lock:
+                controller.tick()
+                busy = (
+                    controller.state == MOVING
+                    or abs(controller.gripper_target - controller.finger_gap) > 1e-3
+                )
+            if not self._frames.empty():
+                self._frames.get().set_result(self._render())
+            # An idle table gains nothing from going fast.
+            time.sleep(max(1e-4, start + TICK / (self._speed if busy else 1) - time.monotonic()))
+
+    def close(self) -> None:
+        self._closed.set()
+        for server in self._servers:
+            server.shutdown()
+            server.server_close()
+
+    def frame(self) -> bytes:
+        self._frames.put(rendered := Future[bytes]())
+        return rendered.result(30)
+
+    def status(self) -> dict[str, Any]:
+        with self.controller.lock:
+            relations = sorted(map(str, true_relations(self._cell.world)))
+            return {"moving": self.controller.state == MOVING, "relations": relations, "log": list(self.log)}
+
+    def _render(self) -> bytes:
+        frame, archive = self._cell.camera.read(), io.BytesIO()
+        detections, masks = self._cell.fast_detector.find(frame), np.zeros(frame.depth.shape, np.uint8)
+        for number, detection in enumerate(detections, start=1):
+            masks[detection.mask] = number
+        labels = np.array([detection.describe().label for detection in detections], dtype=str)
+        intrinsics = list(vars(frame.intrinsics).values())
+        pose = self._cell.camera.pose
+        np.savez(
+            archive,
+            color=frame.color,
+            depth=frame.depth,
+            intrinsics=intrinsics,
+            pose=pose,
+            masks=masks,
+            labels=labels,
+        )
+        return archive.getvalue()
+
+    def _listen(self, port: int, handler: Callable[..., Any]) -> None:
+        try:
+            self._servers.append(server := _Server((self.address.host, port), handler))
+        except OSError as error:
+            self.close()
+            raise SetupError(
+                f"Cannot listen on port {port}: {error.strerror}. "
+                "Give --port 5020, and then the address 127.0.0.1:5020."
+            ) from error
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def _serve_commands(self, connection: socket.socket) -> None:
+        controller = self.controller
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        connection.settimeout(None)
+        with suppress(OSError), connection.makefile("rb") as stream:
+            while len(header := stream.read(6)) == 6 and (
+                body := stream.read(int.from_bytes(header[4:], "big"))
+            ):
+                if controller.unplugged:
+                    return
+                if word := protocol.describe(body[0], body[1:]):
+                    self.log.append(Event(time.monotonic(), word))
+                if controller.silent:
+                    continue
+                with controller.lock:
+                    answer = protocol.reply(controller, header[:4], body[0], body[1:])
+                    if self._planned and word in ("move", "grip"):
+                        self.inject(self._planned[1], self._planned[0] - 1)
+                connection.sendall(answer)
+
+    def _serve_reports(self, connection: socket.socket) -> None:
+        with suppress(OSError):
+            while not (self._closed.is_set() or self.controller.unplugged):
+                # Sent under the lock, so that no report is older than a reply that came before it.
+                with self.controller.lock:
+                    if not self.controller.silent:
+                        connection.send(protocol.report(self.controller), socket.MSG_DONTWAIT)
+                time.sleep(_REPORT_PERIOD)
+
+
+class _Page(BaseHTTPRequestHandler):
+    """GET /frame and /status; POST /fault/NAME/AFTER."""
+
+    def __init__(self, emulator: Emulator, *arguments: Any) -> None:
+        self._emulator = emulator
+        super().__init__(*arguments)
+
+    def do_GET(self) -> None:
+        self._send(
+            self._emulator.frame() if self.path == "/frame" else json.dumps(self._emulator.status()).encode()
+        )
+
+    def do_POST(self) -> None:
+        *_, name, after = ["", *self.path.split("/")]
+        faults: dict[str, Fault] = {fault: fault for fault in get_args(Fault)}
+        if name not in faults or not after.isdecimal():
+            self.send_error(404)
+            return
+        self._emulator.inject(faults[name], int(after))
+        self._send(b"{}")
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+    def _send(self, body: bytes) -> None:
+        with suppress(OSError):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)

@@ -1,0 +1,61 @@
+"""The ChArUco board: its picture, and its corners in an image."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from clamp_core.arrays import Floats, Pixels
+from clamp_core.frame import Intrinsics
+
+_SQUARES = (7, 5)
+_MARKER_SHARE = 0.72
+_PIXELS_A_SQUARE = 300
+_MIN_CORNERS = 12
+_METRES_AN_INCH = 0.0254
+
+
+class Sighting(NamedTuple):
+    on_board: Floats
+    """N x 3."""
+    in_image: Floats
+    """N x 2."""
+    pose: Floats
+    """Of the board in the optical frame, from this image alone."""
+
+
+@dataclass(frozen=True)
+class Board:
+    square: float = 0.03
+    """The side of a square as printed, in metres."""
+
+    def picture(self) -> Image.Image:
+        """With a white margin of half a square."""
+        size = tuple((count + 1) * _PIXELS_A_SQUARE for count in _SQUARES)
+        return Image.fromarray(self._board.generateImage(size, marginSize=_PIXELS_A_SQUARE // 2))
+
+    @property
+    def dots_an_inch(self) -> float:
+        return _PIXELS_A_SQUARE * _METRES_AN_INCH / self.square
+
+    def find(self, color: Pixels, lens: Intrinsics) -> Sighting | None:
+        corners, ids, *_ = cv2.aruco.CharucoDetector(self._board).detectBoard(
+            cv2.cvtColor(color, cv2.COLOR_RGB2GRAY)
+        )
+        if ids is None or len(ids) < _MIN_CORNERS:
+            return None
+        on_board = np.array(self._board.getChessboardCorners(), float).reshape(-1, 3)[ids.ravel()]
+        in_image = corners.reshape(-1, 2).astype(float)
+        camera = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        _, rotation, translation = cv2.solvePnP(on_board, in_image, camera, np.zeros(5))
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
+        return Sighting(on_board, in_image, pose)
+
+    @cached_property
+    def _board(self) -> Any:
+        markers = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+        return cv2.aruco.CharucoBoard(_SQUARES, self.square, self.square * _MARKER_SHARE, markers)

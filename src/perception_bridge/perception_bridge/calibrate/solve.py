@@ -1,0 +1,98 @@
+"""The camera's pose from views of the board and the arm's pose in each."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
+
+from clamp_core.arrays import Floats
+from clamp_core.errors import RefusalError
+from clamp_core.frame import Intrinsics
+from perception_bridge.calibrate.board import Sighting
+
+MIN_VIEWS = 8
+
+_MIN_TURN = np.radians(10)
+_MAX_SCATTER = 0.01
+
+
+class Solution(NamedTuple):
+    pose: Floats
+    """Of the optical frame: in the base for a fixed camera, and in the flange for one on the wrist."""
+    pixels: float
+    """Root mean square error of the corners, as the solution projects them."""
+    metres: float
+    radians: float
+    """These two: how far single views put the board from where the solution does."""
+
+
+def solve(
+    flanges: Sequence[Floats], sightings: Sequence[Sighting], lens: Intrinsics, on_wrist: bool
+) -> Solution:
+    """With the camera on the wrist the board lies still; otherwise the gripper holds it."""
+    if len(sightings) < MIN_VIEWS:
+        raise RefusalError(
+            f"The board is seen in {len(sightings)} views, and {MIN_VIEWS} are needed. Take more."
+        )
+    # In every view, link @ camera @ sighting is the same pose: the board's in what carries it.
+    links = [flange if on_wrist else np.linalg.inv(flange) for flange in flanges]
+    camera = _first_guess(links, [sighting.pose for sighting in sightings])
+
+    def predicted(values: Floats) -> list[Floats]:
+        return [np.linalg.inv(link @ _matrix(values[:6])) @ _matrix(values[6:]) for link in links]
+
+    def misses(values: Floats) -> Floats:
+        errors = []
+        for pose, sighting in zip(predicted(values), sightings, strict=True):
+            points = sighting.on_board @ pose[:3, :3].T + pose[:3, 3]
+            errors.append(
+                points[:, :2] / points[:, 2:] * [lens.fx, lens.fy] + [lens.cx, lens.cy] - sighting.in_image
+            )
+        return np.concatenate(errors).ravel()
+
+    start = np.concatenate([_values(camera), _values(links[0] @ camera @ sightings[0].pose)])
+    fit = least_squares(misses, start, loss="soft_l1")
+    gaps = np.array(
+        [_values(np.linalg.inv(p) @ s.pose) for p, s in zip(predicted(fit.x), sightings, strict=True)]
+    )
+    metres, radians = (float(np.sqrt((part**2).sum(axis=1).mean())) for part in (gaps[:, :3], gaps[:, 3:]))
+    if not metres < _MAX_SCATTER:
+        raise RefusalError(
+            f"The views disagree by {1000 * metres:.0f} mm. Check --mount and --square, and that the board "
+            "stays put on what carries it."
+        )
+    return Solution(_matrix(fit.x[:6]), float(np.sqrt(2 * np.mean(fit.fun**2))), metres, radians)
+
+
+def _first_guess(links: Sequence[Floats], boards: Sequence[Floats]) -> Floats:
+    """Solves AX = XB over all pairs of views: the rotation from their axes, then the translation."""
+    pairs = [
+        (np.linalg.inv(links[j]) @ links[i], boards[j] @ np.linalg.inv(boards[i]))
+        for i, j in combinations(range(len(links)), 2)
+    ]
+    arm_axes, camera_axes = (
+        np.array([_values(motion)[3:] for motion in side]) for side in zip(*pairs, strict=True)
+    )
+    if np.linalg.svd(arm_axes, compute_uv=False)[1] < _MIN_TURN * np.sqrt(len(pairs)) / 2:
+        raise RefusalError(
+            "The views are too alike. Tilt the wrist by 20 degrees or so, about different axes."
+        )
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.align_vectors(arm_axes, camera_axes)[0].as_matrix()
+    left = np.concatenate([a[:3, :3] - np.eye(3) for a, _ in pairs])
+    right = np.concatenate([pose[:3, :3] @ b[:3, 3] - a[:3, 3] for a, b in pairs])
+    pose[:3, 3] = np.linalg.lstsq(left, right, rcond=None)[0]
+    return pose
+
+
+def _matrix(values: Floats) -> Floats:
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = Rotation.from_rotvec(values[3:]).as_matrix(), values[:3]
+    return pose
+
+
+def _values(pose: Floats) -> Floats:
+    return np.concatenate([pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_rotvec()])

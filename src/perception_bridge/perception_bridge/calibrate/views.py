@@ -1,0 +1,46 @@
+"""Calibration views in a folder: `NAME.png`, and `NAME.yaml` with the lens and the flange's pose."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+from PIL import Image
+from pydantic import BaseModel, PositiveFloat
+
+from clamp_core.arrays import Floats, Pixels
+from clamp_core.files import read_source, read_yaml
+from clamp_core.frame import Intrinsics
+from clamp_core.pictures import read_picture
+from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
+
+
+class View(NamedTuple):
+    color: Pixels
+    lens: Intrinsics
+    flange: Floats
+
+
+class _Notes(BaseModel):
+    lens: tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat]
+    """fx, fy, cx, cy."""
+    flange: Calibration
+
+
+def save_view(view: View, folder: Path) -> None:
+    path = folder / f"view-{next(n for n in count(1) if not any(folder.glob(f'view-{n:02}.*'))):02}.png"
+    Image.fromarray(view.color).save(path)
+    lens = view.lens
+    notes = _Notes(
+        lens=(lens.fx, lens.fy, lens.cx, lens.cy),
+        flange=Calibration.of(BASE_FRAME, FLANGE_FRAME, view.flange),
+    )
+    path.with_suffix(".yaml").write_text(yaml.safe_dump(notes.model_dump(mode="json")))
+
+
+def read_views(folder: Path) -> Iterator[View]:
+    for path in sorted(folder.glob("*.png")):
+        notes = read_yaml(read_source(path.with_suffix(".yaml")), _Notes)
+        yield View(np.array(read_picture(path).convert("RGB")), Intrinsics(*notes.lens), notes.flange.pose)

@@ -1,0 +1,132 @@
+"""`clamp run` and its companions, through the vendor's SDK and the emulator."""
+
+import json
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from clamp_bringup import mailbox
+from clamp_core.cell import CellConfig, read_cell_config
+from tests.emulated import CLAMP, TASK
+from tests.support import ROOT, eventually
+
+UNATTENDED = ("--fast", "--no-approval")
+
+
+@contextmanager
+def running(emulator, *options):
+    command = [CLAMP, "run", TASK, "--config", emulator.config, "--json", *options]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def outcome(process):
+    return json.loads(process.communicate(timeout=300)[0])
+
+
+def waiting():
+    return next(iter(eventually(mailbox.waiting, 240)))
+
+
+@pytest.mark.models
+def test_the_demo_task_waits_for_approval_and_is_then_done(emulator, clamp):
+    with running(emulator) as process:
+        plan_id = waiting()
+        assert "(put-in " in clamp("approve")[1]["message"]
+        assert clamp("approve", "f00")[1]["status"] == "refused"
+        assert "grip" not in emulator.wire()
+        assert clamp("approve", plan_id)[0] == 0
+        result = outcome(process)
+    assert (result["status"], result["detector"]) == ("ok", "models"), result
+    assert "apple in bowl" in emulator.status()["relations"]
+
+
+def test_a_rejected_plan_touches_nothing(emulator, clamp):
+    with running(emulator, "--fast") as process:
+        clamp("approve", waiting(), "--reject")
+        assert (outcome(process)["message"], process.returncode) == ("The plan was rejected.", 1)
+    assert "grip" not in emulator.wire()
+
+
+def test_a_kill_while_holding_leaves_the_arm_at_rest_and_reset_copes(emulator, clamp):
+    cell = ("--config", emulator.config)
+    with running(emulator, *UNATTENDED) as process:
+        eventually(lambda: emulator.wire().count("grip") == 2 and "move" in emulator.since("grip"))
+        process.kill()
+    eventually(lambda: not emulator.status()["moving"])
+    wire = emulator.wire()
+    assert "may hold something" in clamp("run", TASK, *cell, *UNATTENDED)[1]["message"]
+    assert not {"move", "grip"} & set(emulator.wire()[len(wire) :])
+    assert clamp("reset", *cell, "--open-gripper")[0] == 0
+    code, result = clamp("run", TASK, *cell, *UNATTENDED)
+    assert code == 0, result
+    assert "apple in bowl" in emulator.status()["relations"]
+
+
+@pytest.mark.parametrize("end", [signal.SIGINT, "collision"])
+def test_ctrl_c_or_a_fault_halts_the_arm_for_later_runs_too(emulator, clamp, end):
+    cell = ("--config", emulator.config)
+    with running(emulator, *UNATTENDED) as process:
+        eventually(lambda: "move" in emulator.wire())
+        if end == "collision":
+            assert clamp("emulate", "--port", emulator.address.port, "--inject", end, "--after", 1)[0] == 0
+        else:
+            process.send_signal(end)
+        assert ("error 31" if end == "collision" else "Interrupted") in outcome(process)["message"]
+    code, result = clamp("run", TASK, *cell, *UNATTENDED)
+    assert (code, emulator.wire()[-1]) == (1, "stop")
+    assert "clamp reset" in result["message"]
+
+
+def test_the_doctor_names_each_fault_and_moves_nothing(emulator, clamp, tmp_path):
+    def failures(*options):
+        models = [word for stage in ("segmenter", "namer", "matcher") for word in (f"--{stage}", tmp_path)]
+        result = clamp(
+            "doctor", "--config", emulator.config, *models, "--model", "none", "--reader", "none", *options
+        )[1]
+        assert len(result["checks"]) == 6
+        return {check["name"]: check["message"] for check in result["checks"] if not check["ok"]}
+
+    assert failures() == {}
+    emulator.inject("estop")
+    emulator.config.write_text(f"robot_ip: {emulator.address}\nlimits: {{table_height: 0.05}}")
+    found = failures("--model", "nobody/nothing")
+    assert found.keys() == {"models", "arm", "calibration"}
+    for name, fix in {"models": "models download", "arm": "reset", "calibration": "calibrate"}.items():
+        assert f"'clamp {fix}'" in found[name]
+    assert emulator.wire() == ["fault estop"]
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("approval: true", "no default robot address"),
+        ("limits: {speed: 100}", "limits.speed"),
+        ("limits: {table_height: .nan}", "table_height"),
+        ("limits: {keepout: []}", "keepout"),
+        ("workspace: {low: [200, -420, 0], high: [720, 420, 450]}", "workspace"),
+    ],
+)
+def test_a_bad_cell_is_named(clamp, config, cause):
+    code, result = clamp("run", TASK, *UNATTENDED, config=config)
+    assert code == 2
+    assert cause in result["message"]
+
+
+def test_the_sample_cell_holds_the_defaults():
+    assert read_cell_config(ROOT / "config" / "cell.yaml") == CellConfig()
+
+
+@pytest.mark.models
+def test_downloaded_models_load_offline(clamp, tmp_path):
+    from transformers import AutoModel
+
+    name = "facebook/sam2.1-hiera-tiny"
+    stages = [word for stage in ("namer", "matcher", "model", "reader") for word in (f"--{stage}", "none")]
+    assert clamp("models", "download", "--to", tmp_path, *stages)[1]["models"] == [name]
+    assert AutoModel.from_pretrained(name, cache_dir=tmp_path, local_files_only=True).num_parameters() > 1e7

@@ -1,0 +1,87 @@
+"""Against a loopback server that speaks GraspGen's protocol, with the codec that it uses."""
+
+import threading
+from contextlib import contextmanager
+
+import msgpack_numpy
+import numpy as np
+import pytest
+import zmq
+
+from clamp_core.config import Workspace
+from clamp_core.errors import SetupError
+from clamp_core.scene import Relation
+from clamp_executor.build import build_executor
+from clamp_executor.grasps.graspgen import GraspGenClient
+from clamp_planner.build import build_planner
+from clamp_sim import objects
+from clamp_sim.mjcf import Placement
+from clamp_sim.truth import true_relations
+from perception_bridge.build import build_perceiver
+from tests.support import NO_MODELS, entity, scene_of
+
+DEPTH = 0.105
+
+
+@contextmanager
+def client_of(answer, seconds=30):
+    done = threading.Event()
+
+    def serve():
+        while not done.is_set():
+            if server.poll(20):
+                server.send(msgpack_numpy.packb(answer(msgpack_numpy.unpackb(server.recv()))))
+
+    with zmq.Context.instance().socket(zmq.REP) as server:
+        port = server.bind_to_random_port("tcp://127.0.0.1")
+        (thread := threading.Thread(target=serve)).start()
+        try:
+            yield GraspGenClient(f"tcp://127.0.0.1:{port}", DEPTH, seconds)
+        finally:
+            done.set()
+            thread.join()
+
+
+def grasps(request):
+    """The best is from the side, the next is not a number, and the last is from above."""
+    cloud = request["point_cloud"]
+    assert (request["action"], cloud.dtype, cloud.shape[1]) == ("infer", np.float32, 3)
+    above = np.diag([1, -1, -1, 1.0])
+    above[:3, 3] = (cloud.min(axis=0) + cloud.max(axis=0)) / 2 + [0, 0, DEPTH]
+    side = np.array([[0, 0, 1, -DEPTH], [0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1]])
+    poses = np.array([above, above * np.nan, side], np.float32)
+    return {"grasps": poses, "confidences": np.array([0.5, 0.7, 0.9], np.float32)}
+
+
+def test_the_servers_grasp_from_above_lifts_the_block(make_cell):
+    cell = make_cell([Placement("block", objects.block("red"), 0.5, 0.1)])
+    perceiver = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector)
+    with client_of(grasps) as client:
+        scene = perceiver.perceive(())
+        [grasp] = client.propose(scene.entities[0], scene)
+        assert grasp.pose.position == pytest.approx(scene.entities[0].position, abs=0.005)
+        executor = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), grasps=client)
+        assert executor.run("pick up the block").status == "ok"
+    assert Relation("held", "block") in true_relations(cell.world)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_empty_failed_and_foreign_replies():
+    block = entity("red_block")
+    with client_of(lambda _: {"grasps": np.empty((0, 4, 4)), "confidences": np.empty(0)}) as client:
+        assert client.propose(block, scene_of(block)) == []
+    pickled = {"grasps": np.array([object()]), "confidences": [1]}
+    for reply, cause in [
+        ({"error": "no memory"}, "no memory"),
+        ([1], "not GraspGen"),
+        (pickled, "not GraspGen"),
+    ]:
+        with client_of(lambda _, reply=reply: reply) as client, pytest.raises(SetupError, match=cause):
+            client.propose(block, scene_of(block))
+
+
+def test_a_server_that_is_silent():
+    with zmq.Context.instance().socket(zmq.REP) as silent:
+        port = silent.bind_to_random_port("tcp://127.0.0.1")
+        with pytest.raises(SetupError, match="No answer from GraspGen"):
+            GraspGenClient(f"tcp://127.0.0.1:{port}", DEPTH, 0.1).check_health()

@@ -1,0 +1,147 @@
+"""The driver and the vendor's SDK, against the emulator."""
+
+import math
+import socket
+import threading
+from contextlib import closing
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from clamp_core.address import Address
+from clamp_core.cell import SIMULATED_LIMITS, ArmSettings, Limits
+from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, SetupError
+from clamp_core.protocols import ToolPose
+from clamp_executor.arms.kinematics import link_transforms
+from clamp_executor.arms.link import Link
+from clamp_executor.arms.xarm import XArm7
+from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
+from tests.support import eventually
+
+LIMITS = Limits(speed=0.5, longest_move=0.15)
+CAUSES = {
+    "collision": "error 31: Collision",
+    "estop": "error 1: .*Emergency Stop",
+    "disconnect": "connection to the controller was lost",
+    "silence": "does not answer",
+    "gripper": "gripper has a fault",
+    "mode": "changed its mode to servo",
+}
+
+
+@pytest.fixture
+def arm(emulator):
+    with closing(XArm7(emulator.address, ArmSettings(), LIMITS)) as connected:
+        yield connected
+
+
+def go(arm, *position, limits=LIMITS):
+    GuardedArm(arm, limits).follow([Waypoint(ToolPose(position, -math.pi / 2), 1)], Surroundings())
+
+
+def phases(arm):
+    """The motions of a pick and place, clear of the things on the table."""
+    return {
+        "approach": lambda: go(arm, 0.05, -0.4, 0.2),
+        "descend": lambda: go(arm, 0.05, -0.4, 0.15),
+        "close": lambda: arm.grip(0.05),
+        "carry": lambda: go(arm, 0.0, -0.4, 0.2),
+        "lower": lambda: go(arm, 0.0, -0.4, 0.15),
+        "release": lambda: arm.grip(0.085),
+        "retreat": lambda: go(arm, 0.0, -0.4, 0.2),
+    }
+
+
+def run(arm, *steps):
+    with arm.engaged():
+        for step in steps:
+            step()
+
+
+@pytest.mark.parametrize("fault", CAUSES)
+def test_a_fault_in_any_phase_halts_the_arm_until_a_reset(emulator, arm, fault):
+    for phase, step in phases(arm).items():
+        emulator.inject(fault, after=1)
+        with pytest.raises(ArmFaultError, match=CAUSES[fault]):
+            run(arm, step, lambda: go(arm, 0.1, -0.35, 0.25))
+        emulator.inject("none")
+        with pytest.raises(ArmFaultError, match="clamp reset"):
+            run(arm, step)
+        assert set(emulator.since(f"fault {fault}")) <= {"stop", "fault none"}, phase
+        eventually(lambda: not emulator.status()["moving"])
+        arm.reset()
+        run(arm, step)
+
+
+def test_connecting_changes_nothing_and_a_task_sets_the_tool_up(emulator, arm):
+    assert (arm.objection(), emulator.wire()) == ("", [])
+    with pytest.raises(ArmFaultError, match="outside a task"):
+        arm.grip(0)
+    settings = ArmSettings(collision_sensitivity=4, payload=1.25)
+    with closing(XArm7(emulator.address, settings, LIMITS)) as other:
+        run(other, lambda: go(other, 0.1, -0.35, 0.25))
+        sdk = other.link.sdk
+        assert (sdk.mode, sdk.collision_sensitivity, sdk.tcp_load[0]) == (0, 4, 1.25)
+        assert other.pose().position == pytest.approx((0.1, -0.35, 0.25), abs=0.002)
+        other.link.await_report(after=0.1)
+        assert reduce(np.matmul, link_transforms(sdk.angles)) == pytest.approx(other.flange_pose(), abs=0.002)
+
+
+def test_collision_detection_is_turned_off_only_on_purpose():
+    with pytest.raises(ValueError, match="turns collision detection off"):
+        ArmSettings(collision_sensitivity=0)
+    assert ArmSettings(collision_sensitivity=0, without_collision_detection=True).collision_sensitivity == 0
+
+
+def test_an_arm_that_another_controller_has_is_left_alone(emulator, arm):
+    emulator.inject("mode")
+    eventually(lambda: arm.link.sdk.mode)
+    with pytest.raises(ArmFaultError, match="Another controller has the arm, which is in servo mode"):
+        run(arm)
+    assert emulator.wire() == ["fault mode"]
+
+
+def test_a_move_that_someone_else_pauses_never_hangs(emulator, arm):
+    with closing(Link(emulator.address)) as pendant, pytest.raises(ArmFaultError, match="paused"):
+        run(arm, lambda: pendant.call("set_state", 3), lambda: arm.grip(0))
+    assert "grip" not in emulator.wire()
+
+
+@pytest.mark.parametrize(("state", "cause"), [(1, "did not end within"), (2, "stopped .* mm from")])
+def test_a_move_that_never_ends_or_ends_short_is_a_fault(emulator, arm, monkeypatch, state, cause):
+    def swallow_the_move(*_, **__):
+        monkeypatch.setattr(arm.link.sdk, "get_state", lambda: (0, state))
+        return 0
+
+    monkeypatch.setattr(arm.link.sdk, "set_position", swallow_the_move)
+    with pytest.raises(ArmFaultError, match=cause):
+        run(arm, phases(arm)["approach"])
+    assert emulator.wire()[-1] == "stop"
+
+
+def test_a_stop_from_another_thread_is_the_last_word(emulator, arm):
+    threading.Thread(target=lambda: eventually(lambda: "move" in emulator.wire()) and arm.stop()).start()
+    with pytest.raises(CanceledError):
+        run(arm, *[*phases(arm).values()] * 5)
+    eventually(lambda: emulator.wire()[-1] == "stop")
+    assert not emulator.status()["moving"]
+
+
+def test_the_driver_refuses_long_moves_whoever_asks(emulator, arm):
+    with pytest.raises(ExecutionError, match="longer or faster"):
+        run(arm, lambda: go(arm, 0.3, -0.3, 0.3, limits=SIMULATED_LIMITS))
+    assert "move" not in emulator.wire()
+
+
+@pytest.mark.parametrize("text", ["", "robot.local", "/dev/ttyUSB0", "127.0.0.1:0", "127.0.0.1:x"])
+def test_an_address_must_be_given_and_be_ipv4(text):
+    with pytest.raises(InputError):
+        Address.parse(text)
+
+
+def test_an_address_where_nothing_listens():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(SetupError, match="No xArm controller answers"):
+            Link(Address(*unused.getsockname()))
