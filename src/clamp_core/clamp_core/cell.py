@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 from clamp_core.config import Workspace
-from clamp_core.files import read_source, read_yaml
+from clamp_core.files import read_source
+from clamp_core.schemas import read_yaml
 
 Metres = Annotated[FiniteFloat, Field(ge=-2, le=2)]
 Point = tuple[Metres, Metres, Metres]

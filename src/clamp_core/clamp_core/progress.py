@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tqdm import tqdm
-
 _PACKAGES = (
     "clamp_core",
     "clamp_planner",
@@ -31,6 +29,8 @@ def show_progress(handler: logging.Handler) -> None:
 
 def with_progress(items: Sequence[Item], title: str) -> Iterable[Item]:
     """Shown only for slow work, and only where the program logs its progress straight to a stream."""
+    from tqdm import tqdm
+
     to_stream = any(isinstance(handler, logging.StreamHandler) for handler in logging.getLogger().handlers)
     quiet = not (to_stream and logging.getLogger(__name__).isEnabledFor(logging.INFO))
     return tqdm(items, desc=title, disable=quiet, delay=1, mininterval=1, leave=False)

@@ -1,14 +1,17 @@
 """From configuration to a planner."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
 from clamp_planner.decode.settings import GuideChoice
-from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.goal.vocabulary import Sense
@@ -16,7 +19,9 @@ from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner, Decoding
-from clamp_planner.task.binding import Binding, binding_beside, read_binding
+
+if TYPE_CHECKING:
+    from clamp_planner.task.binding import Binding
 
 _WORDS_FOR = {"on": "on", "in": "in", "in-region": "in", "on-table": "on the table", "held": "hold"}
 
@@ -36,7 +41,12 @@ class PlannerFactory:
 
     def from_text(self, domain_text: Source, binding_text: Source | None) -> ConstrainedPlanner:
         domain = read_domain(domain_text)
-        binding = read_binding(binding_text, domain) if binding_text else None
+        binding = None
+        if binding_text:
+            # Its schema takes longer to import than a formal problem takes to plan.
+            from clamp_planner.task.binding import read_binding
+
+            binding = read_binding(binding_text, domain)
         reader = GoalReader(domain, _wording(binding) if binding else {}, self._judge)
         return ConstrainedPlanner(domain, binding, reader, self._writer, self._decoding)
 

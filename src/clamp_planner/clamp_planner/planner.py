@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import time_limit, working_time
@@ -23,9 +23,11 @@ from clamp_planner.pddl.model import Domain
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
-from clamp_planner.task.binding import Binding
 from clamp_planner.task.operators import Plan
 from clamp_planner.validate import validate
+
+if TYPE_CHECKING:
+    from clamp_planner.task.binding import Binding
 
 __all__ = ["ConstrainedPlanner", "Decoding"]
 

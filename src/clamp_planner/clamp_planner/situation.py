@@ -1,8 +1,11 @@
 """One request in PDDL terms: what is true, what is wanted, and which rules are in force."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
@@ -15,9 +18,11 @@ from clamp_planner.pddl.model import TRUE, And, Domain, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.task.bans import Bans, read_bans
-from clamp_planner.task.binding import Binding
 from clamp_planner.task.from_scene import BoundScene
 from clamp_planner.task.unobserved import require_sources_for_plan, require_sources_for_proof
+
+if TYPE_CHECKING:
+    from clamp_planner.task.binding import Binding
 
 
 class Situation:

@@ -7,7 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator
 
 from clamp_core.arrays import Floats
-from clamp_core.files import read_source, read_yaml
+from clamp_core.files import read_source
+from clamp_core.schemas import read_yaml
 from clamp_core.transforms import matrix, quaternion_of
 
 BASE_FRAME, FLANGE_FRAME = "link_base", "link_eef"

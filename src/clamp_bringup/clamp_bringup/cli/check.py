@@ -11,11 +11,12 @@ from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_executor.skills import skill_for
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
+from clamp_planner.domains import binding_beside
 from clamp_planner.explain.audit import Finding, audit
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.task.binding import Binding, binding_beside, read_binding
+from clamp_planner.task.binding import Binding, read_binding
 
 
 def add_arguments(parser: ArgumentParser) -> None:

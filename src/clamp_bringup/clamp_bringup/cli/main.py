@@ -3,29 +3,15 @@
 import gc
 import json
 import logging
+import os
+import signal
 import sys
 from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from importlib import import_module
 from typing import NoReturn
 
-from clamp_bringup.cli import (
-    approve,
-    calibrate,
-    check,
-    demo,
-    doctor,
-    emulate,
-    guide,
-    models,
-    perceive,
-    plan,
-    record,
-    replay,
-    reset,
-    run,
-    validate,
-)
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
 from clamp_core.errors import (
     ArmFaultError,
@@ -38,23 +24,23 @@ from clamp_core.errors import (
 from clamp_core.interrupt import collect_garbage_rarely
 from clamp_core.progress import show_progress
 
-_COMMANDS = {
-    "demo": demo,
-    "perceive": perceive,
-    "plan": plan,
-    "validate": validate,
-    "check": check,
-    "guide": guide,
-    "record": record,
-    "replay": replay,
-    "run": run,
-    "approve": approve,
-    "reset": reset,
-    "emulate": emulate,
-    "calibrate": calibrate,
-    "doctor": doctor,
-    "models": models,
-}
+_COMMANDS = [
+    "demo",
+    "perceive",
+    "plan",
+    "validate",
+    "check",
+    "guide",
+    "record",
+    "replay",
+    "run",
+    "approve",
+    "reset",
+    "emulate",
+    "calibrate",
+    "doctor",
+    "models",
+]
 
 
 class _Parser(ArgumentParser):
@@ -85,11 +71,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> tuple[Outcome, int]:
     try:
-        arguments = _parser().parse_args(words)
+        arguments = _parser(words).parse_args(words)
         show_progress(logging.StreamHandler())
         # Whatever a library prints must not end up in the result.
         with redirect_stdout(sys.stderr):
-            outcome: Outcome = _COMMANDS[arguments.command].run(arguments)
+            outcome: Outcome = arguments.run(arguments)
     except RefusalError as refusal:
         outcome = Outcome("refused", str(refusal))
     except (ArmFaultError, ExecutionError) as error:
@@ -105,16 +91,19 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
     return outcome, outcome.exit_code
 
 
-def _parser() -> ArgumentParser:
+def _parser(words: list[str]) -> ArgumentParser:
     parser = _Parser(
         prog="clamp", description="Plans for a robot arm that are valid by construction.", allow_abbrev=False
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in _COMMANDS.items():
+    # Importing every command would double the time of a quick one.
+    for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
+        module = import_module(f"clamp_bringup.cli.{name}")
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
+        command.set_defaults(run=module.run)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     return parser
@@ -123,7 +112,12 @@ def _parser() -> ArgumentParser:
 def program() -> int:
     """`main` for a process of its own."""
     collect_garbage_rarely()
-    exit_code = main()
+    try:
+        exit_code = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. A normal exit would try to flush again.
+        os._exit(128 + signal.SIGPIPE)
     # Spares the collection at exit.
     gc.freeze()
     return exit_code

@@ -10,7 +10,7 @@ from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import DeadlineError, InputError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
-from clamp_planner.build import build_guide, build_planner
+from clamp_planner.build import PlannerFactory, build_guide
 from clamp_planner.decode.settings import Sampling
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 
@@ -102,7 +102,11 @@ def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
         adapt_samples=_ADAPT_SAMPLES * (arguments.adapt == "request"),
         explain=arguments.explain,
     )
-    planner = build_planner(options.models_from(arguments), arguments.domain, decoding, for_scenes)
+    factory = PlannerFactory(options.models_from(arguments), decoding)
+    if for_scenes or arguments.instruction:
+        planner = factory.from_file(arguments.domain, for_scenes)
+    else:
+        planner = factory.from_text(read_pddl(arguments.domain), None)
     planner.require_guide_fits()
     return planner
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, model_validator
 
 from clamp_core.errors import InputError, suggest
-from clamp_core.files import read_yaml
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
+from clamp_core.schemas import read_yaml
 from clamp_planner.goal.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
@@ -120,12 +119,6 @@ def _read_call(source: Source) -> SkillCall:
     if len(nodes) != 1 or not nodes[0].head:
         raise InputError(f"{source.name}: write one call, such as (place_in ?x ?c).")
     return SkillCall(nodes[0].head, tuple(item.name("a variable or name") for item in nodes[0].items[1:]))
-
-
-def binding_beside(domain_file: Path) -> Path | None:
-    return next(
-        (path for suffix in (".yaml", ".yml") if (path := domain_file.with_suffix(suffix)).exists()), None
-    )
 
 
 def read_binding(source: Source, domain: Domain) -> Binding:

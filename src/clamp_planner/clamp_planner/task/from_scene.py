@@ -1,7 +1,10 @@
 """From a scene to a PDDL problem, and from a planned state back to the relations to expect."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
@@ -12,7 +15,9 @@ from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
-from clamp_planner.task.binding import Binding, Observation
+
+if TYPE_CHECKING:
+    from clamp_planner.task.binding import Binding, Observation
 
 
 class BoundScene:

@@ -11,9 +11,10 @@ from PIL import Image
 from pydantic import BaseModel, PositiveFloat
 
 from clamp_core.arrays import Floats, Pixels
-from clamp_core.files import read_source, read_yaml
+from clamp_core.files import read_source
 from clamp_core.frame import Intrinsics
 from clamp_core.pictures import read_picture
+from clamp_core.schemas import read_yaml
 from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
 

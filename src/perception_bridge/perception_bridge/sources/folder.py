@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
-from clamp_core.files import read_source, read_yaml
+from clamp_core.files import read_source
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.pictures import read_picture
+from clamp_core.schemas import read_yaml
 
 PLAUSIBLE_DEPTH = (0.05, 3.0)
 
