@@ -141,3 +141,18 @@ def test_a_refusal_touches_nothing(cell, instruction, reason):
     assert [true_center(cell.world, placed.name) for placed in TABLE] == [
         pytest.approx(p, abs=1e-3) for p in before
     ]
+
+
+def post(height):
+    box = {"type": "box", "size": f"0.03 0.03 {height / 2}", "pos": f"0 0 {height / 2}"}
+    return objects.Thing("post", [objects.Skin(box, (0.5, 0.5, 0.5))], [box], 0.5, 0.04)
+
+
+@pytest.mark.parametrize(("x", "y"), [(0.15, -0.28), (0.3, -0.16)])
+def test_a_post_is_passed_over(make_cell, x, y):
+    """Each post is on the way to the apple, and one is outside the workspace."""
+    cell = make_cell([*TABLE[:1], Placement("post", post(0.22), x, y)])
+    before = true_center(cell.world, "post")
+    result = run(cell, "pick up the apple")
+    assert true_center(cell.world, "post") == pytest.approx(before, abs=1e-3)
+    assert result.status == "ok", result.message

@@ -1,10 +1,11 @@
 """The driver and the vendor's SDK, against the emulator."""
 
+import itertools
 import math
 import socket
 import threading
 from contextlib import closing
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pytest
@@ -145,3 +146,49 @@ def test_an_address_where_nothing_listens():
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(SetupError, match="No xArm controller answers"):
             Link(Address(*unused.getsockname()))
+
+
+def stop_after(count, arm, stop):
+    calls, plain = [], arm.link.call
+
+    def call(method, *arguments, **options):
+        value = plain(method, *arguments, **options)
+        # Under the lock a stop of our own waits, and one from elsewhere races a single request.
+        if not arm._sending.locked():
+            calls.append(method)
+            if len(calls) == count:
+                stop()
+        return value
+
+    arm.link.call = call
+    return calls
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_a_stop_at_any_moment_of_taking_control_stands(emulator, own):
+    """The stop comes after the first, second, third... call to the SDK, until the arm is set up."""
+    for moment in itertools.count(1):
+        settings = ArmSettings(collision_sensitivity=1 + moment % 2, payload=1 + moment % 2)
+        with (
+            closing(XArm7(emulator.address, settings, LIMITS)) as arm,
+            closing(Link(emulator.address)) as pendant,
+        ):
+            arm.reset()
+            start = len(emulator.wire())
+            calls = stop_after(
+                moment, arm, partial(arm.latch, "stop") if own else partial(pendant.call, "set_state", 4)
+            )
+            with pytest.raises((ArmFaultError, CanceledError)):
+                run(arm, phases(arm)["approach"])
+        wire = emulator.wire()[start:]
+        assert set(wire[wire.index("stop") :]) == {"stop"}, calls
+        if calls[moment - 1] == "set_gripper_mode":
+            break
+
+
+def test_a_base_offset_is_refused_and_a_reset_that_fails_says_so(arm, monkeypatch):
+    monkeypatch.setattr(arm.link.sdk.arm, "_world_offset", [0, 0, 50, 0, 0, 0])
+    assert "base coordinate offset" in arm.objection()
+    monkeypatch.setattr(arm.link.sdk, "motion_enable", lambda _: arm.link.sdk.core.motion_en(8, 0)[0])
+    with pytest.raises(ArmFaultError, match="not ready"):
+        arm.reset()

@@ -24,9 +24,10 @@ def test_what_no_entity_explains_is_an_obstacle(make_cell, mug):
     scene = build_perceiver(SimpleNamespace(read=lambda: frame), NO_MODELS, Workspace(), detector).perceive(
         ()
     )
+    beyond_the_robot = scene.obstacles[scene.obstacles[:, 0] > 0.15]
     if mug == "seen":
-        assert len(scene.obstacles) == 0
+        assert len(beyond_the_robot) == 0
     else:
-        distances = np.linalg.norm(scene.obstacles[:, :2] - (0.45, 0.1), axis=1)
-        assert scene.obstacles[distances < 0.05, 2].max() > 0.07
+        distances = np.linalg.norm(beyond_the_robot[:, :2] - (0.45, 0.1), axis=1)
+        assert beyond_the_robot[distances < 0.05, 2].max() > 0.07
         assert distances.max() < 0.25

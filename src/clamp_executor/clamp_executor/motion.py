@@ -1,5 +1,7 @@
 """Straight moves strung into safe ones: up, across, and down."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from clamp_core.arrays import Floats
@@ -20,6 +22,21 @@ def path_over(start: ToolPose, target: ToolPose, height: float) -> list[Waypoint
     for x, y in _around_base(np.array(start.position[:2]), np.array(target.position[:2])):
         path.append(Waypoint(ToolPose((float(x), float(y), height), target.yaw), 1))
     return path
+
+
+def near_the_way(points: Floats, start: ToolPose, target: ToolPose, radius: float) -> Floats:
+    """Those within `radius` of `path_over`, seen from above."""
+    first = np.array(start.position[:2])
+    corners = [first, *_around_base(first, np.array(target.position[:2]))]
+    distances = [distances_to_line(points, *line) for line in pairwise(corners)]
+    return np.asarray(points[np.min(distances, axis=0) < radius])
+
+
+def distances_to_line(points: Floats, start: Floats, end: Floats) -> Floats:
+    """In x and y, to the stretch between the two."""
+    line, offsets = end - start, points[:, :2] - start
+    fractions = np.clip(offsets @ line / max(float(line @ line), 1e-9), 0, 1)
+    return np.asarray(np.linalg.norm(offsets - fractions[:, None] * line, axis=1))
 
 
 def _around_base(start: Floats, end: Floats) -> list[Floats]:

@@ -4,6 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from clamp_executor.belief import Belief
 from clamp_executor.grasps import GraspProposer
 from clamp_executor.gripper import MAX_GAP, obstacle_points
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
-from clamp_executor.motion import APPROACH, path_over
+from clamp_executor.motion import APPROACH, near_the_way, path_over
 from clamp_executor.motion_checks import require_in_workspace, require_plausible
+from clamp_executor.own_body import without_robot
 from clamp_executor.placement import Load, Placement, place_on_entity, place_on_table
 
 log = logging.getLogger(__name__)
@@ -26,7 +28,8 @@ _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003
 _RELEASE_OPENING = 0.016
 _TRAVEL_CLEARANCE = 0.06
-_MIN_TRAVEL_HEIGHT = 0.16
+_MIN_TRAVEL_HEIGHT, _MAX_TRAVEL_HEIGHT = 0.16, 0.45
+_BERTH = 0.15
 # Before the first look, nothing is known of what stands on the table.
 _BLIND_HEIGHT = 0.35
 _NEARLY_THERE = 0.1
@@ -76,7 +79,9 @@ class Primitives:
         # An empty hand is left wide open, so that after a restart any other gap means a load.
         if not self._load and _EMPTY_GAP < gap < _WIDE_OPEN:
             self._arm.grip(MAX_GAP)
-        self._belief.update(self._perceiver.perceive(self.phrases), gripping=self._load is not None)
+        seen = self._perceiver.perceive(self.phrases)
+        obstacles = without_robot(seen.obstacles, self._arm.pose(), *self._load_size())
+        self._belief.update(replace(seen, obstacles=obstacles), gripping=self._load is not None)
         self._has_looked = True
         self.ever_seen.update(self.get_obj_names())
         return self.scene
@@ -188,7 +193,10 @@ class Primitives:
     def _path_over(self, target: ToolPose) -> list[Waypoint]:
         around, start = self._surroundings(), self._arm.pose()
         table = self._arm.limits.table_height
-        clear = float(np.max(around.points[:, 2], initial=table)) + _TRAVEL_CLEARANCE + around.load_hang
+        below = near_the_way(around.points, start, target, _BERTH + around.load_radius)
+        clear = float(np.max(below[:, 2], initial=table)) + _TRAVEL_CLEARANCE + around.load_hang
+        # What is too tall to pass over is left to the guard, which says where it is.
+        clear = min(clear, table + _MAX_TRAVEL_HEIGHT)
         if not self._has_looked and math.dist(start.position[:2], target.position[:2]) > _NEARLY_THERE:
             clear = table + _BLIND_HEIGHT
         return path_over(
@@ -207,8 +215,12 @@ class Primitives:
         )
         tops = [[*entity.position[:2], entity.top] for entity in scene.entities if entity.name not in carried]
         points = obstacle_points([e for e in scene.entities if e.name not in carried], scene.obstacles)
-        seen = Surroundings(scene.table_height if self._has_looked else None, np.vstack([points, *tops]))
-        if load is None:
-            return seen
+        table = scene.table_height if self._has_looked else None
+        return Surroundings(table, np.vstack([points, *tops]), *self._load_size())
+
+    def _load_size(self) -> tuple[float, float]:
+        """How far it reaches from the tool: sideways, and down."""
+        if (load := self._load) is None:
+            return 0.0, 0.0
         offset = math.dist(load.pose.position[:2], load.entity.position[:2])
-        return seen._replace(load_radius=offset + load.entity.extent[0] / 2, load_hang=load.hang)
+        return offset + load.entity.extent[0] / 2, load.hang

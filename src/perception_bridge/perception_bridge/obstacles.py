@@ -18,7 +18,9 @@ _SMALLEST_THING = 0.008
 _SMALLEST_HOLE = 0.03
 _FRINGE = 0.015
 _TALLEST_UNSEEN = 0.3
-_MAX_POINTS = 5000
+_ABOVE_SURROUNDINGS = 0.03
+_ARMS_RANGE = 1.1
+_SPACING = 0.008
 
 
 def find_obstacles(
@@ -28,13 +30,15 @@ def find_obstacles(
     known: Sequence[Floats],
     workspace: Workspace | None,
 ) -> Floats:
-    """`masks` and `known` are the entities' pixels and points."""
+    """`masks` and `known` are the entities' pixels and points. The robot itself is among the obstacles."""
     coarse = np.s_[::_STRIDE, ::_STRIDE]
     free = ~np.any([np.zeros_like(tabletop.raised[coarse]), *(mask[coarse] for mask in masks)], axis=0)
     cells_per_metre = frame.intrinsics.fx / _STRIDE / float(np.nanmedian(frame.depth[coarse]))
-    unexplained = tabletop.points[coarse][
-        _solid(tabletop.raised[coarse] & free, _SMALLEST_THING * cells_per_metre)
-    ]
+    points = tabletop.points[coarse]
+    # Walls, and what stands outside the workspace, are no entities, but the arm can still hit them.
+    heights = points[..., 2] - tabletop.table_height
+    around = (heights > _ABOVE_SURROUNDINGS) & (np.linalg.norm(points, axis=-1) < _ARMS_RANGE)
+    unexplained = points[_solid((tabletop.raised[coarse] | around) & free, _SMALLEST_THING * cells_per_metre)]
     if len(unexplained) and known:
         unexplained = unexplained[KDTree(np.concatenate(known)).query(unexplained)[0] > _FRINGE]
     holes, count = ndimage.label(
@@ -48,7 +52,8 @@ def find_obstacles(
         clouds += [
             _column_over(rays[holes == n], tabletop, workspace or Workspace()) for n in range(1, count + 1)
         ]
-    return np.concatenate([cloud[:: 1 + len(cloud) // _MAX_POINTS] for cloud in clouds]).astype(float)
+    cloud = np.concatenate(clouds).astype(float)
+    return np.asarray(cloud[np.unique(np.floor(cloud / _SPACING), axis=0, return_index=True)[1]])
 
 
 def _solid(mask: Mask, cells: float) -> Mask:

@@ -43,7 +43,8 @@ def test_the_demo_task_with_approval_a_stop_a_fault_and_resets(emulator, cell, c
     assert client.run_task(TASK).error_code == ErrorCode.ARM_FAULT
     assert emulator.wire()[-1] == "stop"
 
-    assert clamp("reset", "--open-gripper", *elsewhere)[0] == 0
+    assert "Another CLAMP process" in clamp("run", TASK, "--fast", "--config", emulator.config)[1]["message"]
+    assert clamp("reset", "--open-gripper", "--config", emulator.config)[0] == 0
     task = approved(client)
     eventually(lambda: "apple held" in emulator.status()["relations"])
     emulator.inject("collision", after=1)

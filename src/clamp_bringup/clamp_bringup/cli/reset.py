@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from clamp_bringup.cli import robot
 from clamp_bringup.cli.outcome import Outcome
+from clamp_core.address import Address
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,11 +14,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    if (config := robot.config_from(arguments)).robot_ip:
+    from clamp_executor.arms.claim import node_that_holds
+
+    config = robot.config_from(arguments)
+    # A node must do it itself, to connect again and to forget what it knew of the table.
+    namespace = node_that_holds(Address.parse(config.robot_ip)) if config.robot_ip else arguments.namespace
+    if config.robot_ip and not namespace:
         with robot.connect(config) as arm:
             return Outcome("ok", arm.reset(arguments.open_gripper))
-    with robot.ros_client(
-        arguments.namespace, "There is no default robot address. Give --robot-ip."
-    ) as client:
+    without_ros = (
+        "A node has the arm." if config.robot_ip else "There is no default robot address. Give --robot-ip."
+    )
+    with robot.ros_client(namespace, without_ros) as client:
         answer = client.reset(arguments.open_gripper)
     return Outcome("failed", answer.error_msg) if answer.error_code else Outcome("ok", answer.message)

@@ -5,6 +5,7 @@ import sys
 import time
 from concurrent.futures import wait
 from contextlib import redirect_stdout
+from operator import attrgetter
 from typing import Any
 
 from clamp_core.address import EMULATOR_SERIAL, USUAL_PORT, Address
@@ -82,11 +83,12 @@ class Link:
         **options: Any,
     ) -> Any:
         """What a getter gets; None for a code that is tolerated."""
-        outcome = in_background(lambda: getattr(self.sdk, method)(*arguments, **options))
+        outcome = in_background(lambda: attrgetter(method)(self.sdk)(*arguments, **options))
         if not wait([outcome], seconds).done:
             raise ArmFaultError(f"the controller does not answer ({method})")
-        # A getter that fails may give its code alone.
-        code, value = reply if isinstance(reply := outcome.result(), tuple) else (reply, None)
+        # A getter that fails may give its code alone, and the SDK's core gives a list that starts with it.
+        reply = outcome.result()
+        code, value, *_ = (*reply, None) if isinstance(reply, tuple | list) else (reply, None)
         if code and code not in tolerate:
             raise ArmFaultError(self.error() or self._meaning(method, code))
         return None if code else value

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, TextIO
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -19,11 +20,12 @@ from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, Inpu
 from clamp_core.files import state_folder
 from clamp_core.interrupt import checkpoint, interrupted_by
 from clamp_core.protocols import ToolPose, unwound
+from clamp_executor.arms.claim import claim
 from clamp_executor.arms.kinematics import JOINT_LIMITS
 from clamp_executor.arms.link import Link
 from clamp_executor.gripper import MAX_GAP
 
-_READY, _MOVING, _PAUSED, _STOPPED = 0, 1, 3, 4
+_READY, _MOVING, _PAUSED, _STOPPED, _RECONFIGURED = 0, 1, 3, 4, 5
 _POSITION_MODE = 0
 _MODES = {1: "servo", 2: "manual", 4: "joint velocity", 5: "Cartesian velocity"}
 _PULSES_OPEN, _GRIPPER_SPEED = 850, 2000
@@ -33,6 +35,7 @@ _MAX_TILT = math.radians(10)
 _ARRIVED, _ALIGNED = 0.004, math.radians(2)
 _JOINT_MARGIN = 0.03
 _POLL = 0.02
+_SAME = 0.001
 _SETTLING = 0.35
 _SPARE_SECONDS = 4.0
 _NO_SOLUTION = (2, 10)
@@ -50,11 +53,17 @@ class XArm7:
         # On disk, since a lost connection leaves no mark on the controller for the next run to find.
         self._fault_note = state_folder("faults") / f"{address.host}_{address.port}"
         self._sending = threading.Lock()
-        self._engaged = self._halted = self._resumable = False
+        self._engaged = self._halted = self._resumable = self._latched = False
+        self._claim: TextIO | None = None
+
+    def claim(self, namespace: str = "") -> None:
+        """Keeps other processes from the arm until `close`. A task or a reset does this too."""
+        self._claim = self._claim or claim(self.link.address, namespace)
 
     @contextmanager
     def engaged(self) -> Iterator[None]:
         """For one task. A fault ends it at the next checkpoint, halts the arm, and stays until `reset`."""
+        self.claim()
         self._take_control()
         try:
             with interrupted_by(self._require_healthy):
@@ -77,6 +86,8 @@ class XArm7:
             return f"This arm has {sdk.axis} joints. Only the xArm7 is supported."
         if self._fault_note.exists() or sdk.error_code:
             return f"The arm is halted: {self.link.error() or self._fault_note.read_text()}. {_RESET}"
+        if any(sdk.world_offset):
+            return "The controller has a base coordinate offset. Set it to zero in the vendor's app."
         if sdk.mode != _POSITION_MODE or state == _MOVING or self.link.call("get_cmdnum"):
             doing = f"is in {_MODES.get(sdk.mode, sdk.mode)} mode" if sdk.mode else "is moving"
             return (
@@ -90,6 +101,7 @@ class XArm7:
 
     def reset(self, open_gripper: bool = False) -> str:
         """The only way out of a fault. The arm stays where it is. Returns what the user should know."""
+        self.claim()
         if not self.link.is_reporting:
             self.link.close()
             self.link = Link(self.link.address)
@@ -108,8 +120,12 @@ class XArm7:
         call("set_state", _READY)
         call("clean_gripper_error")
         self.link.await_report(after=_SETTLING / 2)
+        # The SDK reports success for those calls even if the controller refused them.
+        if self.link.error() or call("get_state") >= _PAUSED or self.link.sdk.mode != _POSITION_MODE:
+            cause = self.link.error() or "it did not take position mode"
+            raise ArmFaultError(f"The arm is not ready: {cause}. Remove the cause, and reset again.")
         self._fault_note.unlink(missing_ok=True)
-        self._halted = self._resumable = False
+        self._halted = self._resumable = self._latched = False
         if open_gripper:
             self._prepare_gripper()
             self._drive_gripper(MAX_GAP)
@@ -117,6 +133,7 @@ class XArm7:
 
     def latch(self, cause: str) -> None:
         """Halts the arm until `reset`."""
+        self._latched = True
         self.stop()
         self._resumable = False
         if not self._fault_note.exists():
@@ -178,23 +195,29 @@ class XArm7:
 
     def close(self) -> None:
         self.link.close()
+        if self._claim:
+            self._claim.close()
 
     def _take_control(self) -> None:
-        call, settings = self.link.call, self._settings
+        call = self.link.call
+        # Before the checks, so that a stop which comes during them is not lost.
+        self._halted = False
         try:
             if objection := self.objection():
                 raise ArmFaultError(objection)
-            self._halted = self._resumable = False
             self._engaged = True
-            # Each of these can resume a stopped arm, so none is sent once a stop has been.
-            for method, *arguments in (
-                ("set_tcp_offset", [0, 0, 1000 * settings.tool_offset, 0, 0, 0], True, False),
-                ("set_state", _READY),
-                ("set_tcp_load", settings.payload, [1000 * value for value in settings.payload_center]),
-                ("set_collision_sensitivity", settings.collision_sensitivity),
-            ):
+            if self._resumable:
                 with self._only_if_allowed():
-                    call(str(method), *arguments)
+                    call("set_state", _READY)
+                    self._resumable = False
+            for method, *arguments in self._missing_settings():
+                with self._only_if_allowed():
+                    # A setting leaves a state of its own, which would hide a stop from elsewhere.
+                    if call("get_state") >= _PAUSED:
+                        raise ArmFaultError("something else stopped it")
+                    call(method, *arguments)
+                    if call("get_state") == _RECONFIGURED:
+                        call("set_state", _READY)
             self._prepare_gripper()
             self.link.await_report(after=_SETTLING / 2)
         except BaseException as error:
@@ -202,6 +225,20 @@ class XArm7:
             if isinstance(error, ArmFaultError) and not str(error).endswith("."):
                 raise ArmFaultError(f"The arm cannot be used: {error}. {_RESET}") from error
             raise
+
+    def _missing_settings(self) -> Iterator[tuple[Any, ...]]:
+        sdk, settings = self.link.sdk, self._settings
+        offset, center = (
+            [0, 0, 1000 * settings.tool_offset, 0, 0, 0],
+            [1000 * v for v in settings.payload_center],
+        )
+        if not np.allclose(sdk.tcp_offset, offset, atol=_SAME):
+            yield "set_tcp_offset", offset, True, False
+        if not np.allclose(np.hstack(sdk.tcp_load), [settings.payload, *center], atol=_SAME):
+            yield "set_tcp_load", settings.payload, center
+        # The SDK's own setter waits, and then resumes the arm, whoever stopped it meanwhile.
+        if sdk.collision_sensitivity != settings.collision_sensitivity:
+            yield "core.set_collis_sens", settings.collision_sensitivity
 
     def _prepare_gripper(self) -> None:
         for method, value in (
@@ -261,7 +298,7 @@ class XArm7:
     def _only_if_allowed(self) -> Iterator[None]:
         self._require_allowed()
         with self._sending:
-            if self._halted:
+            if self._halted or self._latched:
                 raise CanceledError("The arm was stopped.")
             yield
 

@@ -64,6 +64,7 @@ class ExecutorNode(ManagedNode):
         if (address := self.setting("robot_ip") or config.robot_ip) or self.setting("hardware"):
             self._real = XArm7(Address.parse(address), config.arm, config.limits)
             self._arm_state = ArmStatePublisher(self, self._real, config.arm.tool_offset)
+            self._real.claim(self.get_namespace())
         limits = config.limits if self._real or self.setting("config") else SIMULATED_LIMITS
         self._loop = build_executor(
             self._perceiver,
