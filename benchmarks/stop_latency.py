@@ -58,7 +58,7 @@ class Cell:
 
 
 def ctrl_c(cell: Cell, number: int, fast: bool) -> float:
-    """With models, at moments spread over the first look, from the loading of the second model on."""
+    """With models, at moments spread over the first look."""
     start = time.monotonic()
     options = ["--fast", "--no-approval"] if fast else []
     with _running("run", _TASK, "--robot-ip", str(cell.address), *options) as run:
@@ -66,8 +66,8 @@ def ctrl_c(cell: Cell, number: int, fast: bool) -> float:
         if fast:
             cell.awaited("move", start)
         else:
-            next(line for line in run.stderr if "Loading" in line and "sam" not in line)
-        time.sleep(number * (0.03 if fast else 0.7))
+            next(line for line in run.stderr if "Looking" in line)
+        time.sleep(number * (0.03 if fast else 2))
         delay = cell.delay(lambda: run.send_signal(signal.SIGINT))
         run.communicate()
     cell.reset()
@@ -98,7 +98,9 @@ def through_ros(cell: Cell) -> list[str]:
 def rows(cell: Cell) -> Iterator[list[str]]:
     yield ["Stop", "Trials", "Median", "Worst"]
     yield cell.row("Ctrl-C in `clamp run`, during a move", lambda number: ctrl_c(cell, number, fast=True))
-    yield cell.row("The same, while its models load and run", lambda number: ctrl_c(cell, number, fast=False))
+    yield cell.row(
+        "The same, during a look with the real models", lambda number: ctrl_c(cell, number, fast=False)
+    )
     if find_spec("clamp_msgs") and find_spec("rclpy"):
         yield through_ros(cell)
 

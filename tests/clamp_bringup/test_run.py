@@ -35,7 +35,7 @@ def waiting():
 
 @pytest.mark.models
 def test_the_demo_task_waits_for_approval_and_is_then_done(emulator, clamp):
-    with running(emulator) as process:
+    with running(emulator, "--reader", "none") as process:
         plan_id = waiting()
         assert "(put-in " in clamp("approve")[1]["message"]
         assert clamp("approve", "f00")[1]["status"] == "refused"

@@ -15,7 +15,7 @@ from clamp_bringup.cli.outcome import Outcome
 from clamp_core.config import NO_MODEL
 from clamp_core.errors import InputError
 from clamp_core.interrupt import in_background
-from clamp_planner.build import build_planner
+from clamp_planner.build import PlannerFactory
 
 if TYPE_CHECKING:
     from clamp_executor.arms.xarm import XArm7
@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
-    from perception_bridge.build import build_perceiver
+    from perception_bridge.build import build_detector, build_perceiver
     from perception_bridge.sources.emulator import EmulatorCamera
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
@@ -52,15 +52,22 @@ def run(arguments: Namespace) -> Outcome:
         options.models_from(arguments),
         options.rules_from(arguments),
     )
-    planner = build_planner(models, arguments.domain, for_scenes=True)
+    factory = PlannerFactory(models)
+    planner = factory.from_file(arguments.domain, for_scenes=True)
     planner.parse(arguments.instruction)
     with robot.connect(config) as arm, closing(wiring.open_camera(config, arm)) as camera:
         if arguments.fast and not isinstance(camera, EmulatorCamera):
             raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
         fast = camera if arguments.fast and isinstance(camera, EmulatorCamera) else None
+        arm.claim()
         # Nothing moves unless the camera works.
         camera.read()
-        perceiver = build_perceiver(camera, models, config.work_box, fast)
+        # Loading can hold up every thread, and so a stop. It is over before the arm is engaged.
+        factory.load_models()
+        detector = build_detector(models, config.work_box)
+        if not fast:
+            detector.load()
+        perceiver = build_perceiver(camera, models, config.work_box, fast or detector)
         executor = build_executor(
             perceiver, planner, arm, config.work_box, limits=config.limits, grasps=build_grasps(config)
         )

@@ -140,6 +140,7 @@ def _unconnected(address: Address) -> Any:
     from xarm.wrapper import XArmAPI
 
     log.Logger.stream_handler.setLevel(log.logging.CRITICAL)
+    log.origin_logger.setLevel(log.logging.CRITICAL)
     XCONF.SocketConf.TCP_CONTROL_PORT = address.port
     XCONF.SocketConf.TCP_REPORT_RICH_PORT = address.report_port
     # Left on, the baud check may clear errors and resume motion, and the pause check blocks for ever.
