@@ -135,9 +135,11 @@ class Link:
 
 
 def _unconnected(address: Address) -> Any:
-    from xarm.core.config.x_config import XCONF
-    from xarm.core.utils import log
-    from xarm.wrapper import XArmAPI
+    # Importing the SDK prints its version.
+    with redirect_stdout(sys.stderr):
+        from xarm.core.config.x_config import XCONF
+        from xarm.core.utils import log
+        from xarm.wrapper import XArmAPI
 
     log.Logger.stream_handler.setLevel(log.logging.CRITICAL)
     log.origin_logger.setLevel(log.logging.CRITICAL)
