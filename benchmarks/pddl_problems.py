@@ -23,7 +23,7 @@ def problems_under(root: Path) -> list[tuple[Path, Path]]:
         for path in sorted(
             domain.parent.glob("*.pddl"), key=lambda p: re.sub(r"\d+", lambda m: m[0].zfill(9), p.name)
         )
-        if path != domain
+        if "domain" not in path.name
     ]
 
 

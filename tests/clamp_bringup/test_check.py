@@ -79,3 +79,9 @@ def test_the_timeout_reaches_code_that_has_no_checkpoint_and_swallows_errors():
                 time.sleep(0.1)
             except Exception:
                 pass
+
+
+def test_an_empty_rules_file_is_not_taken_for_no_rules(clamp):
+    code, result = clamp("check", rules="\n")
+    assert code == 2
+    assert "is empty" in result["message"]

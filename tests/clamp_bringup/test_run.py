@@ -105,6 +105,7 @@ def test_the_doctor_names_each_fault_and_moves_nothing(emulator, clamp, tmp_path
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
+        ("", "is empty"),
         ("approval: true", "no default robot address"),
         ("limits: {speed: 100}", "limits.speed"),
         ("limits: {table_height: .nan}", "table_height"),

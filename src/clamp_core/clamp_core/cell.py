@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 from clamp_core.config import Workspace
+from clamp_core.errors import InputError
 from clamp_core.files import read_source
 from clamp_core.schemas import read_yaml
 
@@ -88,7 +89,10 @@ class CellConfig(_Section):
 
 def read_cell_config(path: Path) -> CellConfig:
     """A calibration's path is taken from the file's folder."""
-    config = read_yaml(read_source(path), CellConfig)
+    # A file cut short must not quietly lose its keep-out boxes.
+    if not (source := read_source(path)).text.strip():
+        raise InputError(f"{path} is empty. Start from config/cell.yaml.")
+    config = read_yaml(source, CellConfig)
     if config.camera.calibration is None:
         return config
     camera = config.camera.model_copy(

@@ -63,7 +63,10 @@ def rules_from(arguments: Namespace) -> Source | None:
     # The usual "last one wins" would silently drop the rules of the first.
     if len(arguments.rules or ()) > 1:
         raise InputError("--rules is given more than once. Put all the rules in one file.")
-    return read_pddl(arguments.rules[0]) if arguments.rules else None
+    rules = read_pddl(arguments.rules[0]) if arguments.rules else None
+    if rules and not rules.text.strip():
+        raise InputError(f"{rules.name} is empty. Write the rules in it, or leave out --rules.")
+    return rules
 
 
 def models_from(arguments: Namespace) -> Models:
