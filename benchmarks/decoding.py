@@ -91,7 +91,7 @@ class Bench:
         """At 30 objects. Memory is Python's peak, in runs of their own, since tracing is slow."""
         yield ["Guide", "Decoding", "Over no guide", "Memory added"]
         texts = [tables.placements(30, 10, seed) for seed in range(_SEEDS)]
-        guides: dict[str, GuideChoice] = {"none": "none", "count": "count", file.name: read_guide(file)}
+        guides: dict[str, GuideChoice] = {"none": "none", "count": "count", "trained": read_guide(file)}
         seconds: dict[str, list[float]] = {name: [] for name in guides}
         for text, (name, guide) in product(texts, guides.items()):
             self.model.forget()
@@ -99,12 +99,12 @@ class Bench:
         peaks = {}
         for name in guides:
             tracemalloc.start()
-            self._plan(texts[0], guide=read_guide(file) if name == file.name else name)
+            self._plan(texts[0], guide=read_guide(file) if name == "trained" else name)
             peaks[name] = tracemalloc.get_traced_memory()[1] / 1e6
             tracemalloc.stop()
             ratio = sum(seconds[name]) / sum(seconds["none"])
             yield [
-                f"`{name}`",
+                name,
                 f"{median(seconds[name]):.2f} s",
                 f"{ratio - 1:+.0%}",
                 f"{peaks[name] - peaks['none']:.1f} MB",
