@@ -3,6 +3,7 @@ from pydantic import BaseModel
 
 from clamp_core import files
 from clamp_core.errors import InputError
+from clamp_core.schemas import read_yaml
 
 
 class Switches(BaseModel):
@@ -12,7 +13,7 @@ class Switches(BaseModel):
 
 def test_yaml_words_stay_words(tmp_path):
     (tmp_path / "a.yaml").write_text("on: no\nlevel: 1e-3")
-    assert files.read_yaml(files.read_source(tmp_path / "a.yaml"), Switches) == Switches(on="no", level=0.001)
+    assert read_yaml(files.read_source(tmp_path / "a.yaml"), Switches) == Switches(on="no", level=0.001)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from clamp_msgs.msg import ErrorCode
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 
 from clamp_bringup.cli.main import main
 from clamp_core.ros.camera import COLOR_TOPIC, DEPTH_TOPIC
@@ -41,6 +41,9 @@ def test_ctrl_c_ends_a_recording_whole(sim, tmp_path):
     command = [*CLAMP, "record", tmp_path / "bag", "--storage", "sqlite3", "--namespace", sim.namespace]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as recorder:
         eventually((tmp_path / "bag").exists)
+        # The recording may have begun between a frame's colour and its depth.
+        frames = sim.latest(CameraInfo, "camera/camera/color/camera_info")
+        eventually(lambda: len(frames) >= 4)
         recorder.send_signal(signal.SIGINT)
         assert recorder.wait(30) == 0
     np.testing.assert_array_equal(BagSource(tmp_path / "bag", BagOptions()).read().color, sim.picture)
