@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,8 @@ from clamp_executor.skills import skill_for
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_planner.build import build_model, build_planner
 from clamp_planner.explain.audit import audit
+from clamp_planner.planner import ConstrainedPlanner
 from perception_bridge.detect.molmo import pointer_for, require_true_aim
-from perception_bridge.sources.emulator import EmulatorCamera
-from perception_bridge.sources.realsense import RealSenseSource
 from perception_bridge.table import find_tabletop
 
 _MIN_DEPTH_SHARE = 0.3
@@ -67,14 +67,18 @@ class Doctor:
                 except ClampError as error:
                     yield Check(name, False, str(error))
 
+    @cached_property
+    def _planner(self) -> ConstrainedPlanner:
+        return build_planner(Models(planner=NO_MODEL, reader=NO_MODEL), self._domain, for_scenes=True)
+
     def _check_domain(self) -> str:
-        planner = build_planner(Models(planner=NO_MODEL, reader=NO_MODEL), self._domain, for_scenes=True)
+        planner = self._planner
         if faults := [f.message for f in audit(planner.domain, planner.binding, (), None) if f.serious]:
             raise SetupError(f"{' '.join(faults)} See 'clamp check'.")
         return f"'{planner.domain.name}' has {len(planner.domain.actions)} actions, and a binding."
 
     def _check_skills(self) -> str:
-        planner = build_planner(Models(planner=NO_MODEL, reader=NO_MODEL), self._domain, for_scenes=True)
+        planner = self._planner
         calls = {
             name: planner.binding and planner.binding.skill_call(name) for name in planner.domain.actions
         }
@@ -113,13 +117,7 @@ class Doctor:
         return f"{arm.link.sdk.version} is ready, with its fingers {1000 * gap:.0f} mm apart."
 
     def _check_camera(self) -> str:
-        emulated = self._arm and self._arm.link.is_emulator
-        camera = (
-            EmulatorCamera(self._arm.link.address)
-            if self._arm and emulated
-            else RealSenseSource(self._config.camera)
-        )
-        with closing(camera):
+        with closing(wiring.open_camera(self._config, self._arm, posed=False)) as camera:
             self._frame = frame = camera.read()
         if (share := float(np.isfinite(frame.depth).mean())) < _MIN_DEPTH_SHARE:
             raise SetupError(

@@ -11,11 +11,15 @@ from perception_bridge.sources.emulator import EmulatorCamera
 from perception_bridge.sources.realsense import RealSenseSource
 
 
-def open_camera(config: CellConfig, arm: XArm7) -> EmulatorCamera | RealSenseSource:
-    """The emulator's own camera goes only with the emulator."""
-    if arm.link.is_emulator:
+def open_camera(
+    config: CellConfig, arm: XArm7 | None, posed: bool = True
+) -> EmulatorCamera | RealSenseSource:
+    """The emulator's own camera goes only with the emulator. A real one is `posed` by its calibration."""
+    if arm and arm.link.is_emulator:
         return EmulatorCamera(arm.link.address)
-    return RealSenseSource(config.camera, camera_pose(config, arm.flange_pose))
+    if arm and posed:
+        return RealSenseSource(config.camera, camera_pose(config, arm.flange_pose))
+    return RealSenseSource(config.camera)
 
 
 def camera_pose(config: CellConfig, flange_pose: Callable[[], Floats]) -> Callable[[], Floats]:

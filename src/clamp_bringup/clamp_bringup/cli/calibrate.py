@@ -74,16 +74,13 @@ def run(arguments: Namespace) -> Outcome:
 
 
 def _collect(config: CellConfig, board: Board, folder: Path) -> None:
+    from clamp_bringup.wiring import open_camera
     from perception_bridge.calibrate.views import View, save_view
-    from perception_bridge.sources.emulator import EmulatorCamera
-    from perception_bridge.sources.realsense import RealSenseSource
 
     options.prepare_folder(folder)
     with (
         robot.connect(config) as arm,
-        closing(
-            EmulatorCamera(arm.link.address) if arm.link.is_emulator else RealSenseSource(config.camera)
-        ) as camera,
+        closing(open_camera(config, arm, posed=False)) as camera,
     ):
         print(
             "Guide the arm to a new place and tilt, and press Enter. Take 15 views, then type q.",
