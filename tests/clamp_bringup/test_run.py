@@ -9,6 +9,8 @@ import pytest
 
 from clamp_bringup import mailbox
 from clamp_core.cell import CellConfig, read_cell_config
+from clamp_core.errors import CameraError
+from perception_bridge.sources.emulator import EmulatorCamera
 from tests.emulated import CLAMP, TASK
 from tests.support import ROOT, eventually
 
@@ -131,3 +133,16 @@ def test_downloaded_models_load_offline(clamp, tmp_path):
     stages = [word for stage in ("namer", "matcher", "model", "reader") for word in (f"--{stage}", "none")]
     assert clamp("models", "download", "--to", tmp_path, *stages)[1]["models"] == [name]
     assert AutoModel.from_pretrained(name, cache_dir=tmp_path, local_files_only=True).num_parameters() > 1e7
+
+
+def test_a_camera_lost_during_a_task_halts_the_arm(emulator, clamp, monkeypatch):
+    working = EmulatorCamera.read
+
+    def read(camera):
+        if "grip" in emulator.wire():
+            raise CameraError("The camera is gone.")
+        return working(camera)
+
+    monkeypatch.setattr(EmulatorCamera, "read", read)
+    assert "camera is gone" in clamp("run", TASK, "--config", emulator.config, *UNATTENDED)[1]["message"]
+    assert emulator.wire()[-1] == "stop"
