@@ -1,7 +1,12 @@
+import io
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from clamp_core.frame import Frame
+from clamp_executor.arms.xarm import XArm7
 from perception_bridge.calibrate.views import save_view
 from perception_bridge.calibration import read_calibration
 from tests.perception_bridge.rendered_boards import pose, views
@@ -47,3 +52,19 @@ def test_the_board_prints_at_its_true_size(clamp, tmp_path):
     assert clamp("calibrate", "--board", tmp_path / "board.png", "--square", 0.025)[0] == 0
     with Image.open(tmp_path / "board.png") as picture:
         assert 0.0254 * picture.width / picture.info["dpi"][0] == pytest.approx(8 * 0.025, abs=1e-4)
+
+
+def test_views_are_taken_at_each_enter_and_a_hidden_board_is_skipped(clamp, emulator, tmp_path, monkeypatch):
+    shown = list(views(CAMERAS["fixed"], False, np.random.default_rng(3), count=9))
+    flanges = iter([view.flange for view in (*shown, shown[0]) for _ in range(2)])
+    frames = iter(
+        [Frame(v.color, None, v.lens) for v in shown] + [Frame(0 * shown[0].color, None, shown[0].lens)]
+    )
+    camera = SimpleNamespace(read=frames.__next__, close=lambda: None)
+    monkeypatch.setattr("clamp_bringup.wiring.open_camera", lambda *_, **__: camera)
+    monkeypatch.setattr(XArm7, "flange_pose", lambda _: next(flanges))
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 10 + "q\n"))
+    files = ("--views", tmp_path / "views", "--out", tmp_path / "camera.yaml")
+    code, result = clamp("calibrate", "--mount", "fixed", "--config", emulator.config, *files)
+    assert (code, result["views"], emulator.wire()) == (0, 9, []), result
+    assert read_calibration(tmp_path / "camera.yaml").pose == pytest.approx(CAMERAS["fixed"], abs=0.005)

@@ -10,14 +10,17 @@ from functools import partial, reduce
 import numpy as np
 import pytest
 
+from clamp_bringup.wiring import camera_pose
 from clamp_core.address import Address
-from clamp_core.cell import SIMULATED_LIMITS, ArmSettings, Limits
+from clamp_core.cell import SIMULATED_LIMITS, ArmSettings, CameraSettings, CellConfig, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, SetupError
 from clamp_core.protocols import ToolPose
 from clamp_executor.arms.kinematics import link_transforms
 from clamp_executor.arms.link import Link
 from clamp_executor.arms.xarm import XArm7
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
+from clamp_sim.tasks import apple_in_bowl
+from perception_bridge.calibration import Calibration
 from tests.support import eventually
 
 LIMITS = Limits(speed=0.5, longest_move=0.15)
@@ -42,16 +45,22 @@ def go(arm, *position, limits=LIMITS):
 
 
 def phases(arm):
-    """The motions of a pick and place, clear of the things on the table."""
+    """The motions that put the emulator's apple in its bowl."""
+    places = {placed.name: (placed.x, placed.y) for placed in apple_in_bowl(0).placements}
+    apple, bowl = places["apple"], places["bowl"]
     return {
-        "approach": lambda: go(arm, 0.05, -0.4, 0.2),
-        "descend": lambda: go(arm, 0.05, -0.4, 0.15),
-        "close": lambda: arm.grip(0.05),
-        "carry": lambda: go(arm, 0.0, -0.4, 0.2),
-        "lower": lambda: go(arm, 0.0, -0.4, 0.15),
+        "approach": lambda: (arm.grip(0.085), go(arm, *apple, 0.2)),
+        "descend": lambda: go(arm, *apple, 0.032),
+        "close": lambda: arm.grip(0),
+        "carry": lambda: (go(arm, *apple, 0.15), go(arm, *bowl, 0.15)),
+        "lower": lambda: go(arm, *bowl, 0.045),
         "release": lambda: arm.grip(0.085),
-        "retreat": lambda: go(arm, 0.0, -0.4, 0.2),
+        "retreat": lambda: go(arm, *bowl, 0.15),
     }
+
+
+def nudge(arm):
+    go(arm, 0.05, -0.4, 0.2)
 
 
 def run(arm, *steps):
@@ -63,7 +72,7 @@ def run(arm, *steps):
 @pytest.mark.parametrize("fault", CAUSES)
 def test_a_fault_in_any_phase_halts_the_arm_until_a_reset(emulator, arm, fault):
     for phase, step in phases(arm).items():
-        emulator.inject(fault, after=1)
+        emulator.inject(fault, after=2 if phase == "approach" else 1)
         with pytest.raises(ArmFaultError, match=CAUSES[fault]):
             run(arm, step, lambda: go(arm, 0.1, -0.35, 0.25))
         emulator.inject("none")
@@ -73,6 +82,9 @@ def test_a_fault_in_any_phase_halts_the_arm_until_a_reset(emulator, arm, fault):
         eventually(lambda: not emulator.status()["moving"])
         arm.reset()
         run(arm, step)
+        if phase in ("close", "carry", "lower"):
+            assert "apple held" in emulator.status()["relations"], phase
+    assert "apple in bowl" in emulator.status()["relations"]
 
 
 def test_connecting_changes_nothing_and_a_task_sets_the_tool_up(emulator, arm):
@@ -117,14 +129,14 @@ def test_a_move_that_never_ends_or_ends_short_is_a_fault(emulator, arm, monkeypa
 
     monkeypatch.setattr(arm.link.sdk, "set_position", swallow_the_move)
     with pytest.raises(ArmFaultError, match=cause):
-        run(arm, phases(arm)["approach"])
+        run(arm, partial(nudge, arm))
     assert emulator.wire()[-1] == "stop"
 
 
 def test_a_stop_from_another_thread_is_the_last_word(emulator, arm):
     threading.Thread(target=lambda: eventually(lambda: "move" in emulator.wire()) and arm.stop()).start()
     with pytest.raises(CanceledError):
-        run(arm, *[*phases(arm).values()] * 5)
+        run(arm, *phases(arm).values())
     eventually(lambda: emulator.wire()[-1] == "stop")
     assert not emulator.status()["moving"]
 
@@ -179,7 +191,7 @@ def test_a_stop_at_any_moment_of_taking_control_stands(emulator, own):
                 moment, arm, partial(arm.latch, "stop") if own else partial(pendant.call, "set_state", 4)
             )
             with pytest.raises((ArmFaultError, CanceledError)):
-                run(arm, phases(arm)["approach"])
+                run(arm, partial(nudge, arm))
         wire = emulator.wire()[start:]
         assert set(wire[wire.index("stop") :]) == {"stop"}, calls
         if calls[moment - 1] == "set_gripper_mode":
@@ -192,3 +204,14 @@ def test_a_base_offset_is_refused_and_a_reset_that_fails_says_so(arm, monkeypatc
     monkeypatch.setattr(arm.link.sdk, "motion_enable", lambda _: arm.link.sdk.core.motion_en(8, 0)[0])
     with pytest.raises(ArmFaultError, match="not ready"):
         arm.reset()
+
+
+def test_a_wrist_camera_moves_with_the_flange(arm, tmp_path):
+    offset = np.eye(4)
+    offset[2, 3] = 0.05
+    calibration = Calibration.of("link_eef", "camera_color_optical_frame", offset)
+    (path := tmp_path / "camera.yaml").write_text(calibration.model_dump_json())
+    pose = camera_pose(CellConfig(camera=CameraSettings(calibration=path)), arm.flange_pose)
+    run(arm, partial(nudge, arm))
+    assert pose()[:3, 3] == pytest.approx((0.05, -0.4, 0.2 + 0.172 - 0.05), abs=0.003)
+    assert pose()[:3, 2] == pytest.approx((0, 0, -1), abs=0.01)

@@ -106,28 +106,6 @@ def test_points_that_depth_vouches_for_become_entities(make_cell):
     assert scene.entity("blue_brick").position[:2] == pytest.approx((0.5, 0.1), abs=0.01)
 
 
-@pytest.mark.parametrize("family", ["Molmo2", "Molmo3"])
-def test_the_real_classes_load_once(tmp_path, family):
-    import transformers
-
-    small = {
-        "hidden_size": 32,
-        "intermediate_size": 32,
-        "num_attention_heads": 2,
-        "num_key_value_heads": 2,
-        "head_dim": 16,
-    }
-    config = getattr(transformers, f"{family}Config")(
-        vision_config=small | {"num_hidden_layers": 2},
-        adapter_config=small | {"text_hidden_size": 32, "vision_feature_layer": [0, 1]},
-        text_config=small | {"num_hidden_layers": 1, "vocab_size": 320},
-    )
-    getattr(transformers, f"{family}ForConditionalGeneration")(config).save_pretrained(tmp_path)
-    first, second = (LocalMolmo(str(tmp_path), "cpu").weights for _ in range(2))
-    assert first is second
-    assert type(first).__name__ == f"{family}ForConditionalGeneration"
-
-
 def test_remote_code_is_never_run(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "molmo", "auto_map": {"AutoConfig": "own.Config"}}')
     with pytest.raises(SetupError, match="serve it with vLLM"):

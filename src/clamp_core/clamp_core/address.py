@@ -42,5 +42,9 @@ class Address(NamedTuple):
     def is_loopback(self) -> bool:
         return IPv4Address(self.host).is_loopback
 
+    @property
+    def file_name(self) -> str:
+        return f"{self.host}_{self.port}"
+
     def __str__(self) -> str:
         return self.host if self.port == USUAL_PORT else f"{self.host}:{self.port}"

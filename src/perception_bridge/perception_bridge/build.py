@@ -16,3 +16,10 @@ def build_perceiver(
 
 def build_detector(models: Models, workspace: Workspace | None = None) -> DepthDetector | PointingDetector:
     return (DepthDetector if models.pointer.lower() == NO_MODEL else PointingDetector)(models, workspace)
+
+
+def loaded_detector(models: Models, workspace: Workspace) -> Detector:
+    """With its models loaded now, and not at the first look."""
+    detector = build_detector(models, workspace)
+    detector.load()
+    return detector

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
-    from perception_bridge.build import build_detector, build_perceiver
+    from perception_bridge.build import build_perceiver, loaded_detector
     from perception_bridge.sources.emulator import EmulatorCamera
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
@@ -64,10 +64,9 @@ def run(arguments: Namespace) -> Outcome:
         camera.read()
         # Loading can hold up every thread, and so a stop. It is over before the arm is engaged.
         factory.load_models()
-        detector = build_detector(models, config.work_box)
-        if not fast:
-            detector.load()
-        perceiver = build_perceiver(camera, models, config.work_box, fast or detector)
+        perceiver = build_perceiver(
+            camera, models, config.work_box, fast or loaded_detector(models, config.work_box)
+        )
         executor = build_executor(
             perceiver, planner, arm, config.work_box, limits=config.limits, grasps=build_grasps(config)
         )

@@ -32,4 +32,4 @@ def node_that_holds(address: Address) -> str:
 
 
 def _path(address: Address) -> Path:
-    return state_folder("claims") / f"{address.host}_{address.port}"
+    return state_folder("claims") / address.file_name

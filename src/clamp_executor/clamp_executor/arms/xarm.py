@@ -51,7 +51,7 @@ class XArm7:
         self._settings = settings
         self._limits = limits
         # On disk, since a lost connection leaves no mark on the controller for the next run to find.
-        self._fault_note = state_folder("faults") / f"{address.host}_{address.port}"
+        self._fault_note = state_folder("faults") / address.file_name
         self._sending = threading.Lock()
         self._engaged = self._halted = self._resumable = self._latched = False
         self._claim: TextIO | None = None

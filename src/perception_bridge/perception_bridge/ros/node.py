@@ -24,7 +24,7 @@ from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
-from perception_bridge.build import build_detector, build_perceiver
+from perception_bridge.build import build_perceiver, loaded_detector
 from perception_bridge.calibration import read_calibration
 from perception_bridge.ros.camera import CameraSettings, TopicSource
 from perception_bridge.ros.markers import scene_markers
@@ -113,9 +113,7 @@ class PerceptionNode(ManagedNode):
             return masks
         if self.setting("detector") != "models":
             raise InputError(f"The detector is models or fast, not '{self.setting('detector')}'.")
-        detector = build_detector(models, workspace)
-        detector.load()
-        return detector
+        return loaded_detector(models, workspace)
 
     def _look_if_due(self) -> None:
         period = self.setting("period")
