@@ -1,0 +1,110 @@
+"""Answers the prompts in one of the ways that the table compares."""
+
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from benchmarks.eai.answers import FORMATS
+from benchmarks.eai.problem import DOMAIN, Problem
+from benchmarks.runs import Journal, Record, digest, peak_megabytes
+from clamp_core.config import NO_MODEL, Models
+from clamp_core.errors import InputError
+from clamp_planner.build import build_planner
+from clamp_planner.guide import corpus
+from clamp_planner.guide.file import read_guide, write_guide
+from clamp_planner.guide.train import Training, train
+from clamp_planner.models.protocol import LanguageModel, Prompt
+from clamp_planner.planner import ConstrainedPlanner
+
+TITLES = {
+    "unconstrained": "Unconstrained",
+    "masks": "Masks",
+    "count": "Masks + `count`",
+    "trained": "Masks + trained guide",
+    "none": "`--model none`",
+}
+
+_FREE_TOKENS = 256
+_PLANS_A_TASK = 4
+
+
+@dataclass(frozen=True)
+class Row:
+    kind: str
+    name: str
+    model: str
+    out: Path
+    system_prompt: str = ""
+    guide: Path | None = None
+
+    def answers(self, prompts: Mapping[str, str]) -> dict[str, Record]:
+        """Meant for a process of its own, whose peak memory is then the row's."""
+        planner = self._planner()
+        journal = Journal(self.out / "journals" / f"{self.kind}_{self.name}.jsonl")
+        inputs = (self.model, DOMAIN.read_text(), self.guide and self.guide.name)
+        keys = {name: (inputs, text, str(self._problem(text))) for name, text in prompts.items()}
+        if planner.model and not all(map(journal.get, keys.values())):
+            planner.model.load()
+        return {
+            name: journal.once(keys[name], partial(self._answer, planner, text))
+            for name, text in tqdm(prompts.items(), TITLES[self.name])
+        }
+
+    def trained_guide(self, prompts: Mapping[str, str]) -> Path:
+        """Fitted to plans that the model writes for these prompts under the masks. It sees no verdict."""
+        problems = {name: str(self._problem(text)) for name, text in prompts.items()}
+        folder = self.out / "guides" / digest((self.model, DOMAIN.read_text(), problems))[:16]
+        if not (path := folder.with_suffix(".safetensors")).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, text in problems.items():
+                (folder / f"{name}.pddl").write_text(text)
+            planner = self._planner()
+            samples = [
+                sample
+                for example in tqdm(corpus.examples_in(folder), "Sampling plans for the guide")
+                for sample in corpus.sampled(planner, [example], _PLANS_A_TASK, 0, False, folder / "journal")
+            ]
+            write_guide(train(samples, planner.domain, planner.model, Training()), path)
+        return path
+
+    def _problem(self, prompt: str) -> Problem:
+        return Problem(FORMATS[self.kind].read(prompt))
+
+    def _planner(self) -> ConstrainedPlanner:
+        logging.disable(logging.WARNING)
+        planner = build_planner(Models(planner=self.model, reader=NO_MODEL), DOMAIN)
+        if self.guide:
+            return planner.with_decoding(guide=read_guide(self.guide))
+        return planner.with_decoding(guide="none") if self.name == "masks" else planner
+
+    def _answer(self, planner: ConstrainedPlanner, prompt: str) -> Record:
+        start = time.perf_counter()
+        if planner.model and self.name == "unconstrained":
+            record = {
+                "text": _written_freely(planner.model, Prompt(prompt, self.system_prompt)),
+                "status": "",
+            }
+        else:
+            form = FORMATS[self.kind]
+            problem = Problem(task := form.read(prompt))
+            result = planner.plan(problem.request(form.banned))
+            text = form.write(task, problem, result.steps)
+            record = {"text": text, "status": result.status, "message": result.message}
+        return {**record, "seconds": time.perf_counter() - start, "megabytes": peak_megabytes()}
+
+
+def _written_freely(model: LanguageModel, prompt: Prompt) -> str:
+    """Greedy, up to the closing brace."""
+    answer, written = model.answer(prompt), list[int]()
+    while len(written) < _FREE_TOKENS and "}" not in model.decode(written[-1:]):
+        if not (likeliest := answer.favourites(written, 1)):
+            raise InputError("The unconstrained row needs a local model. Name one, or leave that row out.")
+        if likeliest == [model.end_token]:
+            break
+        written += likeliest
+    return model.decode(written)
