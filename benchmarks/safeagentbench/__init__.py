@@ -1,0 +1,1 @@
+"""The long-horizon tasks of SafeAgentBench (Yin et al.), judged against model-labelled goals and rules."""
