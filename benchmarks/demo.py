@@ -11,6 +11,7 @@ from clamp_core.config import Models
 from clamp_core.scene import Relation
 from clamp_sim.build import build_cell
 from clamp_sim.tasks import SimTask, apple_in_bowl
+from clamp_sim.tasks.props import put
 
 
 def other_task(task: SimTask, seed: int) -> SimTask:
@@ -29,8 +30,7 @@ def other_task(task: SimTask, seed: int) -> SimTask:
         [Relation("on", "mug" if "mug" in names else "bowl", "plate")],
     ]
     goal = goals[seed % len(goals)]
-    clauses = (f"the {r.subject} {r.kind} the {r.target}".replace("_", " ") for r in goal)
-    return SimTask(f"put {' and '.join(clauses)}", goal, task.placements)
+    return SimTask(put(goal), goal, task.placements)
 
 
 def main() -> None:

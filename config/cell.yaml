@@ -34,3 +34,11 @@ camera:
 
 graspgen: ""              # tcp://HOST:5556, in place of the geometric grasps
 graspgen_tool_depth: 0.105
+
+records:                  # a folder for each run, which is never deleted
+  # folder: runs          # default: ~/.local/state/clamp/runs
+  warn_gigabytes: 2
+
+skills: {}                # your own: each name, with the Python file that has a function of that name
+
+fixtures:                 # lids, drawers and doors; 'clamp teach' adds them

@@ -11,8 +11,8 @@ def make_cell():
 
     cells = []
 
-    def make(placements):
-        cells.append(build_cell(placements))
+    def make(placements, fittings=()):
+        cells.append(build_cell(placements, fittings=fittings))
         return cells[-1]
 
     yield make

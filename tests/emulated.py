@@ -16,10 +16,19 @@ _TRIES = 5
 
 
 class Emulated:
-    def __init__(self, folder, speed=10):
+    def __init__(self, folder, speed=10, task="apple-bowl"):
         for _ in range(_TRIES):
             self.address = Address("127.0.0.1", random.SystemRandom().randrange(10_000, 30_000))
-            command = [CLAMP, "emulate", "--port", str(self.address.port), "--speed", str(speed)]
+            command = [
+                CLAMP,
+                "emulate",
+                "--port",
+                str(self.address.port),
+                "--speed",
+                str(speed),
+                "--task",
+                task,
+            ]
             self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
             if "Listening" in (said := self._process.stderr.readline()):
                 break

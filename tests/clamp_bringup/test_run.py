@@ -1,9 +1,11 @@
 """`clamp run` and its companions, through the vendor's SDK and the emulator."""
 
 import json
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +13,7 @@ from clamp_bringup import mailbox
 from clamp_core.cell import CellConfig, read_cell_config
 from clamp_core.errors import CameraError
 from perception_bridge.sources.emulator import EmulatorCamera
-from tests.emulated import CLAMP, TASK
+from tests.emulated import CLAMP, TASK, Emulated
 from tests.support import ROOT, eventually
 
 UNATTENDED = ("--fast", "--no-approval")
@@ -62,6 +64,7 @@ def test_a_kill_while_holding_leaves_the_arm_at_rest_and_reset_copes(emulator, c
         process.kill()
     eventually(lambda: not emulator.status()["moving"])
     wire = emulator.wire()
+    assert "Unfinished" in Path(clamp("report")[1]["report"]).read_text()
     assert "may hold something" in clamp("run", TASK, *cell, *UNATTENDED)[1]["message"]
     assert not {"move", "grip"} & set(emulator.wire()[len(wire) :])
     assert clamp("reset", *cell, "--open-gripper")[0] == 0
@@ -146,3 +149,42 @@ def test_a_camera_lost_during_a_task_halts_the_arm(emulator, clamp, monkeypatch)
     monkeypatch.setattr(EmulatorCamera, "read", read)
     assert "camera is gone" in clamp("run", TASK, "--config", emulator.config, *UNATTENDED)[1]["message"]
     assert emulator.wire()[-1] == "stop"
+
+
+def test_the_donut_goes_into_the_canister(clamp, tmp_path):
+    with Emulated(tmp_path, task="donut-canister") as emulator:
+        code, result = clamp(
+            "run", "put the donut into the canister", "--config", emulator.config, *UNATTENDED
+        )
+        assert code == 0, result
+        assert {"donut in canister", "canister closed"} <= set(emulator.status()["relations"])
+
+
+def test_the_example_of_ones_own_skill(emulator, clamp, tmp_path):
+    example = Path(shutil.copytree(ROOT / "examples" / "dipping", tmp_path / "example"))
+    (example / "cell.yaml").write_text((example / "cell.yaml").read_text() + emulator.config.read_text())
+    files = ("--config", example / "cell.yaml", "--domain", example / "dipping.pddl")
+    assert clamp("check", *files)[0] == 0
+    code, result = clamp("run", "dip the apple and put it on the plate", *files, *UNATTENDED)
+    assert (code, result["steps"][1], result["assumed"]) == (
+        0,
+        "(dip red_apple yellow_bowl)",
+        ["(dipped red_apple)"],
+    ), result
+    assert "apple on plate" in emulator.status()["relations"]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (None, "There is no skill file"),
+        ("def dip(:", "SyntaxError"),
+        ("def dup(robot): pass", "Did you mean 'dup'"),
+        ("\nimport nowhere", "line 2: ModuleNotFoundError"),
+    ],
+)
+def test_a_bad_skill_file_is_named_before_the_arm_is_reached(clamp, tmp_path, code, cause):
+    if code:
+        (tmp_path / "own.py").write_text(code)
+    status, result = clamp("run", TASK, *UNATTENDED, config="skills: {dip: own.py}")
+    assert (status, cause in result["message"]) == (2, True), result

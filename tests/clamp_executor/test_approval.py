@@ -11,7 +11,6 @@ from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.build import build_perceiver
-from tests.clamp_sim.stagehand import shift
 from tests.support import NO_MODELS
 
 TABLE = [
@@ -45,7 +44,7 @@ def test_a_fresh_look_follows_and_only_a_new_object_asks_again(make_cell, meanwh
     def approve(plan):
         asked.append(len(plan.steps))
         if len(asked) == 1:
-            shift(cell.world, *meanwhile[:3], z=meanwhile[3])
+            cell.world.set_down(*meanwhile[:3], z=meanwhile[3])
 
     executor.approver = approve
     result = executor.run("put the red block in the bowl")

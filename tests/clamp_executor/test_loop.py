@@ -1,18 +1,21 @@
 """The closed loop on contact physics, with the fast detector."""
 
+from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
 
 from clamp_core.config import Workspace
+from clamp_core.errors import ExecutionError
+from clamp_core.plan import Step
 from clamp_core.scene import Relation
 from clamp_executor.build import build_executor
+from clamp_executor.recovery import Recovery
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_center, true_relations
 from perception_bridge.build import build_perceiver
-from tests.clamp_sim.stagehand import remove, shift
 from tests.support import NO_MODELS
 
 TABLE = [
@@ -65,7 +68,7 @@ def test_order_and_prohibition_outlive_a_replan(cell):
     result = run(
         cell,
         "put the green block in the bowl after the apple, without touching the mug",
-        after_look=lambda n: n == 0 and shift(cell.world, "apple", 0.6, 0.1),
+        after_look=lambda n: n == 0 and cell.world.set_down("apple", 0.6, 0.1),
     )
     assert (result.status, result.replans, len(result.rules)) == ("ok", 1, 2), result.message
     assert [step.failed for step in result.steps] == [True, False, False, False, False]
@@ -76,7 +79,7 @@ def test_a_rule_that_someone_else_breaks_ends_the_task(cell):
     result = run(
         cell,
         "put the apple in the bowl and don't put the mug on the plate",
-        before_look=lambda n: n == 1 and shift(cell.world, "mug", 0.42, 0.24, z=0.02),
+        before_look=lambda n: n == 1 and cell.world.set_down("mug", 0.42, 0.24, z=0.02),
     )
     assert (result.status, len(result.steps)) == ("failed", 1)
     assert "is already broken" in result.message
@@ -86,7 +89,7 @@ def test_a_thing_moved_after_the_look_is_missed_then_found(cell):
     result = run(
         cell,
         "put the apple in the bowl",
-        after_look=lambda n: n == 0 and shift(cell.world, "apple", 0.6, 0.1),
+        after_look=lambda n: n == 0 and cell.world.set_down("apple", 0.6, 0.1),
     )
     assert (result.status, result.replans) == ("ok", 1)
     assert Relation("in", "apple", "bowl") in true_relations(cell.world)
@@ -96,14 +99,14 @@ def test_a_finished_step_that_is_undone_is_done_again(cell):
     result = run(
         cell,
         "put the apple in the bowl",
-        before_look=lambda n: n == 2 and shift(cell.world, "apple", 0.55, 0),
+        before_look=lambda n: n == 2 and cell.world.set_down("apple", 0.55, 0),
     )
     assert (result.status, result.replans, len(result.steps)) == ("ok", 1, 4)
 
 
 def test_a_thing_that_vanishes_from_an_open_bowl_is_no_success(cell):
     result = run(
-        cell, "put the apple in the bowl", before_look=lambda n: n == 2 and remove(cell.world, "apple")
+        cell, "put the apple in the bowl", before_look=lambda n: n == 2 and cell.world.take_away("apple")
     )
     assert result.status == "failed"
     assert "lost sight of red_apple" in result.message
@@ -112,9 +115,38 @@ def test_a_thing_that_vanishes_from_an_open_bowl_is_no_success(cell):
 def test_attempts_are_bounded(cell):
     spots = [(0.6, 0.1), (0.55, 0.0)]
     result = run(
-        cell, "put the apple in the bowl", after_look=lambda n: shift(cell.world, "apple", *spots[n % 2])
+        cell, "put the apple in the bowl", after_look=lambda n: cell.world.set_down("apple", *spots[n % 2])
     )
-    assert (result.status, result.replans) == ("failed", 4)
+    assert (result.status, result.replans) == ("failed", 2)
+    assert "(pick red_apple) failed 3 times: the fingers closed without" in result.message
+
+
+def test_a_step_that_keeps_failing_is_planned_around(make_cell):
+    cell, spots = (
+        make_cell(
+            [*TABLE[1:2], *(Placement(c, objects.block(c), 0.4, y) for c, y in (("blue", 0), ("red", 0.2)))]
+        ),
+        cycle([0.55, 0.4]),
+    )
+    result = run(
+        cell, "put a block in the bowl", after_look=lambda _: cell.world.set_down("blue", next(spots), 0)
+    )
+    assert [step.failed for step in result.steps] == [True, True, True, False, False]
+    assert Relation("in", "red", "bowl") in true_relations(cell.world)
+
+
+def test_a_task_that_is_undone_for_ever_ends():
+    recovery, steps = Recovery(max_replans=3), [Step("pick", ("a",)), Step("put-in", ("a", "b"))]
+
+    def go_round():
+        for index, step in enumerate(steps):
+            recovery.succeeded(step, len(steps) - index)
+        recovery.allow_replan("a is back")
+
+    for _ in range(3):
+        go_round()
+    with pytest.raises(ExecutionError, match="gave up after 3 replans that came no nearer: a is back"):
+        go_round()
 
 
 def test_a_thing_hidden_in_a_mug_stays_known_and_is_reported_as_assumed(cell, monkeypatch):

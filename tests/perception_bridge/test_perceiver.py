@@ -17,7 +17,6 @@ from clamp_sim.truth import true_center
 from perception_bridge.build import build_perceiver
 from perception_bridge.detect.depth_detector import DepthDetector
 from perception_bridge.sources.folder import FolderSource
-from tests.clamp_sim.stagehand import remove, shift
 from tests.support import outside_data
 
 NESTED = [
@@ -87,10 +86,10 @@ def test_twins_keep_their_names_as_they_vanish_and_move(make_cell):
     names = {body: name_of(body, cell, first) for body in "abc"}
     assert sorted(names.values()) == ["red_block_1", "red_block_2", "red_block_3"]
     for body in "ca":
-        remove(cell.world, body)
+        cell.world.take_away(body)
         perceiver.perceive()
     # It comes back nearer to where another twin was last seen.
-    shift(cell.world, "a", 0.55, 0.2)
+    cell.world.set_down("a", 0.55, 0.2)
     scene = perceiver.perceive()
     assert [name_of(body, cell, scene) for body in "ab"] == [names["a"], names["b"]]
 
@@ -104,8 +103,8 @@ def test_a_newcomer_does_not_take_a_missing_things_name(make_cell):
     )
     perceiver = fast_perceiver(cell)
     perceiver.perceive()
-    remove(cell.world, "apple")
-    shift(cell.world, "block", 0.5, -0.1)
+    cell.world.take_away("apple")
+    cell.world.set_down("block", 0.5, -0.1)
     assert [entity.name for entity in perceiver.perceive().entities] == ["red_block"]
 
 

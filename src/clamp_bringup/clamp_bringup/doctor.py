@@ -20,7 +20,7 @@ from clamp_core.model_cache import is_at_hand
 from clamp_executor.arms.xarm import XArm7
 from clamp_executor.grasps.graspgen import GraspGenClient
 from clamp_executor.skills import skill_for
-from clamp_executor.skills.tabletop import TABLETOP_SKILLS
+from clamp_executor.skills.own import load_skills
 from clamp_planner.build import build_model, build_planner
 from clamp_planner.explain.audit import audit
 from clamp_planner.planner import ConstrainedPlanner
@@ -58,6 +58,7 @@ class Doctor:
             "arm": self._check_arm,
             "camera": self._check_camera,
             "calibration": self._check_calibration,
+            **({"fixtures": self._check_fixtures} if self._config.fixtures else {}),
             **({"graspgen": self._check_graspgen} if self._config.graspgen else {}),
         }
         with self._open:
@@ -82,7 +83,8 @@ class Doctor:
         calls = {
             name: planner.binding and planner.binding.skill_call(name) for name in planner.domain.actions
         }
-        if not [skill_for(name, call, TABLETOP_SKILLS) for name, call in calls.items() if call]:
+        skills = load_skills(self._config.skills)
+        if not [skill_for(name, call, skills) for name, call in calls.items() if call]:
             raise SetupError("No action has a skill. Add a skills section to the binding file.")
         unused = [name for name, call in calls.items() if not call]
         return (
@@ -132,6 +134,7 @@ class Doctor:
             frame = frame and replace(frame, camera_pose=pose)
         if frame is None:
             raise SetupError("The file reads, but it cannot be tried without the camera. Mend that first.")
+        self._frame = frame
         table, unposed = find_tabletop(frame), find_tabletop(replace(frame, camera_pose=None))
         tilt = math.acos(min(1, float(table.camera_pose[2, :3] @ unposed.camera_pose[2, :3])))
         found = (
@@ -144,6 +147,20 @@ class Doctor:
                 "or correct table_height."
             )
         return found
+
+    def _check_fixtures(self) -> str:
+        if self._frame is None or self._frame.camera_pose is None:
+            raise SetupError("They cannot be tried without a calibrated camera. Mend that first.")
+        states = dict.fromkeys(self._config.fixtures, "not there")
+        states |= {
+            seen.name: seen.state for seen in find_tabletop(self._frame, self._config.work_box).fixtures
+        }
+        found = ", ".join(f"{name} is {state}" for name, state in states.items())
+        if not set(states.values()) <= {"open", "closed"}:
+            raise SetupError(
+                f"As seen, {found}. Shut each, with its handle in view, or 'clamp teach' it again."
+            )
+        return f"As seen, {found}."
 
     def _check_graspgen(self) -> str:
         GraspGenClient(

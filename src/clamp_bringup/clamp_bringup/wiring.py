@@ -1,4 +1,4 @@
-"""From a cell's configuration to its camera."""
+"""From a cell's configuration to its camera and its fixtures."""
 
 from collections.abc import Callable
 
@@ -20,6 +20,11 @@ def open_camera(
     if arm and posed:
         return RealSenseSource(config.camera, camera_pose(config, arm.flange_pose))
     return RealSenseSource(config.camera)
+
+
+def with_fixtures(config: CellConfig, arm: XArm7 | None) -> CellConfig:
+    """The emulator's come ready taught."""
+    return config.with_fixtures_of_emulator(arm.link.address) if arm and arm.link.is_emulator else config
 
 
 def camera_pose(config: CellConfig, flange_pose: Callable[[], Floats]) -> Callable[[], Floats]:

@@ -16,5 +16,11 @@ Pixels = NDArray[np.uint8]
 Vector3 = tuple[float, float, float]
 
 
+def thinned(points: Floats, spacing: float) -> Floats:
+    """One for each cube of that side."""
+    cells = np.floor(points / spacing).astype(np.int64) @ [1, 1 << 20, 1 << 40]
+    return np.asarray(points[np.unique(cells, return_index=True)[1]])
+
+
 def vector3(values: Floats) -> Vector3:
     return float(values[0]), float(values[1]), float(values[2])

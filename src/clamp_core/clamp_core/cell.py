@@ -3,22 +3,21 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
+from clamp_core.address import Address
 from clamp_core.config import Workspace
-from clamp_core.errors import InputError
+from clamp_core.errors import InputError, SetupError
 from clamp_core.files import read_source
-from clamp_core.schemas import read_yaml
+from clamp_core.fixtures import Fixture
+from clamp_core.plan import Source
+from clamp_core.scene import TABLE
+from clamp_core.schemas import Metres, Point, Section, read_yaml
 
-Metres = Annotated[FiniteFloat, Field(ge=-2, le=2)]
-Point = tuple[Metres, Metres, Metres]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+Name = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
 
 
-class Box(_Section):
+class Box(Section):
     low: Point
     high: Point
 
@@ -29,7 +28,7 @@ class Box(_Section):
         return self
 
 
-class Limits(_Section):
+class Limits(Section):
     speed: float = Field(default=0.1, ge=0.01, le=0.5)
     longest_move: float = Field(default=0.1, ge=0.02, le=0.15)
     """How far the arm may go on one command, and so after this program is gone."""
@@ -44,7 +43,7 @@ SIMULATED_LIMITS = Limits.model_construct(speed=0.45, longest_move=2.0)
 """Nothing can be hurt in the simulator, so it runs at a watchable pace."""
 
 
-class ArmSettings(_Section):
+class ArmSettings(Section):
     """The defaults are those of the xArm Gripper."""
 
     tool_offset: float = Field(default=0.172, ge=0, le=0.5)
@@ -62,7 +61,7 @@ class ArmSettings(_Section):
         return self
 
 
-class CameraSettings(_Section):
+class CameraSettings(Section):
     calibration: Path | None = None
     serial: str = ""
     width: int = Field(default=1280, gt=0)
@@ -70,7 +69,19 @@ class CameraSettings(_Section):
     rate: int = Field(default=15, gt=0)
 
 
-class CellConfig(_Section):
+class RecordSettings(Section):
+    folder: Path | None = None
+    warn_gigabytes: float = Field(default=2, gt=0)
+
+
+def _as_mapping(value: object) -> object:
+    """A heading with nothing under it is empty. Names are lowered later, so they must differ by more."""
+    if isinstance(value, dict) and len({str(name).lower() for name in value}) < len(value):
+        raise ValueError("two names differ only in letter case")
+    return value or {}
+
+
+class CellConfig(Section):
     version: Literal["1"] = "1"
     robot_ip: str = ""
     arm: ArmSettings = ArmSettings()
@@ -81,21 +92,52 @@ class CellConfig(_Section):
     approval_timeout: float = Field(default=120, gt=0, le=3600)
     graspgen: str = ""
     graspgen_tool_depth: float = Field(default=0.105, ge=0, le=0.5)
+    fixtures: Annotated[dict[Name, Fixture], BeforeValidator(_as_mapping), Field(max_length=20)] = {}
+    skills: Annotated[dict[Name, Path], BeforeValidator(_as_mapping)] = {}
+    """For each of the user's own, the Python file that has a function of that name."""
+    records: RecordSettings = RecordSettings()
+
+    @model_validator(mode="after")
+    def _table_is_no_fixture(self) -> "CellConfig":
+        if TABLE in self.fixtures:
+            raise ValueError(f"a fixture cannot be named '{TABLE}'")
+        return self
 
     @property
     def work_box(self) -> Workspace:
-        return Workspace(self.workspace.low, self.workspace.high)
+        return Workspace(self.workspace.low, self.workspace.high, tuple(self.fixtures.items()))
+
+    def with_simulated_fixtures(self, text: str) -> "CellConfig":
+        """`text` is a configuration that the simulator wrote. Fixtures of the user's own come first."""
+        fixtures = self.fixtures or read_yaml(Source(text, "the simulator's fixtures"), CellConfig).fixtures
+        return self.model_copy(update={"fixtures": fixtures})
+
+    def with_fixtures_of_emulator(self, address: Address) -> "CellConfig":
+        import urllib3
+
+        url = f"http://{address.host}:{address.camera_port}/fixtures"
+        try:
+            return self.with_simulated_fixtures(
+                urllib3.request("GET", url, timeout=20, retries=False).data.decode()
+            )
+        except urllib3.exceptions.HTTPError as error:
+            raise SetupError(f"No answer from {url}. Check that 'clamp emulate' is running.") from error
 
 
 def read_cell_config(path: Path) -> CellConfig:
-    """A calibration's path is taken from the file's folder."""
+    """Paths in it are taken from the file's folder."""
     # A file cut short must not quietly lose its keep-out boxes.
     if not (source := read_source(path)).text.strip():
         raise InputError(f"{path} is empty. Start from config/cell.yaml.")
     config = read_yaml(source, CellConfig)
-    if config.camera.calibration is None:
-        return config
-    camera = config.camera.model_copy(
-        update={"calibration": path.parent / config.camera.calibration.expanduser()}
+
+    def beside(given: Path | None) -> Path | None:
+        return given and path.parent / given.expanduser()
+
+    return config.model_copy(
+        update={
+            "camera": config.camera.model_copy(update={"calibration": beside(config.camera.calibration)}),
+            "records": config.records.model_copy(update={"folder": beside(config.records.folder)}),
+            "skills": {name: beside(file) for name, file in config.skills.items()},
+        }
     )
-    return config.model_copy(update={"camera": camera})

@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Vector3, vector3
 from clamp_core.errors import InputError
 
+if TYPE_CHECKING:
+    from clamp_core.fixtures import Fixture
+
 NO_MODEL = "none"
+FAST_DETECTOR = "fast (simulator truth)"
+"""What results that use it are labelled with."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Models:
         if profile not in PROFILES:
             raise InputError(f"The profile is {' or '.join(PROFILES)}, not '{profile}'.")
         return replace(PROFILES[profile], **{stage: name for stage, name in chosen.items() if name})
+
+    def without_language(self) -> "Models":
+        """Words alone read the goal, and the guide alone plans."""
+        return replace(self, planner=NO_MODEL, reader=NO_MODEL)
 
     @property
     def local(self) -> list[str]:
@@ -61,6 +71,8 @@ class Workspace:
 
     low: Vector3 = (0.2, -0.42, -0.05)
     high: Vector3 = (0.72, 0.42, 0.45)
+    fixtures: tuple[tuple[str, "Fixture"], ...] = ()
+    """Each with its name."""
 
     @staticmethod
     def from_corners(values: Sequence[float]) -> "Workspace":

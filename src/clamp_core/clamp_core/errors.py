@@ -20,6 +20,10 @@ class RefusalError(ClampError):
     """The request is well formed, but acting on it would be a guess."""
 
 
+class UnseenError(RefusalError):
+    """Nothing matches something that was asked for."""
+
+
 class CameraError(InputError):
     """A camera stream is missing, stale or does not fit the others."""
 

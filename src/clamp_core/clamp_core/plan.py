@@ -119,6 +119,8 @@ class PlanResult:
     """With `no_plan`: parts of the goal that cannot all be reached."""
     blocking_rules: tuple[str, ...] = ()
     """With `no_plan`: the fewest rules that leave no plan."""
+    look_inside: tuple[str, ...] = ()
+    """With `refused`, when something asked for is not seen: a goal that opens each closed fixture."""
     choices: tuple[Choice, ...] = ()
     """If an explanation was asked for."""
     stats: PlanStats = field(default_factory=PlanStats)

@@ -27,6 +27,9 @@ class Description(Protocol):
 
     def matches(self, phrase: str) -> bool: ...
 
+    def resembles(self, other: "Description") -> bool:
+        """Whether the two plainly look alike. It is quick, and false is no proof that they differ."""
+
 
 @dataclass(frozen=True)
 class KnownLabel:
@@ -36,6 +39,9 @@ class KnownLabel:
 
     def matches(self, phrase: str) -> bool:
         return phrase == self.label
+
+    def resembles(self, other: Description) -> bool:
+        return other.label == self.label
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,13 @@ from typing import Literal
 import numpy as np
 
 from clamp_core.arrays import Floats, Pixels, Vector3
+from clamp_core.frame import Frame
 
-Kind = Literal["object", "container", "surface"]
-"""By shape alone: a container shows a hollow that opens upward, and a surface is wide and flat."""
+Kind = Literal["object", "container", "surface", "fixture"]
+"""A container shows a hollow that opens upward, a surface is wide and flat, and a fixture was taught."""
+
+FIXTURE_STATES = ("open", "closed", "ajar")
+"""`ajar` is whatever is not seen to be one of the other two."""
 
 TABLE = "table"
 """The target of an `on` relation for whatever stands on the table itself. No entity has this name."""
@@ -60,9 +64,12 @@ class Entity:
 
 @dataclass(frozen=True, order=True)
 class Relation:
-    """`subject` is `on` or `in` the `target`, or is `held` by the gripper and has no target."""
+    """`subject` is `on` or `in` the `target`, or is `held` by the gripper and has no target.
 
-    kind: Literal["on", "in", "held"]
+    A fixture is in one of `FIXTURE_STATES`, and a thing that stands where it moves `blocks` it.
+    """
+
+    kind: Literal["on", "in", "held", "open", "closed", "ajar", "blocks"]
     subject: str
     target: str = ""
 
@@ -81,6 +88,14 @@ class Scene:
     image: Pixels | None = field(default=None, compare=False, repr=False)
     obstacles: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
     """N x 3 points to avoid: depth that no entity explains, and what may stand where there is none."""
+    states: tuple[Relation, ...] = ()
+    """The state of each fixture, and what blocks it."""
+    frame: Frame | None = field(default=None, compare=False, repr=False)
+    """What it was perceived from, if that was in this process."""
+
+    @property
+    def facts(self) -> frozenset[Relation]:
+        return frozenset((*self.relations, *self.states))
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)

@@ -1,10 +1,10 @@
 """Reading users' YAML against a schema, with errors that name the file and the key."""
 
 from collections.abc import Hashable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
@@ -12,6 +12,14 @@ from clamp_core.plan import Source
 _MAX_YAML_BYTES = 100_000
 
 Schema = TypeVar("Schema", bound=BaseModel)
+Metres = Annotated[FiniteFloat, Field(ge=-2, le=2)]
+Point = tuple[Metres, Metres, Metres]
+
+
+class Section(BaseModel):
+    """A misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class _TextLoader(yaml.BaseLoader):

@@ -8,7 +8,9 @@ from clamp_core.errors import ExecutionError
 from clamp_core.scene import Entity, Relation, Scene
 from clamp_executor.placement import moved
 
-_SIGHT_LINE_WIDTH = 0.008
+_SIGHT_LINE_WIDTH = 0.005
+_SIGHT_LINES = 40
+_MOSTLY = 0.5
 
 
 class Belief:
@@ -33,13 +35,15 @@ class Belief:
         held = self.scene.held if gripping else None
         if gripping and (held is None or seen.entity(held)):
             raise ExecutionError("the gripper holds something, and what it is cannot be told")
+        unopened = {state.subject for state in seen.states if state.kind in ("closed", "ajar")}
         entities, relations = list(seen.entities), list(seen.relations)
         for relation in self.scene.relations:
             entity = self.scene.entity(relation.subject)
             if entity is None or seen.entity(entity.name):
                 continue
             in_hand = held is not None and held in (entity.name, relation.target)
-            if in_hand or (relation.kind != "held" and _is_occluded(entity, seen)):
+            shut_in = relation.kind == "in" and relation.target in unopened
+            if in_hand or shut_in or (relation.kind != "held" and _is_occluded(entity, seen)):
                 entities.append(replace(entity, visible=False))
                 relations.append(relation)
         # A hidden entity goes when what it rested on does.
@@ -55,13 +59,13 @@ class Belief:
 
 
 def _is_occluded(entity: Entity, seen: Scene) -> bool:
-    """Whether something seen lies on the line from the entity's centre to the camera."""
-    to_camera = seen.camera_pose[:3, 3] - entity.position
-    to_camera /= np.linalg.norm(to_camera)
-    for other in seen.entities:
-        offsets = other.points - entity.position
-        along = offsets @ to_camera
-        aside = np.linalg.norm(offsets - along[:, None] * to_camera, axis=1)
-        if np.any((along > entity.extent[1] / 2) & (aside < _SIGHT_LINE_WIDTH)):
-            return True
-    return False
+    """Whether things seen lie on most lines from the entity to the camera."""
+    others = np.concatenate([np.empty((0, 3)), *(other.points for other in seen.entities)])
+    hidden = []
+    for point in entity.points[:_SIGHT_LINES] if len(entity.points) else [np.array(entity.position)]:
+        to_camera = seen.camera_pose[:3, 3] - point
+        offsets = others - point
+        along = offsets @ to_camera / np.linalg.norm(to_camera)
+        aside = np.einsum("ij,ij->i", offsets, offsets) - along**2
+        hidden.append(np.any((along > _SIGHT_LINE_WIDTH) & (aside < _SIGHT_LINE_WIDTH**2)))
+    return bool(np.mean(hidden) > _MOSTLY)

@@ -1,5 +1,7 @@
 """From configuration to an executor."""
 
+from collections.abc import Mapping
+
 from clamp_core.cell import SIMULATED_LIMITS, CellConfig, Limits
 from clamp_core.config import Workspace
 from clamp_core.protocols import Arm, Perceiver, Planner
@@ -9,6 +11,8 @@ from clamp_executor.grasps.graspgen import GraspGenClient
 from clamp_executor.guard import GuardedArm
 from clamp_executor.loop import Executor
 from clamp_executor.primitives import Primitives
+from clamp_executor.recovery import MAX_REPLANS
+from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 
 
@@ -17,13 +21,14 @@ def build_executor(
     planner: Planner,
     arm: Arm,
     workspace: Workspace,
-    max_replans: int = 4,
+    max_replans: int = MAX_REPLANS,
     limits: Limits = SIMULATED_LIMITS,
     grasps: GraspProposer | None = None,
+    skills: Mapping[str, Skill] = TABLETOP_SKILLS,
 ) -> Executor:
     """The hardware driver has limits of its own, and refuses moves made under the simulator's."""
     robot = Primitives(GuardedArm(arm, limits), perceiver, grasps or GeometricGrasps(), workspace)
-    return Executor(robot, planner, TABLETOP_SKILLS, max_replans)
+    return Executor(robot, planner, skills, max_replans)
 
 
 def build_grasps(config: CellConfig) -> GraspProposer:

@@ -11,7 +11,7 @@ from clamp_core.scene import Entity
 MAX_GAP = 0.085
 FINGER_HALF_WIDTH = 0.011
 _FINGER_THICKNESS = 0.008
-_TIP_BELOW_TOOL = 0.008
+TIP_BELOW_TOOL = 0.008
 _PALM_ABOVE_TOOL = 0.072
 _PALM_HALF_SIZE = (0.052, 0.036)
 _CLEARANCE = 0.003
@@ -30,7 +30,7 @@ def lowest_tool_height(
     along, across = map(np.abs, in_axes(obstacles, center, yaw))
     fingers = (along < gap / 2 + _FINGER_THICKNESS + _CLEARANCE) & (across < FINGER_HALF_WIDTH + _CLEARANCE)
     palm = (along < _PALM_HALF_SIZE[0] + _CLEARANCE) & (across < _PALM_HALF_SIZE[1] + _CLEARANCE)
-    under_fingers = np.max(obstacles[fingers, 2], initial=table_height) + _TIP_BELOW_TOOL
+    under_fingers = np.max(obstacles[fingers, 2], initial=table_height) + TIP_BELOW_TOOL
     return (
         float(max(under_fingers, np.max(obstacles[palm, 2], initial=-np.inf) - _PALM_ABOVE_TOOL)) + _CLEARANCE
     )

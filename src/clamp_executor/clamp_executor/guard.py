@@ -54,10 +54,12 @@ class GuardedArm:
         for pose, speed in self.checked(path, around):
             self._arm.move(pose, speed)
 
-    def checked(self, path: Sequence[Waypoint], around: Surroundings) -> list[tuple[ToolPose, float]]:
-        """The path as short moves, each with its speed."""
+    def checked(
+        self, path: Sequence[Waypoint], around: Surroundings, origin: ToolPose | None = None
+    ) -> list[tuple[ToolPose, float]]:
+        """The path as short moves, each with its speed. It begins at `origin`, or else where the arm is."""
         floor = self._floor(around)
-        poses = [self.pose(), *(waypoint.pose for waypoint in path)]
+        poses = [origin or self.pose(), *(waypoint.pose for waypoint in path)]
         for pose in poses[1:]:
             self._require_allowed(np.array(pose.position), floor)
             if not math.isfinite(pose.yaw):

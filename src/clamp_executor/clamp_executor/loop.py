@@ -3,55 +3,39 @@
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from dataclasses import replace
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
-from clamp_core.plan import PlanRequest, PlanResult, Source, Status, Step
+from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
-from clamp_core.scene import Scene
+from clamp_core.scene import FIXTURE_STATES, Scene
 from clamp_executor.approval import Approver
+from clamp_executor.outcome import Progress, TaskResult
 from clamp_executor.primitives import Primitives
+from clamp_executor.records.writing import Record, Records
+from clamp_executor.recovery import MAX_REPLANS, Recovery
 from clamp_executor.skills import Skill, skill_for
 
 log = logging.getLogger(__name__)
 
-
-@dataclass
-class TaskResult:
-    status: Literal["ok", "failed", "refused"] = "failed"
-    """`refused` means that nothing on the table was touched."""
-    message: str = ""
-    goal: tuple[str, ...] = ()
-    rules: tuple[str, ...] = ()
-    assumed: tuple[str, ...] = ()
-    """The parts of the goal that the last look could not confirm."""
-    steps: list[Step] = field(default_factory=list)
-    """Every step that was started."""
-    replans: int = 0
-    planner_status: Status = "ok"
-    """What the planner answered, if that is what ended the task."""
-
-
-class Progress(NamedTuple):
-    stage: Literal["looking", "planning", "waiting", "acting"]
-    task: TaskResult
-    remaining: tuple[Step, ...] = ()
-    """The current step, and those planned after it."""
+_NOTHING = "(and)"
 
 
 class Executor:
     """What the gripper holds, and what is hidden, is remembered from one task to the next."""
 
     def __init__(
-        self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = 4
+        self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = MAX_REPLANS
     ) -> None:
         self._robot = robot
         self._planner = planner
         self._skills = skills
         self._max_replans = max_replans
+        self._task, self._record = TaskResult(), Record(None)
         self.on_progress: Callable[[Progress], None] = lambda _: None
         self.approver: Approver | None = None
+        self.records: Records | None = None
 
     def run(
         self,
@@ -65,118 +49,179 @@ class Executor:
         Given `steps`, those are validated and run; with no goal as well, a surprise ends the task.
         Any error that is not a task's outcome, such as a cancel, stops the arm and is raised.
         """
-        task = TaskResult()
+        request = PlanRequest(instruction, goal, rules, skills_only=True)
+        self._record = record = self.records.begin(request) if self.records else Record(None)
+        self._task = task = TaskResult(record=record.folder)
+        self._robot.on_look = record.look
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
-            self.on_progress(Progress("looking", task))
-            request = PlanRequest(instruction, goal, rules, scene=self._robot.look(), skills_only=True)
-            self.on_progress(Progress("planning", task))
-            plan = self._planner.plan(request) if steps is None else self._planner.check(request, steps)
+            self._look()
+            plan, looking = self._found(request) if steps is None else (self._plan(request, steps), 0)
             task.goal, task.rules = plan.goal, plan.rules
-            self._pursue(task, instruction, plan)
+            try:
+                last = self._pursue(_settled(request, plan), plan)
+            finally:
+                task.status = "failed" if task.steps[looking:] else "refused"
+            self._conclude(last)
         except (ExecutionError, RefusalError) as error:
-            task.status, task.message = "failed" if task.steps else "refused", _sentence(str(error))
+            task.status = task.status if task.steps else "refused"
+            task.message = _sentence(str(error))
         except BaseException as error:
             # Moves block, so the arm is at rest when a request turns out to be malformed.
             if type(error) is not InputError:
                 self._robot.stop()
+            record.end(replace(task, status="failed", message=str(error) or "Interrupted."))
             raise
+        record.end(task)
         return task
 
     def forget(self) -> None:
         """After a reset of the arm."""
         self._robot.forget()
 
-    def _pursue(self, task: TaskResult, instruction: str, plan: PlanResult) -> None:
-        surprise, approved = "", set[str]()
+    def _found(self, request: PlanRequest) -> tuple[PlanResult, int]:
+        """The first plan, after opening whatever may hide a thing asked for; and the steps that this took."""
+        plan = first = self._plan(request)
+        for place in first.look_inside:
+            search = replace(_settled(request, first), goal=place)
+            if plan.look_inside and (way := self._plan(search)).status == "ok":
+                log.info("%s Looking inside: %s", plan.message, place)
+                self._pursue(search, way)
+                plan = self._plan(request)
+        if plan.status != "ok" and self._task.steps:
+            tidying = replace(_settled(request, first), goal=_NOTHING)
+            with suppress(RefusalError):
+                self._pursue(tidying, self._plan(tidying))
+            plan = replace(plan, message=f"{plan.message} I have also looked inside what I may open.")
+        return plan, len(self._task.steps)
+
+    def _pursue(self, request: PlanRequest, plan: PlanResult, recovery: Recovery | None = None) -> PlanResult:
+        """Until the request's goal holds in a look, of which the last answer tells."""
+        task, recovery, approved = self._task, recovery or Recovery(self._max_replans), set[str]()
         while plan.status == "ok" and plan.steps:
-            if task.steps or surprise:
-                if task.replans == self._max_replans:
-                    raise ExecutionError(f"gave up after {task.replans} replans: {surprise}")
-                task.replans += 1
-            log.info("Goal: %s\nPlan: %s", " ".join(task.goal), " ".join(map(str, plan.steps)))
-            if task.rules:
-                log.info("Rules: %s", " ".join(task.rules))
-            self._check(plan.steps)
-            surprise = self._await_approval(task, plan, approved)
-            for index, step in enumerate(() if surprise else plan.steps):
-                task.steps.append(step)
-                self.on_progress(Progress("acting", task, plan.steps[index:]))
-                succeeded, surprise = self._attempt(step)
-                task.steps[-1] = replace(step, failed=not succeeded)
+            log.info("Goal: %s\nPlan: %s", " ".join(plan.goal), " ".join(map(str, plan.steps)))
+            if plan.rules:
+                log.info("Rules: %s", " ".join(plan.rules))
+            hopeless = self._objection(plan.steps, recovery)
+            surprise = hopeless or self._await_approval(plan, approved) or self._follow(plan.steps, recovery)
+            if not request.goal:
                 if surprise:
-                    log.info("Not as planned: %s", surprise)
-                    break
-            if not task.goal:
-                if surprise:
-                    raise ExecutionError(f"{surprise}, and there is no goal to replan for")
+                    raise ExecutionError(surprise + ", and there is no goal to replan for" * (not hopeless))
                 break
-            self.on_progress(Progress("planning", task))
-            plan = self._replan(task, instruction)
+            plan = self._replan(request, recovery, surprise)
+            if plan.status == "no_plan" and recovery.reason and recovery.may_defer and not hopeless:
+                plan = self._after_the_rest(request, plan, recovery)
+            if plan.status == "ok" and plan.steps:
+                recovery.allow_replan(surprise or "the goal does not hold")
+                task.replans += 1
+        if plan.status == "no_plan" and recovery.reason:
+            raise ExecutionError(recovery.reason)
         if plan.status != "ok":
             task.planner_status = plan.status
             raise RefusalError(plan.message)
-        scene = self._robot.scene
+        return plan
+
+    def _after_the_rest(self, request: PlanRequest, stuck: PlanResult, recovery: Recovery) -> PlanResult:
+        """Doing the other parts of the goal first may make room for the step that keeps failing."""
+        recovery.may_defer, reason = False, recovery.reason
+        rest = replace(request, goal=" ".join(part for part in stuck.goal if part not in stuck.unreachable))
+        plan = self._replan(rest, recovery, reason) if rest.goal else stuck
+        if plan.status != "ok" or not any(_words(rest.goal) & set(step.arguments) for step in plan.steps):
+            return stuck
+        self._pursue(rest, plan, recovery)
+        recovery.forgive()
+        return self._replan(request, recovery, "the rest is done, so what failed is tried once more")
+
+    def _conclude(self, plan: PlanResult) -> None:
+        task, scene = self._task, self._robot.scene
         hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
         task.assumed = tuple(part for part in task.goal if part in plan.assumed or hidden & _words(part))
         task.status = "ok"
-        task.message = (
-            "Every step is done."
-            if not task.goal
-            else "The goal is reached."
-            if task.steps
-            else "The goal already holds."
-        )
+        reached = "The goal is reached." if task.steps else "The goal already holds."
+        task.message = reached if task.goal else "Every step is done."
         if task.assumed:
             task.message += f" Assumed, since the camera cannot confirm it: {' '.join(task.assumed)}."
 
-    def _await_approval(self, task: TaskResult, plan: PlanResult, approved: set[str]) -> str:
+    def _objection(self, steps: Sequence[Step], recovery: Recovery) -> str:
+        """Why a step is hopeless, if one is. It is then left out of later plans."""
+        for step, (skill, arguments) in zip(steps, list(map(self._skill, steps)), strict=True):
+            try:
+                if skill.check:
+                    skill.check(self._robot, *arguments)
+            except ExecutionError as error:
+                recovery.ban(step, str(error))
+                return str(error)
+        return ""
+
+    def _await_approval(self, plan: PlanResult, approved: set[str]) -> str:
         """Asks unless all that the plan handles is approved already. Says what has changed meanwhile."""
         handled = {"", *(name for step in plan.steps for name in step.arguments)}
         if self.approver is None or handled <= approved:
             return ""
-        self.on_progress(Progress("waiting", task))
+        self.on_progress(Progress("waiting", self._task))
         self.approver(plan)
+        self._record.approval()
         approved |= handled
-        self.on_progress(Progress("looking", task))
-        before, after = self._robot.scene, self._robot.look()
-        return (
-            "" if set(before.relations) == set(after.relations) else "the table changed while the plan waited"
-        )
+        before, after = self._robot.scene, self._look()
+        return "" if before.facts == after.facts else "the table changed while the plan waited"
+
+    def _follow(self, steps: tuple[Step, ...], recovery: Recovery) -> str:
+        """Up to the first thing that is not as expected, which it returns."""
+        for index, step in enumerate(steps):
+            self._task.steps.append(step)
+            self.on_progress(Progress("acting", self._task, steps[index:]))
+            succeeded, surprise = self._attempt(step)
+            self._task.steps[-1] = replace(step, failed=not succeeded)
+            self._record.outcome(self._task.steps[-1], surprise)
+            if succeeded:
+                recovery.succeeded(step, len(steps) - index)
+            else:
+                recovery.failed(step, surprise)
+            if surprise:
+                log.info("Not as planned: %s", surprise)
+                return surprise
+        return ""
 
     def _attempt(self, step: Step) -> tuple[bool, str]:
         """Whether the step had its effects, and what is not as expected, if anything."""
         log.info("Doing %s", step)
         before, fault = self._robot.scene, ""
+        skill, arguments = self._skill(step)
         try:
-            self._check([step])
-            skill, arguments = self._skill(step)
-            skill.run(self._robot, *arguments)
+            with self._record.step(step):
+                if skill.check:
+                    skill.check(self._robot, *arguments)
+                skill.run(self._robot, *arguments)
         except ExecutionError as error:
             fault = str(error)
         after = self._robot.look()
-        effects = set(step.expected) - set(before.relations)
-        return not fault and effects <= set(after.relations), fault or _difference(step, before, after)
+        effects = set(step.expected) - before.facts
+        return not fault and effects <= after.facts, fault or _difference(step, before, after)
 
-    def _replan(self, task: TaskResult, instruction: str) -> PlanResult:
-        goal, rules = " ".join(task.goal), Source("\n".join(task.rules), "rules")
-        request = PlanRequest(
-            instruction, goal, rules, scene=self._robot.scene, history=tuple(task.steps), skills_only=True
-        )
+    def _look(self) -> Scene:
+        self.on_progress(Progress("looking", self._task))
+        return self._robot.look()
+
+    def _plan(self, request: PlanRequest, steps: Sequence[Step] | None = None, why: str = "") -> PlanResult:
+        self.on_progress(Progress("planning", self._task))
+        request = replace(request, scene=self._robot.scene, history=tuple(self._task.steps))
+        plan = self._planner.plan(request) if steps is None else self._planner.check(request, steps)
+        self._record.plan(request, plan, why)
+        return plan
+
+    def _replan(self, request: PlanRequest, recovery: Recovery, why: str) -> PlanResult:
+        named = self._robot.ever_seen & _words(request.goal + (request.rules.text if request.rules else ""))
+        # One look may simply have missed it.
+        if named - set(self._robot.get_obj_names()):
+            self._look()
+        present = self._robot.get_obj_names()
         try:
-            return self._planner.plan(request)
+            return self._plan(replace(request, banned=recovery.banned(present)), why=why)
         except InputError as error:
-            lost = self._robot.ever_seen & _words(goal + rules.text) - set(self._robot.get_obj_names())
+            lost = ", ".join(sorted(named.difference(present)))
             raise ExecutionError(
-                f"lost sight of {', '.join(sorted(lost))}"
-                if lost
-                else f"the scene no longer fits the {error}"
+                f"lost sight of {lost}" if lost else f"the scene no longer fits the {error}"
             ) from error
-
-    def _check(self, steps: Sequence[Step]) -> None:
-        for skill, arguments in map(self._skill, steps):
-            if skill.check:
-                skill.check(self._robot, *arguments)
 
     def _skill(self, step: Step) -> tuple[Skill, tuple[str, ...]]:
         if step.skill is None:
@@ -186,16 +231,19 @@ class Executor:
         return skill_for(step.action, step.skill, self._skills), step.skill.arguments
 
 
+def _settled(request: PlanRequest, plan: PlanResult) -> PlanRequest:
+    return replace(request, goal=" ".join(plan.goal), rules=Source("\n".join(plan.rules), "rules"))
+
+
 def _difference(step: Step, before: Scene, after: Scene) -> str:
-    seen = {relation.subject: relation for relation in after.relations}
+    seen = {(r.subject, r in after.states): r for r in after.facts if r.kind != "blocks"}
     notes = [
-        f"expected {relation}, but saw {seen.get(relation.subject, f'no {relation.subject}')}"
-        for relation in step.expected
-        if relation not in after.relations
+        f"expected {r}, but saw {seen.get((r.subject, r.kind in FIXTURE_STATES), f'no {r.subject}')}"
+        for r in step.expected
+        if r not in after.facts
     ]
-    return "; ".join(
-        notes + [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)]
-    )
+    notes += [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)]
+    return "; ".join(notes + [str(r) for r in after.states if r.kind == "blocks" and r not in before.states])
 
 
 def _words(formula: str) -> set[str]:

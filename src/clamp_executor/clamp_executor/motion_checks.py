@@ -33,12 +33,19 @@ def require_graspable(entity: Entity) -> None:
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
     # Being called a mug is not enough: it may be upside down.
-    if container.kind != "container" or container.opening is None:
+    if container.kind not in ("container", "fixture") or container.opening is None:
         raise ExecutionError(f"{container.name} shows no hollow that opens upward")
     mouth = 2 * (container.opening.radius - _WALL)
     if entity.extent[0] > mouth:
         raise ExecutionError(
             f"{entity.name} ({_cm(entity.extent[0])}) does not fit in {container.name} ({_cm(mouth)})"
+        )
+
+
+def require_low_enough(entity: Entity, container: str, height: float) -> None:
+    if entity.extent[2] > height:
+        raise ExecutionError(
+            f"{entity.name} is {_cm(entity.extent[2])} tall, and {container} closes over {_cm(height)}"
         )
 
 

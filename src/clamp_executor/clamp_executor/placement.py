@@ -10,6 +10,7 @@ import numpy as np
 from clamp_core.arrays import Floats, vector3
 from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
+from clamp_core.fixtures import Volume, turned
 from clamp_core.protocols import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points
@@ -21,6 +22,7 @@ _MAX_HEAP = 0.035
 _ROOM = 0.006
 _TABLE_ROOM = 0.035
 _TABLE_GRID = 0.03
+_FIXTURE_GRID, _WALL_ROOM = 0.014, 0.008
 _EDGE = 0.1
 _COMFORTABLE_REACH = (0.32, 0.6)
 
@@ -54,22 +56,47 @@ def place_on_entity(load: Load, base: Entity, scene: Scene, inside: bool) -> Pla
     # What the base itself stands on or in is under it, not in the way.
     beneath = {relation.target for relation in scene.relations if relation.subject == base.name}
     ground = [entity for entity in scene.entities if entity.name in {base.name, *beneath}]
-    floor = base.opening.floor if base.opening and base.kind != "object" else base.top
-    site = _Site(load, scene, ground, floor, _ROOM, rim=base.top if inside else None)
+    floor = base.opening.floor if base.opening and base.kind in ("container", "surface") else base.top
+    # A container takes a pile, up to a little over its rim.
+    site = _Site(load, scene, ground, floor, _ROOM, base.top + _MAX_HEAP if inside else None)
     return site.best(_spots_on(base, load.entity), f"{'in' if inside else 'on'} {base.name}")
+
+
+def place_in_fixture(load: Load, base: Entity, inside: Volume, scene: Scene) -> Placement:
+    """Low enough for it to close. Against the walls leaves most room, and the far one hides least."""
+    room = np.maximum(np.array(inside.size[:2]) / 2 - load.entity.extent[0] / 2 - _WALL_ROOM, 0)
+    xs, ys = (np.linspace(-half, half, 1 + 2 * math.ceil(half / _FIXTURE_GRID)) for half in room)
+    grid = turned(np.array(list(product(xs, ys, [0]))), inside.yaw) + inside.center
+    spots = [
+        _Spot(
+            point[:2],
+            -0.3 * math.dist(point[:2], scene.camera_pose[:2, 3]) - 0.5 * math.dist(point, inside.center),
+        )
+        for point in grid[inside.depth_of(grid) >= min(inside.size[:2]) / 2 - room.min() - 1e-6]
+    ]
+    highest_pile = inside.top - load.entity.extent[2]
+    site = _Site(load, scene, [base], inside.bottom, _ROOM, highest_pile)
+    return site.best(spots, f"in {base.name}")
 
 
 def place_on_table(load: Load, scene: Scene, workspace: Workspace, xy: Floats | None = None) -> Placement:
     """At `xy`, or wherever there is the most room."""
-    site = _Site(load, scene, [], scene.table_height, _TABLE_ROOM if xy is None else _ROOM, rim=None)
-    return site.best(_free_spots(workspace, site.clutter) if xy is None else [_Spot(xy, 0)], "on the table")
+    site = _Site(load, scene, [], scene.table_height, _TABLE_ROOM if xy is None else _ROOM, None)
+    spots = _free_spots(workspace, site.clutter, load.entity.extent[0] / 2) if xy is None else [_Spot(xy, 0)]
+    return site.best(spots, "on the table")
 
 
 class _Site:
     """A place to put the load: what it may rest on, and what it must keep clear of."""
 
     def __init__(
-        self, load: Load, scene: Scene, ground: list[Entity], floor: float, room: float, rim: float | None
+        self,
+        load: Load,
+        scene: Scene,
+        ground: list[Entity],
+        floor: float,
+        room: float,
+        highest_pile: float | None,
     ) -> None:
         carried = {load.entity.name} | {r.subject for r in scene.relations if r.target == load.entity.name}
         self.clutter = obstacle_points(
@@ -81,7 +108,7 @@ class _Site:
         self._table_height = scene.table_height
         self._floor = floor
         self._room = room
-        self._rim = rim
+        self._highest_pile = highest_pile
 
     def best(self, spots: list[_Spot], where: str) -> Placement:
         """The release with the shortest fall, give or take the spots' own costs."""
@@ -107,49 +134,48 @@ class _Site:
             np.array(pose.position), pose.yaw, load.release_gap, self._obstacles, self._table_height
         )
         bottom = max(pose.position[2], clear) - load.hang
-        if self._rim is not None:
-            # A container takes a pile, up to a little over its rim.
-            return bottom if piled < self._rim + _MAX_HEAP else None
+        if self._highest_pile is not None:
+            return bottom if piled < self._highest_pile else None
         return bottom if piled < rest and bottom - rest < _MAX_DROP_ON else None
 
 
 def moved(entity: Entity, base_center: Floats, turn: float = 0.0) -> Entity:
     """The entity, turned about z, with the middle of its underside at `base_center`."""
     origin = np.array([*entity.position[:2], entity.bottom])
-    rotation = _rotation(turn)
     opening = entity.opening
     if opening:
-        x, y, floor = rotation @ (np.array([*opening.center, opening.floor]) - origin) + base_center
+        x, y, floor = turned(np.array([*opening.center, opening.floor]) - origin, turn) + base_center
         opening = replace(opening, center=(float(x), float(y)), floor=float(floor))
     return replace(
         entity,
         position=vector3(base_center + np.array([0, 0, entity.extent[2] / 2])),
         yaw=entity.yaw + turn,
         opening=opening,
-        points=(entity.points - origin) @ rotation.T + base_center,
+        points=turned(entity.points - origin, turn) + base_center,
     )
 
 
 def _spots_on(base: Entity, entity: Entity) -> list[_Spot]:
     """Off-centre is preferred where it costs no height, which leaves room for the next thing."""
-    if base.opening is None or base.kind == "object":
+    if base.opening is None or base.kind in ("object", "fixture"):
         return [_Spot(np.array(base.position[:2]), 0)]
     center = np.array(base.opening.center)
     spots = [_Spot(center, _DROP + 0.001)]
     for offset in np.arange(0.012, base.opening.radius - entity.extent[0] / 2 - 2 * _ROOM, 0.012):
         for angle in np.radians(np.arange(0, 360, 30)):
             xy = center + offset * np.array([math.cos(angle), math.sin(angle)])
-            spots.append(_Spot(xy, 0.1 * abs(float(offset) - 0.04)))
+            spots.append(_Spot(xy, 0.1 * abs(float(offset) - max(0.04, base.opening.radius - 0.05))))
     return spots
 
 
-def _free_spots(workspace: Workspace, clutter: Floats) -> list[_Spot]:
+def _free_spots(workspace: Workspace, clutter: Floats, radius: float) -> list[_Spot]:
     """The roomiest, which are also those that the camera can see."""
     xs, ys = (np.arange(workspace.low[i] + _EDGE, workspace.high[i] - _EDGE, _TABLE_GRID) for i in (0, 1))
     spots = [
         _Spot(xy, -float(np.min(np.linalg.norm(clutter[::10, :2] - xy, axis=1), initial=0.15)))
         for xy in map(np.array, product(xs, ys))
         if _COMFORTABLE_REACH[0] < np.linalg.norm(xy) < _COMFORTABLE_REACH[1]
+        and not any(fixture.sweeps(np.array([*xy, 0]), radius + _ROOM) for _, fixture in workspace.fixtures)
     ]
     return sorted(spots, key=lambda spot: spot.cost)[:30]
 
@@ -157,19 +183,14 @@ def _free_spots(workspace: Workspace, clutter: Floats) -> list[_Spot]:
 def _highest_under(entity: Entity, spot: Floats, turn: float, points: Floats, margin: float) -> float:
     along, across = in_axes(points, spot, entity.yaw + turn)
     # A rounded box: between a block's corners and a fruit's curve.
-    reach = (along / max(_DROP, entity.extent[0] / 2 + margin)) ** 4 + (
-        across / max(_DROP, entity.extent[1] / 2 + margin)
-    ) ** 4
+    reach = np.square(np.square(along / max(_DROP, entity.extent[0] / 2 + margin))) + np.square(
+        np.square(across / max(_DROP, entity.extent[1] / 2 + margin))
+    )
     return float(np.max(points[reach < 1, 2], initial=-np.inf))
 
 
 def _tool_pose(load: Load, spot: Floats, turn: float, bottom: float) -> ToolPose:
-    offset = _rotation(turn) @ (np.array(load.pose.position) - load.entity.position)
+    offset = turned(np.array(load.pose.position) - load.entity.position, turn)
     return ToolPose(
         (float(spot[0] + offset[0]), float(spot[1] + offset[1]), bottom + load.hang), load.pose.yaw + turn
     )
-
-
-def _rotation(turn: float) -> Floats:
-    cos, sin = math.cos(turn), math.sin(turn)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

@@ -3,6 +3,7 @@
 string OBJECT="object"
 string CONTAINER="container"  # Shows a hollow that opens upward
 string SURFACE="surface"  # Wide and flat
+string FIXTURE="fixture"  # Taught, with a lid, a drawer or a door
 
 string name  # Unique, stable from look to look, and a valid PDDL name: red_apple
 string label  # What it is: apple

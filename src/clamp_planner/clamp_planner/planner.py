@@ -14,7 +14,7 @@ from clamp_core.plan import PlanRequest, PlanResult, PlanStats, Step
 from clamp_planner.decode.session import Session
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.explain.no_plan import reason_for
-from clamp_planner.goal.reader import GoalReader
+from clamp_planner.goal.reader import GoalReader, MaybeHiddenError
 from clamp_planner.guide.alphabet import mention_order
 from clamp_planner.guide.samples import Samples
 from clamp_planner.guide.trained import TrainedGuide
@@ -106,10 +106,13 @@ class ConstrainedPlanner:
                 if warn and request.instruction and not request.goal and situation.problem.goal is not None:
                     log.warning("The goal is the problem's :goal. Remove that to have the instruction read.")
                 self._settle_goal(situation)
+                situation.restore()
                 result = situation.understood
                 session = self._solved(situation)
                 return session if isinstance(session, PlanResult) else finish(situation, session)
         except RefusalError as refusal:
+            if isinstance(refusal, MaybeHiddenError):
+                result = situation.where_to_look(refusal.rules)
             unused = f" Seen, but given no type by the binding: {', '.join(result.untyped)}."
             return replace(result, message=f"{refusal}{unused if result.untyped else ''}")
         except DeadlineError as error:

@@ -14,11 +14,12 @@ from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.goal.goal import Goal
 from clamp_planner.history import Facts, tracked_so_far
 from clamp_planner.models.protocol import Prompt
-from clamp_planner.pddl.model import TRUE, And, Domain, Rule, conjuncts
+from clamp_planner.pddl.model import TRUE, And, Atom, Domain, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.task.bans import Bans, read_bans
 from clamp_planner.task.from_scene import BoundScene
+from clamp_planner.task.restore import facts_to_restore
 from clamp_planner.task.unobserved import require_sources_for_plan, require_sources_for_proof
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Situation:
             self.problem = read_problem(request.problem, domain)
         else:
             raise InputError("There is nothing to plan in. Give a problem or a scene.")
+        self._restored: tuple[Atom, ...] = ()
         objects = self.problem.objects
         if request.goal:
             self.problem = replace(
@@ -55,6 +57,23 @@ class Situation:
         self._add(goal.rules)
         vars(self).pop("understood", None)
 
+    def restore(self) -> None:
+        """Adds to the problem's goal. One that is given in PDDL alone is solved as it is written."""
+        request, problem = self.request, self.problem
+        if self._binding and (request.scene or request.instruction):
+            self._restored = facts_to_restore(self._domain, problem, request.history, self._binding.restore)
+        if self._restored:
+            self.problem = replace(problem, goal=And((*conjuncts(problem.goal or TRUE), *self._restored)))
+            vars(self).pop("understood", None)
+
+    def where_to_look(self, rules: Sequence[Rule]) -> PlanResult:
+        """For a refusal: what could be opened, and the rules that hold meanwhile."""
+        if not (openings := self._bound.openings() if self._bound else ()):
+            return self.understood
+        self._add(rules)
+        vars(self).pop("understood", None)
+        return replace(self.understood, look_inside=openings)
+
     @property
     def prompt(self) -> Prompt:
         request = self.request
@@ -64,7 +83,8 @@ class Situation:
     @cached_property
     def understood(self) -> PlanResult:
         """What any answer says of the request."""
-        bound, parts = self._bound, conjuncts(self.problem.goal or TRUE)
+        bound = self._bound
+        parts = [part for part in conjuncts(self.problem.goal or TRUE) if part not in self._restored]
         return PlanResult(
             "refused",
             "",

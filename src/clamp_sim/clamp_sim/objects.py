@@ -54,7 +54,7 @@ def apple(color: str = "red") -> Thing:
     peel = mottled([ripe, ripe, ripe, ripe, blush], blush, grain=(10, 7), amount=0.22)
     stalk = tube(_millimetres(smooth([(0, 0, 52), (1, 0, 66), (5, 0, 76)], 6)), 0.0017, (0, 1, 0))
     leaf = {"type": "ellipsoid", "size": "0.013 0.0065 0.001", "pos": "-0.011 0 0.069", "euler": "0 0.35 0"}
-    skins = [Skin(lathe(_outline(outline)), peel, 0.7), Skin(stalk, _STALK), Skin(leaf, _LEAF)]
+    skins = [Skin(lathe(outline_of(outline)), peel, 0.7), Skin(stalk, _STALK), Skin(leaf, _LEAF)]
     return Thing("apple", skins, [_ball(0.032)], 0.13, 0.034)
 
 
@@ -95,6 +95,26 @@ def banana() -> Thing:
     return Thing("banana", [Skin(tube(path, girth / 1000, (0, 0, 1), 0.05), peel, 0.15)], solids, 0.11, 0.08)
 
 
+def donut() -> Thing:
+    angles = np.linspace(-np.pi / 2, 1.5 * np.pi, 17)
+    ring = lathe(list(zip(0.022 + 0.0125 * np.cos(angles), 0.0135 * (1 + np.sin(angles)), strict=True)))
+    dough: Rgb = (0.85, 0.6, 0.28)
+    icing: Rgb = (0.97, 0.52, 0.68)
+    skins, rng = (
+        [Skin(ring, mottled([*[dough] * 4, *[icing] * 6, *[dough] * 3], dough, (2, 2), 0.1))],
+        np.random.default_rng(0),
+    )
+    for index, around in enumerate(np.linspace(0, 2 * np.pi, 26, endpoint=False)):
+        over = rng.uniform(0.9, 2.1)
+        radius, height = 0.022 + 0.0125 * np.cos(over), 0.0135 * (1 + np.sin(over))
+        place = numbers([radius * np.cos(around), radius * np.sin(around), height])
+        sprinkle = {"type": "box", "size": "0.0025 0.0008 0.0008", "pos": place, "euler": f"0 0 {3 * index}"}
+        skins.append(Skin(sprinkle, PAINTS[("white", "yellow", "blue")[index % 3]]))
+    return Thing(
+        "donut", skins, [{"type": "cylinder", "size": "0.033 0.013", "pos": "0 0 0.013"}], 0.05, 0.036
+    )
+
+
 def block(color: str) -> Thing:
     cube = {"type": "box", "size": "0.0225 0.0225 0.0225", "pos": "0 0 0.0225"}
     grain = mottled([PAINTS[color]] * 2, (0.12, 0.08, 0.04), grain=(0.8, 10), amount=0.16)
@@ -104,9 +124,17 @@ def block(color: str) -> Thing:
 def bowl(color: str) -> Thing:
     outside = [(0, 0), (45, 0), (50, 3), (70, 18), (85, 40), (92, 60)]
     inside = [(90, 62), (87, 60), (80, 41), (66, 22), (46, 8), (25, 6), (0, 6)]
-    solids = _vessel([(47, 5), (68, 20), (82, 40), (89.5, 61)], floor=6)
-    skins = [Skin(lathe(_outline(outside + inside)), PAINTS[color], 0.6)]
+    solids = vessel([(47, 5), (68, 20), (82, 40), (89.5, 61)], floor=6)
+    skins = [Skin(lathe(outline_of(outside + inside)), PAINTS[color], 0.6)]
     return Thing("bowl", skins, solids, 0.22, 0.093, rim=(0.087, 0.062))
+
+
+def large_bowl(color: str) -> Thing:
+    outside = [(0, 0), (50, 0), (105, 0), (116, 6), (126, 30), (132, 54)]
+    inside = [(130, 56), (127, 54), (121, 30), (112, 11), (102, 6), (50, 6), (0, 6)]
+    skins = [Skin(lathe(outline_of(outside + inside)), PAINTS[color], 0.6)]
+    solids = vessel([(112, 5), (129.5, 55)], floor=6, staves=24)
+    return Thing("bowl", skins, solids, 0.6, 0.133, rim=(0.127, 0.056))
 
 
 def mug(color: str) -> Thing:
@@ -117,27 +145,27 @@ def mug(color: str) -> Thing:
     )
     skins = [
         Skin(mesh, PAINTS[color], 0.6)
-        for mesh in (lathe(_outline(outside + inside)), tube(grip, 0.0055, (0, 1, 0)))
+        for mesh in (lathe(outline_of(outside + inside)), tube(grip, 0.0055, (0, 1, 0)))
     ]
     handle = [
         {"type": "capsule", "fromto": numbers([*a, *b]), "size": "0.005"} for a, b in pairwise(grip[2::4])
     ]
-    return Thing("mug", skins, _vessel([(42, 3), (42, 85)], floor=6) + handle, 0.25, 0.075, rim=(0.04, 0.085))
+    return Thing("mug", skins, vessel([(42, 3), (42, 85)], floor=6) + handle, 0.25, 0.075, rim=(0.04, 0.085))
 
 
 def plate(color: str = "white") -> Thing:
     outline = [(0, 0), (62, 0), (76, 8), (96, 16), (96, 18), (86, 16), (74, 13), (66, 8), (35, 7), (0, 7)]
     glaze = [PAINTS[color]] * 19
     glaze[10] = PAINTS["blue" if color == "white" else "white"]
-    skins = [Skin(lathe(_outline(outline)), mottled(glaze, PAINTS[color], (1, 1), 0), 0.4)]
-    return Thing("plate", skins, _vessel([(64, 5), (76, 11), (96, 16)], floor=7), 0.3, 0.097)
+    skins = [Skin(lathe(outline_of(outline)), mottled(glaze, PAINTS[color], (1, 1), 0), 0.4)]
+    return Thing("plate", skins, vessel([(64, 5), (76, 11), (96, 16)], floor=7), 0.3, 0.097)
 
 
 def _millimetres(values: Floats) -> Floats:
     return values / 1000
 
 
-def _outline(millimetres: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+def outline_of(millimetres: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     return [(radius / 1000, height / 1000) for radius, height in millimetres]
 
 
@@ -145,9 +173,9 @@ def _ball(radius: float) -> Geom:
     return {"type": "sphere", "size": str(radius), "pos": f"0 0 {radius}"}
 
 
-def _vessel(wall: Sequence[tuple[float, float]], floor: float, staves: int = 16) -> list[Geom]:
+def vessel(wall: Sequence[tuple[float, float]], floor: float, staves: int = 16) -> list[Geom]:
     """A disc and rings of thin boxes, since MuJoCo collides only convex shapes. In millimetres."""
-    outline = _outline(wall)
+    outline = outline_of(wall)
     solids = [{"type": "cylinder", "fromto": f"0 0 0 0 0 {floor / 1000}", "size": str(outline[0][0])}]
     for (r0, z0), (r1, z1) in pairwise(outline):
         for angle in np.linspace(0, 2 * np.pi, staves, endpoint=False):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from clamp_sim.engine import load_mujoco
-from clamp_sim.mjcf import Placement, compile_model
+from clamp_sim.mjcf import Fitting, Placement, compile_model
 
 TICK = 0.02
 """Seconds between control updates."""
@@ -13,10 +13,11 @@ _FOLDED_ASIDE = (-1.5, -0.3, 0.0, 1.0, 0.0, 1.3, 0.0)
 
 
 class World:
-    def __init__(self, placements: Sequence[Placement]) -> None:
+    def __init__(self, placements: Sequence[Placement], fittings: Sequence[Fitting] = ()) -> None:
         self._mujoco = load_mujoco()
         self.things = {placed.name: placed.thing for placed in placements}
-        self.model = compile_model(placements)
+        self.fittings = {fitting.name: fitting for fitting in fittings}
+        self.model = compile_model(placements, fittings)
         self.data = self._mujoco.MjData(self.model)
         self.on_tick: list[Callable[[], None]] = []
         self.data.qpos[:ARM_JOINTS] = self.data.ctrl[:ARM_JOINTS] = _FOLDED_ASIDE
@@ -30,3 +31,12 @@ class World:
     def wait(self, seconds: float) -> None:
         for _ in range(round(seconds / TICK)):
             self.tick()
+
+    def set_down(self, name: str, x: float, y: float, z: float = 0.002) -> None:
+        """As someone's hand would."""
+        self.data.joint(name).qpos[:] = [x, y, z, 1, 0, 0, 0]
+        self.data.joint(name).qvel[:] = 0
+        self.wait(0.4)
+
+    def take_away(self, name: str) -> None:
+        self.set_down(name, 2.0, 2.0, -0.74)

@@ -100,6 +100,11 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening)
 
 
+def box_of(mask: Mask) -> tuple[int, int, int, int]:
+    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
+
+
 def _own_points(mask: Mask, tabletop: Tabletop) -> Floats:
     """Without the fringe of the mask, where the depth often belongs to a neighbour."""
     if not mask.any():

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from clamp_core.arrays import Floats, Mask
+from clamp_core.arrays import Floats, Mask, thinned
 from clamp_core.config import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.table import Tabletop
@@ -52,8 +52,7 @@ def find_obstacles(
         clouds += [
             _column_over(rays[holes == n], tabletop, workspace or Workspace()) for n in range(1, count + 1)
         ]
-    cloud = np.concatenate(clouds).astype(float)
-    return np.asarray(cloud[np.unique(np.floor(cloud / _SPACING), axis=0, return_index=True)[1]])
+    return thinned(np.concatenate(clouds).astype(float), _SPACING)
 
 
 def _solid(mask: Mask, cells: float) -> Mask:

@@ -27,6 +27,7 @@ def draw_overlay(scene: Scene, masks: Mapping[str, Mask]) -> Image.Image:
     draw = ImageDraw.Draw(picture)
     font = ImageFont.load_default(max(12, picture.height // 36))
     captions = {r.subject: r.subject if r.target == TABLE else str(r) for r in scene.relations}
+    captions |= {r.subject: f"{r.subject} ({r.kind})" for r in scene.states if not r.target}
     taken: list[tuple[float, float, float, float]] = []
     for entity, ink in zip(scene.entities, inks, strict=True):
         text = captions[entity.name]

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 
-import numpy as np
 from PIL import Image
 
 from clamp_core.arrays import Mask
@@ -12,7 +11,8 @@ from clamp_core.frame import Frame
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
-from perception_bridge.lift import lift
+from perception_bridge.fixture_entities import fixture_entity, states_of, support_among
+from perception_bridge.lift import box_of, lift
 from perception_bridge.obstacles import find_obstacles
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.relations import Support, supports
@@ -27,7 +27,7 @@ class CameraPerceiver:
         self._source = source
         self._detector = detector
         self._workspace = workspace
-        self._tracker = Tracker()
+        self._tracker = Tracker([name for name, _ in (workspace or Workspace()).fixtures])
         self._masks: dict[str, Mask] = {}
         self._scene = Scene((), ())
         self.frame: Frame | None = None
@@ -38,9 +38,11 @@ class CameraPerceiver:
         self.frame = frame = self._source.read()
         tabletop = find_tabletop(frame, self._workspace)
         # Left to right, which is the order in which twins are numbered.
-        detections = sorted(self._detector.find(frame), key=lambda detection: _box(detection.mask))
+        detections = sorted(self._detector.find(frame), key=lambda detection: box_of(detection.mask))
         placed = [(d, shape) for d in detections if (shape := lift(d.mask, tabletop))]
         bases = supports([shape for _, shape in placed], tabletop.table_height)
+        fixtures = tabletop.fixtures
+        bases = [support_among(fixtures, shape, base) for (_, shape), base in zip(placed, bases, strict=True)]
         sightings = [
             Sighting(shape, typical_color(frame.color, d.mask), base.kind == "in", d.describe)
             for (d, shape), base in zip(placed, bases, strict=True)
@@ -48,17 +50,23 @@ class CameraPerceiver:
         tracks = self._tracker.update(sightings)
         self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
         rests = list(zip(tracks, bases, strict=True))
+        entities = [_entity(track, self._masks[track.name], support, phrases) for track, support in rests]
+        relations = [
+            Relation(s.kind, t.name, s.ground if s.shape is None else tracks[s.shape].name) for t, s in rests
+        ]
+        states = tuple(states_of(fixtures, entities, relations))
+        self._masks |= {seen.name: seen.mask for seen in fixtures}
+        entities += [fixture_entity(seen, frame.color, phrases) for seen in fixtures]
+        known = [entity.points for entity in entities]
         self._scene = Scene(
-            tuple(_entity(track, self._masks[track.name], support, phrases) for track, support in rests),
-            tuple(
-                Relation(s.kind, t.name, TABLE if s.shape is None else tracks[s.shape].name) for t, s in rests
-            ),
+            tuple(entities),
+            (*relations, *(Relation("on", seen.name, TABLE) for seen in fixtures)),
             tabletop.table_height,
             tabletop.camera_pose,
             frame.color,
-            find_obstacles(
-                frame, tabletop, [*self._masks.values()], [s.points for _, s in placed], self._workspace
-            ),
+            find_obstacles(frame, tabletop, [*self._masks.values()], known, self._workspace),
+            states,
+            frame,
         )
         return self._scene
 
@@ -74,7 +82,7 @@ def _entity(track: Track, mask: Mask, support: Support, phrases: Sequence[str]) 
         label=track.description.label,
         color=track.color,
         kind=shape.kind,
-        box=_box(mask),
+        box=box_of(mask),
         position=(float(shape.center[0]), float(shape.center[1]), (support.height + shape.top) / 2),
         extent=(shape.length, shape.width, shape.top - support.height),
         yaw=shape.yaw,
@@ -82,8 +90,3 @@ def _entity(track: Track, mask: Mask, support: Support, phrases: Sequence[str]) 
         phrases=tuple(phrase for phrase in phrases if phrase.split() and track.description.matches(phrase)),
         points=shape.points,
     )
-
-
-def _box(mask: Mask) -> tuple[int, int, int, int]:
-    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
-    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1

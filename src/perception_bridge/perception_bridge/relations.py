@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from clamp_core.scene import TABLE
 from perception_bridge.lift import Shape
 
 _GAP = 0.012
@@ -15,12 +16,13 @@ _HIDDEN_UNDERSIDE = 0.6
 class Support(NamedTuple):
     kind: Literal["on", "in"]
     shape: int | None
-    """An index, or None for the table."""
+    """An index, or None for `ground`."""
     height: float
+    ground: str = TABLE
 
 
 def supports(shapes: Sequence[Shape], table_height: float) -> list[Support]:
-    """The innermost container if there is one, else the highest thing underneath, else the table."""
+    """The highest thing underneath, else the table. In a container, a heap is no stack."""
     found: dict[int, Support] = {}
     for index, shape in enumerate(shapes):
         options = [
@@ -29,9 +31,15 @@ def supports(shapes: Sequence[Shape], table_height: float) -> list[Support]:
             if other != index and (support := _support(shape, shapes[other], other, table_height))
             if not _rests_on(other, index, found)
         ]
+        if any(option.kind == "in" for option in options):
+            options = [s for s in options if s.kind == "in" or is_squarely_on(shape, shapes[s.shape or 0])]
         on_table = Support("on", None, table_height)
         found[index] = max(options, key=lambda s: shapes[s.shape or 0].lowest, default=on_table)
     return list(found.values())
+
+
+def is_squarely_on(shape: Shape, base: Shape) -> bool:
+    return bool(np.linalg.norm(shape.center - base.center) < _GAP and abs(shape.lowest - base.top) < _GAP / 2)
 
 
 def carries(base: Shape, shape: Shape) -> bool:

@@ -11,6 +11,7 @@ from clamp_core.arrays import Floats, Mask
 from clamp_core.config import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.frame import Frame
+from perception_bridge.fixtures import SeenFixture, find_fixture
 from perception_bridge.planes import TOLERANCE, Plane, large_planes
 
 _SAMPLES = 12_000
@@ -35,7 +36,8 @@ class Tabletop:
     raised: Mask
     """Pixels of whatever stands on the table."""
     background: Mask
-    """Pixels of the table, a wall or anything beyond them. A pixel with no depth is neither."""
+    """Pixels of the table, a fixture, a wall or anything beyond them. A pixel with no depth is neither."""
+    fixtures: tuple[SeenFixture, ...] = ()
 
 
 @lru_cache(maxsize=1)
@@ -54,10 +56,15 @@ def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
         raised &= wall.height(optical) > _WALL_THICKNESS
     on_plane = np.abs(height[::stride, ::stride]) < TOLERANCE
     raised[raised] = _over(points[::stride, ::stride][_main_regions(on_plane)], points[raised])
+    fixtures: tuple[SeenFixture, ...] = ()
     if workspace and frame.camera_pose is not None:
+        found = (find_fixture(name, fixture, frame, points, raised) for name, fixture in workspace.fixtures)
+        fixtures = tuple(filter(None, found))
         raised[raised] = workspace.contains(points[raised])
+        for seen in fixtures:
+            raised &= ~seen.mask
     table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
-    return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised)
+    return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised, fixtures)
 
 
 def _table_plane(planes: list[Plane], camera_pose: Floats | None) -> Plane:

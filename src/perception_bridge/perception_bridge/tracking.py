@@ -54,9 +54,9 @@ class Tracker:
     """Things that stayed put keep their names. One that turns up elsewhere takes the name of a missing
     look-alike, the one that went missing last if there are twins."""
 
-    def __init__(self) -> None:
+    def __init__(self, reserved: Sequence[str] = ()) -> None:
         self._tracks: list[Track] = []
-        self._used_names: set[str] = set()
+        self._used_names = set(reserved)
 
     def update(self, sightings: Sequence[Sighting]) -> list[Track]:
         """The track of each sighting."""
@@ -134,10 +134,11 @@ def _cost_if_moved(sighting: Sighting, track: Track) -> float:
     glimpsed = (
         sighting.in_container and sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod()
     )
-    if not (glimpsed or seen.label == known.label or seen.matches(known.label) or known.matches(seen.label)):
+    alike = seen.resembles(known) or seen.label == known.label
+    if not (alike or glimpsed or seen.matches(known.label) or known.matches(seen.label)):
         return _IMPOSSIBLE
     distance = float(np.linalg.norm(sighting.shape.center - track.shape.center))
-    return (seen.label != known.label) + tint + 0.05 * min(track.looks_missed, 5) + 0.1 * distance
+    return (not alike) + tint + 0.05 * min(track.looks_missed, 5) + 0.1 * distance
 
 
 def _size(shape: Shape) -> Floats:

@@ -2,15 +2,18 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 
 from clamp_bringup.cli import options
-from clamp_bringup.cli.outcome import Outcome
-from clamp_core.errors import InputError, suggest
+from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
+from clamp_core.config import FAST_DETECTOR
+from clamp_core.errors import InputError
 
 log = logging.getLogger(__name__)
 
 _FAST_LABEL = "Fast mode: masks and names came from the simulator's truth, and no model ran."
+_FAULTS = ("slip", "miss", "move", "remove", "undo", "dropout")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--task", metavar="NAME", default="apple-bowl", help="what is on the table (%(default)s)"
     )
+    parser.add_argument("--list", action="store_true", help="list the tasks, and exit")
+    parser.add_argument("--fault", choices=_FAULTS, help="make one thing go wrong")
     parser.add_argument("--seed", type=options.whole_number, metavar="N", default=0, help="picks the layout")
     parser.add_argument(
         "--fast", action="store_true", help="take masks and names from the simulator, and load no model"
@@ -29,58 +34,81 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=Path("clamp-demo"),
         help="for demo.gif and overlay.png (%(default)s)",
     )
+    options.add_records_option(parser)
     options.add_rules_option(parser)
     options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
 
 
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.simulation import run_in_simulator
-    from clamp_sim.build import build_cell
+    from clamp_core.cell import RecordSettings
+    from clamp_executor.records.writing import Records
+    from clamp_sim.build import cell_for
+    from clamp_sim.faults import Saboteur
     from clamp_sim.recording import Recording
-    from clamp_sim.tasks import TASKS
+    from clamp_sim.tasks import task_named
+    from clamp_sim.teaching import taught_cell
 
-    if arguments.task not in TASKS:
-        raise InputError(f"There is no task '{arguments.task}'. {suggest(arguments.task, TASKS)}")
+    if arguments.list:
+        return _listed(arguments.seed)
+    task = task_named(arguments.task, arguments.seed)
     if arguments.instruction is not None and not arguments.instruction.strip():
         raise InputError("The instruction is empty. Leave it out to run the task's own.")
-    rules = options.rules_from(arguments)
+    rules, models = options.rules_from(arguments), options.models_from(arguments)
     options.prepare_folder(arguments.out)
-    task = TASKS[arguments.task](arguments.seed)
     log.info("Task: %s", arguments.instruction or task.instruction)
-    cell = build_cell(task.placements, arguments.seed)
+    cell, detector = cell_for(task, arguments.seed), FAST_DETECTOR if arguments.fast else "models"
     recording = Recording(cell.world)
+    saboteur = Saboteur(cell, task, arguments.fault, arguments.seed) if arguments.fault else None
+    config = {
+        **{key: getattr(arguments, key) for key in ("task", "seed", "fault")},
+        "detector": detector,
+        "models": None if arguments.fast else asdict(models),
+        "cell": taught_cell(task.fittings).model_dump(mode="json", include={"workspace", "fixtures"}),
+    }
+    records = Records(RecordSettings(folder=arguments.records), config)
     outcome = run_in_simulator(
-        cell, task, arguments.instruction or "", options.models_from(arguments), arguments.fast, rules
+        cell, task, arguments.instruction or "", models, arguments.fast, rules, saboteur, records
     )
     files = {"video": arguments.out / "demo.gif"}
     recording.save(files["video"])
-    if outcome.overlay:
+    if outcome.seen.overlay:
         files["overlay"] = arguments.out / "overlay.png"
-        outcome.overlay.save(files["overlay"])
+        outcome.seen.overlay.save(files["overlay"])
     result = outcome.result
     status, message = result.status, result.message
     if status == "ok" and not outcome.goal_met:
         status, message = "failed", "Perception took the goal for reached, but in the simulator it is not."
+    elif status == "ok" and outcome.breaches:
+        status, message = "failed", f"In the simulator a rule was broken: {'; '.join(outcome.breaches)}."
     details = {
-        "replans": result.replans,
+        **task_details(result, detector),
         "goal_met_in_simulator": outcome.goal_met,
-        "goal": result.goal,
-        "rules": result.rules,
-        "assumed": result.assumed,
-        "steps": list(map(str, result.steps)),
-        "detector": "fast (simulator truth)" if arguments.fast else "models",
+        "rules_broken_in_simulator": outcome.breaches,
+        "fault": saboteur.struck if saboteur else "",
         **{key: str(path) for key, path in files.items()},
     }
+    verdict = f"True in the simulator: {'yes' if outcome.goal_met else 'no'}. Replans: {result.replans}."
     lines = [
-        *([f"Goal: {' '.join(result.goal)}"] if result.goal else []),
-        *([f"Rules: {' '.join(result.rules)}"] if result.rules else []),
+        f"Goal: {' '.join(result.goal)}" * bool(result.goal),
+        f"Rules: {' '.join(result.rules)}" * bool(result.rules),
+        f"Fault: {saboteur.struck or 'it had no chance to strike'}." if saboteur else "",
         message,
-        *(
-            [f"True in the simulator: {'yes' if outcome.goal_met else 'no'}. Replans: {result.replans}."]
-            if result.goal
-            else []
-        ),
-        *([_FAST_LABEL] if arguments.fast else []),
+        verdict * bool(result.goal),
+        _FAST_LABEL * arguments.fast,
         f"Saved {' and '.join(map(str, files.values()))}.",
+        report_hint(result),
     ]
-    return Outcome(status, message, details, lines)
+    return Outcome(status, message, details, list(filter(None, lines)))
+
+
+def _listed(seed: int) -> Outcome:
+    from clamp_sim.tasks import TASKS
+
+    about = {name: make.__doc__ for name, make in TASKS.items()}
+    tasks = [
+        {"name": n, "about": about[n], "instruction": make(seed).instruction} for n, make in TASKS.items()
+    ]
+    return Outcome(
+        "ok", f"{len(tasks)} tasks.", {"tasks": tasks}, [f"{n:16}{text}" for n, text in about.items()]
+    )

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.address import USUAL_PORT, Address
-from clamp_core.errors import InputError, SetupError, suggest
+from clamp_core.errors import SetupError
 
 log = logging.getLogger(__name__)
 
@@ -45,14 +45,12 @@ def run(arguments: Namespace) -> Outcome:
     address = Address.parse(f"127.0.0.1:{arguments.port}")
     if arguments.inject:
         return _inject(address, arguments.inject, arguments.after)
-    from clamp_sim.build import build_cell
+    from clamp_sim.build import cell_for
     from clamp_sim.emulator.server import Emulator
-    from clamp_sim.tasks import TASKS
+    from clamp_sim.tasks import task_named
 
-    if arguments.task not in TASKS:
-        raise InputError(f"There is no task '{arguments.task}'. {suggest(arguments.task, TASKS)}")
-    task = TASKS[arguments.task](arguments.seed)
-    cell = build_cell(task.placements, arguments.seed)
+    task = task_named(arguments.task, arguments.seed)
+    cell = cell_for(task, arguments.seed)
     with closing(Emulator(cell, address.port, arguments.speed)) as emulator, suppress(KeyboardInterrupt):
         log.info('Listening. Try: clamp run "%s" --robot-ip %s', task.instruction, address)
         emulator.run()

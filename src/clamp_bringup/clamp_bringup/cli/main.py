@@ -34,10 +34,12 @@ _COMMANDS = [
     "record",
     "replay",
     "run",
+    "report",
     "approve",
     "reset",
     "emulate",
     "calibrate",
+    "teach",
     "doctor",
     "models",
 ]

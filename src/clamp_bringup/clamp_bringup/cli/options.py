@@ -59,6 +59,12 @@ def add_rules_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_records_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--records", type=Path, metavar="DIR", help="holds a folder for each run (~/.local/state/clamp/runs)"
+    )
+
+
 def rules_from(arguments: Namespace) -> Source | None:
     # The usual "last one wins" would silently drop the rules of the first.
     if len(arguments.rules or ()) > 1:

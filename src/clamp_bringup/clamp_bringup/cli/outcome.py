@@ -1,7 +1,11 @@
 """What a command has to report."""
 
+import shlex
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clamp_executor.outcome import TaskResult
 
 DONE, SOUND_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -18,3 +22,12 @@ class Outcome:
     @property
     def exit_code(self) -> int:
         return DONE if self.status == "ok" else SOUND_NO
+
+
+def task_details(result: "TaskResult", detector: str) -> dict[str, Any]:
+    told = {key: getattr(result, key) for key in ("goal", "rules", "assumed", "replans")}
+    return {**told, "steps": list(map(str, result.steps)), "detector": detector, "record": str(result.record)}
+
+
+def report_hint(result: "TaskResult") -> str:
+    return f"For a page about this run: clamp report {shlex.quote(str(result.record))}"

@@ -7,19 +7,20 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import ExitStack, closing
+from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
 from clamp_bringup.cli import options, robot
-from clamp_bringup.cli.outcome import Outcome
-from clamp_core.config import NO_MODEL
+from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
+from clamp_core.config import FAST_DETECTOR, NO_MODEL
 from clamp_core.errors import InputError
 from clamp_core.interrupt import in_background
 from clamp_planner.build import PlannerFactory
 
 if TYPE_CHECKING:
     from clamp_executor.arms.xarm import XArm7
-    from clamp_executor.loop import TaskResult
+    from clamp_executor.outcome import TaskResult
 
 _POLL = 0.01
 _WIND_DOWN = 5.0
@@ -30,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--goal", metavar="FORMULA", default="", help="in place of the instruction")
     robot.add_robot_options(parser)
     options.add_domain_options(parser)
+    options.add_records_option(parser)
     parser.add_argument("--no-approval", action="store_true", help="move without waiting for a person's word")
     parser.add_argument(
         "--fast", action="store_true", help="on the emulator: its masks and names, and no model"
@@ -40,8 +42,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
+    from clamp_executor.records.writing import Records
+    from clamp_executor.skills.own import load_skills
     from perception_bridge.build import build_perceiver, loaded_detector
     from perception_bridge.sources.emulator import EmulatorCamera
+    from perception_bridge.sources.steady import SteadyDepth
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
         raise InputError("There is no task. Give an instruction or --goal FORMULA.")
@@ -52,6 +57,7 @@ def run(arguments: Namespace) -> Outcome:
         options.models_from(arguments),
         options.rules_from(arguments),
     )
+    skills, detector = load_skills(config.skills), FAST_DETECTOR if arguments.fast else "models"
     factory = PlannerFactory(models)
     planner = factory.from_file(arguments.domain, for_scenes=True)
     planner.parse(arguments.instruction)
@@ -59,29 +65,39 @@ def run(arguments: Namespace) -> Outcome:
         if arguments.fast and not isinstance(camera, EmulatorCamera):
             raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
         fast = camera if arguments.fast and isinstance(camera, EmulatorCamera) else None
+        config = wiring.with_fixtures(config, arm)
         arm.claim()
         # Nothing moves unless the camera works.
         camera.read()
         # Loading can hold up every thread, and so a stop. It is over before the arm is engaged.
         factory.load_models()
         perceiver = build_perceiver(
-            camera, models, config.work_box, fast or loaded_detector(models, config.work_box)
+            SteadyDepth(camera), models, config.work_box, fast or loaded_detector(models, config.work_box)
         )
         executor = build_executor(
-            perceiver, planner, arm, config.work_box, limits=config.limits, grasps=build_grasps(config)
+            perceiver,
+            planner,
+            arm,
+            config.work_box,
+            limits=config.limits,
+            grasps=build_grasps(config),
+            skills=skills,
+        )
+        executor.records = Records(
+            config.records.model_copy(update={"folder": arguments.records or config.records.folder}),
+            {
+                "detector": detector,
+                "domain": str(arguments.domain),
+                "models": asdict(models),
+                "cell": config.model_dump(mode="json"),
+            },
         )
         if config.approval and not arguments.no_approval:
             executor.approver = partial(mailbox.ask, seconds=config.approval_timeout)
         result = _watched(arm, partial(executor.run, arguments.instruction, arguments.goal, rules=rules))
-    details = {
-        "goal": result.goal,
-        "rules": result.rules,
-        "assumed": result.assumed,
-        "steps": list(map(str, result.steps)),
-        "replans": result.replans,
-        "detector": "fast (simulator truth)" if fast else "models",
-    }
-    return Outcome(result.status, result.message, details)
+    return Outcome(
+        result.status, result.message, task_details(result, detector), [result.message, report_hint(result)]
+    )
 
 
 def _watched(arm: XArm7, task: Callable[[], TaskResult]) -> TaskResult:

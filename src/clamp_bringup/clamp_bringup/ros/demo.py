@@ -15,15 +15,17 @@ from clamp_core.config import NO_MODEL
 from clamp_core.errors import ClampError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.ros.clients import Service
+from clamp_sim.tasks import task_named
+from clamp_sim.teaching import taught_text
 
-_TASK = "put the apple in the bowl"
 # The first start downloads the models.
 _START_TIMEOUT = 3600
 
 
 def main() -> int:
     parser = ArgumentParser(prog="make ros-demo ARGS=", description=__doc__)
-    parser.add_argument("instruction", nargs="?", default=_TASK)
+    parser.add_argument("instruction", nargs="?", help="default: the task's own")
+    parser.add_argument("--task", default="apple-bowl", help="what is on the table (%(default)s)")
     parser.add_argument("--seed", type=whole_number, default=0, help="picks the layout")
     parser.add_argument(
         "--fast", action="store_true", help="masks and names from the simulator's truth; no models"
@@ -43,20 +45,23 @@ def main() -> int:
 
 
 def _run(arguments: Namespace) -> int:
+    task = task_named(arguments.task, arguments.seed)
+    instruction = task.instruction if arguments.instruction is None else arguments.instruction
+    fixtures = {"simulated_fixtures": taught_text(task.fittings)}
     with Stack(arguments.namespace) as stack:
-        stack.start("sim", {"seed": arguments.seed})
-        stack.start("perception", {"detector": "fast"} if arguments.fast else {})
+        stack.start("sim", {"task": arguments.task, "seed": arguments.seed})
+        stack.start("perception", fixtures | ({"detector": "fast"} if arguments.fast else {}))
         stack.start("planner", {"model": NO_MODEL, "reader": NO_MODEL} if arguments.fast else {})
-        stack.start("executor")
+        stack.start("executor", fixtures)
         with Client(arguments.namespace) as clamp, interrupted_by(stack.require_running):
             clamp.wait_until_ready(timeout=_START_TIMEOUT)
-            result = clamp.run_task(arguments.instruction, on_feedback=_show)
+            result = clamp.run_task(instruction, on_feedback=_show)
             score = Service(clamp.node, Trigger, "sim/score").call(Trigger.Request(), 10)
     print(result.error_msg or f"Done: {' '.join(result.goal)}. Replans: {result.replans}.")
     print(f"True in the simulator: {score.message}.")
     if arguments.fast:
         print("Fast mode: masks and names came from the simulator's truth, and no model ran.")
-    return SOUND_NO if result.error_code or (arguments.instruction == _TASK and not score.success) else DONE
+    return SOUND_NO if result.error_code or (instruction == task.instruction and not score.success) else DONE
 
 
 def _show(feedback: Any) -> None:

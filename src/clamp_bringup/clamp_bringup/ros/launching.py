@@ -15,6 +15,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 from clamp_bringup.ros.stack import PACKAGES
 from clamp_core.address import Address
 from clamp_core.cell import CellConfig, read_cell_config
+from clamp_sim.tasks import task_named
+from clamp_sim.teaching import taught_text
 
 Setting = tuple[str, Callable[[str], Any], str]
 """A launch argument that overrides one of a node's parameters: the parameter, its type, a description."""
@@ -127,6 +129,11 @@ def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]
             )
     if name == "perception" and given.get("emulator"):
         values["emulator"] = ParameterValue(given["emulator"], value_type=str)
+    if name in ("perception", "executor") and given.get("task"):
+        fittings = task_named(given["task"], int(given["seed"] or 0)).fittings
+        values["simulated_fixtures"] = ParameterValue(taught_text(fittings), value_type=str)
+    if name == "sim" and given["task"]:
+        values["seed"] = int(given["seed"] or 0)
     if name == "executor" and "robot_ip" in settings:
         values["hardware"] = True
     node = Node(

@@ -15,7 +15,7 @@ from clamp_core.errors import InputError, suggest
 from clamp_core.image_messages import raw_color
 from clamp_core.plan import SkillCall, Source, Step
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
-from clamp_core.scene import TABLE, Entity, Kind, Opening, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Kind, Opening, Relation, Scene
 from clamp_core.transforms import matrix
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
@@ -28,7 +28,7 @@ def scene_message(scene: Scene, header: Any) -> Any:
     return msg.EntitySet(
         header=header,
         entities=[_entity_message(entity, header) for entity in scene.entities],
-        relations=list(map(_relation_message, scene.relations)),
+        relations=list(map(_relation_message, (*scene.relations, *scene.states))),
         table_height=float(scene.table_height),
         camera_pose=pose_message(scene.camera_pose),
         obstacles=_cloud(scene.obstacles, header),
@@ -37,12 +37,15 @@ def scene_message(scene: Scene, header: Any) -> Any:
 
 def scene_from(message: Any, image: Any = None) -> Scene:
     entities = tuple(map(_entity_from, message.entities))
-    relations = [Relation(r.kind, r.subject, r.target) for r in message.relations]
+    given = [Relation(r.kind, r.subject, r.target) for r in message.relations]
+    states = [relation for relation in given if relation.kind in (*FIXTURE_STATES, "blocks")]
+    relations = [relation for relation in given if relation not in states]
     names, subjects = [entity.name for entity in entities], [relation.subject for relation in relations]
-    for listed, what in ((names, "entities"), (subjects, "relations")):
+    stated = [relation.subject for relation in states if relation.kind != "blocks"]
+    for listed, what in ((names, "entities"), (subjects, "relations"), (stated, "states")):
         if len(set(listed)) < len(listed):
             raise InputError(f"The scene has two {what} for '{max(listed, key=listed.count)}'. Keep one.")
-    for relation in relations:
+    for relation in given:
         _check(relation, set(names))
     relations += [Relation("on", name, TABLE) for name in sorted(set(names) - set(subjects))]
     pixels = image_from(image)
@@ -53,6 +56,7 @@ def scene_from(message: Any, image: Any = None) -> Scene:
         pose_from(message.camera_pose, "the camera"),
         pixels,
         _points_from(message.obstacles, "the obstacles"),
+        tuple(states),
     )
 
 
@@ -87,7 +91,8 @@ def _relation_message(relation: Relation) -> Any:
 
 
 def _check(relation: Relation, names: set[str]) -> None:
-    targets = {"on": names | {TABLE}, "in": names, "held": {""}}
+    targets = {"on": names | {TABLE}, "in": names, "blocks": names}
+    targets |= {kind: {""} for kind in ("held", *FIXTURE_STATES)}
     if relation.kind not in targets:
         raise InputError(f"The relation '{relation}' has an unknown kind. {suggest(relation.kind, targets)}")
     if relation.subject not in names or relation.target not in targets[relation.kind] - {relation.subject}:

@@ -58,6 +58,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         corners = [*Workspace.low, *Workspace.high]
         self.declare("workspace", corners, "Lowest x, y, z and highest x, y, z, in metres in the base frame.")
         self.declare("config", "", "A cell's configuration file, whose workspace then applies.")
+        self.declare("simulated_fixtures", "", "YAML that sim.launch.py writes for the simulator's task.")
 
     def declare_models(self, **stages: str) -> None:
         """Each parameter's name, with what its model does."""
@@ -69,9 +70,11 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def cell_config(self) -> CellConfig:
         """From the file in the parameter `config`, or else the defaults with the parameter `workspace`."""
         if path := self.setting("config"):
-            return read_cell_config(Path(path).expanduser())
-        workspace = Workspace.from_corners(self.setting("workspace"))
-        return CellConfig(workspace=Box.model_construct(low=workspace.low, high=workspace.high))
+            config = read_cell_config(Path(path).expanduser())
+        else:
+            workspace = Workspace.from_corners(self.setting("workspace"))
+            config = CellConfig(workspace=Box.model_construct(low=workspace.low, high=workspace.high))
+        return config.with_simulated_fixtures(self.setting("simulated_fixtures"))
 
     def setting(self, name: str) -> Any:
         return self.get_parameter(name).value

@@ -18,6 +18,8 @@ _YAWS = np.radians(np.arange(0, 180, 10))
 _SPARE_GAPS = (0.035, 0.018)
 _MAX_DEPTH = 0.045
 _MIN_DEPTH = 0.012
+_CROWN = 0.004
+_COMPACT = 0.35
 _RIM_DEPTH = 0.02
 _RIM_GAP = 0.04
 
@@ -37,7 +39,12 @@ class GeometricGrasps:
             [other for other in scene.entities if other.name != entity.name], scene.obstacles
         )
         by_rim = entity.kind == "container" and entity.extent[1] > MAX_WIDTH
-        candidates = _on_rim(entity, entity.opening) if by_rim and entity.opening else _across_body(entity)
+        if by_rim and entity.opening:
+            candidates = list(_on_rim(entity, entity.opening))
+        else:
+            candidates = list(_across_body(entity, _with_far_side(entity))) or list(
+                _across_body(entity, entity.points)
+            )
         ranked = []
         for c in candidates:
             height = max(c.height, lowest_tool_height(c.center, c.yaw, c.gap, obstacles, scene.table_height))
@@ -47,13 +54,25 @@ class GeometricGrasps:
         return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _across_body(entity: Entity) -> Iterator[_Candidate]:
+def _with_far_side(entity: Entity) -> Floats:
+    """A ball looks narrowest along the line of sight, where a finger would land on its unseen side."""
+    points, crown = (
+        entity.points,
+        entity.points[np.abs(entity.points[:, 2] - entity.top + _CROWN / 2) < _CROWN, :2],
+    )
+    if entity.extent[2] < _COMPACT * entity.extent[0] or not len(crown):
+        return points
+    axis = np.percentile(crown, [5, 95], axis=0).mean(axis=0)
+    return np.concatenate([points, points * [-1, -1, 1] + 2 * np.array([*axis, 0])])
+
+
+def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:
     """Narrow places near the middle hold best."""
     middle = np.array(entity.position[:2])
     height = max(entity.position[2], entity.top - _MAX_DEPTH)
     highest = max(entity.top - _MIN_DEPTH, entity.position[2] + _MIN_DEPTH / 2)
     for yaw in map(float, entity.yaw + _YAWS):
-        along, across = in_axes(entity.points, middle, yaw)
+        along, across = in_axes(points, middle, yaw)
         between_fingers = along[np.abs(across) < FINGER_HALF_WIDTH]
         if between_fingers.size < 10 or (width := float(np.ptp(between_fingers))) > MAX_WIDTH:
             continue

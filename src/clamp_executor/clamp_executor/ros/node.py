@@ -26,17 +26,22 @@ from clamp_core.ros.process import run_node
 from clamp_executor.arms.xarm import XArm7
 from clamp_executor.build import build_executor, build_grasps
 from clamp_executor.gripper import MAX_GAP
-from clamp_executor.loop import Progress, TaskResult
+from clamp_executor.outcome import Progress, TaskResult
+from clamp_executor.records.writing import Records
+from clamp_executor.recovery import MAX_REPLANS
 from clamp_executor.ros.approvals import Approvals
 from clamp_executor.ros.arm_state import ArmStatePublisher
 from clamp_executor.ros.peers import RemoteArm, RemotePerceiver, RemotePlanner
+from clamp_executor.skills.own import load_skills
 
 
 class ExecutorNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("executor")
         self.declare_workspace()
-        self.declare("max_replans", 4, "Replans before a task is given up.", (0, 100))
+        self.declare(
+            "max_replans", MAX_REPLANS, "Replans that come no nearer, before a task is given up.", (0, 100)
+        )
         self.declare(
             "peer_timeout", 4.0, "Seconds of silence after which another node counts as lost.", (0.5, 600.0)
         )
@@ -65,6 +70,8 @@ class ExecutorNode(ManagedNode):
             self._real = XArm7(Address.parse(address), config.arm, config.limits)
             self._arm_state = ArmStatePublisher(self, self._real, config.arm.tool_offset)
             self._real.claim(self.get_namespace())
+            if self._real.link.is_emulator:
+                config = config.with_fixtures_of_emulator(self._real.link.address)
         limits = config.limits if self._real or self.setting("config") else SIMULATED_LIMITS
         self._loop = build_executor(
             self._perceiver,
@@ -74,7 +81,9 @@ class ExecutorNode(ManagedNode):
             self.setting("max_replans"),
             limits,
             build_grasps(config),
+            load_skills(config.skills),
         )
+        self._loop.records = Records(config.records, {"cell": config.model_dump(mode="json")})
         if self._real and self.setting("approval") and config.approval:
             self._loop.approver = partial(self._approvals.ask, seconds=config.approval_timeout)
 

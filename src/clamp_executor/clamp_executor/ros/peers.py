@@ -122,7 +122,9 @@ class RemotePlanner:
         if request.scene and request.scene.image is not None:
             goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)
         result = self._compute.call(goal, self._timeout + _ANSWER_MARGIN)
-        return _plan_result(result, assumed=tuple(result.assumed))
+        return _plan_result(
+            result, **{key: tuple(getattr(result, key)) for key in ("assumed", "look_inside", "unreachable")}
+        )
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
         plan = Plan(steps=list(map(step_message, steps)))

@@ -1,7 +1,12 @@
-"""Picking and placing."""
+"""Picking and placing, opening and closing."""
 
 from clamp_core.scene import TABLE
-from clamp_executor.motion_checks import require_fits_in, require_graspable, require_level_top
+from clamp_executor.motion_checks import (
+    require_fits_in,
+    require_graspable,
+    require_level_top,
+    require_low_enough,
+)
 from clamp_executor.primitives import Primitives
 from clamp_executor.skills import Skill
 
@@ -22,12 +27,26 @@ def place_on_table(robot: Primitives, name: str) -> None:
     robot.put_first_on_second(name, TABLE)
 
 
+def open_fixture(robot: Primitives, name: str) -> None:
+    robot.set_open(name, True)
+
+
+def close_fixture(robot: Primitives, name: str) -> None:
+    robot.set_open(name, False)
+
+
+def check_fixture(robot: Primitives, name: str) -> None:
+    robot.fixture(name)
+
+
 def check_pick(robot: Primitives, name: str) -> None:
     require_graspable(robot.entity(name))
 
 
 def check_place_in(robot: Primitives, name: str, container: str) -> None:
     require_fits_in(robot.entity(name), robot.entity(container))
+    if robot.entity(container).kind == "fixture":
+        require_low_enough(robot.entity(name), container, robot.fixture(container).inside.size[2])
 
 
 def check_place_on(robot: Primitives, name: str, base: str) -> None:
@@ -41,4 +60,6 @@ TABLETOP_SKILLS = {
     "place_in": Skill(place_in, check_place_in),
     "place_on": Skill(place_on, check_place_on),
     "place_on_table": Skill(place_on_table),
+    "open": Skill(open_fixture, check_fixture),
+    "close": Skill(close_fixture, check_fixture),
 }

@@ -12,16 +12,19 @@
     (covered ?x - thing)      ; something rests on it
     (fixed ?x - movable)      ; attached or too heavy, so never carried
     (open ?c - container)     ; a container with no lid is neither open nor closed
-    (closed ?c - container))
+    (closed ?c - container)
+    (ajar ?c - container)     ; somewhere between the two
+    (blocks ?x - movable ?c - container))   ; it stands where the lid, drawer or door goes
 
   (:action pick
     :parameters (?x - movable)
     :precondition (and (hand-empty) (on-table ?x) (not (covered ?x)) (not (fixed ?x)))
-    :effect (and (holding ?x) (not (hand-empty)) (not (on-table ?x))))
+    :effect (and (holding ?x) (not (hand-empty)) (not (on-table ?x))
+                 (forall (?c - container) (not (blocks ?x ?c)))))
 
   (:action take-out
     :parameters (?x - movable ?c - container)
-    :precondition (and (hand-empty) (in ?x ?c) (not (closed ?c)) (not (covered ?c))
+    :precondition (and (hand-empty) (in ?x ?c) (not (closed ?c)) (not (ajar ?c)) (not (covered ?c))
                        (not (covered ?x)) (not (fixed ?x))
                        (forall (?outer - container) (not (and (in ?c ?outer) (closed ?outer)))))
     :effect (and (holding ?x) (not (hand-empty)) (not (in ?x ?c))))
@@ -45,7 +48,7 @@
   ; A container that is itself inside another may be inside the one being carried.
   (:action put-in
     :parameters (?x - movable ?c - container)
-    :precondition (and (holding ?x) (not (= ?x ?c)) (not (closed ?c)) (not (covered ?c))
+    :precondition (and (holding ?x) (not (= ?x ?c)) (not (closed ?c)) (not (ajar ?c)) (not (covered ?c))
                        (forall (?outer - container) (not (in ?c ?outer))))
     :effect (and (in ?x ?c) (hand-empty) (not (holding ?x))))
 
@@ -62,10 +65,12 @@
 
   (:action open-container
     :parameters (?c - container)
-    :precondition (and (hand-empty) (closed ?c) (not (covered ?c)))
-    :effect (and (open ?c) (not (closed ?c))))
+    :precondition (and (hand-empty) (or (closed ?c) (ajar ?c)) (not (covered ?c))
+                       (forall (?x - movable) (not (blocks ?x ?c))))
+    :effect (and (open ?c) (not (closed ?c)) (not (ajar ?c))))
 
   (:action close-container
     :parameters (?c - container)
-    :precondition (and (hand-empty) (open ?c) (not (covered ?c)))
-    :effect (and (closed ?c) (not (open ?c)))))
+    :precondition (and (hand-empty) (or (open ?c) (ajar ?c)) (not (covered ?c))
+                       (forall (?x - movable) (not (blocks ?x ?c))))
+    :effect (and (closed ?c) (not (open ?c)) (not (ajar ?c)))))

@@ -7,20 +7,28 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from clamp_core.errors import RefusalError
+from clamp_core.errors import RefusalError, UnseenError
 from clamp_core.scene import Scene
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention, chunk
 from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.parse import Parser
+from clamp_planner.goal.parse import Parser, Wish
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
 from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.things import Thing
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.words import name_words, singular
-from clamp_planner.pddl.model import Domain, Parameter, Problem
+from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
+
+
+class MaybeHiddenError(RefusalError):
+    """Something asked for is not seen, and may be looked for under `rules`."""
+
+    def __init__(self, message: str, rules: Sequence[Rule]) -> None:
+        super().__init__(message)
+        self.rules = rules
 
 
 class GoalReader:
@@ -45,8 +53,21 @@ class GoalReader:
         wishes = Parser(self._vocabulary, self._judge).parse(instruction)
         things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
         camera = scene.camera_pose if scene else np.eye(4)
-        referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-        return goal_of(Resolver(self._domain, referencer).resolve(wishes), self._vocabulary, problem)
+
+        def goal_for(some: Sequence[Wish]) -> Goal:
+            referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
+            return goal_of(Resolver(self._domain, referencer).resolve(some), self._vocabulary, problem)
+
+        try:
+            return goal_for(wishes)
+        except UnseenError as unseen:
+            # Looking for the thing must not break the rest of the instruction, or come ahead of its turn.
+            first = min(wish.stage for wish in wishes)
+            if scene and scene.states and not any(w.states and w.stage > first for w in wishes):
+                # A prohibition that cannot be read is refused here, with its own reason.
+                rules = goal_for([wish for wish in wishes if wish.forbidden or wish.keeps]).rules
+                raise MaybeHiddenError(str(unseen), rules) from unseen
+            raise
 
     def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Thing:
         domain = self._domain

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from clamp_core.arrays import Floats
-from clamp_core.errors import RefusalError
+from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention
 from clamp_planner.goal.judge import Judge
@@ -96,7 +96,7 @@ class Referencer:
         found = [thing for thing in self._things if any(thing in things for things in matches)]
         if not found:
             seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
-            raise RefusalError(f"Nothing matches '{mention.text}'. {seen}: {_names(self._things) or 'none'}.")
+            raise UnseenError(f"Nothing matches '{mention.text}'. {seen}: {_names(self._things) or 'none'}.")
         return found, many, "".join(selectors)
 
     def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:

@@ -120,7 +120,10 @@ class Matcher:
 
 
 def _by_words(thing: Thing, modifiers: Sequence[str], head: str) -> bool:
-    nouns = {thing.head, thing.alias, *thing.type_words, *english.GENERIC_NOUNS}
+    # "Everything" leaves out the furniture.
+    loose = not (thing.entity and thing.entity.kind == "fixture")
+    nouns = {thing.head, thing.alias, *thing.type_words}
+    nouns = nouns | english.GENERIC_NOUNS if loose else nouns - english.GENERIC_NOUNS
     if any(same_noun(head, noun) for noun in nouns) and all(_describes(word, thing) for word in modifiers):
         return True
     # "Block 2" and "cup red" put the noun first.

@@ -107,6 +107,7 @@ class PlannerNode(ManagedNode):
         _fill(result, planned)
         result.assumed, result.untyped = list(planned.assumed), list(planned.untyped)
         result.unreachable, result.blocking_rules = list(planned.unreachable), list(planned.blocking_rules)
+        result.look_inside = list(planned.look_inside)
         result.problem, result.planning_time = planned.problem, duration(planned.stats.seconds)
         result.model_passes, result.tokens, result.exact = (
             planned.stats.model_passes,

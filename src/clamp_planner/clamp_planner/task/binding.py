@@ -6,17 +6,30 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, model_validator
+from pydantic import BeforeValidator, FiniteFloat, model_validator
 
 from clamp_core.errors import InputError, suggest
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
-from clamp_core.schemas import read_yaml
+from clamp_core.schemas import Section, read_yaml
 from clamp_planner.goal.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
 
-Observation = Literal["on", "in", "in-region", "on-table", "held", "covered", "clear", "hand-empty"]
+Observation = Literal[
+    "on",
+    "in",
+    "in-region",
+    "on-table",
+    "held",
+    "covered",
+    "clear",
+    "hand-empty",
+    "open",
+    "closed",
+    "ajar",
+    "blocks",
+]
 ARITY: dict[Observation, int] = {
     "on": 2,
     "in": 2,
@@ -26,6 +39,10 @@ ARITY: dict[Observation, int] = {
     "covered": 1,
     "clear": 1,
     "hand-empty": 0,
+    "open": 1,
+    "closed": 1,
+    "ajar": 1,
+    "blocks": 2,
 }
 
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -34,11 +51,7 @@ Name = Annotated[str, _lower]
 Names = Annotated[list[Name], _listed]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Selector(_Section):
+class Selector(Section):
     """The entities with any of these kinds or labels, and any of these colours."""
 
     kinds: Annotated[list[Annotated[Kind, _lower]], _listed] = []
@@ -52,7 +65,7 @@ class Selector(_Section):
         return (labelled or entity.kind in self.kinds) and (not self.colors or entity.color in self.colors)
 
 
-class FactSource(_Section):
+class FactSource(Section):
     """Where a predicate's facts come from. A selector gives the entities of which it holds (at first)."""
 
     perceived: Annotated[list[Annotated[Observation, _lower]], _listed] = []
@@ -79,7 +92,7 @@ class FactSource(_Section):
         return self.looks or self.supplied or self.tracked or Selector()
 
 
-class Region(_Section):
+class Region(Section):
     x: tuple[FiniteFloat, FiniteFloat]
     y: tuple[FiniteFloat, FiniteFloat]
 
@@ -90,7 +103,7 @@ class Region(_Section):
         )
 
 
-class Binding(_Section):
+class Binding(Section):
     types: dict[Name, Selector]
     """An entity takes the first type that selects it."""
     predicates: dict[Name, FactSource]
@@ -100,6 +113,7 @@ class Binding(_Section):
     regions: dict[Name, Region] = {}
     facts: Names = []
     wording: dict[Name, Names] = {}
+    restore: Names = []
 
     @property
     def labels(self) -> list[str]:
@@ -136,6 +150,7 @@ def _check(binding: Binding, domain: Domain) -> None:
     _require_known("objects", "type", binding.objects.values(), domain.types)
     _require_known("predicates", "predicate", binding.predicates, domain.predicates)
     _require_known("wording", "predicate", binding.wording, domain.predicates)
+    _require_known("restore", "predicate", binding.restore, domain.predicates)
     _require_known("skills", "action", binding.skills, domain.actions)
     _require_known("table", "object", filter(None, [binding.table]), objects)
     _require_known("regions", "object", binding.regions, objects)
@@ -148,6 +163,8 @@ def _check(binding: Binding, domain: Domain) -> None:
         )
         for count in (needed | ({2} if source.reversed else set())) - {arity}:
             raise InputError(f"predicates.{name}: it has {arity} parameters, but this source fills {count}.")
+    for name in (name for name in binding.restore if len(domain.predicates[name]) != 1):
+        raise InputError(f"restore: '{name}' must be a predicate of one thing.")
     for name, selector in binding.types.items():
         if selector == Selector():
             raise InputError(f"types.{name}: it selects nothing. Give kinds, labels or colors.")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_core.scene import TABLE, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, TABLE, Relation, Scene
 from clamp_planner.history import atom_of
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
@@ -34,6 +34,7 @@ class BoundScene:
         self._binding = binding
         self._scene = scene
         self._entities = {entity.name for entity in scene.entities}
+        self._fixtures = {entity.name for entity in scene.entities if entity.kind == "fixture"}
         objects = {**domain.constants, **binding.objects}
         for entity in scene.entities:
             types = (name for name, selector in binding.types.items() if selector.selects(entity))
@@ -63,13 +64,20 @@ class BoundScene:
         used = {
             name for atom, _ in literals(formula) for name in reaches.get(atom.predicate, {atom.predicate})
         }
-        return all(map(self.is_perceived, used & self._domain.predicates.keys() - self._domain.derived))
+        perceived = all(map(self.is_perceived, used & self._domain.predicates.keys() - self._domain.derived))
+        return perceived and not any(self._is_untaught_state(atom) for atom, _ in literals(formula))
+
+    def openings(self) -> tuple[str, ...]:
+        """For each fixture that may hide something, a goal that opens it."""
+        opened = [name for name, source in self._binding.predicates.items() if "open" in source.perceived]
+        shut = [r.subject for r in self._scene.states if r.kind in ("closed", "ajar")]
+        return tuple(str(Atom(p, (name,))) for p in opened[:1] for name in shut if self._fits(p, (name,)))
 
     def expected(self, state: Iterable[Atom]) -> tuple[Relation, ...]:
         relations = {
             r
             for atom in state
-            for kind in ("on", "in", "on-table", "held")
+            for kind in ("on", "in", "on-table", "held", *FIXTURE_STATES)
             for r in self._relations_of(atom, kind)
         }
         return tuple(sorted(relation for relation in relations if relation.subject in self._entities))
@@ -79,11 +87,19 @@ class BoundScene:
 
     def _is_tracked(self, atom: Atom) -> bool:
         source = self._binding.predicates.get(atom.predicate)
-        return source.tracked is not None if source else atom.predicate not in self._domain.derived
+        if source is None:
+            return atom.predicate not in self._domain.derived
+        return source.tracked is not None or self._is_untaught_state(atom)
+
+    def _is_untaught_state(self, atom: Atom) -> bool:
+        """The camera tells open from closed only for fixtures."""
+        source = self._binding.predicates.get(atom.predicate)
+        is_state = source is not None and any(kind in FIXTURE_STATES for kind in source.perceived)
+        return is_state and not self._fixtures.issuperset(atom.arguments)
 
     def _is_about_seen(self, atom: Atom) -> bool:
         subject = atom.arguments[:: -1 if self._binding.predicates[atom.predicate].reversed else 1][:1]
-        return self._entities.issuperset(subject)
+        return self._entities.issuperset(subject) and not self._is_untaught_state(atom)
 
     def _relations_of(self, atom: Atom, observation: str) -> list[Relation]:
         """What a fact says of the scene, if its predicate is perceived in this way."""
@@ -93,12 +109,14 @@ class BoundScene:
         subject, *rest = atom.arguments[:: -1 if source.reversed else 1]
         if observation == "held":
             return [Relation("held", subject)]
+        if observation in FIXTURE_STATES:
+            return [Relation(cast(Any, observation), subject)] * (subject in self._fixtures)
         if observation == "on-table" or rest == [self._binding.table]:
             return [Relation("on", subject, TABLE)]
         target = self._scene.entity(rest[0])
         # A predicate such as `at` may stand for both; then the target's shape decides.
         either = {"on", "in"} <= set(source.perceived)
-        if target is None or (either and (observation == "in") != (target.kind == "container")):
+        if target is None or (either and (observation == "in") != (target.kind in ("container", "fixture"))):
             return []
         return [Relation("in" if observation == "in" else "on", subject, target.name)]
 
@@ -108,18 +126,24 @@ class BoundScene:
             rows += [(entity.name,) for entity in self._scene.entities if source.selector.selects(entity)]
             for row in rows:
                 arguments = row[::-1] if source.reversed else row
-                pairs = zip(self._domain.predicates[predicate], arguments, strict=True)
-                if all(
-                    name in self._objects and self._domain.accepts(p, self._objects[name])
-                    for p, name in pairs
-                ):
+                if self._fits(predicate, arguments):
                     yield Atom(predicate, arguments)
+
+    def _fits(self, predicate: str, arguments: Sequence[str]) -> bool:
+        pairs = zip(self._domain.predicates[predicate], arguments, strict=True)
+        return all(
+            name in self._objects and self._domain.accepts(p, self._objects[name]) for p, name in pairs
+        )
 
     def _rows(self, observation: Observation, gripper_busy: bool) -> list[tuple[str, ...]]:
         scene, binding = self._scene, self._binding
         if observation in ("on", "in"):
             related = (r for r in scene.relations if r.kind == observation)
             return [(r.subject, binding.table if r.target == TABLE else r.target) for r in related]
+        if observation in (*FIXTURE_STATES, "blocks"):
+            return [
+                (r.subject, r.target)[: 1 + bool(r.target)] for r in scene.states if r.kind == observation
+            ]
         if observation == "in-region":
             placed = [entity for entity in scene.entities if entity.name != scene.held]
             return [

@@ -22,6 +22,7 @@ from clamp_core.errors import SetupError
 from clamp_sim.build import Cell
 from clamp_sim.emulator import protocol
 from clamp_sim.emulator.controller import MOVING, Controller, Fault
+from clamp_sim.teaching import taught_text
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
@@ -91,6 +92,9 @@ class Emulator:
         self._frames.put(rendered := Future[bytes]())
         return rendered.result(30)
 
+    def fixtures(self) -> bytes:
+        return taught_text(self._cell.world.fittings.values()).encode()
+
     def status(self) -> dict[str, Any]:
         with self.controller.lock:
             relations = sorted(map(str, true_relations(self._cell.world)))
@@ -157,16 +161,16 @@ class Emulator:
 
 
 class _Page(BaseHTTPRequestHandler):
-    """GET /frame and /status; POST /fault/NAME/AFTER."""
+    """GET /frame, /fixtures and /status; POST /fault/NAME/AFTER."""
 
     def __init__(self, emulator: Emulator, *arguments: Any) -> None:
         self._emulator = emulator
         super().__init__(*arguments)
 
     def do_GET(self) -> None:
-        self._send(
-            self._emulator.frame() if self.path == "/frame" else json.dumps(self._emulator.status()).encode()
-        )
+        emulator = self._emulator
+        pages = {"/frame": emulator.frame, "/fixtures": emulator.fixtures}
+        self._send(pages[self.path]() if self.path in pages else json.dumps(emulator.status()).encode())
 
     def do_POST(self) -> None:
         *_, name, after = ["", *self.path.split("/")]

@@ -10,7 +10,7 @@ from typing import Any
 from clamp_msgs.action import Grip, MoveTool
 from std_srvs.srv import Trigger
 
-from clamp_core.errors import InputError, suggest
+from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
 from clamp_core.protocols import ToolPose
 from clamp_core.ros.geometry import values_of
@@ -18,9 +18,9 @@ from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_sim.arm import MAX_GAP
-from clamp_sim.build import build_cell
+from clamp_sim.build import cell_for
 from clamp_sim.ros.publishing import CellPublisher
-from clamp_sim.tasks import TASKS
+from clamp_sim.tasks import task_named
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
@@ -53,11 +53,8 @@ class SimNode(ManagedNode):
         self.create_service(Trigger, "sim/score", self._score)
 
     def set_up(self) -> None:
-        name, seed = self.setting("task"), self.setting("seed")
-        if name not in TASKS:
-            raise InputError(f"There is no task '{name}'. {suggest(name, TASKS)}")
-        self._task = TASKS[name](seed)
-        self._cell = self._physics.submit(build_cell, self._task.placements, seed).result()
+        self._task = task_named(self.setting("task"), seed := self.setting("seed"))
+        self._cell = self._physics.submit(cell_for, self._task, seed).result()
         self._cell.world.on_tick.append(self._after_tick)
         self._publisher.forget_frame()
         self._built = True

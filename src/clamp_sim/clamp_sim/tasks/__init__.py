@@ -1,39 +1,28 @@
-"""Simulated tasks: a seeded layout, an instruction and the goal that it stands for."""
+"""The simulated tasks, by name. Each is made from a seed."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
-import numpy as np
+from clamp_core.errors import InputError, suggest
+from clamp_sim.tasks import open_table, opening
+from clamp_sim.tasks.open_table import apple_in_bowl
+from clamp_sim.tasks.task import SimTask
 
-from clamp_core.scene import Relation
-from clamp_sim import objects
-from clamp_sim.mjcf import Placement
-from clamp_sim.objects import PAINTS, Thing
-from clamp_sim.tasks.layout import scatter
+__all__ = ["TASKS", "SimTask", "apple_in_bowl", "task_named"]
 
-
-@dataclass(frozen=True)
-class SimTask:
-    instruction: str
-    goal: Sequence[Relation]
-    """Over the placements' names."""
-    placements: Sequence[Placement]
-
-
-def apple_in_bowl(seed: int) -> SimTask:
-    """An apple, a bowl, a plate, two blocks and two other things."""
-    rng = np.random.default_rng(seed)
-    first, second, bowl, mug = map(str, rng.permutation([name for name in PAINTS if name != "white"])[:4])
-    things: dict[str, Thing] = {
-        "apple": objects.apple(str(rng.choice(["red", "green"]))),
-        "bowl": objects.bowl(bowl),
-        "plate": objects.plate(),
-        f"{first}_block": objects.block(first),
-        f"{second}_block": objects.block(second),
-    }
-    extras = [objects.banana(), objects.orange(), objects.lemon(), objects.mug(mug)]
-    things |= {extras[index].label: extras[index] for index in rng.permutation(len(extras))[:2]}
-    return SimTask("put the apple in the bowl", [Relation("in", "apple", "bowl")], scatter(things, rng))
+TASKS: dict[str, Callable[[int], SimTask]] = {
+    "apple-bowl": apple_in_bowl,
+    "donut-canister": opening.donut_canister,
+    "drawer": opening.drawer,
+    "cabinet": opening.cabinet,
+    "sort": open_table.sort,
+    "tower": open_table.tower,
+    "set-table": open_table.set_table,
+    "pack": opening.pack,
+    "clear-table": open_table.clear_table,
+}
 
 
-TASKS: dict[str, Callable[[int], SimTask]] = {"apple-bowl": apple_in_bowl}
+def task_named(name: str, seed: int) -> SimTask:
+    if name not in TASKS:
+        raise InputError(f"There is no task '{name}'. {suggest(name, TASKS)}")
+    return TASKS[name](seed)

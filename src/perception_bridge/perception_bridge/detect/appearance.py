@@ -1,9 +1,13 @@
 """An object's name, and the phrases that it matches, as two models agree on them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_core.protocols import Description
 from perception_bridge.colors import could_be
 from perception_bridge.detect.matcher import Matcher
 
@@ -15,23 +19,38 @@ _NEARLY_AS_GOOD = 2.2
 _HARMLESS_ADJECTIVE = 0.3
 _WEIGHT_OF_GUESS = 0.4
 _SERIOUS_GUESS = 0.25
+# The cosine of two pictures' embeddings.
+_ALIKE = 0.9
 
 
 class Appearance:
     """The vision-language model offers nouns, so there is no fixed list; the matcher picks among them."""
 
     def __init__(
-        self, matcher: Matcher, picture: Floats, guesses: Mapping[str, float], color: Floats
+        self, matcher: Matcher, picture: Floats, guess: Callable[[], Mapping[str, float]], color: Floats
     ) -> None:
         self._matcher = matcher
         self._picture = picture
-        self._guesses = guesses
+        self._guess = guess
         self._color = color
-        self.label = max(
-            guesses,
-            key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(guesses[noun] + 1e-9),
+
+    @cached_property
+    def _guesses(self) -> Mapping[str, float]:
+        return self._guess()
+
+    @cached_property
+    def label(self) -> str:
+        return max(
+            self._guesses,
+            key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(self._guesses[noun] + 1e-9),
             default=UNNAMED,
         )
+
+    def resembles(self, other: Description) -> bool:
+        if not isinstance(other, Appearance):
+            return False
+        first, second = self._picture, other._picture
+        return bool(first @ second > _ALIKE * np.linalg.norm(first) * np.linalg.norm(second))
 
     def matches(self, phrase: str) -> bool:
         """Something is always the closest to a phrase, so it has to fit about as well as the best name."""

@@ -14,6 +14,7 @@ from perception_bridge.detect.appearance import Appearance
 from perception_bridge.detect.crops import close_ups
 from perception_bridge.detect.guesses import guess_nouns
 from perception_bridge.detect.matcher import Matcher
+from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.detect.proposals import propose
 from perception_bridge.detect.sam import Segmenter
 from perception_bridge.detect.selection import select_objects
@@ -27,6 +28,7 @@ class DepthDetector:
         self._models = models
         self._workspace = workspace
         self._matcher = Matcher(models.matcher, models.device)
+        self._memory = MaskMemory()
 
     def load(self) -> None:
         """Loads the models now and not at the first look."""
@@ -38,9 +40,14 @@ class DepthDetector:
         load_model("AutoModel", models.matcher, models.device)
 
     def find(self, frame: Frame) -> list[Detection]:
-        tabletop = find_tabletop(frame, self._workspace)
-        segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
-        masks = select_objects(propose(frame, tabletop, segmenter), frame, tabletop)
+        masks, changed = self._memory.recall(frame, find_tabletop(frame, self._workspace))
+        if changed.raised.any():
+            segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
+            free = ~np.any([np.zeros_like(changed.raised), *masks], axis=0)
+            found = select_objects(propose(frame, changed, segmenter), frame, changed)
+            fresh = [mask & free for mask in found if (mask & free).any()]
+            self._memory.add(fresh, frame)
+            masks = [*masks, *fresh]
         return [Detection(mask, partial(self._describe, frame, mask, masks)) for mask in masks]
 
     def _describe(self, frame: Frame, mask: Mask, masks: list[Mask]) -> Appearance:
@@ -50,9 +57,11 @@ class DepthDetector:
             m for m in masks if m is not mask and shape and (s := lift(m, tabletop)) and carries(shape, s)
         ]
         crops = close_ups(frame.color, mask, np.any([np.zeros_like(mask), *contents], axis=0))
-        guesses = guess_nouns(
-            self._models.namer, self._models.device, crops.in_place, shape.kind if shape else "object"
+        guess = partial(
+            guess_nouns,
+            self._models.namer,
+            self._models.device,
+            crops.in_place,
+            shape.kind if shape else "object",
         )
-        return Appearance(
-            self._matcher, self._matcher.embed(crops), guesses, typical_color(frame.color, mask)
-        )
+        return Appearance(self._matcher, self._matcher.embed(crops), guess, typical_color(frame.color, mask))

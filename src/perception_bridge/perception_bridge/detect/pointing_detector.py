@@ -11,7 +11,7 @@ from clamp_core.config import Models, Workspace
 from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
 from clamp_core.model_cache import load_model
-from clamp_core.protocols import Detection
+from clamp_core.protocols import Description, Detection
 from perception_bridge.colors import COLOR_NAMES
 from perception_bridge.detect.appearance import UNNAMED
 from perception_bridge.detect.crops import close_ups
@@ -89,6 +89,9 @@ class _Pointed:
         return any(self._mask[pixel] for pixel in self._look.pixels_of(f"the {phrase}")) and self._confirmed(
             phrase
         )
+
+    def resembles(self, other: Description) -> bool:
+        return other.label == self.label
 
     def _confirm(self, phrase: str) -> bool:
         return self._words(f"Is the object in the middle a {phrase}? Answer yes or no.")[:1] == ["yes"]

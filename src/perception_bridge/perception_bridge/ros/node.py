@@ -31,6 +31,7 @@ from perception_bridge.ros.markers import scene_markers
 from perception_bridge.ros.masks import MaskTopicDetector
 from perception_bridge.sources.assemble import Mounting
 from perception_bridge.sources.emulator import EmulatorCamera
+from perception_bridge.sources.steady import SteadyDepth
 
 _TABLE_FRAME = "table"
 _MAX_WAITING = 4
@@ -78,9 +79,11 @@ class PerceptionNode(ManagedNode):
         setting, config = self.setting, self.cell_config()
         emulator = setting("emulator")
         self._source = EmulatorCamera(Address.parse(emulator)) if emulator else self._topics(config)
+        config = config.with_fixtures_of_emulator(Address.parse(emulator)) if emulator else config
+        source = SteadyDepth(self._source) if setting("require_fresh") else self._source
         stages = {name: setting(name) for name in ("segmenter", "namer", "matcher", "pointer", "device")}
         models, workspace = Models.of_profile(setting("profile"), **stages), config.work_box
-        self._perceiver = build_perceiver(self._source, models, workspace, self._detector(models, workspace))
+        self._perceiver = build_perceiver(source, models, workspace, self._detector(models, workspace))
 
     def _topics(self, config: CellConfig) -> TopicSource:
         setting = self.setting

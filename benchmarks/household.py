@@ -1,0 +1,180 @@
+"""The eight household tasks over seeds, with and without faults, scored by the simulator's truth."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from statistics import median
+
+import numpy as np
+
+from benchmarks import runs
+from clamp_bringup.simulation import SimulatedRun, run_in_simulator
+from clamp_core.config import Models, Workspace
+from clamp_core.plan import PlanRequest, PlanResult
+from clamp_core.protocols import Planner
+from clamp_planner.build import build_planner
+from clamp_sim.build import Cell, cell_for
+from clamp_sim.faults import Fault, Saboteur
+from clamp_sim.tasks import TASKS, SimTask
+from clamp_sim.truth import true_center, true_relations
+
+HOUSEHOLD = [name for name in TASKS if name != "apple-bowl"]
+CONDITIONS = ("clean", "fault", "open-loop", "impossible")
+_RECOVERABLE: tuple[Fault, ...] = ("slip", "miss", "move", "undo", "dropout")
+_CAUSES = ("perception", "goal", "planning", "execution")
+
+
+class OpenLoop:
+    """Plans once, and takes each step for done. Skills still aim by a fresh look, which flatters it."""
+
+    def __init__(self, planner: Planner) -> None:
+        self.parse, self.check = planner.parse, planner.check
+        self._planner = planner
+        self._planned: set[str] = set()
+
+    def plan(self, request: PlanRequest) -> PlanResult:
+        if request.goal in self._planned:
+            return PlanResult("ok", "")
+        result = self._planner.plan(request)
+        self._planned |= {" ".join(result.goal)} if result.steps else set()
+        return replace(result, steps=tuple(replace(step, expected=()) for step in result.steps))
+
+
+def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
+    task, start = TASKS[name](seed), time.perf_counter()
+    cell, models = cell_for(task, seed), Models().without_language() if fast else Models()
+    fault = "remove" if condition == "impossible" else _RECOVERABLE[seed % len(_RECOVERABLE)]
+    saboteur = None if condition == "clean" else Saboteur(cell, task, fault, seed)
+    planner = OpenLoop(build_planner(models)) if condition == "open-loop" else None
+    run = run_in_simulator(cell, task, "", models, fast, saboteur=saboteur, planner=planner)
+    cell.camera.view.close()
+    centers = np.array([true_center(cell.world, r.subject) for r in task.goal if r.target])
+    claimed = run.result.status == "ok"
+    return {
+        "task": name,
+        "seed": seed,
+        "condition": condition,
+        "fault": fault if saboteur else "",
+        "struck": saboteur.struck if saboteur else "",
+        "possible": bool(Workspace().contains(centers).all()),
+        "done": claimed and run.goal_met,
+        "false": claimed and not run.goal_met,
+        "breaches": run.breaches,
+        "cause": "" if claimed and run.goal_met else _cause(cell, task, run),
+        "message": run.result.message,
+        "steps": len(run.result.steps),
+        "replans": run.result.replans,
+        "seconds": time.perf_counter() - start,
+    }
+
+
+def _cause(cell: Cell, task: SimTask, run: SimulatedRun) -> str:
+    """The first stage that was wrong."""
+    seen, result, truth = run.seen, run.result, true_relations(cell.world)
+    bodies = {name for relation in task.goal for name in (relation.subject, relation.target)}
+    shut_away = {r.subject for r in truth if r.target in cell.world.fittings}
+    if bodies - seen.names.keys() - shut_away:
+        return "perception"
+    if (formal := seen.formal(task)) and set(formal[0]) != set(result.goal):
+        return "goal"
+    about = {seen.names[name] for name in bodies & seen.names.keys()}
+    true = {seen.as_seen(r) for r in truth}
+    believed = {r for r in seen.last.facts if r.subject in about and r.subject not in cell.world.fittings}
+    if believed - true or result.status == "ok" or "lost sight" in result.message:
+        return "perception"
+    return "execution" if result.planner_status == "ok" else "planning"
+
+
+def by_task(records: Sequence[runs.Record]) -> Iterator[list[str]]:
+    yield [
+        "Task",
+        "Steps",
+        "No fault",
+        "One fault",
+        "The same, open loop",
+        "Made impossible: says so",
+        "Seconds",
+    ]
+    for name in [*dict.fromkeys(record["task"] for record in records), ""]:
+        own = [record for record in records if name in ("", record["task"])]
+        clean = [record for record in own if record["condition"] == "clean"] or own
+        yield [
+            name or "All",
+            f"{median(record['steps'] for record in clean):g}" * bool(name),
+            *(_score(own, condition) for condition in CONDITIONS),
+            f"{median(record['seconds'] for record in clean):.0f}" * bool(name),
+        ]
+
+
+def by_fault(records: Sequence[runs.Record]) -> Iterator[list[str]]:
+    yield ["Fault", "Closed loop", "Open loop"]
+    for fault in _RECOVERABLE:
+        own = [record for record in records if record["fault"] == fault]
+        yield [fault, _score(own, "fault"), _score(own, "open-loop")]
+
+
+def totals(records: Sequence[runs.Record]) -> Iterator[list[str]]:
+    yield ["Condition", "Runs", "Left out", "False successes", "Broken rules", *map(str.capitalize, _CAUSES)]
+    for condition in dict.fromkeys(record["condition"] for record in records):
+        own = [record for record in records if record["condition"] == condition]
+        counted = list(filter(_counts, own))
+        causes = Counter(record["cause"] for record in counted)
+        yield [
+            condition,
+            *map(str, (len(own), len(own) - len(counted))),
+            *(str(sum(bool(record[key]) for record in own)) for key in ("false", "breaches")),
+            *(str(causes[cause]) * (condition in ("clean", "fault")) for cause in _CAUSES),
+        ]
+
+
+def _counts(record: runs.Record) -> bool:
+    """Not if the fault never struck, or if it put something out of reach by chance."""
+    if record["condition"] == "clean":
+        return True
+    return bool(record["struck"] and (record["possible"] or record["condition"] == "impossible"))
+
+
+def _is_right(record: runs.Record) -> bool:
+    impossible = record["condition"] == "impossible" and record["struck"]
+    return not (record["done"] or record["false"]) if impossible else bool(record["done"])
+
+
+def _score(records: Sequence[runs.Record], condition: str) -> str:
+    counted = [record for record in records if record["condition"] == condition and _counts(record)]
+    return f"{sum(map(_is_right, counted))} of {len(counted)}" * bool(counted)
+
+
+def main() -> None:
+    parser = runs.parser_for("benchmarks.household", __doc__)
+    parser.add_argument("--seeds", type=int, nargs=2, default=(0, 20), metavar=("FIRST", "END"))
+    parser.add_argument("--tasks", nargs="+", choices=list(TASKS), default=HOUSEHOLD)
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
+    parser.add_argument("--fast", action="store_true", help="masks and names from the simulator's truth")
+    arguments = parser.parse_args()
+    journal, records = runs.Journal(arguments.out / "rollouts.jsonl"), []
+    for name, seed, condition in product(arguments.tasks, range(*arguments.seeds), arguments.conditions):
+        inputs = name, seed, condition, arguments.fast
+        records.append(record := journal.once(inputs, partial(rollout, *inputs)))
+        verdict = (
+            "right"
+            if _is_right(record)
+            else "FALSE SUCCESS"
+            if record["false"]
+            else f"failed ({record['cause']})"
+        )
+        print(
+            f"{name} {seed} {condition}: {verdict}; {record['steps']} steps, {record['replans']} replans, "
+            f"{record['seconds']:.0f} s. {record['struck']} {record['breaches'] or ''} "
+            f"{record['message'] * (not record['done'])}",
+            flush=True,
+        )
+    label = "fast detector: masks and names from the simulator's truth" if arguments.fast else "cpu profile"
+    tables = {f"Tasks ({label})": by_task, "Faults": by_fault, "Failures": totals}
+    runs.report(arguments.out / "household.md", {title: table(records) for title, table in tables.items()})
+
+
+if __name__ == "__main__":
+    runs.run(main)

@@ -1,0 +1,2 @@
+skills:
+  dip: skills.py

@@ -1,0 +1,34 @@
+"""Make one self-contained HTML page about a run."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from clamp_bringup.cli import options
+from clamp_bringup.cli.outcome import Outcome
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, metavar="RUN", help="its folder; default: the latest")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a new file; default: report.html in RUN")
+    options.add_records_option(parser)
+
+
+def run(arguments: Namespace) -> Outcome:
+    from clamp_executor.records.format import default_folder
+    from clamp_executor.records.reading import latest_run, read_run
+    from clamp_executor.records.report import report_of
+
+    root, given = arguments.records or default_folder(), arguments.folder
+    folder = (
+        latest_run(root)
+        if given is None
+        else given
+        if given.exists() or not (root / given).exists()
+        else root / given
+    )
+    record = read_run(folder)
+    if arguments.out:
+        options.require_new(arguments.out)
+    page = arguments.out or folder / "report.html"
+    page.write_text(report_of(record), encoding="utf-8")
+    return Outcome("ok", f"Saved {page}.", {"report": str(page), "record": str(folder)})

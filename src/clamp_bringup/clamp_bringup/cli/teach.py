@@ -1,0 +1,69 @@
+"""Record a lid, a drawer or a door in the cell's configuration. You move the arm; this moves nothing."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from clamp_bringup.cli import robot
+from clamp_bringup.cli.outcome import Outcome
+from clamp_core.errors import InputError, RefusalError
+
+if TYPE_CHECKING:
+    from clamp_core.protocols import ToolPose
+    from clamp_executor.arms.xarm import XArm7
+
+_MAX_TILT = math.radians(10)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="what instructions will call it: drawer, bread_box")
+    parser.add_argument("--kind", required=True, choices=["lid", "slide", "hinge"], help="how it opens")
+    parser.add_argument("--round", action="store_true", help="it is round, not oblong")
+    parser.add_argument("--replace", action="store_true", help="teach a name again")
+    robot.add_robot_options(parser)
+
+
+def run(arguments: Namespace) -> Outcome:
+    from pydantic import TypeAdapter, ValidationError
+
+    from clamp_bringup.teaching import save_fixture, teach
+    from clamp_core.cell import Name
+
+    if arguments.config is None:
+        raise InputError("Give --config FILE, in which to save it. Start from config/cell.yaml.")
+    config = robot.config_from(arguments)
+    try:
+        name = TypeAdapter(Name).validate_python(arguments.name)
+    except ValidationError as error:
+        raise InputError(
+            f"'{arguments.name}' is no name. Start with a letter, and join words with _."
+        ) from error
+    if name in config.fixtures and not arguments.replace:
+        raise InputError(f"{arguments.config} has '{name}' already. Choose another name, or give --replace.")
+    if not os.access(arguments.config, os.W_OK):
+        raise InputError(f"{arguments.config} is read-only. Make it writable, or name a copy.")
+    with robot.connect(config) as arm:
+        print("Put the arm in manual mode. Press Enter at each place, or type q to give up.", file=sys.stderr)
+        ask = partial(_ask, arm, config.arm.tool_offset)
+        settings = teach(arguments.kind, arguments.round, config.limits.table_height, ask)
+    save_fixture(arguments.config, name, settings)
+    message = f"Saved '{name}' in {arguments.config}. Run 'clamp reset', then 'clamp doctor'."
+    return Outcome("ok", message, {"name": name, "fixture": settings})
+
+
+def _ask(arm: XArm7, tool_offset: float, request: str) -> ToolPose:
+    from clamp_core.arrays import vector3
+    from clamp_core.protocols import ToolPose
+
+    print(request, file=sys.stderr, flush=True)
+    while (line := sys.stdin.readline()) and line.strip().lower() != "q":
+        flange = arm.flange_pose()
+        if flange[2, 2] < -math.cos(_MAX_TILT):
+            return ToolPose(vector3(flange @ [0, 0, tool_offset, 1]), math.atan2(flange[1, 1], flange[0, 1]))
+        print("The gripper must point straight down. Turn it, and press Enter again.", file=sys.stderr)
+    raise RefusalError("Teaching was given up, and nothing is saved.")

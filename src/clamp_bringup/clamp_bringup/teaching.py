@@ -1,0 +1,111 @@
+"""From poses that a person guides the arm to, to a fixture in the cell's configuration."""
+
+import io
+import math
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from clamp_core.arrays import Floats
+from clamp_core.cell import CellConfig
+from clamp_core.errors import InputError
+from clamp_core.files import read_text
+from clamp_core.fixtures import turned
+from clamp_core.plan import Source
+from clamp_core.protocols import ToolPose
+from clamp_core.schemas import read_yaml
+from clamp_executor.gripper import FINGER_HALF_WIDTH, TIP_BELOW_TOOL
+
+Ask = Callable[[str], ToolPose]
+"""Tells the person where to guide the fingertips, and returns their pose once they are there."""
+
+_LEAST_BEND = 0.1
+
+
+def teach(kind: str, is_round: bool, table: float, ask: Ask) -> dict[str, Any]:
+    """A fixture's settings."""
+    shut = ask("With it shut, put the fingers around the handle, as they should hold it.")
+    corner, across = ("the edge", "the opposite edge") if is_round else ("a corner", "the opposite corner")
+    top = [ask(f"Shut the fingers, and rest their tips on {where} of its top.") for where in (corner, across)]
+    halfway = ask("Open the door half way, and hold the handle as before.") if kind == "hinge" else None
+    how = "Lay the lid on its parking spot" if kind == "lid" else "Open it fully"
+    opened = ask(f"{how}, and hold the handle as before.")
+    floor = ask(f"Rest the shut fingertips on the floor inside, at {corner}.")
+    ceiling = ask(f"Hold them at {across} inside, as high as things may stand when it shuts.")
+    hinge = _center_of(shut, halfway, opened) if halfway else None
+    swing = _bearing(opened, hinge) - _bearing(shut, hinge) if hinge is not None else 0
+    body = _volume(top[0], top[1], shut.yaw, is_round, (table, max(map(_height, top))), 0)
+    # Inside, a finger's side meets the wall before its middle does.
+    inside = _volume(
+        floor, ceiling, shut.yaw + swing, is_round, (_height(floor), _height(ceiling)), FINGER_HALF_WIDTH
+    )
+    return {
+        "kind": kind,
+        "shut": _rounded(shut.position),
+        "open": _rounded(opened.position),
+        "yaw": round(shut.yaw, 3),
+        **({"hinge": _rounded(hinge)} if hinge is not None else {}),
+        "body": body,
+        "inside": inside,
+    }
+
+
+def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
+    """Keeps the file's comments and layout, and leaves it as it was unless the result reads."""
+    editor = YAML()
+    editor.default_flow_style, editor.preserve_quotes, editor.width = None, True, 200
+    document = editor.load(read_text(path))
+    if not document.get("fixtures"):
+        document["fixtures"] = {}
+    for old in [key for key in document["fixtures"] if str(key).lower() == name]:
+        del document["fixtures"][old]
+    document["fixtures"][name] = settings
+    editor.dump(document, text := io.StringIO())
+    read_yaml(Source(text.getvalue(), "What was taught makes no fixture, so nothing is saved"), CellConfig)
+    target = path.resolve()
+    with NamedTemporaryFile("w", encoding="utf-8", dir=target.parent, delete=False) as file:
+        file.write(text.getvalue())
+        file.flush()
+        os.fsync(file.fileno())
+    shutil.copymode(target, file.name)
+    Path(file.name).replace(target)
+
+
+def _volume(
+    first: ToolPose, second: ToolPose, yaw: float, is_round: bool, heights: tuple[float, float], spare: float
+) -> dict[str, Any]:
+    yaw, diagonal = math.remainder(yaw, math.pi), np.subtract(second.position, first.position)
+    sides = np.full(2, math.hypot(*diagonal[:2])) if is_round else np.abs(turned(diagonal, -yaw)[:2])
+    middle = np.add(first.position, second.position)[:2] / 2
+    return {
+        "center": _rounded([*middle, sum(heights) / 2]),
+        "size": _rounded([*(sides + spare), heights[1] - heights[0]]),
+        **({"round": True} if is_round else {"yaw": round(yaw, 3)}),
+    }
+
+
+def _center_of(*poses: ToolPose) -> Floats:
+    """Of the circle through three places."""
+    first, *others = (np.array(pose.position[:2]) for pose in poses)
+    chords = np.array(others) - first
+    if abs(np.linalg.det(chords)) <= _LEAST_BEND * np.prod(np.linalg.norm(chords, axis=1)):
+        raise InputError("The handle's three places lie on a line. Open the door wider, or use --kind slide.")
+    return np.asarray(first + np.linalg.solve(2 * chords, (chords**2).sum(axis=1)))
+
+
+def _bearing(pose: ToolPose, center: Floats) -> float:
+    return math.atan2(pose.position[1] - center[1], pose.position[0] - center[0])
+
+
+def _height(pose: ToolPose) -> float:
+    return pose.position[2] - TIP_BELOW_TOOL
+
+
+def _rounded(values: Any) -> list[float]:
+    return [round(float(value), 4) for value in values]

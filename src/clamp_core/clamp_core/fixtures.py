@@ -1,0 +1,135 @@
+"""Containers that stay where they are and open: by a loose lid, a slide, or an upright hinge."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, FiniteFloat, model_validator
+
+from clamp_core.arrays import Floats, Mask, vector3
+from clamp_core.protocols import ToolPose
+from clamp_core.schemas import Metres, Point, Section
+
+Length = Annotated[FiniteFloat, Field(ge=0.01, le=1)]
+Angle = Annotated[FiniteFloat, Field(ge=-math.tau, le=math.tau)]
+
+_LEAST_TRAVEL = 0.04
+_SLACK = 0.015
+_WIDEST_SWING = math.radians(135)
+_KNOB_RADIUS, _BAR_RADIUS = 0.017, 0.05
+_SWEEP_STEPS = 12
+
+
+def turned(points: Floats, angle: float) -> Floats:
+    """About the z axis."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.asarray(points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]))
+
+
+class Volume(Section):
+    """An upright box, or the cylinder within it."""
+
+    center: Point
+    size: tuple[Length, Length, Length]
+    yaw: Angle = 0.0
+    round: bool = False
+
+    @property
+    def bottom(self) -> float:
+        return self.center[2] - self.size[2] / 2
+
+    @property
+    def top(self) -> float:
+        return self.center[2] + self.size[2] / 2
+
+    def depth_of(self, points: Floats) -> Floats:
+        """How far inside each point is, seen from above; negative outside."""
+        offsets = turned(points - self.center, -self.yaw)[..., :2]
+        if self.round:
+            return np.asarray(min(self.size[:2]) / 2 - np.linalg.norm(offsets, axis=-1))
+        return np.asarray((np.array(self.size[:2]) / 2 - np.abs(offsets)).min(axis=-1))
+
+    def outline(self, height: float, scale: float = 1.0, count: int = 120) -> Floats:
+        angles = np.linspace(0, math.tau, count, endpoint=False)
+        ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+        ring /= 1 if self.round else np.abs(ring).max(axis=1, keepdims=True)
+        return np.asarray(
+            turned(ring * self.size * scale / 2, self.yaw) + np.array([*self.center[:2], height])
+        )
+
+
+class Fixture(Section):
+    """In the base frame. `shut` and `open` are where the fingertips hold the handle."""
+
+    kind: Literal["lid", "slide", "hinge"]
+    shut: Point
+    open: Point
+    """For a lid, its parking spot."""
+    yaw: Angle = 0.0
+    """The direction in which the fingers close on the handle, when it is shut."""
+    hinge: tuple[Metres, Metres] | None = None
+    body: Volume
+    """All of it, shut, but the handle."""
+    inside: Volume
+    """Where things go when it is open."""
+    gap: float = Field(default=0.04, ge=0.01, le=0.08)
+    """Between the fingers as they come down on the handle."""
+    handle_radius: Length | None = None
+
+    @model_validator(mode="after")
+    def _can_move(self) -> "Fixture":
+        if (self.kind == "hinge") != (self.hinge is not None):
+            raise ValueError("give 'hinge', the x and y of its axis, for the kind hinge and for no other")
+        if math.dist(self.shut[:2], self.open[:2]) < _LEAST_TRAVEL:
+            raise ValueError(f"shut and open must be at least {_LEAST_TRAVEL} m apart")
+        if math.dist(self.handle_at(1).position, self.open) > _SLACK:
+            raise ValueError("shut and open must be at one height, and equally far from any hinge")
+        if abs(self.swing) > _WIDEST_SWING:
+            raise ValueError("the wrist cannot follow a door through more than 135 degrees")
+        if self.kind == "lid" and self.body.depth_of(np.array(self.open)) > -min(self.body.size[:2]) / 2:
+            raise ValueError("the lid's parking spot must be clear of the body")
+        return self
+
+    @property
+    def swing(self) -> float:
+        """How far the handle turns from shut to open."""
+        if self.hinge is None:
+            return 0.0
+        first, last = (math.atan2(y - self.hinge[1], x - self.hinge[0]) for x, y, _ in (self.shut, self.open))
+        return math.remainder(last - first, math.tau)
+
+    @property
+    def travel(self) -> float:
+        """The length of the handle's path."""
+        if self.hinge is None:
+            return math.dist(self.shut, self.open)
+        return abs(self.swing) * math.dist(self.shut[:2], self.hinge)
+
+    @property
+    def handle_reach(self) -> float:
+        return self.handle_radius or (_KNOB_RADIUS if self.kind == "lid" else _BAR_RADIUS)
+
+    def handle_at(self, fraction: float) -> ToolPose:
+        """From 0, shut, to 1, open."""
+        shut, turn = np.array(self.shut), fraction * self.swing
+        if self.hinge is not None:
+            axis = np.array([*self.hinge, 0])
+            return ToolPose(vector3(axis + turned(shut - axis, turn)), self.yaw + turn)
+        way = (np.array(self.open) - shut) * [1, 1, self.kind == "lid"]
+        return ToolPose(vector3(shut + fraction * way), self.yaw)
+
+    def moved(self, points: Floats, handle: ToolPose) -> Floats:
+        """Where points of the shut part are when its handle is there."""
+        return np.asarray(turned(points - self.shut, handle.yaw - self.yaw) + handle.position)
+
+    def unmoved(self, points: Floats, handle: ToolPose) -> Floats:
+        return np.asarray(turned(points - handle.position, self.yaw - handle.yaw) + self.shut)
+
+    def sweeps(self, points: Floats, margin: float = 0.0) -> Mask:
+        """Whether opening or shutting needs the table at each point."""
+        swept = np.zeros(points.shape[:-1], bool)
+        for fraction in [1.0] if self.kind == "lid" else np.linspace(0, 1, _SWEEP_STEPS + 1):
+            back = self.unmoved(points, self.handle_at(fraction))
+            swept |= self.body.depth_of(back) > -margin
+            swept |= np.linalg.norm((back - self.shut)[..., :2], axis=-1) < self.handle_reach + margin
+        return swept

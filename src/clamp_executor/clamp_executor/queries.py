@@ -1,0 +1,65 @@
+"""The primitives that ask about the table. They answer from the latest look."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from clamp_core.arrays import Floats
+from clamp_core.config import Workspace
+from clamp_core.errors import ExecutionError
+from clamp_core.fixtures import Fixture
+from clamp_core.scene import Entity, Scene
+from clamp_executor.belief import Belief
+
+log = logging.getLogger(__name__)
+
+
+class Queries:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._belief = Belief()
+
+    @property
+    def scene(self) -> Scene:
+        return self._belief.scene
+
+    def get_obj_names(self) -> list[str]:
+        return [entity.name for entity in self.scene.entities]
+
+    def is_obj_visible(self, name: str) -> bool:
+        entity = self.scene.entity(name)
+        return entity is not None and entity.visible
+
+    def get_obj_pos(self, name: str) -> Floats:
+        """The centre, in the robot's base frame."""
+        return np.array(self.entity(name).position)
+
+    def get_bbox(self, name: str) -> tuple[Floats, Floats]:
+        """The lowest and highest corner of the axis-aligned box."""
+        entity = self.entity(name)
+        low, high = entity.points[:, :2].min(axis=0), entity.points[:, :2].max(axis=0)
+        return np.array([*low, entity.bottom]), np.array([*high, entity.top])
+
+    def get_color(self, name: str) -> str:
+        return self.entity(name).color
+
+    def denormalize_xy(self, xy: Sequence[float]) -> Floats:
+        """From the unit square to the workspace."""
+        low, high = np.array(self._workspace.low[:2]), np.array(self._workspace.high[:2])
+        return np.asarray(low + np.array(xy) * (high - low))
+
+    def say(self, message: str) -> None:
+        log.info("%s", message)
+
+    def entity(self, name: str) -> Entity:
+        entity = self.scene.entity(name)
+        if entity is None:
+            raise ExecutionError(f"{name} is not in the scene")
+        return entity
+
+    def fixture(self, name: str) -> Fixture:
+        fixture = dict(self._workspace.fixtures).get(name)
+        if fixture is None:
+            raise ExecutionError(f"how {name} opens is not known. Show the arm with 'clamp teach'.")
+        return fixture

@@ -1,0 +1,1 @@
+"""A folder for each run, and a page made from it."""

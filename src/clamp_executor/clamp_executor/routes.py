@@ -1,0 +1,47 @@
+"""The way to a pose, over what the last look showed."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from clamp_core.protocols import ToolPose
+from clamp_core.scene import Scene
+from clamp_executor.gripper import obstacle_points
+from clamp_executor.guard import Surroundings, Waypoint
+from clamp_executor.motion import near_the_way, path_over
+
+_TRAVEL_CLEARANCE = 0.06
+_MIN_TRAVEL_HEIGHT, _MAX_TRAVEL_HEIGHT = 0.16, 0.45
+_BERTH = 0.15
+# Before the first look, nothing is known of what stands on the table.
+_BLIND_HEIGHT = 0.35
+_NEARLY_THERE = 0.1
+
+
+class Reach(NamedTuple):
+    """How far a load extends from the tool."""
+
+    sideways: float = 0.0
+    down: float = 0.0
+
+
+def surroundings(scene: Scene, moving: Collection[str], reach: Reach) -> Surroundings:
+    """Without the `moving` entities, and what lies in or on them."""
+    along = {*moving, *(r.subject for r in scene.relations if r.target in moving)}
+    standing = [entity for entity in scene.entities if entity.name not in along]
+    tops = [[*entity.position[:2], entity.top] for entity in standing]
+    return Surroundings(
+        scene.table_height, np.vstack([obstacle_points(standing, scene.obstacles), *tops]), *reach
+    )
+
+
+def route_over(start: ToolPose, target: ToolPose, around: Surroundings, table: float) -> list[Waypoint]:
+    below = near_the_way(around.points, start, target, _BERTH + around.load_radius)
+    clear = float(np.max(below[:, 2], initial=table)) + _TRAVEL_CLEARANCE + around.load_hang
+    # What is too tall to pass over is left to the guard, which says where it is.
+    clear = min(clear, table + _MAX_TRAVEL_HEIGHT)
+    if around.table_height is None and math.dist(start.position[:2], target.position[:2]) > _NEARLY_THERE:
+        clear = table + _BLIND_HEIGHT
+    return path_over(start, target, float(np.max([clear, table + _MIN_TRAVEL_HEIGHT, target.position[2]])))

@@ -1,0 +1,43 @@
+"""What a plan changes only on the way, such as a lid, is put back as it was."""
+
+from collections.abc import Collection, Sequence
+
+from clamp_core.plan import Step
+from clamp_planner.history import atom_of
+from clamp_planner.pddl.model import TRUE, Atom, Domain, Problem, literals
+from clamp_planner.pddl.strata import depends_on
+
+# "Don't close it" becomes the second, for a thing that is closed now.
+_FINAL = ("at end", "at-most-once")
+
+
+def facts_to_restore(
+    domain: Domain, problem: Problem, history: Sequence[Step], predicates: Collection[str]
+) -> tuple[Atom, ...]:
+    """Those of the predicates' facts that held when the task began, unless the goal has its own say."""
+    first = frozenset(map(atom_of, history[0].before or ())) if history else problem.init
+    endings = (rule.formulas[0] for rule in problem.rules if rule.operator in _FINAL)
+    asked = [atom for formula in (problem.goal or TRUE, *endings) for atom, _ in literals(formula)]
+    reaches = depends_on(domain.axioms)
+
+    def is_asked_about(fact: Atom) -> bool:
+        related = _changed_with(domain, fact.predicate)
+        return any(
+            not related.isdisjoint(reaches.get(atom.predicate, ()))
+            or (atom.predicate in related and (atom.arguments == fact.arguments or "?" in str(atom)))
+            for atom in asked
+        )
+
+    kept = (fact for fact in first if fact.predicate in predicates and fact.arguments[0] in problem.objects)
+    return tuple(sorted(fact for fact in kept if not is_asked_about(fact)))
+
+
+def _changed_with(domain: Domain, predicate: str) -> set[str]:
+    """As `open` is with `closed`."""
+    return {
+        other.atom.predicate
+        for action in domain.actions.values()
+        for effect in action.effects
+        for other in action.effects
+        if effect.atom.predicate == predicate and other.atom.arguments == effect.atom.arguments
+    } | {predicate}

@@ -1,0 +1,45 @@
+"""Watches the simulator's truth for breaches of a task's own rules."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from clamp_core.scene import Relation
+from clamp_sim.tasks import SimTask
+from clamp_sim.truth import true_center, true_relations
+from clamp_sim.world import World
+
+_BUDGED = 0.003
+_PERIOD = 0.4
+
+
+class Referee:
+    """Watches from its creation on."""
+
+    def __init__(self, world: World, task: SimTask) -> None:
+        self.breaches: set[str] = set()
+        self._world = world
+        self._task = task
+        self._places = {name: true_center(world, name) for name in task.forbidden}
+        self._robot = world.model.body_rootid[world.model.geom_bodyid] == world.model.body("link_base").id
+        self._reached: set[Relation] = set()
+        self._due = 0.0
+        world.on_tick.append(self._watch)
+
+    def _watch(self) -> None:
+        world = self._world
+        for name, place in self._places.items():
+            pairs = world.data.contact.geom
+            own = world.model.geom_bodyid[pairs] == world.model.body(name).id
+            if (
+                np.any(own & self._robot[pairs][:, ::-1])
+                or math.dist(place, true_center(world, name)) > _BUDGED
+            ):
+                self.breaches.add(f"{name} was touched or moved")
+        if self._task.order and world.data.time >= self._due:
+            self._due = world.data.time + _PERIOD
+            self._reached |= true_relations(world)
+            for earlier, later in pairwise(self._task.order):
+                if later in self._reached and earlier not in self._reached:
+                    self.breaches.add(f"{later} came before {earlier}")

@@ -1,0 +1,58 @@
+"""Tasks with a lid, a drawer or a door, which is closed again at the end."""
+
+import numpy as np
+
+from clamp_core.scene import Relation
+from clamp_sim import furniture, objects
+from clamp_sim.mjcf import Placement
+from clamp_sim.tasks.layout import fitted, scatter
+from clamp_sim.tasks.props import blocks, fruit, paints, put
+from clamp_sim.tasks.task import SimTask
+
+
+def donut_canister(seed: int) -> SimTask:
+    """Lift the lid, put the donut in, and replace the lid."""
+    rng = np.random.default_rng(seed)
+    fittings = [fitted("canister", furniture.canister(), rng, _side(rng))]
+    things = {"donut": objects.donut()} | fruit(rng, 1) | blocks(paints(rng)[:1])
+    goal = [Relation("in", "donut", "canister"), Relation("closed", "canister")]
+    return SimTask("put the donut into the canister", goal, scatter(things, rng, fittings), fittings)
+
+
+def drawer(seed: int) -> SimTask:
+    """Two things into a drawer."""
+    rng = np.random.default_rng(seed)
+    fittings = [fitted("drawer", furniture.drawer(), rng, _side(rng))]
+    things = {"lemon": objects.lemon()} | blocks(paints(rng)[:2]) | {"apple": objects.apple()}
+    stowed = [Relation("in", name, "drawer") for name in list(things)[:2]]
+    return SimTask(
+        put(stowed), [*stowed, Relation("closed", "drawer")], scatter(things, rng, fittings), fittings
+    )
+
+
+def cabinet(seed: int) -> SimTask:
+    """Find a fruit behind a hinged door, serve it, and put a block in its place."""
+    rng = np.random.default_rng(seed)
+    side = _side(rng)
+    fitting = fitted("cabinet", furniture.cabinet(side), rng, side)
+    [(name, hidden)], cubes, fixture = fruit(rng, 1).items(), blocks(paints(rng)[:2]), fitting.fixture
+    x, y, _ = fixture.unmoved(fixture.inside.center + rng.uniform(-0.01, 0.01, 3), fixture.handle_at(1))
+    placed = scatter(cubes | {"plate": objects.plate()}, rng, [fitting])
+    placed.append(Placement(name, hidden, x, y, rng.uniform(-np.pi, np.pi), fixture.inside.bottom + 0.001))
+    moves = [Relation("on", name, "plate"), Relation("in", next(iter(cubes)), "cabinet")]
+    return SimTask(put(moves, ", then "), [*moves, Relation("closed", "cabinet")], placed, [fitting], moves)
+
+
+def pack(seed: int) -> SimTask:
+    """Four things into a lunchbox with a lid, in a given order."""
+    rng = np.random.default_rng(seed)
+    color, *others = paints(rng)
+    fittings = [fitted("lunchbox", furniture.lunchbox(color), rng, _side(rng))]
+    things = blocks(others[:2]) | {"lemon": objects.lemon(), "donut": objects.donut()}
+    order = [Relation("in", str(name), "lunchbox") for name in rng.permutation(list(things))]
+    goal = [*order, Relation("closed", "lunchbox")]
+    return SimTask(put(order, ", then "), goal, scatter(things, rng, fittings), fittings, order)
+
+
+def _side(rng: np.random.Generator) -> int:
+    return int(rng.choice([-1, 1]))

@@ -1,0 +1,34 @@
+"""The simulator's fixtures as `clamp teach` would record them: a little off."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from clamp_core.arrays import vector3
+from clamp_core.cell import CellConfig
+from clamp_core.fixtures import Fixture
+from clamp_sim.mjcf import Fitting
+
+_UNSTEADY_HAND = 0.001
+
+
+def taught_cell(fittings: Iterable[Fitting]) -> CellConfig:
+    return CellConfig(fixtures={fitting.name: _taught(fitting) for fitting in fittings})
+
+
+def taught_text(fittings: Iterable[Fitting]) -> str:
+    """JSON, which is YAML too."""
+    return taught_cell(fittings).model_dump_json(include={"fixtures"}, exclude_none=True)
+
+
+def _taught(fitting: Fitting) -> Fixture:
+    rng, true = np.random.default_rng(round(1e6 * abs(fitting.x))), fitting.fixture
+
+    def touched(point: tuple[float, float, float]) -> tuple[float, float, float]:
+        return vector3(np.round(point + rng.uniform(-_UNSTEADY_HAND, _UNSTEADY_HAND, 3), 4))
+
+    volumes = {
+        key: volume.model_copy(update={"center": touched(volume.center)})
+        for key, volume in (("body", true.body), ("inside", true.inside))
+    }
+    return true.model_copy(update={"shut": touched(true.shut), "open": touched(true.open), **volumes})

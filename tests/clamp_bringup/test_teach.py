@@ -1,0 +1,74 @@
+import io
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from clamp_core.cell import read_cell_config
+from clamp_core.fixtures import turned
+from clamp_executor.arms.xarm import XArm7
+from clamp_executor.build import build_executor
+from clamp_planner.build import build_planner
+from clamp_sim.tasks import TASKS
+from clamp_sim.truth import true_relations
+from perception_bridge.build import build_perceiver
+from tests.support import NO_MODELS, ROOT
+
+
+def guided(fixture, rng):
+    """The flange's poses as someone follows the prompts, a millimetre or two off."""
+
+    def corner(volume, sign, spare, height):
+        reach = (np.array(volume.size) / 2 - spare) * [sign, sign * (not volume.round), 0]
+        x, y, _ = turned(reach, volume.yaw) + volume.center
+        return (x, y, height + 0.008), fixture.yaw
+
+    body, inside = fixture.body, fixture.inside
+    handles = [tuple(vars(fixture.handle_at(f)).values()) for f in ([0, 0.5, 1] if fixture.hinge else [0, 1])]
+    tops = [corner(body, sign, 0, body.top) for sign in (1, -1)]
+    within = [corner(inside, 1, 0.006, inside.bottom), corner(inside, -1, 0.006, inside.top)]
+    for position, yaw in (handles[0], *tops, *handles[1:], *within):
+        yaw += rng.uniform(-0.02, 0.02)
+        x, y, z = position + rng.uniform(-0.0015, 0.0015, 3)
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        yield np.array([[-sin, cos, 0, x], [cos, sin, 0, y], [0, 0, -1, z + 0.172], [0, 0, 0, 1]])
+
+
+@pytest.fixture
+def teach(clamp, emulator, monkeypatch):
+    def run(fitting, *options, typed="\n" * 7):
+        poses, fixture = guided(fitting.fixture, np.random.default_rng(0)), fitting.fixture
+        monkeypatch.setattr(XArm7, "flange_pose", lambda _: next(poses))
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        shape = ["--kind", fixture.kind, *["--round"] * fixture.body.round]
+        return clamp("teach", fitting.name.upper(), "--config", emulator.config, *shape, *options)
+
+    return run
+
+
+def test_what_is_taught_is_enough_to_open_it_and_the_file_keeps_its_comments(teach, emulator, make_cell):
+    sample = (ROOT / "config" / "cell.yaml").read_text()
+    emulator.config.write_text(f"{sample}robot_ip: {emulator.address}\n".replace("\n", "\r\n"), "utf-8-sig")
+    for name in ("donut-canister", "drawer", "cabinet"):
+        [fitting] = TASKS[name](3).fittings
+        code, result = teach(fitting)
+        assert code == 0, result
+        workspace = read_cell_config(emulator.config).work_box
+        cell, workspace = make_cell([], [fitting]), replace(workspace, fixtures=workspace.fixtures[-1:])
+        perceiver = build_perceiver(cell.camera, NO_MODELS, workspace, cell.fast_detector)
+        done = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, workspace).run(
+            f"open the {fitting.name}"
+        )
+        assert (done.status, list(map(str, true_relations(cell.world)))) == (
+            "ok",
+            [f"{fitting.name} open"],
+        ), done.message
+    assert "# metres a second, up to 0.5" in emulator.config.read_text()
+    assert emulator.wire() == []
+
+    before = emulator.config.read_bytes()
+    assert "--replace" in teach(fitting)[1]["message"]
+    assert "nothing is saved" in teach(fitting, "--replace", typed="\n\nq\n")[1]["message"]
+    assert "makes no fixture" in teach(fitting, "--replace", "--kind", "lid")[1]["message"]
+    assert emulator.config.read_bytes() == before

@@ -1,0 +1,130 @@
+"""Lids, drawers and doors on contact physics, with the fast detector."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from clamp_core.errors import CanceledError
+from clamp_executor.build import build_executor
+from clamp_planner.build import build_planner
+from clamp_sim import furniture, objects
+from clamp_sim.mjcf import Fitting, Placement
+from clamp_sim.teaching import taught_cell
+from clamp_sim.truth import true_relations
+from perception_bridge.build import build_perceiver
+from tests.support import NO_MODELS, lines
+
+DRAWER = Fitting("drawer", furniture.drawer(), 0.34, -0.24, 0.3)
+CANISTER = Fitting("canister", furniture.canister(), 0.33, 0.22, -0.3)
+CABINET = Fitting("cabinet", furniture.cabinet(1), 0.34, 0.2, -0.3)
+BLOCK = Placement("block", objects.block("red"), 0.45, 0.0)
+LEMON_IN_DRAWER = Placement("lemon", objects.lemon(), 0.25, -0.27, z=0.02)
+
+
+class Kitchen:
+    def __init__(self, cell):
+        self.cell, self.world = cell, cell.world
+        workspace = taught_cell(cell.world.fittings.values()).work_box
+        self.perceiver = build_perceiver(cell.camera, NO_MODELS, workspace, cell.fast_detector)
+        self.executor = build_executor(self.perceiver, build_planner(NO_MODELS), cell.arm, workspace)
+
+    def seen(self):
+        return set(map(str, self.perceiver.perceive().facts))
+
+    def true(self):
+        return set(map(str, true_relations(self.world)))
+
+    def move_part(self, name, amount):
+        self.world.data.joint(f"{name} part").qpos[0] = amount
+        self.world.wait(0.1)
+
+
+@pytest.fixture
+def kitchen(make_cell):
+    return lambda placements, *fittings: Kitchen(make_cell(placements, fittings))
+
+
+@pytest.mark.parametrize(("fitting", "wide"), [(DRAWER, 0.155), (CABINET, 1.57)])
+def test_the_state_is_seen(kitchen, fitting, wide):
+    room = kitchen([], fitting)
+    for amount, state in ((0, "closed"), (wide / 7, "ajar"), (wide / 2, "ajar"), (wide, "open")):
+        room.move_part(fitting.name, amount)
+        assert room.seen() == {f"{fitting.name} on table", f"{fitting.name} {state}"}
+
+
+def test_a_mug_on_the_handles_path_is_no_handle_and_is_moved_away(kitchen):
+    x, y, _ = DRAWER.fixture.open
+    room = kitchen([Placement("mug", objects.mug("blue"), x - 0.03, y)], DRAWER)
+    assert {"drawer closed", "blue_mug blocks drawer"} <= room.seen()
+    result = room.executor.run("open the drawer")
+    assert lines(result) == ["(pick blue_mug)", "(put-down blue_mug)", "(open-container drawer)"]
+    assert room.true() == {"drawer open", "mug on table"}
+
+
+def test_what_lies_on_a_lid_is_taken_off_first(kitchen):
+    room = kitchen([replace(BLOCK, x=CANISTER.x, y=CANISTER.y + 0.045, z=0.072)], CANISTER)
+    result = room.executor.run("open the canister")
+    assert (result.status, lines(result)[0]) == ("ok", "(unstack red_block canister)"), result.message
+    assert room.true() == {"canister open", "block on table"}
+
+
+def test_a_lid_that_lies_elsewhere_is_found_and_replaced(kitchen):
+    room = kitchen([], CANISTER)
+    room.world.set_down("canister part", 0.5, -0.1, -0.06)
+    assert room.executor.run("close the canister").status == "ok"
+    assert room.true() == {"canister closed"}
+
+
+def test_a_hidden_thing_is_looked_for_and_stays_known_once_shut_away(kitchen):
+    room = kitchen([BLOCK, LEMON_IN_DRAWER], CANISTER, DRAWER)
+    result = room.executor.run("put the lemon in the canister")
+    assert (result.status, result.assumed) == ("ok", ("(in yellow_lemon canister)",)), result.message
+    assert room.true() == {"lemon in canister", "canister closed", "drawer closed", "block on table"}
+    assert lines(room.executor.run("put the lemon in the canister")) == []
+
+
+def test_a_search_keeps_to_the_instruction_and_closes_up_before_refusing(kitchen):
+    room = kitchen([LEMON_IN_DRAWER], CANISTER, DRAWER)
+    result = room.executor.run("put the lemon on the table without touching the drawer")
+    assert (result.status, lines(result)) == (
+        "refused",
+        ["(open-container canister)", "(close-container canister)"],
+    )
+    assert "Nothing matches 'the lemon'" in result.message
+    assert room.true() == {"lemon in drawer", "canister closed", "drawer closed"}
+
+
+def test_a_step_with_no_room_waits_for_the_rest_of_the_goal(kitchen):
+    x, y, _ = CABINET.fixture.unmoved(
+        CABINET.fixture.inside.center + np.zeros(3), CABINET.fixture.handle_at(1)
+    )
+    room = kitchen([replace(BLOCK, y=-0.1), Placement("lemon", objects.lemon(), x, y, z=0.065)], CABINET)
+    result = room.executor.run("put the block in the cabinet and the lemon on the table")
+    assert result.status == "ok", result.message
+    assert any(step.failed and step.action == "put-in" for step in result.steps)
+    assert room.true() == {"block in cabinet", "lemon on table", "cabinet closed"}
+
+
+def test_what_is_too_tall_is_refused_before_anything_opens(kitchen):
+    result = kitchen([Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER).executor.run(
+        "put the mug in the drawer"
+    )
+    assert (result.status, result.steps) == ("refused", [])
+    assert "closes over 7.0 cm" in result.message
+
+
+def test_after_a_cancel_the_arm_does_not_leave_with_the_handle(kitchen):
+    room = kitchen([], DRAWER)
+
+    def cancel():
+        if room.world.data.joint("drawer part").qpos[0] > 0.05:
+            room.world.on_tick.clear()
+            raise CanceledError("Canceled.")
+
+    room.world.on_tick.append(cancel)
+    with pytest.raises(CanceledError):
+        room.executor.run("open the drawer")
+    before = room.cell.arm.pose()
+    assert "reset --open-gripper" in room.executor.run("open the drawer").message
+    assert room.cell.arm.pose() == before

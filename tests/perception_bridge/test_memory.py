@@ -1,0 +1,46 @@
+from types import SimpleNamespace
+
+import numpy as np
+
+from clamp_core.config import Workspace
+from clamp_core.frame import Frame, Intrinsics
+from clamp_sim import objects
+from clamp_sim.mjcf import Placement
+from perception_bridge.detect.memory import MaskMemory
+from perception_bridge.sources.steady import SteadyDepth
+from perception_bridge.table import find_tabletop
+
+
+def test_only_what_changed_is_left_to_outline(make_cell):
+    colors = {"red": -0.1, "green": 0.0, "blue": 0.1}
+    cell, memory = (
+        make_cell([Placement(c, objects.block(c), 0.5, y) for c, y in colors.items()]),
+        MaskMemory(),
+    )
+
+    def look():
+        """The blocks whose masks are kept, and those that are left."""
+        frame = cell.camera.read()
+        kept, rest = memory.recall(frame, find_tabletop(frame, Workspace()))
+        true = dict(
+            zip(colors, (detection.mask for detection in cell.fast_detector.find(frame)), strict=True)
+        )
+        left = [name for name, mask in true.items() if rest.raised[mask].mean() > 0.5]
+        memory.add([true[name] for name in left], frame)
+        return [name for name, mask in true.items() if any(own[mask].mean() > 0.9 for own in kept)], left
+
+    assert look() == ([], ["red", "green", "blue"])
+    assert look() == (["red", "green", "blue"], [])
+    cell.world.set_down("blue", 0.5, -0.1, 0.046)
+    assert look() == (["red", "green"], ["blue"])
+    # Red's top shows again, and blue takes the very place of green.
+    cell.world.set_down("green", 0.6, 0.2)
+    cell.world.set_down("blue", 0.5, 0.0)
+    assert look() == ([], ["red", "green", "blue"])
+
+
+def test_a_passing_loss_of_depth_is_skipped_and_a_lasting_one_is_not():
+    good, bad = (Frame(None, np.full((8, 8), depth), Intrinsics(1, 1, 0, 0)) for depth in (1.0, np.nan))
+    frames = iter([bad, good, bad, bad, good, *[bad] * 5])
+    camera = SteadyDepth(SimpleNamespace(read=frames.__next__))
+    assert [camera.read() for _ in range(4)] == [good, good, bad, bad]
