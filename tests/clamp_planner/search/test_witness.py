@@ -1,6 +1,8 @@
 import math
 import random
 
+import pytest
+
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.novelty import novelty_search
@@ -63,12 +65,40 @@ def test_bounds_mutexes_and_views_never_overclaim(solvable_tasks):
         assert space.relaxation.estimate(task.init, task.goal).lower_bound <= length
         assert 1 <= space.fewest_steps <= length
         assert not impossible_in_view(space, task.goal)
-        assert not GoalOrder(space, task.goal).contradiction()
+        order = GoalOrder(space, task.goal)
+        assert not order.contradiction() and not order.leaves_no_alternative()
         states = {task.init}
         for _ in range(3):
             states |= {task.apply(op, state) for state in states for op in task.applicable(state)}
         for state in states:
             assert space.mutexes.compatible((fact, fact in state) for fact in range(len(task.facts)))
+
+
+TWO_HANDS = """(define (domain hands) (:predicates (held ?x) (left ?x) (right ?x) (left-full) (right-full))
+  (:action take :parameters (?x) :precondition (and (not (held ?x)) (not (and (left-full) (right-full))))
+    :effect (and (held ?x) (when (not (right-full)) (and (right ?x) (right-full)))
+                 (when (right-full) (and (left ?x) (left-full)))))
+  (:action leave :parameters (?x) :precondition (held ?x)
+    :effect (and (not (held ?x)) (when (right ?x) (and (not (right ?x)) (not (right-full))))
+                 (when (left ?x) (and (not (left ?x)) (not (left-full)))))))"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "impossible"),
+    [
+        ("(right a) (right b)", True),
+        ("(right a) (left a)", True),
+        ("(left a) (not (held a))", True),
+        ("(right a) (or (right b) (right c))", True),
+        ("(right a) (or (right b) (left c))", False),
+        ("(left a) (not (right-full))", False),
+    ],
+)
+def test_mutexes_see_through_conditional_effects(goal, impossible):
+    problem = f"(define (problem p) (:domain hands) (:objects a b c) (:goal (and {goal})))"
+    space = Question(*parsed(TWO_HANDS, problem)).whole
+    order = GoalOrder(space, space.task.goal)
+    assert bool(order.contradiction() or order.leaves_no_alternative()) == impossible
 
 
 def test_a_horizon_below_the_shortest_plan_is_proved_too_short(solvable_tasks):

@@ -11,6 +11,7 @@ from clamp_planner.task.condition import Condition, Literal
 class GoalOrder:
     def __init__(self, space: Space, goal: Condition) -> None:
         self._space = space
+        self._choices = goal.choices
         task = space.task
         self._goals = [(f, value) for f, value in goal.required if f >= 0 and f not in task.derived]
         # For each way of reaching a goal, the other goals that cannot hold just after it.
@@ -33,6 +34,13 @@ class GoalOrder:
         for part in sorted(knot):
             knot = (part in knot and self._knot(knot - {part})) or knot
         return sorted(knot)
+
+    def leaves_no_alternative(self) -> bool:
+        """Whether each way of meeting some disjunction is excluded by the other goals."""
+        compatible = self._space.mutexes.compatible
+        return any(
+            not any(compatible([*self._goals, *way.required]) for way in choice) for choice in self._choices
+        )
 
     def agenda(self) -> list[Literal]:
         """A goal comes before another if no way of reaching it leaves the other standing."""

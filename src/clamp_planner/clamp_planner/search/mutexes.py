@@ -1,13 +1,17 @@
 """Pairs of literals that can never hold together (h²)."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import reduce
+from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.condition import Literal
-from clamp_planner.task.operators import Operator
+from clamp_planner.task.condition import NO_FACTS, Condition, Literal, State
+from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.task import Task
 
 # The table grows with the square of this; past it nothing is claimed.
@@ -19,14 +23,19 @@ class _Change(NamedTuple):
     needs: list[int]
     adds: list[int]
     deletes: list[int]
+    also: int = 0
+    """A bit for each literal that the step's other effects may add at the same time."""
 
 
 class Mutexes:
-    """Errs towards calling literals compatible: conditional deletes, disjunctions and axioms are ignored."""
+    """Errs towards calling literals compatible: disjunctions and axioms are ignored."""
 
     def __init__(self, task: Task) -> None:
         ignored = task.derived | (task.monitors.event_facts if task.monitors else frozenset())
-        negated = task.goal.false.union(*(op.precondition.false for op in task.operators))
+        negated = task.goal.false.union(
+            *(op.precondition.false for op in task.operators),
+            *(effect.condition.false for op in task.operators for effect in op.conditional),
+        )
         facts = [fact for fact in range(len(task.facts)) if fact not in ignored]
         followed = [*((fact, True) for fact in facts), *((fact, False) for fact in facts if fact in negated)]
         self._numbers = {part: n for n, part in enumerate(followed)} if len(followed) <= _MAX_LITERALS else {}
@@ -34,7 +43,7 @@ class Mutexes:
         self._reached = _bits(given)
         # Bit g of row f is set once some reachable state may hold both f and g.
         self._rows = [self._reached * (number in given) for number in range(len(self._numbers))]
-        changes = [self._change(op) for op in task.operators]
+        changes = [change for op in task.operators for change in self._changes(op)]
         while self._sweep(changes):
             self._rows = _symmetric(self._rows)
 
@@ -50,16 +59,38 @@ class Mutexes:
         )
 
     def ruled_out_after(self, operator: Operator, literals: Iterable[Literal]) -> frozenset[Literal]:
-        after, numbers = self._after(self._change(operator)), self._numbers
+        after, numbers = self._after(self._changes(operator)[0]), self._numbers
         return frozenset(part for part in literals if part in numbers and not after >> numbers[part] & 1)
 
-    def _change(self, op: Operator) -> _Change:
+    def _changes(self, op: Operator) -> list[_Change]:
+        """What the operator always does, and then what it does when each conditional effect fires."""
         checkpoint()
-        return _Change(
-            needs=self._known(op.precondition.true, op.precondition.false),
-            adds=self._known(op.may_add, op.may_delete - op.adds),
-            deletes=self._known(op.deletes, op.adds),
+        needs = op.precondition
+        always = _Change(
+            needs=self._known(needs.true, needs.false),
+            adds=self._known(op.adds, op.deletes - op.adds),
+            deletes=self._known(op.deletes.union(*(_never_kept(e, needs) for e in op.conditional)), op.adds),
         )
+        if not op.conditional:
+            return [always]
+        effects = _one_for_each_condition(op.conditional)
+        adds = [self._known(e.adds, e.deletes - op.adds) for e in effects]
+        bits, everything = list(map(_bits, adds)), _bits(chain(always.adds, *adds))
+        needing: dict[Literal, set[int]] = defaultdict(set)
+        for number, effect in enumerate(effects):
+            for part in effect.condition.required:
+                needing[part].add(number)
+        changes = [always._replace(also=everything)]
+        for effect, own in zip(effects, adds, strict=True):
+            checkpoint()
+            condition, also = effect.condition, everything
+            if rivals := set[int]().union(*(needing[fact, not value] for fact, value in condition.required)):
+                also = reduce(or_, (b for n, b in enumerate(bits) if n not in rivals), _bits(always.adds))
+            deletes = always.deletes + self._known(effect.deletes, effect.adds)
+            changes.append(
+                _Change(always.needs + self._known(condition.true, condition.false), own, deletes, also)
+            )
+        return changes
 
     def _known(self, true: Iterable[int], false: Iterable[int]) -> list[int]:
         parts = [(fact, True) for fact in true] + [(fact, False) for fact in false]
@@ -77,7 +108,7 @@ class Mutexes:
         alongside = self._alongside(change.needs)
         if alongside is None:
             return 0
-        return alongside ^ (alongside & _bits(change.deletes)) | _bits(change.adds)
+        return alongside ^ (alongside & _bits(change.deletes)) | _bits(change.adds) | change.also
 
     def _sweep(self, changes: list[_Change]) -> bool:
         rows, before = self._rows, self._rows.copy()
@@ -88,6 +119,25 @@ class Mutexes:
                 for number in change.adds:
                     rows[number] |= after
         return rows != before
+
+
+def _one_for_each_condition(effects: Iterable[ConditionalEffect]) -> list[ConditionalEffect]:
+    merged: dict[Condition, ConditionalEffect] = {}
+    for effect in effects:
+        known = merged.get(effect.condition, effect)
+        merged[effect.condition] = effect._replace(
+            adds=known.adds | effect.adds, deletes=known.deletes | effect.deletes
+        )
+    return list(merged.values())
+
+
+def _never_kept(effect: ConditionalEffect, given: Condition) -> State:
+    """A fact that the effect deletes whenever it holds, as in `(when (p) (not (p)))`."""
+    condition = effect.condition
+    open_facts = condition.true - given.true
+    if condition.choices or len(open_facts) > 1 or not condition.false <= given.false:
+        return NO_FACTS
+    return effect.deletes & open_facts if open_facts else effect.deletes
 
 
 def _bits(numbers: Iterable[int]) -> int:

@@ -47,7 +47,7 @@ def any_plan(space: Space, patient: bool = True) -> Plan | NoWitness:
     if clash := order.contradiction():
         pairwise = len(clash) < 3 and space.mutexes.exclusive(clash[0], clash[-1])
         return NoWitness("exclusive" if pairwise else "circular", all_of(literal(*part) for part in clash))
-    if outcome.exhausted:
+    if outcome.exhausted or order.leaves_no_alternative():
         return NoWitness("exhausted")
     if (plan := plan_by_agenda(space, agenda := order.agenda())) is not None:
         return plan
