@@ -12,7 +12,6 @@ from benchmarks.eai import table
 from benchmarks.eai.answers import FORMATS
 from benchmarks.eai.evaluator import Evaluator, write_responses
 from benchmarks.eai.rows import TITLES, Row
-from benchmarks.outside import CHECKOUT
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError, suggest
 
@@ -27,7 +26,7 @@ def main() -> None:
     arguments = _arguments()
     kind, out = arguments.type, arguments.out
     journal = runs.Journal(out / "journals" / "verdicts.jsonl")
-    evaluator = Evaluator(CHECKOUT / ".venv-eai", kind)
+    evaluator = Evaluator(kind)
     prompts = evaluator.prompts()
     held_out = evaluator.is_held_out(list(prompts))
 

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from benchmarks.outside import install, last_line
+from benchmarks.outside import CHECKOUT, install, last_line
 from benchmarks.runs import Journal
 from clamp_core.errors import SetupError
 
 REQUIREMENT = "eai-eval==1.0.5"
+VENV = CHECKOUT / ".venv-eai"
 
 _BATCH = 50
 _REJECTIONS = {
@@ -39,17 +40,16 @@ class Verdict(NamedTuple):
 
 
 class Evaluator:
-    def __init__(self, venv: Path, kind: str) -> None:
-        self._package = install(venv, [REQUIREMENT]) / "virtualhome_eval"
-        self._venv = venv.resolve()
+    def __init__(self, kind: str) -> None:
+        self._package = install(VENV, [REQUIREMENT]) / "virtualhome_eval"
         self._kind = kind
 
     def prompts(self) -> dict[str, str]:
         """Made afresh, since those in the wheel lack object ids, and then kept in the venv."""
-        kept = self._venv / f"{self._kind}_prompts.json"
+        kept = VENV / f"{self._kind}_prompts.json"
         if not kept.exists():
             print("Generating the official prompts", file=sys.stderr)
-            with tempfile.TemporaryDirectory(dir=self._venv) as folder:
+            with tempfile.TemporaryDirectory(dir=VENV) as folder:
                 complaint = self._call("generate_prompts", Path(folder), 0)
                 if not (made := next(Path(folder).rglob("helm_prompt.json"), None)):
                     raise self._broken(complaint)
@@ -107,7 +107,7 @@ class Evaluator:
             "1",
         ]
         done = subprocess.run(
-            [self._venv / "bin" / "eai-eval", *options, "--llm-response-path", ".", "--output-dir", "out"],
+            [VENV / "bin" / "eai-eval", *options, "--llm-response-path", ".", "--output-dir", "out"],
             cwd=folder,
             env={**os.environ, "PYTHONHASHSEED": str(seed), "PYTHONPATH": ""},
             capture_output=True,
@@ -120,9 +120,7 @@ class Evaluator:
         return last_line(done.stderr)
 
     def _broken(self, complaint: str) -> SetupError:
-        return SetupError(
-            f"The evaluator failed: {complaint}\nDelete {self._venv} to have it installed again."
-        )
+        return SetupError(f"The evaluator failed: {complaint}\nDelete {VENV} to have it installed again.")
 
 
 def write_responses(folder: Path, kind: str, name: str, responses: Mapping[str, str]) -> Path:

@@ -12,13 +12,13 @@ from tqdm import tqdm
 from benchmarks.eai.answers import FORMATS
 from benchmarks.eai.problem import DOMAIN, Problem
 from benchmarks.runs import Journal, Record, digest, peak_megabytes
+from benchmarks.unconstrained import written_freely
 from clamp_core.config import NO_MODEL, Models
-from clamp_core.errors import InputError
 from clamp_planner.build import build_planner
 from clamp_planner.guide import corpus
 from clamp_planner.guide.file import read_guide, write_guide
 from clamp_planner.guide.train import Training, train
-from clamp_planner.models.protocol import LanguageModel, Prompt
+from clamp_planner.models.protocol import Prompt
 from clamp_planner.planner import ConstrainedPlanner
 
 TITLES = {
@@ -85,10 +85,9 @@ class Row:
     def _answer(self, planner: ConstrainedPlanner, prompt: str) -> Record:
         start = time.perf_counter()
         if planner.model and self.name == "unconstrained":
-            record = {
-                "text": _written_freely(planner.model, Prompt(prompt, self.system_prompt)),
-                "status": "",
-            }
+            asked = Prompt(prompt, self.system_prompt)
+            text = written_freely(planner.model, asked, _FREE_TOKENS, lambda written: "}" in written)
+            record = {"text": text, "status": ""}
         else:
             form = FORMATS[self.kind]
             problem = Problem(task := form.read(prompt))
@@ -96,15 +95,3 @@ class Row:
             text = form.write(task, problem, result.steps)
             record = {"text": text, "status": result.status, "message": result.message}
         return {**record, "seconds": time.perf_counter() - start, "megabytes": peak_megabytes()}
-
-
-def _written_freely(model: LanguageModel, prompt: Prompt) -> str:
-    """Greedy, up to the closing brace."""
-    answer, written = model.answer(prompt), list[int]()
-    while len(written) < _FREE_TOKENS and "}" not in model.decode(written[-1:]):
-        if not (likeliest := answer.favourites(written, 1)):
-            raise InputError("The unconstrained row needs a local model. Name one, or leave that row out.")
-        if likeliest == [model.end_token]:
-            break
-        written += likeliest
-    return model.decode(written)
