@@ -6,24 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 from statistics import median
-
-import numpy as np
 
 from benchmarks import runs
 from clamp_bringup.simulation import SimulatedRun, run_in_simulator
-from clamp_core.config import Models, Workspace
+from clamp_core.config import Models
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_core.protocols import Planner
 from clamp_planner.build import build_planner
 from clamp_sim.build import Cell, cell_for
 from clamp_sim.faults import Fault, Saboteur
 from clamp_sim.tasks import TASKS, SimTask
-from clamp_sim.truth import true_center, true_relations
+from clamp_sim.truth import true_relations
 
 HOUSEHOLD = [name for name in TASKS if name != "apple-bowl"]
 CONDITIONS = ("clean", "fault", "open-loop", "impossible")
 _RECOVERABLE: tuple[Fault, ...] = ("slip", "miss", "move", "undo", "dropout")
+_ROOT = Path(__file__).parent.parent
+_CODE = ("src/**/*.py", "src/**/*.pddl", "src/**/*.yaml", "benchmarks/household.py")
 _CAUSES = ("perception", "goal", "planning", "execution")
 
 
@@ -51,7 +52,6 @@ def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
     planner = OpenLoop(build_planner(models)) if condition == "open-loop" else None
     run = run_in_simulator(cell, task, "", models, fast, saboteur=saboteur, planner=planner)
     cell.camera.view.close()
-    centers = np.array([true_center(cell.world, r.subject) for r in task.goal if r.target])
     claimed = run.result.status == "ok"
     return {
         "task": name,
@@ -59,7 +59,8 @@ def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
         "condition": condition,
         "fault": fault if saboteur else "",
         "struck": saboteur.struck if saboteur else "",
-        "possible": bool(Workspace().contains(centers).all()),
+        "possible": not saboteur or saboteur.left_possible,
+        "names_the_loss": _names_the_loss(run, saboteur),
         "done": claimed and run.goal_met,
         "false": claimed and not run.goal_met,
         "breaches": run.breaches,
@@ -69,6 +70,13 @@ def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
         "replans": run.result.replans,
         "seconds": time.perf_counter() - start,
     }
+
+
+def _names_the_loss(run: SimulatedRun, saboteur: Saboteur | None) -> bool:
+    """It lost sight of the thing; or that was gone before the goal was read, and it finds no match."""
+    name = saboteur.removed if saboteur else ""
+    reasons = (f"lost sight of {run.seen.names.get(name)}", f"Nothing matches 'the {name.replace('_', ' ')}'")
+    return run.result.status != "ok" and any(reason in run.result.message for reason in reasons)
 
 
 def _cause(cell: Cell, task: SimTask, run: SimulatedRun) -> str:
@@ -131,15 +139,14 @@ def totals(records: Sequence[runs.Record]) -> Iterator[list[str]]:
 
 
 def _counts(record: runs.Record) -> bool:
-    """Not if the fault never struck, or if it put something out of reach by chance."""
-    if record["condition"] == "clean":
-        return True
-    return bool(record["struck"] and (record["possible"] or record["condition"] == "impossible"))
+    """Not a success in which the fault never struck, nor a run in which it put a thing out of reach."""
+    if record["condition"] == "clean" or not record["struck"]:
+        return record["condition"] == "clean" or not record["done"]
+    return bool(record["possible"] or record["condition"] == "impossible")
 
 
 def _is_right(record: runs.Record) -> bool:
-    impossible = record["condition"] == "impossible" and record["struck"]
-    return not (record["done"] or record["false"]) if impossible else bool(record["done"])
+    return bool(record["names_the_loss" if record["condition"] == "impossible" else "done"])
 
 
 def _score(records: Sequence[runs.Record], condition: str) -> str:
@@ -155,9 +162,11 @@ def main() -> None:
     parser.add_argument("--fast", action="store_true", help="masks and names from the simulator's truth")
     arguments = parser.parse_args()
     journal, records = runs.Journal(arguments.out / "rollouts.jsonl"), []
+    # Rollouts of other code are not taken for this code's.
+    code = runs.digest([path.read_bytes() for pattern in _CODE for path in sorted(_ROOT.glob(pattern))])
     for name, seed, condition in product(arguments.tasks, range(*arguments.seeds), arguments.conditions):
         inputs = name, seed, condition, arguments.fast
-        records.append(record := journal.once(inputs, partial(rollout, *inputs)))
+        records.append(record := journal.once((inputs, code), partial(rollout, *inputs)))
         verdict = (
             "right"
             if _is_right(record)

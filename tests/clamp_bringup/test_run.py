@@ -179,6 +179,7 @@ def test_the_example_of_ones_own_skill(emulator, clamp, tmp_path):
     [
         (None, "There is no skill file"),
         ("def dip(:", "SyntaxError"),
+        ("async def dip(robot): pass", "would not run it"),
         ("def dup(robot): pass", "Did you mean 'dup'"),
         ("\nimport nowhere", "line 2: ModuleNotFoundError"),
     ],

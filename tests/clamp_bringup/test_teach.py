@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from clamp_bringup.teaching import save_fixture
 from clamp_core.cell import read_cell_config
 from clamp_core.fixtures import turned
 from clamp_executor.arms.xarm import XArm7
@@ -72,3 +73,25 @@ def test_what_is_taught_is_enough_to_open_it_and_the_file_keeps_its_comments(tea
     assert "nothing is saved" in teach(fitting, "--replace", typed="\n\nq\n")[1]["message"]
     assert "makes no fixture" in teach(fitting, "--replace", "--kind", "lid")[1]["message"]
     assert emulator.config.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        ("# only a comment", ""),
+        ("\ufeff# top\r\n---\r\ncamera: {serial: 0012}\r\n", "\r\n# next\r\napproval:   true\r\n"),
+    ],
+)
+def test_saving_changes_only_the_fixture_and_keeps_what_was_set_by_hand(tmp_path, head, tail):
+    settings = TASKS["drawer"](0).fittings[0].fixture.model_dump(mode="json", exclude_defaults=True)
+    (path := tmp_path / "cell.yaml").write_bytes(head.encode())
+    save_fixture(path, "drawer", settings | {"gap": 0.03})
+    path.write_bytes(path.read_bytes() + tail.encode())
+    for name in ("drawer", "other"):
+        save_fixture(path, name, settings)
+    text = path.read_bytes().decode()
+    assert (text.startswith(head), text.endswith(tail)) == (True, True)
+    assert {name: f.gap for name, f in read_cell_config(path).fixtures.items()} == {
+        "drawer": 0.03,
+        "other": 0.04,
+    }

@@ -128,3 +128,75 @@ def test_after_a_cancel_the_arm_does_not_leave_with_the_handle(kitchen):
     before = room.cell.arm.pose()
     assert "reset --open-gripper" in room.executor.run("open the drawer").message
     assert room.cell.arm.pose() == before
+
+
+PARKED = CANISTER.fixture.open[:2]
+IN_OPEN_DRAWER = DRAWER.fixture.inside.center[:2]
+
+
+@pytest.mark.parametrize(
+    ("placements", "prepare", "instruction", "reason"),
+    [
+        (
+            [Placement("plate", objects.plate(), *PARKED)],
+            None,
+            "open the canister",
+            "(blocks white_plate canister)",
+        ),
+        (
+            [Placement("unseen", objects.block("red"), *PARKED)],
+            lambda room: room.world.things.clear(),
+            "open the canister",
+            "something is in the way of canister",
+        ),
+        (
+            [Placement("mug", objects.mug("blue"), 0.6, 0.0)],
+            lambda room: (room.move_part("drawer", 0.155), room.world.set_down("mug", *IN_OPEN_DRAWER, 0.02)),
+            "close the drawer",
+            "blue_mug stands too tall",
+        ),
+        (
+            [BLOCK],
+            lambda room: (
+                room.world.set_down("canister part", *PARKED, -0.06),
+                room.world.set_down("block", PARKED[0], PARKED[1] + 0.045, 0.012),
+            ),
+            "close the canister but don't move the block",
+            "no plan",
+        ),
+        ([BLOCK], None, "put the block in the drawer but don't move the drawer", "no plan"),
+    ],
+)
+def test_nothing_is_rammed_or_carried_along(kitchen, placements, prepare, instruction, reason):
+    room = kitchen(placements, CANISTER, DRAWER)
+    if prepare:
+        prepare(room)
+    before = room.world.data.qpos[9:].copy()
+    result = room.executor.run(instruction)
+    assert (result.status != "ok", reason in result.message) == (True, True), result.message
+    assert room.world.data.qpos[9:] == pytest.approx(before, abs=0.002)
+
+
+def test_a_twin_in_the_drawer_is_another_thing(kitchen):
+    room = kitchen([LEMON_IN_DRAWER, replace(LEMON_IN_DRAWER, name="twin", x=0.5, y=0, z=0)], DRAWER)
+    room.seen()
+    room.world.take_away("twin")
+    room.move_part("drawer", 0.155)
+    room.world.set_down("lemon", *IN_OPEN_DRAWER, 0.02)
+    assert "yellow_lemon_2 in drawer" in room.seen()
+
+
+def test_a_canister_with_no_lid_in_sight_is_open(kitchen):
+    room = kitchen([replace(BLOCK, x=CANISTER.x, y=CANISTER.y, z=0.007)], CANISTER)
+    room.world.take_away("canister part")
+    assert {"canister open", "red_block in canister"} <= room.seen()
+
+
+def test_a_refusal_for_another_reason_closes_up_too(kitchen):
+    room = kitchen([LEMON_IN_DRAWER, Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER)
+    result = room.executor.run("put the lemon on the table and the mug in the drawer")
+    assert (result.status, "closes over" in result.message, "drawer closed" in room.true()) == (
+        "refused",
+        True,
+        True,
+    )

@@ -24,8 +24,8 @@ from perception_bridge.sources.steady import SteadyDepth
 class SimulatedRun:
     result: TaskResult
     goal_met: bool
-    breaches: list[str]
-    """Of the task's own rules."""
+    breaches: list[str] | None
+    """Of the task's own rules; None for another instruction, whose rules nobody watched."""
     seen: Onlooker
 
 
@@ -61,7 +61,7 @@ def run_in_simulator(
     truth = true_relations(cell.world)
     if instruction.lower().rstrip(". ") in ("", task.instruction):
         return SimulatedRun(result, set(task.goal) <= truth, sorted(referee.breaches), onlooker)
-    return SimulatedRun(result, onlooker.holds(result.goal, truth), [], onlooker)
+    return SimulatedRun(result, onlooker.holds(result.goal, truth), None, onlooker)
 
 
 def _with(rules: Source | None, more: list[str]) -> Source | None:

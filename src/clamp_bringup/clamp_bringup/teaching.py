@@ -1,8 +1,10 @@
 """From poses that a person guides the arm to, to a fixture in the cell's configuration."""
 
 import io
+import json
 import math
 import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +17,6 @@ from ruamel.yaml import YAML
 from clamp_core.arrays import Floats
 from clamp_core.cell import CellConfig
 from clamp_core.errors import InputError
-from clamp_core.files import read_text
 from clamp_core.fixtures import turned
 from clamp_core.plan import Source
 from clamp_core.protocols import ToolPose
@@ -26,6 +27,9 @@ Ask = Callable[[str], ToolPose]
 """Tells the person where to guide the fingertips, and returns their pose once they are there."""
 
 _LEAST_BEND = 0.1
+_SET_BY_HAND = ("gap", "handle_radius")
+# The key's line, up to the last indented line before the next key.
+_SECTION = re.compile(r"(?:^|(?<=\A\ufeff))fixtures *:.*\n?(?:(?:\r?\n|#.*\n)*[ \t].*\n?)*", re.MULTILINE)
 
 
 def teach(kind: str, is_round: bool, table: float, ask: Ask) -> dict[str, Any]:
@@ -57,20 +61,33 @@ def teach(kind: str, is_round: bool, table: float, ask: Ask) -> dict[str, Any]:
 
 
 def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
-    """Keeps the file's comments and layout, and leaves it as it was unless the result reads."""
+    """Rewrites only the section `fixtures`, and leaves the file as it was unless the rest reads the same."""
+    original = path.read_bytes().decode()
+    before = read_yaml(Source(original, str(path)), CellConfig)
+    section = _SECTION.search(original)
     editor = YAML()
     editor.default_flow_style, editor.preserve_quotes, editor.width = None, True, 200
-    document = editor.load(read_text(path))
-    if not document.get("fixtures"):
+    document = editor.load(section[0].replace("\r\n", "\n") if section else "fixtures:")
+    if not document["fixtures"]:
         document["fixtures"] = {}
     for old in [key for key in document["fixtures"] if str(key).lower() == name]:
-        del document["fixtures"][old]
+        previous = document["fixtures"].pop(old)
+        settings = settings | {key: previous[key] for key in _SET_BY_HAND if key in previous}
     document["fixtures"][name] = settings
-    editor.dump(document, text := io.StringIO())
-    read_yaml(Source(text.getvalue(), "What was taught makes no fixture, so nothing is saved"), CellConfig)
+    editor.dump(document, written := io.StringIO())
+    newline = "\r\n" if "\r\n" in original else "\n"
+    head, tail = (
+        (original[: section.start()], original[section.end() :]) if section else (original + newline, "")
+    )
+    text = head + written.getvalue().replace("\n", newline) + tail
+    after = read_yaml(Source(text, "What was taught makes no fixture, so nothing is saved"), CellConfig)
+    if after != before.model_copy(update={"fixtures": before.fixtures | {name: after.fixtures.get(name)}}):
+        raise InputError(
+            f"Cannot edit {path} safely. Put this under 'fixtures' by hand: {name}: {json.dumps(settings)}"
+        )
     target = path.resolve()
-    with NamedTemporaryFile("w", encoding="utf-8", dir=target.parent, delete=False) as file:
-        file.write(text.getvalue())
+    with NamedTemporaryFile(dir=target.parent, delete=False) as file:
+        file.write(text.encode())
         file.flush()
         os.fsync(file.fileno())
     shutil.copymode(target, file.name)

@@ -14,6 +14,7 @@ from clamp_core.plan import Source
 from clamp_core.scene import TABLE
 from clamp_core.schemas import Metres, Point, Section, read_yaml
 
+MAX_FIXTURES = 20
 Name = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
 
 
@@ -92,7 +93,9 @@ class CellConfig(Section):
     approval_timeout: float = Field(default=120, gt=0, le=3600)
     graspgen: str = ""
     graspgen_tool_depth: float = Field(default=0.105, ge=0, le=0.5)
-    fixtures: Annotated[dict[Name, Fixture], BeforeValidator(_as_mapping), Field(max_length=20)] = {}
+    fixtures: Annotated[
+        dict[Name, Fixture], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
+    ] = {}
     skills: Annotated[dict[Name, Path], BeforeValidator(_as_mapping)] = {}
     """For each of the user's own, the Python file that has a function of that name."""
     records: RecordSettings = RecordSettings()

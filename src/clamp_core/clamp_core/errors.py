@@ -1,6 +1,6 @@
 """Errors whose text is written for the user: the cause, then the fix."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -22,6 +22,11 @@ class RefusalError(ClampError):
 
 class UnseenError(RefusalError):
     """Nothing matches something that was asked for."""
+
+    def __init__(self, message: str, places: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.places = places
+        """Where it was said to be, if that was said."""
 
 
 class CameraError(InputError):

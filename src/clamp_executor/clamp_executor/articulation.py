@@ -8,10 +8,12 @@ from clamp_core.errors import ExecutionError
 from clamp_core.fixtures import Fixture
 from clamp_core.handles import possible_handles
 from clamp_core.protocols import ToolPose, mid_range
-from clamp_core.scene import Entity
+from clamp_core.scene import Entity, Scene
 
 _LARGEST_SWING = math.radians(10)
 _LID_DROP = 0.002
+_TOLERANCE = 0.004
+_FEWEST_POINTS = 8
 
 
 def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) -> list[ToolPose]:
@@ -30,3 +32,20 @@ def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) 
     middle = fixture.handle_at(0.5).yaw
     turn, lower = mid_range(middle) - middle, (0, 0.002, -0.002)[attempt % 3]
     return [ToolPose((*pose.position[:2], pose.position[2] - lower), pose.yaw + turn) for pose in poses]
+
+
+def require_free_to_move(name: str, fixture: Fixture, scene: Scene, opening: bool) -> None:
+    """The guard keeps the gripper clear of things. This does the same for what it moves."""
+    contents = {r.subject for r in scene.relations if (r.kind, r.target) == ("in", name)}
+    others = [entity for entity in scene.entities if entity.name != name and entity.name != scene.held]
+    for entity in () if opening else others:
+        if entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:
+            raise ExecutionError(f"{entity.name} stands too tall in {name} for it to close")
+    clouds = {e.name: e.points for e in others if e.visible and e.name not in contents}
+    for what, points in (clouds | {"something": scene.obstacles}).items():
+        if fixture.kind == "lid" and not opening:
+            in_the_way = (fixture.body.depth_of(points) > 0) & (points[:, 2] > fixture.body.top)
+        else:
+            in_the_way = fixture.sweeps(points, -_TOLERANCE) & (fixture.body.depth_of(points) < 0)
+        if np.count_nonzero(in_the_way) >= _FEWEST_POINTS:
+            raise ExecutionError(f"{what} is in the way of {name}")

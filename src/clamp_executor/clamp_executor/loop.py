@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
@@ -56,13 +55,7 @@ class Executor:
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
             self._look()
-            plan, looking = self._found(request) if steps is None else (self._plan(request, steps), 0)
-            task.goal, task.rules = plan.goal, plan.rules
-            try:
-                last = self._pursue(_settled(request, plan), plan)
-            finally:
-                task.status = "failed" if task.steps[looking:] else "refused"
-            self._conclude(last)
+            self._read_and_pursue(request, self._plan(request, steps))
         except (ExecutionError, RefusalError) as error:
             task.status = task.status if task.steps else "refused"
             task.message = _sentence(str(error))
@@ -79,21 +72,35 @@ class Executor:
         """After a reset of the arm."""
         self._robot.forget()
 
-    def _found(self, request: PlanRequest) -> tuple[PlanResult, int]:
-        """The first plan, after opening whatever may hide a thing asked for; and the steps that this took."""
-        plan = first = self._plan(request)
+    def _read_and_pursue(self, request: PlanRequest, first: PlanResult) -> None:
+        task, (plan, searched) = self._task, self._search(request, first)
+        task.goal, task.rules, looking = plan.goal, plan.rules, len(task.steps)
+        try:
+            self._conclude(self._pursue(_settled(request, plan), plan))
+        except (ExecutionError, RefusalError) as error:
+            if task.steps[looking:] or not searched:
+                raise
+            # Nothing has been done but to look, and a refusal leaves things as they were.
+            tidying = replace(_settled(request, first), goal=_NOTHING)
+            self._pursue(tidying, self._plan(tidying))
+            task.status = "refused"
+            raise RefusalError(" ".join([_sentence(str(error)), *searched])) from error
+
+    def _search(self, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
+        """Opens what may hide a thing asked for, until the goal can be read. Also tells of each try."""
+        plan, tries = first, []
         for place in first.look_inside:
             search = replace(_settled(request, first), goal=place)
-            if plan.look_inside and (way := self._plan(search)).status == "ok":
+            if plan is first or plan.look_inside:
                 log.info("%s Looking inside: %s", plan.message, place)
-                self._pursue(search, way)
+                try:
+                    self._pursue(search, self._plan(search))
+                    tries.append(f"I looked inside {_last_word(place)}.")
+                except (ExecutionError, RefusalError) as error:
+                    tries.append(f"I could not look inside {_last_word(place)}. {_sentence(str(error))}")
+                    self._task.planner_status = "ok"
                 plan = self._plan(request)
-        if plan.status != "ok" and self._task.steps:
-            tidying = replace(_settled(request, first), goal=_NOTHING)
-            with suppress(RefusalError):
-                self._pursue(tidying, self._plan(tidying))
-            plan = replace(plan, message=f"{plan.message} I have also looked inside what I may open.")
-        return plan, len(self._task.steps)
+        return plan, tries
 
     def _pursue(self, request: PlanRequest, plan: PlanResult, recovery: Recovery | None = None) -> PlanResult:
         """Until the request's goal holds in a look, of which the last answer tells."""
@@ -194,7 +201,12 @@ class Executor:
                 skill.run(self._robot, *arguments)
         except ExecutionError as error:
             fault = str(error)
-        after = self._robot.look()
+        try:
+            after = self._robot.look()
+        except (ExecutionError, RefusalError) as error:
+            self._task.steps[-1] = replace(step, failed=True)
+            self._record.outcome(self._task.steps[-1], fault or str(error))
+            raise ExecutionError(f"{_sentence(fault)} {error}" if fault else str(error)) from error
         effects = set(step.expected) - before.facts
         return not fault and effects <= after.facts, fault or _difference(step, before, after)
 
@@ -248,6 +260,10 @@ def _difference(step: Step, before: Scene, after: Scene) -> str:
 
 def _words(formula: str) -> set[str]:
     return set(re.findall(r"[^\s()]+", formula))
+
+
+def _last_word(formula: str) -> str:
+    return formula.strip("()").split()[-1]
 
 
 def _sentence(text: str) -> str:

@@ -12,7 +12,7 @@ from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
 from clamp_core.scene import TABLE, Relation, Scene
-from clamp_executor.articulation import handle_poses
+from clamp_executor.articulation import handle_poses, require_free_to_move
 from clamp_executor.belief import Belief
 from clamp_executor.grasps import GraspProposer
 from clamp_executor.gripper import MAX_GAP
@@ -136,6 +136,7 @@ class Primitives(Queries):
         require_plausible(entity := self.entity(name))
         fixture = self.fixture(name)
         start, *way = handle_poses(entity, fixture, opening, self._misses[name])
+        require_free_to_move(name, fixture, self.scene, opening)
         require_in_workspace(way[-1], self._workspace)
         approach = self._path_down_to(start)
         if fixture.kind == "lid":

@@ -112,7 +112,7 @@ class ConstrainedPlanner:
                 return session if isinstance(session, PlanResult) else finish(situation, session)
         except RefusalError as refusal:
             if isinstance(refusal, MaybeHiddenError):
-                result = situation.where_to_look(refusal.rules)
+                result = situation.where_to_look(refusal.rules, refusal.places)
             unused = f" Seen, but given no type by the binding: {', '.join(result.untyped)}."
             return replace(result, message=f"{refusal}{unused if result.untyped else ''}")
         except DeadlineError as error:
@@ -126,7 +126,7 @@ class ConstrainedPlanner:
             name = request.problem.name if request.problem else "the request"
             raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
         table = self.binding.table if request.scene and self.binding else ""
-        situation.adopt(self.reader.read(request.instruction, situation.problem, request.scene, table))
+        situation.adopt(self.reader.read(request.instruction, situation.problem, request.scene, table, request.history))
 
     def _solved(self, situation: Situation) -> Session | PlanResult:
         situation.require_sources()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -66,9 +66,9 @@ class Situation:
             self.problem = replace(problem, goal=And((*conjuncts(problem.goal or TRUE), *self._restored)))
             vars(self).pop("understood", None)
 
-    def where_to_look(self, rules: Sequence[Rule]) -> PlanResult:
+    def where_to_look(self, rules: Sequence[Rule], places: Collection[str]) -> PlanResult:
         """For a refusal: what could be opened, and the rules that hold meanwhile."""
-        if not (openings := self._bound.openings() if self._bound else ()):
+        if not (openings := self._bound.openings(places) if self._bound else ()):
             return self.understood
         self._add(rules)
         vars(self).pop("understood", None)

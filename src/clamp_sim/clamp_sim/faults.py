@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from clamp_core.config import Workspace
 from clamp_core.frame import Frame
 from clamp_core.protocols import ToolPose
 from clamp_sim.arm import MAX_GAP
@@ -37,6 +38,9 @@ class Saboteur:
         self.pose, self.finger_gap, self.stop = cell.arm.pose, cell.arm.finger_gap, cell.arm.stop
         self.struck = ""
         """What happened, once it has."""
+        self.removed = ""
+        self.left_possible = True
+        """Whether all that the goal needs was still in the workspace just afterwards."""
         self._cell, self._world, self._task, self._fault = cell, cell.world, task, fault
         self._rng = np.random.default_rng([seed, *task.instruction.encode()])
         self._moves = [relation for relation in task.goal if relation.target]
@@ -104,8 +108,9 @@ class Saboteur:
         truth = true_relations(self._world)
         names = self._within_reach([r.subject for r in self._moves if r not in truth])
         if names and self._fault == "remove":
-            self._world.take_away(name := str(self._rng.choice(names)))
-            self._tell(f"someone took the {name} away")
+            self.removed = str(self._rng.choice(names))
+            self._world.take_away(self.removed)
+            self._tell(f"someone took the {self.removed} away")
         elif names:
             self._put_elsewhere(str(self._rng.choice(names)), "moved")
 
@@ -136,4 +141,6 @@ class Saboteur:
 
     def _tell(self, what: str) -> None:
         self.struck = what.replace("_", " ")
+        centers = np.array([true_center(self._world, relation.subject) for relation in self._moves])
+        self.left_possible = bool(Workspace().contains(centers).all())
         log.info("Fault: %s", self.struck)

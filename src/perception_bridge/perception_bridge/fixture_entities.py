@@ -53,6 +53,11 @@ def support_among(fixtures: Sequence[SeenFixture], shape: Shape, support: Suppor
             return support if nested else Support("in", None, min(inside.bottom, shape.lowest), seen.name)
         if support.shape is None and body.depth_of(center) > 0 and shape.lowest > body.top - _BELOW_TOP:
             return Support("on", None, min(body.top, shape.lowest), seen.name)
+        if support.shape is None and seen.fixture.kind == "lid" and seen.handle:
+            on_lid = body.depth_of(seen.fixture.unmoved(center, seen.handle.pose)) > 0
+            lid_top = body.top + seen.handle.pose.position[2] - seen.fixture.shut[2]
+            if on_lid and shape.lowest > lid_top - _BELOW_TOP:
+                return Support("on", None, min(lid_top, shape.lowest), seen.name)
     return support
 
 

@@ -28,6 +28,7 @@ class SeenFixture:
     mask: Mask
     """Without what lies in it or on it."""
     points: Floats
+    handle: Handle | None
 
 
 def find_fixture(
@@ -48,19 +49,26 @@ def find_fixture(
             (np.linalg.norm(to_handle[:, :2], axis=1) < fixture.handle_reach)
             & (np.abs(to_handle[:, 2]) < _HANDLE_HALF_HEIGHT)
         )
-    fraction = handle.fraction if handle else 0.5
+    fraction = handle.fraction if handle else 1 if _is_lidless(fixture, sample) else 0.5
     if fraction == 1:
         own &= (fixture.inside.depth_of(raised) < _WALL / 2) | (raised[:, 2] < fixture.inside.bottom + _WALL)
     mask = np.zeros_like(above_table)
     mask[above_table] = own
     state: Literal["open", "closed", "ajar"] = "open" if fraction == 1 else "ajar" if fraction else "closed"
-    return SeenFixture(name, fixture, state, mask, thinned(raised[own][::2], _SPACING).astype(float))
+    return SeenFixture(name, fixture, state, mask, thinned(raised[own][::2], _SPACING).astype(float), handle)
 
 
 def _in_body(fixture: Fixture, points: Floats) -> Mask:
     return np.asarray(
         (fixture.body.depth_of(points) > -_MARGIN) & (points[:, 2] < fixture.body.top + _MARGIN)
     )
+
+
+def _is_lidless(fixture: Fixture, points: Floats) -> bool:
+    """Its lid is nowhere in sight, and the camera sees deep inside."""
+    heights = points[fixture.inside.depth_of(points) > -_WALL, 2]
+    deep = np.count_nonzero(heights < fixture.inside.top - _MARGIN)
+    return fixture.kind == "lid" and deep > max(_FEWEST_POINTS, 0.7 * len(heights))
 
 
 def _face_is_there(fixture: Fixture, handle: Handle, frame: Frame) -> bool:

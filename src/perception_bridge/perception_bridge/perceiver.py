@@ -44,10 +44,16 @@ class CameraPerceiver:
         fixtures = tabletop.fixtures
         bases = [support_among(fixtures, shape, base) for (_, shape), base in zip(placed, bases, strict=True)]
         sightings = [
-            Sighting(shape, typical_color(frame.color, d.mask), base.kind == "in", d.describe)
+            Sighting(
+                shape,
+                typical_color(frame.color, d.mask),
+                base.kind == "in",
+                d.describe,
+                base.ground * (base.ground != TABLE),
+            )
             for (d, shape), base in zip(placed, bases, strict=True)
         ]
-        tracks = self._tracker.update(sightings)
+        tracks = self._tracker.update(sightings, [seen.name for seen in fixtures if seen.state != "open"])
         self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
         rests = list(zip(tracks, bases, strict=True))
         entities = [_entity(track, self._masks[track.name], support, phrases) for track, support in rests]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -32,6 +32,8 @@ class Sighting:
     color: Floats
     in_container: bool
     describe: Callable[[], Description]
+    fixture: str = ""
+    """The one that it is in, if any."""
 
     @cached_property
     def description(self) -> Description:
@@ -48,6 +50,7 @@ class Track:
     size: Floats
     """Length and width when first seen; later views may be partly hidden."""
     looks_missed: int = 0
+    fixture: str = ""
 
 
 class Tracker:
@@ -57,10 +60,11 @@ class Tracker:
     def __init__(self, reserved: Sequence[str] = ()) -> None:
         self._tracks: list[Track] = []
         self._used_names = set(reserved)
+        self._shut: Collection[str] = ()
 
-    def update(self, sightings: Sequence[Sighting]) -> list[Track]:
-        """The track of each sighting."""
-        matched = self._match(sightings)
+    def update(self, sightings: Sequence[Sighting], shut: Collection[str] = ()) -> list[Track]:
+        """The track of each sighting. `shut` are the fixtures whose inside is hidden."""
+        matched, self._shut = self._match(sightings), shut
         new = [index for index in range(len(sightings)) if index not in matched]
         stems = {index: _stem(sightings[index]) for index in with_progress(new, "Naming objects")}
         twins = Counter(stems.values())
@@ -79,7 +83,7 @@ class Tracker:
             if shape.kind == "object" != track.shape.kind and _same_surface(shape, track.shape):
                 # A covered plate is still a plate.
                 shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
-            track.shape, track.looks_missed = shape, 0
+            track.shape, track.looks_missed, track.fixture = shape, 0, sightings[index].fixture
         self._tracks.sort(key=lambda track: track.looks_missed)
         del self._tracks[len(sightings) + _MAX_MISSING :]
         return [matched[index] for index in range(len(sightings))]
@@ -89,13 +93,20 @@ class Tracker:
         for cost in (_cost_if_still, _cost_if_moved):
             indices = [index for index in range(len(sightings)) if index not in matched]
             tracks = [track for track in self._tracks if track not in matched.values()]
-            costs = np.array([[cost(sightings[index], track) for track in tracks] for index in indices])
+            costs = np.array(
+                [[self._cost(cost, sightings[index], track) for track in tracks] for index in indices]
+            )
             for row, column in zip(
                 *linear_sum_assignment(costs.reshape(len(indices), len(tracks))), strict=True
             ):
                 if costs[row, column] < _IMPOSSIBLE:
                     matched[indices[row]] = tracks[column]
         return matched
+
+    def _cost(self, cost: Callable[[Sighting, Track], float], sighting: Sighting, track: Track) -> float:
+        """What a drawer shows as it opens was in there before, whatever looks like it elsewhere."""
+        is_another = sighting.fixture in self._shut and sighting.fixture != track.fixture
+        return _IMPOSSIBLE if is_another else cost(sighting, track)
 
     def _unused(self, stem: str, numbered: bool) -> str:
         numbered = numbered or bool({stem, f"{stem}_1"} & self._used_names)

@@ -67,3 +67,25 @@ def test_everything_leaves_out_the_furniture():
 def test_a_refusal_says_where_to_look_if_that_breaks_nothing(instruction, places, rules):
     result = plan(instruction, scene=SCENE)
     assert (result.status, result.look_inside, len(result.rules)) == ("refused", ("(open oak_drawer)",) * places, rules)
+
+
+def after_a_search(instruction):
+    """The drawer has been opened, and shows a key, and a block further left than the first."""
+    opening = plan(goal="(open oak_drawer)", scene=SCENE).steps
+    found = (entity("steel_key"), entity("green_block", y=0.3))
+    scene = scene_of(*SCENE.entities, *found, relations=[Relation("in", e.name, "oak_drawer") for e in found])
+    return plan(instruction, scene=replace(scene, states=(Relation("open", "oak_drawer"),)), history=opening)
+
+
+def test_words_keep_their_meaning_after_a_search():
+    result = after_a_search("put the key and all the blocks in the mug, but don't touch the leftmost block")
+    assert result.rules == ("(always (not (touches red_block)))",)
+    assert result.goal == ("(in steel_key blue_mug)", "(in green_block blue_mug)")
+    assert "(in red_block blue_mug)" in after_a_search("put the key and the block in the mug").goal
+    assert after_a_search("put the key in the mug and don't close the drawer").status == "ok"
+
+
+def test_a_place_that_is_named_is_looked_in():
+    instruction = "move everything from the drawer to the mug"
+    assert plan(instruction, scene=SCENE).look_inside == ("(open oak_drawer)",)
+    assert len(after_a_search(instruction).goal) == 2

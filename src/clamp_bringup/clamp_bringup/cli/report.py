@@ -10,15 +10,18 @@ from clamp_bringup.cli.outcome import Outcome
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, metavar="RUN", help="its folder; default: the latest")
     parser.add_argument("--out", type=Path, metavar="FILE", help="a new file; default: report.html in RUN")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a cell's settings, for records.folder")
     options.add_records_option(parser)
 
 
 def run(arguments: Namespace) -> Outcome:
+    from clamp_core.cell import read_cell_config
     from clamp_executor.records.format import default_folder
     from clamp_executor.records.reading import latest_run, read_run
     from clamp_executor.records.report import report_of
 
-    root, given = arguments.records or default_folder(), arguments.folder
+    configured = read_cell_config(arguments.config).records.folder if arguments.config else None
+    root, given = arguments.records or configured or default_folder(), arguments.folder
     folder = (
         latest_run(root)
         if given is None
@@ -31,4 +34,8 @@ def run(arguments: Namespace) -> Outcome:
         options.require_new(arguments.out)
     page = arguments.out or folder / "report.html"
     page.write_text(report_of(record), encoding="utf-8")
-    return Outcome("ok", f"Saved {page}.", {"report": str(page), "record": str(folder)})
+    return Outcome(
+        "ok",
+        f"Saved {page}, about the run that began at {record.header.started}.",
+        {"report": str(page), "record": str(folder)},
+    )

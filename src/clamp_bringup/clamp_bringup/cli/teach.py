@@ -32,7 +32,8 @@ def run(arguments: Namespace) -> Outcome:
     from pydantic import TypeAdapter, ValidationError
 
     from clamp_bringup.teaching import save_fixture, teach
-    from clamp_core.cell import Name
+    from clamp_core.cell import MAX_FIXTURES, Name
+    from clamp_core.scene import TABLE
 
     if arguments.config is None:
         raise InputError("Give --config FILE, in which to save it. Start from config/cell.yaml.")
@@ -45,6 +46,8 @@ def run(arguments: Namespace) -> Outcome:
         ) from error
     if name in config.fixtures and not arguments.replace:
         raise InputError(f"{arguments.config} has '{name}' already. Choose another name, or give --replace.")
+    if name == TABLE or len(config.fixtures.keys() | {name}) > MAX_FIXTURES:
+        raise InputError(f"A cell has at most {MAX_FIXTURES} fixtures, and none is named '{TABLE}'.")
     if not os.access(arguments.config, os.W_OK):
         raise InputError(f"{arguments.config} is read-only. Make it writable, or name a copy.")
     with robot.connect(config) as arm:

@@ -1,5 +1,6 @@
 """Skills from the user's own Python files."""
 
+import inspect
 import runpy
 import traceback
 from collections.abc import Callable, Mapping
@@ -35,6 +36,11 @@ def _run(path: Path) -> dict[str, Callable[..., None]]:
 
 def _explained(function: Callable[..., None], path: Path) -> Callable[..., None]:
     """A mistake in a skill halts the arm, and is not retried."""
+    lazy = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
+    if any(is_lazy(function) for is_lazy in lazy):
+        raise InputError(
+            f"{path}: calling '{function.__name__}' would not run it. Use a plain def, with no yield."
+        )
 
     @wraps(function)
     def call(*arguments: object) -> None:

@@ -19,7 +19,9 @@ class Goal:
     rules: tuple[Rule, ...] = ()
 
 
-def goal_of(demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem) -> Goal:
+def goal_of(
+    demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem, fixtures: Collection[str] = ()
+) -> Goal:
     domain = vocabulary.domain
     spared = {thing.name for d in demands if d.wish.contact for thing in d.subject.things}
     wanted = sorted(
@@ -48,7 +50,12 @@ def goal_of(demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem)
         *(Rule("always", (part,)) for demand in kept for part in formulas_of([demand]) if holds(part)),
         *(Rule("sometime", (part,)) for part in passing if not holds(part)),
         *_order(wanted, undone_in, holds),
-        *(rule for d in demands if d.wish.forbidden for rule in _prohibition(d, vocabulary, problem, holds)),
+        *(
+            rule
+            for d in demands
+            if d.wish.forbidden
+            for rule in _prohibition(d, vocabulary, problem, holds, fixtures)
+        ),
     ]
     return Goal(parts, tuple(dict.fromkeys(rules)))
 
@@ -83,7 +90,9 @@ def _order(wanted: Sequence[Demand], undone_in: dict[int, int], holds: Holds) ->
                 yield Rule("sometime-after", (_negated(part), And((*lasting, _negated(part)))))
 
 
-def _prohibition(demand: Demand, vocabulary: Vocabulary, problem: Problem, holds: Holds) -> Iterator[Rule]:
+def _prohibition(
+    demand: Demand, vocabulary: Vocabulary, problem: Problem, holds: Holds, fixtures: Collection[str]
+) -> Iterator[Rule]:
     domain, names = vocabulary.domain, [thing.name for thing in demand.subject.things]
     held = next((state.predicate for state in vocabulary.states("hold") if state.value), None)
     outcomes: Sequence[Formula]
@@ -92,8 +101,11 @@ def _prohibition(demand: Demand, vocabulary: Vocabulary, problem: Problem, holds
     elif demand.wish.contact == "move" and held:
         [movable] = domain.predicates[held]
         carriers = _with_supports(names, vocabulary, problem)
+        # A drawer is never held, but it moves, and so does what lies in it.
         outcomes = [
-            Atom(held, (name,)) for name in carriers if domain.accepts(movable, problem.objects[name])
+            Atom(domain.touches if name in fixtures else held, (name,))
+            for name in carriers
+            if name in fixtures or domain.accepts(movable, problem.objects[name])
         ]
     else:
         outcomes = [Atom(domain.touches, (name,)) for name in names]

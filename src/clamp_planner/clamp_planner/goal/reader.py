@@ -4,10 +4,12 @@ Masking a goal to the known objects in one step would turn an absent banana into
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from clamp_core.errors import RefusalError, UnseenError
+from clamp_core.plan import Step
 from clamp_core.scene import Scene
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention, chunk
@@ -20,14 +22,16 @@ from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.things import Thing
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.words import name_words, singular
+from clamp_planner.history import atom_of
 from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
 
 
 class MaybeHiddenError(RefusalError):
     """Something asked for is not seen, and may be looked for under `rules`."""
 
-    def __init__(self, message: str, rules: Sequence[Rule]) -> None:
-        super().__init__(message)
+    def __init__(self, unseen: UnseenError, rules: Sequence[Rule]) -> None:
+        super().__init__(str(unseen))
+        self.places = unseen.places
         self.rules = rules
 
 
@@ -48,15 +52,30 @@ class GoalReader:
             dict.fromkeys(phrase for c in chunks if c.mention for phrase in _visual_phrases(c.mention))
         )
 
-    def read(self, instruction: str, problem: Problem, scene: Scene | None = None, table: str = "") -> Goal:
-        """Raises `RefusalError` rather than guess. `table` names the object that is the table, if any."""
+    def read(
+        self,
+        instruction: str,
+        problem: Problem,
+        scene: Scene | None = None,
+        table: str = "",
+        history: Sequence[Step] = (),
+    ) -> Goal:
+        """Raises `RefusalError` rather than guess. `table` names the object that is the table, if any.
+
+        After a `history`, the words still mean what they did before its first step.
+        """
         wishes = Parser(self._vocabulary, self._judge).parse(instruction)
         things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
+        if history:
+            problem, things = _as_at_first(problem, things, history)
+        fixtures = [thing.name for thing in things if thing.is_fixture]
         camera = scene.camera_pose if scene else np.eye(4)
 
         def goal_for(some: Sequence[Wish]) -> Goal:
             referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-            return goal_of(Resolver(self._domain, referencer).resolve(some), self._vocabulary, problem)
+            return goal_of(
+                Resolver(self._domain, referencer).resolve(some), self._vocabulary, problem, fixtures
+            )
 
         try:
             return goal_for(wishes)
@@ -66,7 +85,7 @@ class GoalReader:
             if scene and scene.states and not any(w.states and w.stage > first for w in wishes):
                 # A prohibition that cannot be read is refused here, with its own reason.
                 rules = goal_for([wish for wish in wishes if wish.forbidden or wish.keeps]).rules
-                raise MaybeHiddenError(str(unseen), rules) from unseen
+                raise MaybeHiddenError(unseen, rules) from unseen
             raise
 
     def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Thing:
@@ -83,6 +102,19 @@ class GoalReader:
             entity=scene.entity(name) if scene else None,
             alias="table" if name == table else "",
         )
+
+
+def _as_at_first(
+    problem: Problem, things: list[Thing], history: Sequence[Step]
+) -> tuple[Problem, list[Thing]]:
+    first = [atom_of(text) for text in history[0].before or ()]
+    known = {name for atom in first for name in atom.arguments}
+    handled = {name for step in history for name in step.arguments}
+    later = {thing.name for thing in things if thing.entity and thing.name not in known}
+    facts = {atom for atom in first if problem.objects.keys() >= set(atom.arguments)}
+    facts |= {atom for atom in problem.init if later.intersection(atom.arguments)}
+    marked = [replace(t, found_later=t.name in later, handled=t.name in handled) for t in things]
+    return replace(problem, init=frozenset(facts)), marked
 
 
 def _visual_phrases(mention: Mention) -> Iterator[str]:

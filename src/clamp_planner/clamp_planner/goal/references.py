@@ -59,9 +59,7 @@ class Referencer:
         if not usable or (many and not vague and mention.quantity != "any" and usable != found):
             unfit = ", ".join(f"{thing.name} ({thing.type})" for thing in found if thing not in usable)
             raise RefusalError(f"'{mention.text}' means {unfit}, which cannot be {role}.")
-        if selector:
-            usable = [select(selector, usable, self._camera)]
-        reference = self._counted(mention, usable, many)
+        reference = self._counted(mention, self._meant(usable, many, selector), many)
         if reference.choose is None:
             self._named += reference.things
             self._swept += reference.things if many else ()
@@ -113,9 +111,10 @@ class Referencer:
         for preposition, place in mention.located:
             holds = self._location_test(preposition, place)
             if not (there := [thing for thing in left if holds(thing)]) and left:
-                raise RefusalError(
-                    f"'{mention.text}' is not {preposition.replace('from', 'in or on')} {place.text}."
-                )
+                where = f"{preposition.replace('from', 'in or on')} {place.text}"
+                if hiding := [t.name for t in self._things if t.is_fixture and t.head in place.words]:
+                    raise UnseenError(f"I do not see '{mention.text}' {where}.", hiding)
+                raise RefusalError(f"'{mention.text}' is not {where}.")
             left = there
         if not left:
             raise RefusalError(
@@ -127,8 +126,14 @@ class Referencer:
         if mention.quantity == "any" or mention.other:
             raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
         found, many, selector = self._found(mention, self._things)
-        found = [select(selector, found, self._camera)] if selector else found
-        return list(self._counted(mention, found, many).things)
+        return list(self._counted(mention, self._meant(found, many, selector), many).things)
+
+    def _meant(self, things: list[Thing], many: bool, selector: str) -> list[Thing]:
+        """One thing that the speaker could see comes before one that a search has turned up."""
+        things = things if many else [thing for thing in things if not thing.found_later] or things
+        for moved in (thing for thing in things if selector and thing.handled and not thing.is_fixture):
+            raise RefusalError(f"I have moved {moved.name}, so I cannot tell which was {selector}. Name it.")
+        return [select(selector, things, self._camera)] if selector else things
 
     def _location_test(self, preposition: str, place: Mention) -> Fits:
         meanings = ("in", "on", "at") if preposition == "from" else (preposition,)

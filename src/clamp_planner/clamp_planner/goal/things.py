@@ -24,6 +24,14 @@ class Thing:
     """Whether things can be put in it."""
     entity: Entity | None = None
     alias: str = ""
+    found_later: bool = False
+    """It was out of sight when the instruction was given."""
+    handled: bool = False
+    """The robot has been at it since then."""
+
+    @property
+    def is_fixture(self) -> bool:
+        return self.entity is not None and self.entity.kind == "fixture"
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -121,9 +129,8 @@ class Matcher:
 
 def _by_words(thing: Thing, modifiers: Sequence[str], head: str) -> bool:
     # "Everything" leaves out the furniture.
-    loose = not (thing.entity and thing.entity.kind == "fixture")
     nouns = {thing.head, thing.alias, *thing.type_words}
-    nouns = nouns | english.GENERIC_NOUNS if loose else nouns - english.GENERIC_NOUNS
+    nouns = nouns - english.GENERIC_NOUNS if thing.is_fixture else nouns | english.GENERIC_NOUNS
     if any(same_noun(head, noun) for noun in nouns) and all(_describes(word, thing) for word in modifiers):
         return True
     # "Block 2" and "cup red" put the noun first.

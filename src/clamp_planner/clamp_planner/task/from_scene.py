@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -67,10 +67,11 @@ class BoundScene:
         perceived = all(map(self.is_perceived, used & self._domain.predicates.keys() - self._domain.derived))
         return perceived and not any(self._is_untaught_state(atom) for atom, _ in literals(formula))
 
-    def openings(self) -> tuple[str, ...]:
-        """For each fixture that may hide something, a goal that opens it."""
+    def openings(self, among: Collection[str]) -> tuple[str, ...]:
+        """A goal that opens each fixture that may hide something. `among` narrows them, unless empty."""
         opened = [name for name, source in self._binding.predicates.items() if "open" in source.perceived]
         shut = [r.subject for r in self._scene.states if r.kind in ("closed", "ajar")]
+        shut = [name for name in shut if name in among or not among]
         return tuple(str(Atom(p, (name,))) for p in opened[:1] for name in shut if self._fits(p, (name,)))
 
     def expected(self, state: Iterable[Atom]) -> tuple[Relation, ...]:

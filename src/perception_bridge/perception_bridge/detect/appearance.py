@@ -19,8 +19,8 @@ _NEARLY_AS_GOOD = 2.2
 _HARMLESS_ADJECTIVE = 0.3
 _WEIGHT_OF_GUESS = 0.4
 _SERIOUS_GUESS = 0.25
-# The cosine of two pictures' embeddings.
-_ALIKE = 0.9
+# The cosine of two pictures' embeddings. That of an orange and an orange ball can reach 0.95.
+_ALIKE = 0.96
 
 
 class Appearance:
