@@ -68,7 +68,7 @@ def _is_lidless(fixture: Fixture, points: Floats) -> bool:
     """Its lid is nowhere in sight, and the camera sees deep inside."""
     heights = points[fixture.inside.depth_of(points) > -_WALL, 2]
     deep = np.count_nonzero(heights < fixture.inside.top - _MARGIN)
-    return fixture.kind == "lid" and deep > max(_FEWEST_POINTS, 0.7 * len(heights))
+    return fixture.kind == "lid" and bool(deep > max(_FEWEST_POINTS, 0.7 * len(heights)))
 
 
 def _face_is_there(fixture: Fixture, handle: Handle, frame: Frame) -> bool:
