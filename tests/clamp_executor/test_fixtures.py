@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from clamp_core.errors import CanceledError
+from clamp_executor.approval import NotApprovedError
 from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim import furniture, objects
@@ -200,3 +201,15 @@ def test_a_refusal_for_another_reason_closes_up_too(kitchen):
         True,
         True,
     )
+
+
+def test_a_rejected_search_asks_no_more(kitchen):
+    room, asked = kitchen([], CANISTER, DRAWER), []
+
+    def reject(plan):
+        asked.append(plan.goal)
+        raise NotApprovedError("The plan was rejected.")
+
+    room.executor.approver = reject
+    result = room.executor.run("put the lemon on the table")
+    assert (result.status, result.steps, asked) == ("refused", [], [("(open canister)",)])

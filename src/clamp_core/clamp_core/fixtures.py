@@ -8,7 +8,7 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from clamp_core.arrays import Floats, Mask, vector3
 from clamp_core.protocols import ToolPose
-from clamp_core.schemas import Metres, Point, Section
+from clamp_core.schemas import LOWER_CASE, Metres, Point, Section
 
 Length = Annotated[FiniteFloat, Field(ge=0.01, le=1)]
 Angle = Annotated[FiniteFloat, Field(ge=-math.tau, le=math.tau)]
@@ -61,7 +61,7 @@ class Volume(Section):
 class Fixture(Section):
     """In the base frame. `shut` and `open` are where the fingertips hold the handle."""
 
-    kind: Literal["lid", "slide", "hinge"]
+    kind: Annotated[Literal["lid", "slide", "hinge"], LOWER_CASE]
     shut: Point
     open: Point
     """For a lid, its parking spot."""

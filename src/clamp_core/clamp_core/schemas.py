@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
@@ -12,6 +12,7 @@ from clamp_core.plan import Source
 _MAX_YAML_BYTES = 100_000
 
 Schema = TypeVar("Schema", bound=BaseModel)
+LOWER_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Metres = Annotated[FiniteFloat, Field(ge=-2, le=2)]
 Point = tuple[Metres, Metres, Metres]
 

@@ -13,6 +13,10 @@ from clamp_core.plan import PlanResult
 _POLL = 0.02
 
 
+class NotApprovedError(RefusalError):
+    """It ends the task, and no other plan is offered."""
+
+
 @dataclass(eq=False)
 class Pending:
     plan: PlanResult
@@ -37,16 +41,16 @@ class Pending:
         return ""
 
     def wait(self, poll: Callable[[], object] = lambda: None) -> None:
-        """Raises `RefusalError` unless it is approved in time."""
+        """Raises `NotApprovedError` unless it is approved in time."""
         while self._answer is None and not self.expired:
             checkpoint()
             poll()
             time.sleep(_POLL)
         with self._lock:
             if self._answer is None:
-                raise RefusalError(f"The plan was not approved within {self.seconds:g} s.")
+                raise NotApprovedError(f"The plan was not approved within {self.seconds:g} s.")
         if not self._answer:
-            raise RefusalError("The plan was rejected.")
+            raise NotApprovedError("The plan was rejected.")
 
     def __str__(self) -> str:
         notes = {"Goal": self.plan.goal, "Rules": self.plan.rules, "Not observable": self.plan.assumed}
@@ -56,4 +60,4 @@ class Pending:
 
 
 Approver = Callable[[PlanResult], None]
-"""Returns once a person has approved the plan, and raises `RefusalError` otherwise."""
+"""Returns once a person has approved the plan, and raises `NotApprovedError` otherwise."""

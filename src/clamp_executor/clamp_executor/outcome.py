@@ -29,3 +29,8 @@ class Progress(NamedTuple):
     task: TaskResult
     remaining: tuple[Step, ...] = ()
     """The current step, and those planned after it."""
+
+
+def sentence(text: str) -> str:
+    """Entity names keep their case, so that they can be repeated."""
+    return text if text.endswith((".", "?")) else f"Cannot go on: {text}."

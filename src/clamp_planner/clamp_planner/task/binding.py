@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, FiniteFloat, model_validator
 from clamp_core.errors import InputError, suggest
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
-from clamp_core.schemas import Section, read_yaml
+from clamp_core.schemas import LOWER_CASE, Section, read_yaml
 from clamp_planner.goal.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
@@ -46,15 +46,14 @@ ARITY: dict[Observation, int] = {
 }
 
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-Name = Annotated[str, _lower]
+Name = Annotated[str, LOWER_CASE]
 Names = Annotated[list[Name], _listed]
 
 
 class Selector(Section):
     """The entities with any of these kinds or labels, and any of these colours."""
 
-    kinds: Annotated[list[Annotated[Kind, _lower]], _listed] = []
+    kinds: Annotated[list[Annotated[Kind, LOWER_CASE]], _listed] = []
     labels: Names = []
     colors: Names = []
 
@@ -68,7 +67,7 @@ class Selector(Section):
 class FactSource(Section):
     """Where a predicate's facts come from. A selector gives the entities of which it holds (at first)."""
 
-    perceived: Annotated[list[Annotated[Observation, _lower]], _listed] = []
+    perceived: Annotated[list[Annotated[Observation, LOWER_CASE]], _listed] = []
     reversed: bool = False
     looks: Selector | None = None
     supplied: Selector | None = None

@@ -1,0 +1,178 @@
+"""Goes after a goal: do one step, look, and plan afresh if the table is not as expected."""
+
+import logging
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clamp_core.errors import ExecutionError, InputError, RefusalError
+from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.protocols import Planner
+from clamp_core.scene import FIXTURE_STATES, Scene
+from clamp_executor.approval import Approver
+from clamp_executor.outcome import Progress, TaskResult, sentence
+from clamp_executor.primitives import Primitives
+from clamp_executor.records.writing import Record
+from clamp_executor.recovery import Recovery
+from clamp_executor.skills import Skill, skill_for
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Pursuit:
+    """For one task, whose result and record it keeps up to date."""
+
+    robot: Primitives
+    planner: Planner
+    skills: Mapping[str, Skill]
+    max_replans: int
+    approver: Approver | None
+    on_progress: Callable[[Progress], None]
+    task: TaskResult
+    record: Record
+
+    def pursue(self, request: PlanRequest, plan: PlanResult, recovery: Recovery | None = None) -> PlanResult:
+        """Until the request's goal holds in a look, of which the last answer tells."""
+        task, recovery, approved = self.task, recovery or Recovery(self.max_replans), set[str]()
+        while plan.status == "ok" and plan.steps:
+            log.info("Goal: %s\nPlan: %s", " ".join(plan.goal), " ".join(map(str, plan.steps)))
+            if plan.rules:
+                log.info("Rules: %s", " ".join(plan.rules))
+            hopeless = self._objection(plan.steps, recovery)
+            surprise = hopeless or self._await_approval(plan, approved) or self._follow(plan.steps, recovery)
+            if not request.goal:
+                if surprise:
+                    raise ExecutionError(surprise + ", and there is no goal to replan for" * (not hopeless))
+                break
+            plan = self._replan(request, recovery, surprise)
+            if plan.status == "no_plan" and recovery.reason and recovery.may_defer and not hopeless:
+                plan = self._after_the_rest(request, plan, recovery)
+            if plan.status == "ok" and plan.steps:
+                recovery.allow_replan(surprise or "the goal does not hold")
+                task.replans += 1
+        if plan.status == "no_plan" and recovery.reason:
+            raise ExecutionError(recovery.reason)
+        if plan.status != "ok":
+            task.planner_status = plan.status
+            raise RefusalError(plan.message)
+        return plan
+
+    def _after_the_rest(self, request: PlanRequest, stuck: PlanResult, recovery: Recovery) -> PlanResult:
+        """Doing the other parts of the goal first may make room for the step that keeps failing."""
+        recovery.may_defer, reason = False, recovery.reason
+        rest = replace(request, goal=" ".join(part for part in stuck.goal if part not in stuck.unreachable))
+        plan = self._replan(rest, recovery, reason) if rest.goal else stuck
+        if plan.status != "ok" or not any(words_of(rest.goal) & set(step.arguments) for step in plan.steps):
+            return stuck
+        self.pursue(rest, plan, recovery)
+        recovery.forgive()
+        return self._replan(request, recovery, "the rest is done, so what failed is tried once more")
+
+    def _objection(self, steps: Sequence[Step], recovery: Recovery) -> str:
+        """Why a step is hopeless, if one is. It is then left out of later plans."""
+        for step, (skill, arguments) in zip(steps, list(map(self._skill, steps)), strict=True):
+            try:
+                if skill.check:
+                    skill.check(self.robot, *arguments)
+            except ExecutionError as error:
+                recovery.ban(step, str(error))
+                return str(error)
+        return ""
+
+    def _await_approval(self, plan: PlanResult, approved: set[str]) -> str:
+        """Asks unless all that the plan handles is approved already. Says what has changed meanwhile."""
+        handled = {"", *(name for step in plan.steps for name in step.arguments)}
+        if self.approver is None or handled <= approved:
+            return ""
+        self.on_progress(Progress("waiting", self.task))
+        self.approver(plan)
+        self.record.approval()
+        approved |= handled
+        before, after = self.robot.scene, self.look()
+        return "" if before.facts == after.facts else "the table changed while the plan waited"
+
+    def _follow(self, steps: tuple[Step, ...], recovery: Recovery) -> str:
+        """Up to the first thing that is not as expected, which it returns."""
+        for index, step in enumerate(steps):
+            self.task.steps.append(step)
+            self.on_progress(Progress("acting", self.task, steps[index:]))
+            succeeded, surprise = self._attempt(step)
+            self.task.steps[-1] = replace(step, failed=not succeeded)
+            self.record.outcome(self.task.steps[-1], surprise)
+            if succeeded:
+                recovery.succeeded(step, len(steps) - index)
+            else:
+                recovery.failed(step, surprise)
+            if surprise:
+                log.info("Not as planned: %s", surprise)
+                return surprise
+        return ""
+
+    def _attempt(self, step: Step) -> tuple[bool, str]:
+        """Whether the step had its effects, and what is not as expected, if anything."""
+        log.info("Doing %s", step)
+        before, fault = self.robot.scene, ""
+        skill, arguments = self._skill(step)
+        try:
+            with self.record.step(step):
+                if skill.check:
+                    skill.check(self.robot, *arguments)
+                skill.run(self.robot, *arguments)
+        except ExecutionError as error:
+            fault = str(error)
+        try:
+            after = self.robot.look()
+        except (ExecutionError, RefusalError) as error:
+            self.task.steps[-1] = replace(step, failed=True)
+            self.record.outcome(self.task.steps[-1], fault or str(error))
+            raise ExecutionError(f"{sentence(fault)} {error}" if fault else str(error)) from error
+        effects = set(step.expected) - before.facts
+        return not fault and effects <= after.facts, fault or _difference(step, before, after)
+
+    def look(self) -> Scene:
+        self.on_progress(Progress("looking", self.task))
+        return self.robot.look()
+
+    def plan(self, request: PlanRequest, steps: Sequence[Step] | None = None, why: str = "") -> PlanResult:
+        self.on_progress(Progress("planning", self.task))
+        request = replace(request, scene=self.robot.scene, history=tuple(self.task.steps))
+        plan = self.planner.plan(request) if steps is None else self.planner.check(request, steps)
+        self.record.plan(request, plan, why)
+        return plan
+
+    def _replan(self, request: PlanRequest, recovery: Recovery, why: str) -> PlanResult:
+        named = self.robot.ever_seen & words_of(request.goal + (request.rules.text if request.rules else ""))
+        # One look may simply have missed it.
+        if named - set(self.robot.get_obj_names()):
+            self.look()
+        present = self.robot.get_obj_names()
+        try:
+            return self.plan(replace(request, banned=recovery.banned(present)), why=why)
+        except InputError as error:
+            lost = ", ".join(sorted(named.difference(present)))
+            raise ExecutionError(
+                f"lost sight of {lost}" if lost else f"the scene no longer fits the {error}"
+            ) from error
+
+    def _skill(self, step: Step) -> tuple[Skill, tuple[str, ...]]:
+        if step.skill is None:
+            raise InputError(
+                f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
+            )
+        return skill_for(step.action, step.skill, self.skills), step.skill.arguments
+
+
+def _difference(step: Step, before: Scene, after: Scene) -> str:
+    seen = {(r.subject, r in after.states): r for r in after.facts if r.kind != "blocks"}
+    notes = [
+        f"expected {r}, but saw {seen.get((r.subject, r.kind in FIXTURE_STATES), f'no {r.subject}')}"
+        for r in step.expected
+        if r not in after.facts
+    ]
+    notes += [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)]
+    return "; ".join(notes + [str(r) for r in after.states if r.kind == "blocks" and r not in before.states])
+
+
+def words_of(formula: str) -> set[str]:
+    return set(re.findall(r"[^\s()]+", formula))
