@@ -11,6 +11,7 @@
     (sittable ?x - thing) (lieable ?x - thing) (clothes ?x - thing) (movable ?x - thing)
     (pourable ?x - thing) (drinkable ?x - thing) (recipient ?x - thing) (eatable ?x - thing)
     (cuttable ?x - thing) (readable ?x - thing) (lookable ?x - thing) (person ?x - thing)
+    (body_part ?x - thing)
     ; Classes for which the simulator makes exceptions
     (is-water ?x - thing) (is-keyboard ?x - thing) (is-knife ?x - thing)
     (is-hands_both ?x - thing) (is-face ?x - thing) (is-sponge ?x - thing)
@@ -25,17 +26,19 @@
 
   (:derived (shut-in ?x - thing) (exists (?c - thing) (and (inside ?x ?c) (can_open ?c) (not (open ?c)))))
 
+  ; Body parts are not walked to. They are within reach once the agent has walked to any thing.
   (:action walk
     :parameters (?x - object)
     :precondition (and (not (sitting)) (not (lying))
-                       (forall (?y - thing) (imply (= ?y ?x) (not (or (holding ?y) (wearing ?y))))))
+                       (forall (?y - thing) (imply (= ?y ?x) (not (or (holding ?y) (wearing ?y) (body_part ?y))))))
     :effect (and
       (forall (?y - object) (not (facing ?y)))
       (forall (?r - room) (not (here ?r)))
       (forall (?r - room) (when (or (= ?r ?x) (exists (?y - thing) (and (= ?y ?x) (inside ?y ?r)))) (here ?r)))
       (forall (?y - thing) (when (not (holding ?y)) (not (near ?y))))
       (forall (?y - thing) (when (= ?y ?x) (near ?y)))
-      (forall (?y ?c - thing) (when (and (= ?c ?x) (can_open ?c) (inside ?y ?c)) (near ?y)))))
+      (forall (?y ?c - thing)
+        (when (and (= ?c ?x) (or (body_part ?y) (and (can_open ?c) (inside ?y ?c)))) (near ?y)))))
   (:action turnto
     :parameters (?x - thing)
     :effect (and (forall (?y - object) (not (facing ?y))) (facing ?x)))

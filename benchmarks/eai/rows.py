@@ -46,8 +46,7 @@ class Row:
         """Meant for a process of its own, whose peak memory is then the row's."""
         planner = self._planner()
         journal = Journal(self.out / "journals" / f"{self.kind}_{self.name}.jsonl")
-        inputs = (self.model, DOMAIN.read_text(), self.guide and self.guide.name)
-        keys = {name: (inputs, text, str(self._problem(text))) for name, text in prompts.items()}
+        keys = {name: self._inputs(text) for name, text in prompts.items()}
         if planner.model and not all(map(journal.get, keys.values())):
             planner.model.load()
         return {
@@ -71,6 +70,17 @@ class Row:
             ]
             write_guide(train(samples, planner.domain, planner.model, Training()), path)
         return path
+
+    def _inputs(self, prompt: str) -> tuple[object, ...]:
+        if self.name == "unconstrained":
+            return self.model, prompt
+        return (
+            self.model,
+            prompt,
+            DOMAIN.read_text(),
+            str(self._problem(prompt)),
+            self.guide and self.guide.name,
+        )
 
     def _problem(self, prompt: str) -> Problem:
         return Problem(FORMATS[self.kind].read(prompt))

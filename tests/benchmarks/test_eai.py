@@ -21,6 +21,7 @@ THINGS = {
     "locker.21": ["CAN_OPEN"],
     "radio.22": ["HAS_SWITCH", "HAS_PLUG", "LOOKABLE"],
     "bench.23": ["SITTABLE"],
+    "elbow.24": ["BODY_PART"],
     "lamp.30": ["HAS_SWITCH"],
     "lamp.31": ["HAS_SWITCH"],
 }
@@ -104,6 +105,12 @@ def test_subgoals_are_effects_and_required_actions_and_end_facing_what_they_must
     assert "ONTOP(character.7, bench.23)" in lines
     assert lines[-1] == "FACING(character.7, radio.22)"
     assert answer["actions_to_include"] == ["TOUCH"] and any(line.startswith("TOUCH(") for line in lines)
+
+
+def test_a_body_part_is_reached_by_walking_to_something_else():
+    _, text = answered("subgoal_decomposition", subgoal_prompt("None", "CLEAN(elbow.24)"))
+    approach, washing = json.loads(text)["output"]
+    assert approach.startswith("NEXT_TO") and "elbow" not in approach and washing.endswith("(elbow.24)")
 
 
 def test_a_prompt_of_another_format_is_refused():
