@@ -25,7 +25,7 @@ def faults(output):
 def test_the_bundled_domain_has_no_fault(clamp):
     code, output = clamp("check")
     assert (code, faults(output)) == (0, {})
-    assert ("no_skill", "open-container") in {(f["kind"], f["subject"]) for f in output["findings"]}
+    assert not any(f["kind"] == "no_skill" or "never fire" in f["message"] for f in output["findings"])
 
 
 def test_faults_that_hold_for_any_problem(clamp):

@@ -31,9 +31,12 @@ def crowded(goal, rules="", init="", decoding=None, **request):
             {"init": "(fixed i0)"},
             "(put-in i0 jar) needs (holding i0); (pick i0) needs (not (fixed i0)); (fixed i0) is true",
         ),
-        ("(open jar)", {}, "(open-container jar) needs (closed jar); (closed jar) is false"),
+        (
+            "(open jar)",
+            {},
+            "reached: (open-container jar) needs (or (closed jar) (ajar jar)); (closed jar) is false",
+        ),
         ("(in i0 box)", {"banned": ("open-container",)}, "(open-container box) is banned"),
-        ("(in i0 box)", {"skills_only": True}, "(open-container box) has no skill"),
     ],
 )
 def test_the_goal_fact_and_its_missing_precondition_are_named(goal, extra, said):

@@ -78,7 +78,8 @@ def test_unobserved_is_not_false(tmp_path, left_out, goal, named):
 
 
 def test_a_plan_to_execute_uses_only_actions_with_skills(tmp_path):
-    assert plan(tmp_path, skills_only=True).status == "no_plan"
+    result = plan(tmp_path, skills_only=True)
+    assert (result.status, "has no skill" in result.message) == ("no_plan", True)
 
 
 def test_regions_become_facts(tmp_path):

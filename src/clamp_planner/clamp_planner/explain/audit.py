@@ -8,7 +8,7 @@ from typing import Literal
 from clamp_planner.explain.obstacles import Obstacles
 from clamp_planner.explain.unground import Unground
 from clamp_planner.history import atom_of
-from clamp_planner.pddl.model import And, Domain, Exists, Formula, Problem, Rule, literals
+from clamp_planner.pddl.model import And, Atom, Domain, Exists, Formula, Problem, Rule, conjuncts, literals
 from clamp_planner.search.question import Question
 from clamp_planner.task.binding import Binding
 
@@ -56,12 +56,12 @@ def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
                 name
                 for name, action in domain.actions.items()
                 if any(
-                    atom.predicate == predicate and positive
-                    for atom, positive in literals(action.precondition)
+                    isinstance(part, Atom) and part.predicate == predicate
+                    for part in conjuncts(action.precondition)
                 )
             ]
             users = f" Unless it does, these can never fire: {', '.join(needing)}." if needing else ""
-            message = f"No action can achieve '{predicate}', so it holds only where a problem says so.{users}"
+            message = f"No action can achieve '{predicate}', so it holds only where a problem or a scene says so.{users}"
             yield Finding("never_achieved", predicate, message, serious=bool(adders))
 
 

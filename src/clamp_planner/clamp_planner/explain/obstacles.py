@@ -94,7 +94,9 @@ class Obstacles:
         ways = [] if atom.predicate == EQUALS else list(self._achievers(atom, adds))
         path = [*path, part]
         # A way that needs what it is meant to bring about explains nothing.
-        fresh = [way for way in ways if not any(need in path for need in way.missing)]
+        fresh = [
+            way for way in ways if not any(self._impossible_literal(need) in path for need in way.missing)
+        ]
         if fresh and len(path) < _MAX_LINKS:
             yield from self._links_from(min(fresh, key=lambda way: len(way.missing)), path)
         elif adds:
