@@ -61,7 +61,7 @@ def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
                 )
             ]
             users = f" Unless it does, these can never fire: {', '.join(needing)}." if needing else ""
-            message = f"No action can achieve '{predicate}', so it holds only where a problem or a scene says so.{users}"
+            message = f"No action can achieve '{predicate}', so it holds only where it is given.{users}"
             yield Finding("never_achieved", predicate, message, serious=bool(adders))
 
 
