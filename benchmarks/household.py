@@ -86,6 +86,8 @@ def _cause(cell: Cell, task: SimTask, run: SimulatedRun) -> str:
     shut_away = {r.subject for r in truth if r.target in cell.world.fittings}
     if bodies - seen.names.keys() - shut_away:
         return "perception"
+    if not result.goal and "Nothing matches" in result.message:
+        return "perception"
     if (formal := seen.formal(task)) and set(formal[0]) != set(result.goal):
         return "goal"
     about = {seen.names[name] for name in bodies & seen.names.keys()}

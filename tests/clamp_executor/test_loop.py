@@ -188,3 +188,11 @@ def test_a_post_is_passed_over(make_cell, x, y):
     result = run(cell, "pick up the apple")
     assert true_center(cell.world, "post") == pytest.approx(before, abs=1e-3)
     assert result.status == "ok", result.message
+
+
+def test_a_thing_at_the_edge_of_reach_is_lifted_over_a_post(make_cell):
+    cell = make_cell(
+        [Placement("apple", objects.apple(), 0.63, 0.24), Placement("post", post(0.22), 0.45, 0.12)]
+    )
+    result = run(cell, "pick up the apple")
+    assert (result.status, result.replans) == ("ok", 0), result.message

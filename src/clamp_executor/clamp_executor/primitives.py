@@ -12,6 +12,7 @@ from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
 from clamp_core.scene import TABLE, Relation, Scene
+from clamp_executor.arms.kinematics import farthest_at
 from clamp_executor.articulation import handle_poses, require_free_to_move
 from clamp_executor.belief import Belief
 from clamp_executor.grasps import GraspProposer
@@ -27,6 +28,7 @@ from clamp_executor.routes import Reach, route_over, surroundings
 _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003
 _RELEASE_OPENING = 0.016
+_EASY_REACH = farthest_at(0.25)
 # Neighbours in a ranked list are nearly the same grasp, so a retry skips ahead.
 _RETRY_STRIDE = 5
 
@@ -93,6 +95,8 @@ class Primitives(Queries):
         grasps = self._grasps.propose(entity, self.scene)
         if not grasps:
             raise ExecutionError(f"there is no room for the fingers around {name}")
+        # Of a far mug, the near side of the rim leaves room to lift it.
+        grasps.sort(key=lambda grasp: math.hypot(*grasp.pose.position[:2]) > _EASY_REACH)
         grasp = grasps[self._misses[name] * _RETRY_STRIDE % len(grasps)]
         pose = ToolPose(grasp.pose.position, mid_range(grasp.pose.yaw))
         path = self._path_down_to(pose)

@@ -126,7 +126,9 @@ class Pursuit:
         except (ExecutionError, RefusalError) as error:
             self.task.steps[-1] = replace(step, failed=True)
             self.record.outcome(self.task.steps[-1], fault or str(error))
-            raise ExecutionError(f"{sentence(fault)} {error}" if fault else str(error)) from error
+            raise ExecutionError(
+                f"{sentence(fault)} {sentence(str(error))}" if fault else str(error)
+            ) from error
         effects = set(step.expected) - before.facts
         return not fault and effects <= after.facts, fault or _difference(step, before, after)
 

@@ -141,9 +141,9 @@ def _cost_if_moved(sighting: Sighting, track: Track) -> float:
     if tint > _SAME_COLOR or growth[0] > _SAME_SIZE + track.size[0] / 3:
         return _IMPOSSIBLE
     seen, known = sighting.description, track.description
-    # A glimpse of something deep in a container is too little to name.
-    glimpsed = (
-        sighting.in_container and sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod()
+    # A container hides too much to name a thing by: a glimpse, or what was out of sight for just one look.
+    glimpsed = sighting.in_container and (
+        sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod() or track.looks_missed == 1
     )
     alike = seen.resembles(known) or seen.label == known.label
     if not (alike or glimpsed or seen.matches(known.label) or known.matches(seen.label)):

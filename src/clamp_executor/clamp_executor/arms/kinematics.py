@@ -31,7 +31,10 @@ _OFFSETS = (
 _QUARTER_ROLLS = (0, -1, 1, 1, 1, 1, -1)
 # The upper arm and forearm in line span 0.649 m; near that the joints would race.
 _LONGEST_SPAN = 0.64
+_SPARE_SPAN = 0.004
 _GRIPPER_LENGTH = 0.172
+# Less the shoulder's height.
+_WRIST_OVER_TOOL = _GRIPPER_LENGTH + _OFFSETS[6][1] - _OFFSETS[0][2]
 
 
 def link_transforms(joints: Sequence[float]) -> list[Floats]:
@@ -53,5 +56,18 @@ def link_transforms(joints: Sequence[float]) -> list[Floats]:
 def within_reach(position: Sequence[float]) -> bool:
     """For a tool that points down."""
     radius = math.hypot(position[0], position[1])
-    wrist = (radius - _OFFSETS[6][0], position[2] + _GRIPPER_LENGTH + _OFFSETS[6][1] - _OFFSETS[0][2])
+    wrist = (radius - _OFFSETS[6][0], position[2] + _WRIST_OVER_TOOL)
     return radius >= NEAREST_REACH and math.hypot(*wrist) <= _LONGEST_SPAN
+
+
+def highest_at(radius: float) -> float:
+    """Within reach by a little, since the arm never stops exactly where it is sent."""
+    return _other_side(radius - _OFFSETS[6][0]) - _WRIST_OVER_TOOL
+
+
+def farthest_at(height: float) -> float:
+    return _other_side(height + _WRIST_OVER_TOOL) + _OFFSETS[6][0]
+
+
+def _other_side(side: float) -> float:
+    return math.sqrt(max(0, (_LONGEST_SPAN - _SPARE_SPAN) ** 2 - side**2))

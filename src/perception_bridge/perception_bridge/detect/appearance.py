@@ -18,7 +18,7 @@ _CONVINCING = -3.5
 _NEARLY_AS_GOOD = 2.2
 _HARMLESS_ADJECTIVE = 0.3
 _WEIGHT_OF_GUESS = 0.4
-_SERIOUS_GUESS = 0.25
+_SERIOUS_GUESS, _FAIR_GUESS = 0.25, 0.05
 # The cosine of two pictures' embeddings. That of an orange and an orange ball can reach 0.95.
 _ALIKE = 0.96
 
@@ -61,6 +61,9 @@ class Appearance:
             return False
         best = max(map(self._fit, [self.label, *self._guesses]))
         supported = self._fit(noun) > _CONVINCING or self._guesses.get(noun, 0) > _SERIOUS_GUESS
+        # With no convincing name, one that both models rate about as well is as good as the label.
+        tied = self._guesses.get(noun, 0) > _FAIR_GUESS and self._fit(noun) > best - _NEARLY_AS_GOOD / 2
+        supported = supported or (tied and best <= _CONVINCING + _NEARLY_AS_GOOD / 4)
         return noun == self.label or (supported and self._fit(noun) > best - _NEARLY_AS_GOOD)
 
     def _fit(self, phrase: str) -> float:

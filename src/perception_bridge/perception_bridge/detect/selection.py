@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.frame import Frame
@@ -28,6 +29,7 @@ _MIN_STACKED_HEIGHT = 0.015
 _MIN_CARRIER_WIDTH = 0.12
 _STEP = 0.008
 _BORDER_PIXELS = 3
+_THIN = 0.02
 _FLAT = 0.0018
 _DIFFERENT_COLOR = 0.2
 
@@ -63,7 +65,8 @@ def select_objects(proposals: Sequence[Segment], frame: Frame, tabletop: Tableto
         if parts or _area(rest) > 0.3 * _area(mask):
             chosen = [other for i, other in enumerate(chosen) if i not in parts] + [whole]
     for index in reversed(range(len(chosen))):
-        if (body := judge.body_of(chosen[index], chosen)) is not None:
+        body = judge.body_of(chosen[index], chosen)
+        if (body := judge.bearer_of(chosen[index], chosen) if body is None else body) is not None:
             chosen[body] = chosen[body] | chosen[index]
             del chosen[index]
     # SAM often takes in an object's shadow.
@@ -180,6 +183,23 @@ class _Judge:
             for other in others
         ]
         return int(np.argmax(contact)) if max(contact) > 0.5 * np.sqrt(_area(face)) else None
+
+    def bearer_of(self, handle: Mask, others: Sequence[Mask]) -> int | None:
+        """If the mask is a thin thing in mid-air, the much larger one of like colour that it juts out of."""
+        shape = lift(handle, self._tabletop)
+        if shape is None or shape.width > _THIN or shape.lowest < self._tabletop.table_height + _STEP:
+            return None
+        color, surface = typical_color(self._frame.color, handle), KDTree(shape.points)
+        for index, other in enumerate(others):
+            if (
+                _area(other) > 4 * _area(handle)
+                and color_distance(color, typical_color(self._frame.color, other)) < _DIFFERENT_COLOR
+                and (body := lift(other, self._tabletop))
+                and not carries(body, shape)
+                and np.min(surface.query(body.points)[0]) < _THIN
+            ):
+                return index
+        return None
 
 
 def _lies_in(shape: Shape, base: Shape) -> bool:
