@@ -23,8 +23,9 @@ from clamp_core.errors import SetupError
 _OUTSIDE = ["unified-planning==1.3.0", "up-fast-downward==1.0.0"]
 _PLANNERS = {"CLAMP, `--model none`": programs.clamp, "Fast Downward, `lama-first`": programs.lama_first}
 _SECONDS = 60
-# Ours, and Fast Downward's exit codes for a proof by its translator and by its search.
+# Ours, and Fast Downward's exit codes for a proof and for a file that it cannot read.
 _PROOFS = ("no_plan", "10", "11")
+_BAD_INPUT = ("invalid", "31")
 
 Results = Mapping[str, Mapping[str, runs.Record]]
 """By planner, and then by problem."""
@@ -69,10 +70,7 @@ def unsolved(results: Results) -> Iterator[list[str]]:
     for name in next(iter(results.values())):
         records = [by_problem[name] for by_problem in results.values()]
         if not all(record["valid"] for record in records):
-            yield [
-                name,
-                *("solved" if r["valid"] else "rejected" if r["plan"] else r["status"] for r in records),
-            ]
+            yield [name, *map(_fate, records)]
 
 
 def main() -> None:
@@ -98,6 +96,14 @@ def main() -> None:
         "Unsolved": unsolved(results),
     }
     runs.report(arguments.out / "behavior.md", tables)
+
+
+def _fate(record: runs.Record) -> str:
+    if record["plan"] is not None:
+        return "solved" if record["valid"] else "rejected"
+    return (
+        "refuses the file" if record["status"] in _BAD_INPUT else f"no plan, with status {record['status']}"
+    )
 
 
 def _allow_shared_names() -> None:

@@ -1,21 +1,17 @@
 """Plans the Embodied Agent Interface's VirtualHome tasks, and has its own evaluator score them."""
 
-import multiprocessing
-import signal
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
 
 from benchmarks import runs
 from benchmarks.eai import table
 from benchmarks.eai.answers import FORMATS
+from benchmarks.eai.apart import apart
 from benchmarks.eai.evaluator import Evaluator, write_responses
 from benchmarks.eai.rows import TITLES, Row
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError, suggest
-
-Result = TypeVar("Result")
 
 _HALVES = {"development": (False,), "held-out": (True,), "all": (False, True)}
 _HASH_SEEDS = 6
@@ -38,8 +34,8 @@ def main() -> None:
     for name, count in arguments.rows.items():
         row = Row(kind, name, NO_MODEL if name == "none" else arguments.model, out, evaluator.system_prompt())
         if name == "trained":
-            row = replace(row, guide=_apart(row.trained_guide, sample("development", _GUIDE_TASKS)))
-        answers = _apart(row.answers, sample(arguments.half, count or arguments.sample))
+            row = replace(row, guide=apart(partial(row.trained_guide, sample("development", _GUIDE_TASKS))))
+        answers = apart(partial(row.answers, sample(arguments.half, count or arguments.sample)))
         responses = {task: answer["text"] for task, answer in answers.items()}
         print(f"Responses are in {write_responses(out, kind, f'clamp-{name}', responses)}", flush=True)
         first = evaluator.judge(responses, 0, journal)
@@ -57,15 +53,6 @@ def main() -> None:
     tables = {f"{kind}, with {arguments.model}: task success / executable, %": table.scores(results)}
     tables |= {f"Failures: {title}": table.failures(outcomes) for title, outcomes in results.items()}
     runs.report(out / f"{kind}.md", tables)
-
-
-def _apart(work: Callable[[Mapping[str, str]], Result], prompts: Mapping[str, str]) -> Result:
-    """In a new process, which leaves Ctrl-C to this one."""
-    with multiprocessing.get_context("spawn").Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        result = pool.apply(work, (prompts,))
-        pool.close()
-        pool.join()
-    return result
 
 
 def _arguments() -> Namespace:
