@@ -1,6 +1,7 @@
 """Where to let go of a carried entity."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _ROOM = 0.006
 _TABLE_ROOM = 0.035
 _TABLE_GRID = 0.03
 _FIXTURE_GRID, _WALL_ROOM = 0.014, 0.008
+_ELSEWHERE = 0.04
 _EDGE = 0.1
 _COMFORTABLE_REACH = (0.32, 0.6)
 
@@ -52,17 +54,21 @@ class _Spot(NamedTuple):
     cost: float
 
 
-def place_on_entity(load: Load, base: Entity, scene: Scene, inside: bool) -> Placement:
+def place_on_entity(
+    load: Load, base: Entity, scene: Scene, inside: bool, tried: Sequence[Floats] = ()
+) -> Placement:
     # What the base itself stands on or in is under it, not in the way.
     beneath = {relation.target for relation in scene.relations if relation.subject == base.name}
     ground = [entity for entity in scene.entities if entity.name in {base.name, *beneath}]
     floor = base.opening.floor if base.opening and base.kind in ("container", "surface") else base.top
     # A container takes a pile, up to a little over its rim.
     site = _Site(load, scene, ground, floor, _ROOM, base.top + _MAX_HEAP if inside else None)
-    return site.best(_spots_on(base, load.entity), f"{'in' if inside else 'on'} {base.name}")
+    return site.best(_spots_on(base, load.entity), f"{'in' if inside else 'on'} {base.name}", tried)
 
 
-def place_in_fixture(load: Load, base: Entity, inside: Volume, scene: Scene) -> Placement:
+def place_in_fixture(
+    load: Load, base: Entity, inside: Volume, scene: Scene, tried: Sequence[Floats] = ()
+) -> Placement:
     """Low enough for it to close. Against the walls leaves most room, and the far one hides least."""
     room = np.maximum(np.array(inside.size[:2]) / 2 - load.entity.extent[0] / 2 - _WALL_ROOM, 0)
     xs, ys = (np.linspace(-half, half, 1 + 2 * math.ceil(half / _FIXTURE_GRID)) for half in room)
@@ -76,7 +82,7 @@ def place_in_fixture(load: Load, base: Entity, inside: Volume, scene: Scene) -> 
     ]
     highest_pile = inside.top - load.entity.extent[2]
     site = _Site(load, scene, [base], inside.bottom, _ROOM, highest_pile)
-    return site.best(spots, f"in {base.name}")
+    return site.best(spots, f"in {base.name}", tried)
 
 
 def place_on_table(load: Load, scene: Scene, workspace: Workspace, xy: Floats | None = None) -> Placement:
@@ -110,8 +116,8 @@ class _Site:
         self._room = room
         self._highest_pile = highest_pile
 
-    def best(self, spots: list[_Spot], where: str) -> Placement:
-        """The release with the shortest fall, give or take the spots' own costs."""
+    def best(self, spots: list[_Spot], where: str, tried: Sequence[Floats] = ()) -> Placement:
+        """The release with the shortest fall, give or take the spots' own costs, away from those `tried`."""
         options = [
             (spot.cost + bottom + 0.001 * abs(turn), spot.xy, turn, bottom)
             for spot in spots
@@ -120,7 +126,10 @@ class _Site:
         ]
         if not options:
             raise ExecutionError(f"there is no room for {self._load.entity.name} {where}")
-        _, xy, turn, bottom = min(options, key=lambda option: option[0])
+        _, xy, turn, bottom = min(
+            options,
+            key=lambda option: (any(math.dist(option[1], xy) < _ELSEWHERE for xy in tried), option[0]),
+        )
         resting = moved(self._load.entity, np.array([*xy, self._floor]), turn)
         return Placement(_tool_pose(self._load, xy, turn, bottom), resting)
 

@@ -1,7 +1,7 @@
 """The Code-as-Policies primitives that skills are written over. No model text is ever run as code."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -50,6 +50,7 @@ class Primitives(Queries):
         self._load: Load | None = None
         self._unfinished_grip: float | None = None
         self._misses: Counter[str] = Counter()
+        self._spots_tried: dict[tuple[str, str], deque[Floats]] = defaultdict(lambda: deque(maxlen=2))
         self._knows_hand = self._has_looked = False
 
     def look(self) -> Scene:
@@ -122,10 +123,13 @@ class Primitives(Queries):
         if isinstance(second, str) and second != TABLE:
             require_plausible(base := self.entity(second))
             inside = base.kind in ("container", "fixture") if inside is None else inside
+            # A second try at the same place means that the first spot was no good.
+            tried = self._spots_tried[first, second]
             if inside and base.kind == "fixture":
-                placement = place_in_fixture(self._load, base, self.fixture(second).inside, self.scene)
+                placement = place_in_fixture(self._load, base, self.fixture(second).inside, self.scene, tried)
             else:
-                placement = place_on_entity(self._load, base, self.scene, inside)
+                placement = place_on_entity(self._load, base, self.scene, inside, tried)
+            tried.append(np.array(placement.entity.position[:2]))
             relation = Relation("in" if inside else "on", first, second)
         else:
             xy = None if isinstance(second, str) else np.asarray(second)[:2]
