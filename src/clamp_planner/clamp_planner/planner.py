@@ -126,7 +126,9 @@ class ConstrainedPlanner:
             name = request.problem.name if request.problem else "the request"
             raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
         table = self.binding.table if request.scene and self.binding else ""
-        situation.adopt(self.reader.read(request.instruction, situation.problem, request.scene, table, request.history))
+        situation.adopt(
+            self.reader.read(request.instruction, situation.problem, request.scene, table, request.history)
+        )
 
     def _solved(self, situation: Situation) -> Session | PlanResult:
         situation.require_sources()

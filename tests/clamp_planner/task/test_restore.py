@@ -46,7 +46,11 @@ def test_a_replan_remembers_what_was_closed_at_first():
 
 
 def test_a_problem_still_says_what_is_closed_of_a_thing_that_is_no_fixture():
-    result = plan("put the block in the mug and close it", scene=SCENE, problem=tabletop_problem("", "(closed blue_mug)"))
+    result = plan(
+        "put the block in the mug and close it",
+        scene=SCENE,
+        problem=tabletop_problem("", "(closed blue_mug)"),
+    )
     assert (lines(result)[0], result.assumed) == ("(open-container blue_mug)", ("(closed blue_mug)",))
 
 
@@ -66,7 +70,11 @@ def test_everything_leaves_out_the_furniture():
 )
 def test_a_refusal_says_where_to_look_if_that_breaks_nothing(instruction, places, rules):
     result = plan(instruction, scene=SCENE)
-    assert (result.status, result.look_inside, len(result.rules)) == ("refused", ("(open oak_drawer)",) * places, rules)
+    assert (result.status, result.look_inside, len(result.rules)) == (
+        "refused",
+        ("(open oak_drawer)",) * places,
+        rules,
+    )
 
 
 def after_a_search(instruction):
