@@ -142,5 +142,5 @@ class Saboteur:
     def _tell(self, what: str) -> None:
         self.struck = what.replace("_", " ")
         centers = np.array([true_center(self._world, relation.subject) for relation in self._moves])
-        self.left_possible = bool(Workspace().contains(centers).all())
+        self.left_possible = self._fault == "dropout" or bool(Workspace().contains(centers).all())
         log.info("Fault: %s", self.struck)
