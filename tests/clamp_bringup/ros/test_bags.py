@@ -31,8 +31,9 @@ def sim():
 @pytest.fixture(scope="module")
 def bag(sim, tmp_path_factory):
     path = tmp_path_factory.mktemp("bags") / "2026"
+    # A busy machine drops images, and a shorter recording may then hold no pair near its middle.
     subprocess.run(
-        [*CLAMP, "record", path, "--duration", "2", "--namespace", sim.namespace], check=True, timeout=60
+        [*CLAMP, "record", path, "--duration", "5", "--namespace", sim.namespace], check=True, timeout=60
     )
     return path
 
