@@ -10,6 +10,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import Relation
 from clamp_executor.build import build_executor
+from clamp_executor.goal_text import without_ways_that_need
 from clamp_executor.recovery import Recovery
 from clamp_planner.build import build_planner
 from clamp_sim import objects
@@ -110,6 +111,21 @@ def test_a_thing_that_vanishes_from_an_open_bowl_is_no_success(cell):
     )
     assert result.status == "failed"
     assert "lost sight of red_apple" in result.message
+
+
+@pytest.mark.parametrize(("taken", "left"), [("red", "green"), ("green", "red")])
+def test_any_block_will_do_when_one_is_taken_away(make_cell, taken, left):
+    cell = make_cell([*TABLE[:2], TABLE[4], Placement("green", objects.block("green"), 0.4, 0.2)])
+    result = run(cell, "put a block in the bowl", after_look=lambda n: n == 0 and cell.world.take_away(taken))
+    assert result.status == "ok", result.message
+    assert Relation("in", left, "bowl") in true_relations(cell.world)
+
+
+def test_only_alternatives_are_dropped_and_never_the_last():
+    goal = "(in a box) (or (in a box) (and (in b box) (on c b))) (or (on a b) (on b a))"
+    goal += " (not (or (on a c) (on c b)))"
+    narrowed = goal.replace("(or (in a box) ", "(or ")
+    assert without_ways_that_need({"a"}, goal) == narrowed
 
 
 def test_attempts_are_bounded(cell):

@@ -11,8 +11,12 @@ from clamp_core.frame import Frame
 Kind = Literal["object", "container", "surface", "fixture"]
 """A container shows a hollow that opens upward, a surface is wide and flat, and a fixture was taught."""
 
+HOLLOW_KINDS = ("container", "fixture")
+
 FIXTURE_STATES = ("open", "closed", "ajar")
 """`ajar` is whatever is not seen to be one of the other two."""
+
+UNOPENED_STATES = ("closed", "ajar")
 
 TABLE = "table"
 """The target of an `on` relation for whatever stands on the table itself. No entity has this name."""

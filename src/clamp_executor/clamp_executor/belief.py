@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clamp_core.errors import ExecutionError
-from clamp_core.scene import Entity, Relation, Scene
+from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
 
 _SIGHT_LINE_WIDTH = 0.005
@@ -35,7 +35,7 @@ class Belief:
         held = self.scene.held if gripping else None
         if gripping and (held is None or seen.entity(held)):
             raise ExecutionError("the gripper holds something, and what it is cannot be told")
-        unopened = {state.subject for state in seen.states if state.kind in ("closed", "ajar")}
+        unopened = {state.subject for state in seen.states if state.kind in UNOPENED_STATES}
         entities, relations = list(seen.entities), list(seen.relations)
         for relation in self.scene.relations:
             entity = self.scene.entity(relation.subject)

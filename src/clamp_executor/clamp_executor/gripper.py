@@ -15,6 +15,8 @@ TIP_BELOW_TOOL = 0.008
 _PALM_ABOVE_TOOL = 0.072
 _PALM_HALF_SIZE = (0.052, 0.036)
 _CLEARANCE = 0.003
+_CROWN = 0.004
+_COMPACT = 0.35
 
 
 def in_axes(points: Floats, origin: Floats, yaw: float) -> tuple[Floats, Floats]:
@@ -42,5 +44,19 @@ def obstacle_points(entities: Sequence[Entity], unexplained: Floats | None = Non
     for entity in entities:
         clouds.append(entity.points)
         if entity.kind == "container" and entity.opening:
-            clouds.append(entity.points * [-1, -1, 1] + 2 * np.array([*entity.opening.center, 0]))
+            clouds.append(_mirrored(entity.points, np.array(entity.opening.center)))
     return np.concatenate(clouds)
+
+
+def with_far_side(entity: Entity) -> Floats:
+    """Its points, and if it is compact their mirror image about its crown."""
+    points = entity.points
+    crown = points[np.abs(points[:, 2] - entity.top + _CROWN / 2) < _CROWN, :2]
+    if entity.extent[2] < _COMPACT * entity.extent[0] or not len(crown):
+        return points
+    return np.concatenate([points, _mirrored(points, np.percentile(crown, [5, 95], axis=0).mean(axis=0))])
+
+
+def _mirrored(points: Floats, axis: Floats) -> Floats:
+    """Turned half way round the upright line at the x and y `axis`."""
+    return np.asarray(points * [-1, -1, 1] + 2 * np.array([*axis, 0]))

@@ -9,9 +9,10 @@ from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.approval import Approver, NotApprovedError
+from clamp_executor.goal_text import words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
 from clamp_executor.primitives import Primitives
-from clamp_executor.pursuit import Pursuit, words_of
+from clamp_executor.pursuit import Pursuit
 from clamp_executor.records.writing import Record, Records
 from clamp_executor.recovery import MAX_REPLANS
 from clamp_executor.skills import Skill
@@ -51,6 +52,7 @@ class Executor:
         record = self.records.begin(request) if self.records else Record(None)
         task = TaskResult(record=record.folder)
         self._robot.on_look = record.look
+        self._robot.begin_task()
         pursuit = Pursuit(
             self._robot,
             self._planner,
@@ -120,7 +122,7 @@ def _search(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> tuple[
 
 def _conclude(task: TaskResult, last: PlanResult, scene: Scene) -> None:
     hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
-    task.assumed = tuple(part for part in task.goal if part in last.assumed or hidden & words_of(part))
+    task.assumed = tuple(part for part in last.goal if part in last.assumed or hidden & words_of(part))
     task.status = "ok"
     reached = "The goal is reached." if task.steps else "The goal already holds."
     task.message = reached if task.goal else "Every step is done."

@@ -5,7 +5,7 @@ import numpy as np
 from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import ToolPose
-from clamp_core.scene import Entity
+from clamp_core.scene import HOLLOW_KINDS, Entity
 from clamp_executor.grasps.geometric import MAX_WIDTH
 
 _FARTHEST = 2.0
@@ -33,7 +33,7 @@ def require_graspable(entity: Entity) -> None:
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
     # Being called a mug is not enough: it may be upside down.
-    if container.kind not in ("container", "fixture") or container.opening is None:
+    if container.kind not in HOLLOW_KINDS or container.opening is None:
         raise ExecutionError(f"{container.name} shows no hollow that opens upward")
     mouth = 2 * (container.opening.radius - _WALL)
     if entity.extent[0] > mouth:

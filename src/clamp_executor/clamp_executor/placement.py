@@ -14,7 +14,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.fixtures import Volume, turned
 from clamp_core.protocols import ToolPose
 from clamp_core.scene import Entity, Scene
-from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points
+from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points, with_far_side
 
 _TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
 _DROP = 0.003
@@ -105,9 +105,10 @@ class _Site:
         highest_pile: float | None,
     ) -> None:
         carried = {load.entity.name} | {r.subject for r in scene.relations if r.target == load.entity.name}
-        self.clutter = obstacle_points(
-            [e for e in scene.entities if e.name not in carried and e not in ground], scene.obstacles
-        )
+        others = [e for e in scene.entities if e.name not in carried and e not in ground]
+        # Beside a fruit, the room that the camera shows is partly filled by its unseen side.
+        whole = [replace(e, points=with_far_side(e)) if e.kind == "object" else e for e in others]
+        self.clutter = obstacle_points(whole, scene.obstacles)
         self._ground = obstacle_points(ground)
         self._obstacles = np.concatenate([self.clutter, self._ground])
         self._load = load

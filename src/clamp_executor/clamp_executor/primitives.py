@@ -11,7 +11,7 @@ from clamp_core.arrays import Floats, vector3
 from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
-from clamp_core.scene import TABLE, Relation, Scene
+from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
 from clamp_executor.arms.kinematics import farthest_at
 from clamp_executor.articulation import handle_poses, require_free_to_move
 from clamp_executor.belief import Belief
@@ -80,6 +80,10 @@ class Primitives(Queries):
         self.on_look(self.scene)
         return self.scene
 
+    def begin_task(self) -> None:
+        """A spot that an earlier task used is not one that failed."""
+        self._spots_tried.clear()
+
     def forget(self) -> None:
         """After a reset, when a person may have rearranged the table or emptied the hand."""
         self._has_looked, self._unfinished_grip = False, None
@@ -122,7 +126,7 @@ class Primitives(Queries):
         assert self._load, "what is held has a load"
         if isinstance(second, str) and second != TABLE:
             require_plausible(base := self.entity(second))
-            inside = base.kind in ("container", "fixture") if inside is None else inside
+            inside = base.kind in HOLLOW_KINDS if inside is None else inside
             # A second try at the same place means that the first spot was no good.
             tried = self._spots_tried[first, second]
             if inside and base.kind == "fixture":

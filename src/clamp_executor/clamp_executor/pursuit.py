@@ -1,7 +1,6 @@
 """Goes after a goal: do one step, look, and plan afresh if the table is not as expected."""
 
 import logging
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +9,7 @@ from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Scene
 from clamp_executor.approval import Approver
+from clamp_executor.goal_text import without_ways_that_need, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
 from clamp_executor.primitives import Primitives
 from clamp_executor.records.writing import Record
@@ -149,12 +149,15 @@ class Pursuit:
         if named - set(self.robot.get_obj_names()):
             self.look()
         present = self.robot.get_obj_names()
+        lost = named.difference(present)
+        goal = without_ways_that_need(lost, request.goal)
         try:
-            return self.plan(replace(request, banned=recovery.banned(present)), why=why)
+            return self.plan(replace(request, goal=goal, banned=recovery.banned(present)), why=why)
         except InputError as error:
-            lost = ", ".join(sorted(named.difference(present)))
             raise ExecutionError(
-                f"lost sight of {lost}" if lost else f"the scene no longer fits the {error}"
+                f"lost sight of {', '.join(sorted(lost))}"
+                if lost
+                else f"the scene no longer fits the {error}"
             ) from error
 
     def _skill(self, step: Step) -> tuple[Skill, tuple[str, ...]]:
@@ -174,7 +177,3 @@ def _difference(step: Step, before: Scene, after: Scene) -> str:
     ]
     notes += [f"{entity.name} appeared" for entity in after.entities if not before.entity(entity.name)]
     return "; ".join(notes + [str(r) for r in after.states if r.kind == "blocks" and r not in before.states])
-
-
-def words_of(formula: str) -> set[str]:
-    return set(re.findall(r"[^\s()]+", formula))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from clamp_core.arrays import Mask
 from clamp_core.frame import Frame
 from clamp_core.protocols import Detection, KnownLabel
 from clamp_sim.camera import SimCamera
@@ -18,9 +19,13 @@ class FastDetector:
         self._camera = camera
 
     def find(self, frame: Frame) -> list[Detection]:
+        things = self._world.things
+        return [
+            Detection(mask, partial(KnownLabel, things[name].label)) for name, mask in self.masks().items()
+        ]
+
+    def masks(self) -> dict[str, Mask]:
+        """Of the things in view."""
         bodies = self._camera.view.bodies()
-        found = (
-            Detection(bodies == self._world.model.body(name).id, partial(KnownLabel, thing.label))
-            for name, thing in self._world.things.items()
-        )
-        return [detection for detection in found if detection.mask.sum() >= _MIN_PIXELS]
+        masks = {name: bodies == self._world.model.body(name).id for name in self._world.things}
+        return {name: mask for name, mask in masks.items() if mask.sum() >= _MIN_PIXELS}

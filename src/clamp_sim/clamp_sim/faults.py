@@ -10,6 +10,7 @@ import numpy as np
 from clamp_core.config import Workspace
 from clamp_core.frame import Frame
 from clamp_core.protocols import ToolPose
+from clamp_core.scene import UNOPENED_STATES
 from clamp_sim.arm import MAX_GAP
 from clamp_sim.build import Cell
 from clamp_sim.tasks import SimTask
@@ -108,6 +109,11 @@ class Saboteur:
         truth = true_relations(self._world)
         names = self._within_reach([r.subject for r in self._moves if r not in truth])
         if names and self._fault == "remove":
+            # No robot could tell that a thing has gone from where its camera does not see.
+            in_view = self._cell.fast_detector.masks()
+            names += self._within_reach(
+                [r.subject for r in self._moves if r in truth and r.subject in in_view]
+            )
             self.removed = str(self._rng.choice(names))
             self._world.take_away(self.removed)
             self._tell(f"someone took the {self.removed} away")
@@ -122,7 +128,7 @@ class Saboteur:
     def _within_reach(self, names: list[str]) -> list[str]:
         """Those that are not shut away, and carry nothing."""
         truth = true_relations(self._world)
-        shut = {r.subject for r in truth if r.kind in ("closed", "ajar")}
+        shut = {r.subject for r in truth if r.kind in UNOPENED_STATES}
         stuck = {r.target for r in truth} | {r.subject for r in truth if r.target in shut}
         return [name for name in names if name not in stuck]
 

@@ -51,13 +51,13 @@ def support_among(fixtures: Sequence[SeenFixture], shape: Shape, support: Suppor
         if seen.state == "open" and inside.depth_of(center) > 0 and shape.lowest < inside.top:
             nested = support.kind == "in"
             return support if nested else Support("in", None, min(inside.bottom, shape.lowest), seen.name)
-        if support.shape is None and body.depth_of(center) > 0 and shape.lowest > body.top - _BELOW_TOP:
-            return Support("on", None, min(body.top, shape.lowest), seen.name)
-        if support.shape is None and seen.fixture.kind == "lid" and seen.handle:
-            on_lid = body.depth_of(seen.fixture.unmoved(center, seen.handle.pose)) > 0
-            lid_top = body.top + seen.handle.pose.position[2] - seen.fixture.shut[2]
-            if on_lid and shape.lowest > lid_top - _BELOW_TOP:
-                return Support("on", None, min(lid_top, shape.lowest), seen.name)
+        tops = [(center, body.top)]
+        if seen.fixture.kind == "lid" and seen.handle:
+            rise = seen.handle.pose.position[2] - seen.fixture.shut[2]
+            tops.append((seen.fixture.unmoved(center, seen.handle.pose), body.top + rise))
+        for point, top in tops:
+            if support.shape is None and body.depth_of(point) > 0 and shape.lowest > top - _BELOW_TOP:
+                return Support("on", None, min(top, shape.lowest), seen.name)
     return support
 
 

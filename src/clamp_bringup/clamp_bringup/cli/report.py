@@ -21,14 +21,10 @@ def run(arguments: Namespace) -> Outcome:
     from clamp_executor.records.report import report_of
 
     configured = read_cell_config(arguments.config).records.folder if arguments.config else None
-    root, given = arguments.records or configured or default_folder(), arguments.folder
-    folder = (
-        latest_run(root)
-        if given is None
-        else given
-        if given.exists() or not (root / given).exists()
-        else root / given
-    )
+    root = arguments.records or configured or default_folder()
+    folder = arguments.folder or latest_run(root)
+    if not folder.exists() and (root / folder).exists():
+        folder = root / folder
     record = read_run(folder)
     if arguments.out:
         options.require_new(arguments.out)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from clamp_bringup.cli import options, robot
 from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
-from clamp_core.config import FAST_DETECTOR, NO_MODEL
+from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError
 from clamp_core.interrupt import in_background
 from clamp_planner.build import PlannerFactory
@@ -50,13 +50,12 @@ def run(arguments: Namespace) -> Outcome:
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
         raise InputError("There is no task. Give an instruction or --goal FORMULA.")
-    if arguments.fast:
-        arguments.planner = arguments.reader = NO_MODEL
     config, models, rules = (
         robot.config_from(arguments),
         options.models_from(arguments),
         options.rules_from(arguments),
     )
+    models = models.without_language() if arguments.fast else models
     skills, detector = load_skills(config.skills), FAST_DETECTOR if arguments.fast else "models"
     factory = PlannerFactory(models)
     planner = factory.from_file(arguments.domain, for_scenes=True)

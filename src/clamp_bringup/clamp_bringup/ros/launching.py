@@ -15,8 +15,6 @@ from launch_ros.parameter_descriptions import ParameterValue
 from clamp_bringup.ros.stack import PACKAGES
 from clamp_core.address import Address
 from clamp_core.cell import CellConfig, read_cell_config
-from clamp_sim.tasks import task_named
-from clamp_sim.teaching import taught_text
 
 Setting = tuple[str, Callable[[str], Any], str]
 """A launch argument that overrides one of a node's parameters: the parameter, its type, a description."""
@@ -113,6 +111,14 @@ def _camera(context: Any) -> list[Any]:
     return [driver] if camera == "realsense" else []
 
 
+def _simulated_fixtures(given: Mapping[str, str]) -> str:
+    # Only sim.launch.py needs the simulator.
+    from clamp_sim.tasks import task_named
+    from clamp_sim.teaching import taught_text
+
+    return taught_text(task_named(given["task"], int(given["seed"] or 0)).fittings)
+
+
 def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]:
     given = context.launch_configurations
     # With no bag named, the images come from a player of the user's own.
@@ -130,8 +136,7 @@ def _node(context: Any, name: str, settings: Mapping[str, Setting]) -> list[Any]
     if name == "perception" and given.get("emulator"):
         values["emulator"] = ParameterValue(given["emulator"], value_type=str)
     if name in ("perception", "executor") and given.get("task"):
-        fittings = task_named(given["task"], int(given["seed"] or 0)).fittings
-        values["simulated_fixtures"] = ParameterValue(taught_text(fittings), value_type=str)
+        values["simulated_fixtures"] = ParameterValue(_simulated_fixtures(given), value_type=str)
     if name == "sim" and given["task"]:
         values["seed"] = int(given["seed"] or 0)
     if name == "executor" and "robot_ip" in settings:

@@ -5,6 +5,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.action import ActionClient, ActionServer
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Empty
@@ -120,6 +121,13 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         self.jobs.accepting = False
         self.jobs.cancel_all(f"{self.get_name()} is shutting down.")
         return TransitionCallbackReturn.SUCCESS
+
+    def destroy_node(self) -> None:
+        """rclpy leaves actions and the state machine, which keep DDS's files in /dev/shm for good."""
+        for action in [w for w in self.waitables if isinstance(w, (ActionClient, ActionServer))]:
+            action.destroy()
+        super().destroy_node()
+        self._state_machine.destroy_when_not_in_use()
 
     def _only_while_unconfigured(self, parameters: list[Any]) -> Any:
         if self._configured and any(parameter.name != "use_sim_time" for parameter in parameters):

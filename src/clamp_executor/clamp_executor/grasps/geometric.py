@@ -10,7 +10,14 @@ from clamp_core.arrays import Floats
 from clamp_core.protocols import ToolPose
 from clamp_core.scene import Entity, Opening, Scene
 from clamp_executor.grasps import Grasp
-from clamp_executor.gripper import FINGER_HALF_WIDTH, MAX_GAP, in_axes, lowest_tool_height, obstacle_points
+from clamp_executor.gripper import (
+    FINGER_HALF_WIDTH,
+    MAX_GAP,
+    in_axes,
+    lowest_tool_height,
+    obstacle_points,
+    with_far_side,
+)
 
 MAX_WIDTH = MAX_GAP - 0.008
 _YAWS = np.radians(np.arange(0, 180, 10))
@@ -18,8 +25,6 @@ _YAWS = np.radians(np.arange(0, 180, 10))
 _SPARE_GAPS = (0.035, 0.018)
 _MAX_DEPTH = 0.045
 _MIN_DEPTH = 0.012
-_CROWN = 0.004
-_COMPACT = 0.35
 _RIM_DEPTH = 0.02
 _RIM_GAP = 0.04
 
@@ -42,7 +47,8 @@ class GeometricGrasps:
         if by_rim and entity.opening:
             candidates = list(_on_rim(entity, entity.opening))
         else:
-            candidates = list(_across_body(entity, _with_far_side(entity))) or list(
+            # A ball looks narrowest along the line of sight, where a finger would land on its unseen side.
+            candidates = list(_across_body(entity, with_far_side(entity))) or list(
                 _across_body(entity, entity.points)
             )
         ranked = []
@@ -52,18 +58,6 @@ class GeometricGrasps:
                 pose = ToolPose((float(c.center[0]), float(c.center[1]), height), c.yaw)
                 ranked.append((c.penalty + 2 * (height - c.height), Grasp(pose, c.gap)))
         return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _with_far_side(entity: Entity) -> Floats:
-    """A ball looks narrowest along the line of sight, where a finger would land on its unseen side."""
-    points, crown = (
-        entity.points,
-        entity.points[np.abs(entity.points[:, 2] - entity.top + _CROWN / 2) < _CROWN, :2],
-    )
-    if entity.extent[2] < _COMPACT * entity.extent[0] or not len(crown):
-        return points
-    axis = np.percentile(crown, [5, 95], axis=0).mean(axis=0)
-    return np.concatenate([points, points * [-1, -1, 1] + 2 * np.array([*axis, 0])])
 
 
 def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:

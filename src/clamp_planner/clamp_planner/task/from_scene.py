@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_core.scene import FIXTURE_STATES, TABLE, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, UNOPENED_STATES, Relation, Scene
 from clamp_planner.history import atom_of
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
@@ -70,7 +70,7 @@ class BoundScene:
     def openings(self, among: Collection[str]) -> tuple[str, ...]:
         """A goal that opens each fixture that may hide something. `among` narrows them, unless empty."""
         opened = [name for name, source in self._binding.predicates.items() if "open" in source.perceived]
-        shut = [r.subject for r in self._scene.states if r.kind in ("closed", "ajar")]
+        shut = [r.subject for r in self._scene.states if r.kind in UNOPENED_STATES]
         shut = [name for name in shut if name in among or not among]
         return tuple(str(Atom(p, (name,))) for p in opened[:1] for name in shut if self._fits(p, (name,)))
 
@@ -117,7 +117,7 @@ class BoundScene:
         target = self._scene.entity(rest[0])
         # A predicate such as `at` may stand for both; then the target's shape decides.
         either = {"on", "in"} <= set(source.perceived)
-        if target is None or (either and (observation == "in") != (target.kind in ("container", "fixture"))):
+        if target is None or (either and (observation == "in") != (target.kind in HOLLOW_KINDS)):
             return []
         return [Relation("in" if observation == "in" else "on", subject, target.name)]
 

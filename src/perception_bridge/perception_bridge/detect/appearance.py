@@ -1,7 +1,7 @@
 """An object's name, and the phrases that it matches, as two models agree on them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from perception_bridge.detect.matcher import Matcher
 UNNAMED = "object"
 
 # In the matcher's log-odds.
-_CONVINCING = -3.5
+_CONVINCING, _CONVINCING_WITH_ADJECTIVES = -3.5, -1.0
 _NEARLY_AS_GOOD = 2.2
 _HARMLESS_ADJECTIVE = 0.3
 _WEIGHT_OF_GUESS = 0.4
@@ -64,7 +64,16 @@ class Appearance:
         # With no convincing name, one that both models rate about as well is as good as the label.
         tied = self._guesses.get(noun, 0) > _FAIR_GUESS and self._fit(noun) > best - _NEARLY_AS_GOOD / 2
         supported = supported or (tied and best <= _CONVINCING + _NEARLY_AS_GOOD / 4)
+        supported = supported or self._is_best_caption(adjectives, noun)
         return noun == self.label or (supported and self._fit(noun) > best - _NEARLY_AS_GOOD)
+
+    def _is_best_caption(self, adjectives: Sequence[str], noun: str) -> bool:
+        """A bare noun suggests its usual colour, so a thing of another one is judged with its adjectives."""
+        if not adjectives or (fit := self._fit(" ".join([*adjectives, noun]))) < _CONVINCING_WITH_ADJECTIVES:
+            return False
+        return all(
+            fit > self._fit(" ".join([*adjectives, rival])) - _NEARLY_AS_GOOD / 4 for rival in self._guesses
+        )
 
     def _fit(self, phrase: str) -> float:
         return self._matcher.fit(self._picture, phrase)

@@ -20,7 +20,7 @@ _CALLED: dict[Kind, str] = {
     "surface": "flat object",
 }
 _END_OF_PHRASE = re.compile(r"[^a-z, -]|\b(?:with|on|in|that|which|made|for|and|or)\b")
-# Orange is also a thing.
+# Orange is also a thing. An oval is how anything round looks from the side.
 _NOT_NOUNS = (COLOR_NAMES - {"orange"}) | {
     "grey",
     "color",
@@ -29,6 +29,7 @@ _NOT_NOUNS = (COLOR_NAMES - {"orange"}) | {
     "object",
     "item",
     "shape",
+    "oval",
     "of",
     "table",
 }
