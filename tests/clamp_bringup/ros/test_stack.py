@@ -92,6 +92,17 @@ def test_two_stacks_run_their_own_tasks_end_to_end(cell, start):
     assert "apple in bowl" in truth(cell)
     assert {"apple on table", "banana on plate"} <= set(truth(other).split(", "))
 
+    # Fast DDS locks a file beside each process's own segment.
+    held = [
+        link.resolve()
+        for node in other.stack.processes.values()
+        for link in Path(f"/proc/{node.pid}/fd").iterdir()
+    ]
+    locks = [path for path in held if re.fullmatch(r"/dev/shm/fast\w+_[0-9a-f]{16}_el", str(path))]
+    other.stack.close()
+    assert len(locks) >= len(FAST)
+    assert [path for path in locks if path.exists()] == []
+
 
 def test_a_given_plan_is_validated_and_then_run(cell):
     pick, put = (
