@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from clamp_bringup.teaching import save_fixture
+from clamp_bringup.teaching import teach as taught
 from clamp_core.cell import read_cell_config
 from clamp_core.fixtures import turned
+from clamp_core.protocols import ToolPose
 from clamp_executor.arms.xarm import XArm7
 from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
@@ -71,7 +73,7 @@ def test_what_is_taught_is_enough_to_open_it_and_the_file_keeps_its_comments(tea
     before = emulator.config.read_bytes()
     assert "--replace" in teach(fitting)[1]["message"]
     assert "nothing is saved" in teach(fitting, "--replace", typed="\n\nq\n")[1]["message"]
-    assert "makes no fixture" in teach(fitting, "--replace", "--kind", "lid")[1]["message"]
+    assert "nothing is saved" in teach(fitting, "--replace", "--kind", "lid")[1]["message"]
     assert emulator.config.read_bytes() == before
 
 
@@ -95,3 +97,22 @@ def test_saving_changes_only_the_fixture_and_keeps_what_was_set_by_hand(tmp_path
         "drawer": 0.03,
         "other": 0.04,
     }
+
+
+@pytest.mark.parametrize(
+    ("place", "error", "cause"),
+    [
+        (3, (0, 0, 0.03), "at one height"),
+        (4, (0, 0.4, 0), "outside it"),
+        (5, (0, 0, 0.1), "outside it"),
+        (5, (0, 0, -0.07), "no length, width or height"),
+    ],
+)
+def test_a_place_that_does_not_fit_is_asked_for_again(place, error, cause):
+    flanges = guided(TASKS["drawer"](3).fittings[0].fixture, np.random.default_rng(0))
+    right = [ToolPose(tuple(f[:3, 3] - [0, 0, 0.172]), math.atan2(f[1, 1], f[0, 1])) for f in flanges]
+    wrong = replace(right[place], position=tuple(np.add(right[place].position, error)))
+    asked, poses, careful = [], iter([*right[:place], wrong, *right[place:]]), iter(right)
+    settings = taught("slide", False, 0, lambda request: asked.append(request) or next(poses))
+    assert cause in asked[place + 1]
+    assert settings == taught("slide", False, 0, lambda _: next(careful))

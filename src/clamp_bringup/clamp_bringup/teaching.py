@@ -7,17 +7,19 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import ValidationError
 from ruamel.yaml import YAML
 
 from clamp_core.arrays import Floats
 from clamp_core.cell import CellConfig
 from clamp_core.errors import InputError
-from clamp_core.fixtures import turned
+from clamp_core.fixtures import Fixture, turned
 from clamp_core.plan import Source
 from clamp_core.protocols import ToolPose
 from clamp_core.schemas import read_yaml
@@ -26,38 +28,67 @@ from clamp_executor.gripper import FINGER_HALF_WIDTH, TIP_BELOW_TOOL
 Ask = Callable[[str], ToolPose]
 """Tells the person where to guide the fingertips, and returns their pose once they are there."""
 
+Taught = TypeVar("Taught")
+
 _LEAST_BEND = 0.1
+_SLACK, _SMALLEST = 0.015, 0.025
 _SET_BY_HAND = ("gap", "handle_radius")
 # The key's line, up to the last indented line before the next key.
 _SECTION = re.compile(r"(?:^|(?<=\A\ufeff))fixtures *:.*\n?(?:(?:\r?\n|#.*\n)*[ \t].*\n?)*", re.MULTILINE)
 
 
 def teach(kind: str, is_round: bool, table: float, ask: Ask) -> dict[str, Any]:
-    """A fixture's settings."""
+    """A fixture's settings. A place that does not fit the earlier ones is asked for again."""
     shut = ask("With it shut, put the fingers around the handle, as they should hold it.")
     corner, across = ("the edge", "the opposite edge") if is_round else ("a corner", "the opposite corner")
-    top = [ask(f"Shut the fingers, and rest their tips on {where} of its top.") for where in (corner, across)]
+    top = ask(f"Shut the fingers, and rest their tips on {corner} of its top.")
+
+    def body_to(other: ToolPose) -> dict[str, Any]:
+        return _volume(top, other, shut.yaw, is_round, (table, max(_height(top), _height(other))), 0)
+
+    body = _accepted(ask, f"Rest them on {across} of its top.", body_to)
     halfway = ask("Open the door half way, and hold the handle as before.") if kind == "hinge" else None
+
+    def motion_to(opened: ToolPose) -> dict[str, Any]:
+        hinge = {"hinge": _rounded(_center_of(shut, halfway, opened))} if halfway else {}
+        places = {"shut": _rounded(shut.position), "open": _rounded(opened.position)}
+        settings = {"kind": kind, **places, "yaw": round(shut.yaw, 3), **hinge, "body": body, "inside": body}
+        Fixture.model_validate(settings)
+        return settings
+
     how = "Lay the lid on its parking spot" if kind == "lid" else "Open it fully"
-    opened = ask(f"{how}, and hold the handle as before.")
-    floor = ask(f"Rest the shut fingertips on the floor inside, at {corner}.")
-    ceiling = ask(f"Hold them at {across} inside, as high as things may stand when it shuts.")
-    hinge = _center_of(shut, halfway, opened) if halfway else None
-    swing = _bearing(opened, hinge) - _bearing(shut, hinge) if hinge is not None else 0
-    body = _volume(top[0], top[1], shut.yaw, is_round, (table, max(map(_height, top))), 0)
-    # Inside, a finger's side meets the wall before its middle does.
-    inside = _volume(
-        floor, ceiling, shut.yaw + swing, is_round, (_height(floor), _height(ceiling)), FINGER_HALF_WIDTH
-    )
-    return {
-        "kind": kind,
-        "shut": _rounded(shut.position),
-        "open": _rounded(opened.position),
-        "yaw": round(shut.yaw, 3),
-        **({"hinge": _rounded(hinge)} if hinge is not None else {}),
-        "body": body,
-        "inside": inside,
-    }
+    settings = _accepted(ask, f"{how}, and hold the handle as before.", motion_to)
+    within = partial(_within, fixture := Fixture.model_validate(settings))
+    floor = _accepted(ask, f"Rest the shut fingertips on the floor inside, at {corner}.", within)
+
+    def inside_to(ceiling: ToolPose) -> dict[str, Any]:
+        heights = _height(floor), _height(within(ceiling))
+        # Inside, a finger's side meets the wall before its middle does.
+        return _volume(floor, ceiling, shut.yaw + fixture.swing, is_round, heights, FINGER_HALF_WIDTH)
+
+    request = f"Hold them at {across} inside, as high as things may stand when it shuts."
+    return settings | {"inside": _accepted(ask, request, inside_to)}
+
+
+def _accepted(ask: Ask, request: str, use: Callable[[ToolPose], Taught]) -> Taught:
+    objection = ""
+    while True:
+        pose = ask(objection + request)
+        try:
+            return use(pose)
+        except ValueError as error:
+            cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
+            cause = cause.removeprefix("Value error, ")
+            objection = f"That does not fit: {cause}. If an earlier place was wrong, type q.\n"
+
+
+def _within(fixture: Fixture, pose: ToolPose) -> ToolPose:
+    """The inside of a drawer or a rack comes out with the handle; that of a cupboard stays."""
+    place = np.array(pose.position)
+    places = [place] if fixture.kind == "lid" else [place, fixture.unmoved(place, fixture.handle_at(1))]
+    if fixture.body.depth_of(np.array(places)).max() < -_SLACK or _height(pose) > fixture.body.top + _SLACK:
+        raise ValueError("with it shut, that place would be outside it")
+    return pose
 
 
 def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
@@ -99,6 +130,8 @@ def _volume(
 ) -> dict[str, Any]:
     yaw, diagonal = math.remainder(yaw, math.pi), np.subtract(second.position, first.position)
     sides = np.full(2, math.hypot(*diagonal[:2])) if is_round else np.abs(turned(diagonal, -yaw)[:2])
+    if min(sides) < _SMALLEST or heights[1] - heights[0] < _SMALLEST / 2:
+        raise ValueError("it leaves no length, width or height from the last place")
     middle = np.add(first.position, second.position)[:2] / 2
     return {
         "center": _rounded([*middle, sum(heights) / 2]),
@@ -112,12 +145,8 @@ def _center_of(*poses: ToolPose) -> Floats:
     first, *others = (np.array(pose.position[:2]) for pose in poses)
     chords = np.array(others) - first
     if abs(np.linalg.det(chords)) <= _LEAST_BEND * np.prod(np.linalg.norm(chords, axis=1)):
-        raise InputError("The handle's three places lie on a line. Open the door wider, or use --kind slide.")
+        raise ValueError("the handle's three places lie on a line, so open it wider, or use --kind slide")
     return np.asarray(first + np.linalg.solve(2 * chords, (chords**2).sum(axis=1)))
-
-
-def _bearing(pose: ToolPose, center: Floats) -> float:
-    return math.atan2(pose.position[1] - center[1], pose.position[0] - center[0])
 
 
 def _height(pose: ToolPose) -> float:
