@@ -34,13 +34,11 @@ class OpenLoop:
     def __init__(self, planner: Planner) -> None:
         self.parse, self.check = planner.parse, planner.check
         self._planner = planner
-        self._planned: set[str] = set()
+        self._following = False
 
     def plan(self, request: PlanRequest) -> PlanResult:
-        if request.goal in self._planned:
-            return PlanResult("ok", "")
-        result = self._planner.plan(request)
-        self._planned |= {" ".join(result.goal)} if result.steps else set()
+        result = PlanResult("ok", "") if self._following else self._planner.plan(request)
+        self._following = bool(result.steps)
         return replace(result, steps=tuple(replace(step, expected=()) for step in result.steps))
 
 
@@ -64,6 +62,7 @@ def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
         "done": claimed and run.goal_met,
         "false": claimed and not run.goal_met,
         "breaches": run.breaches,
+        "blocked": cell.arm.times_blocked,
         "cause": "" if claimed and run.goal_met else _cause(cell, task, run),
         "message": run.result.message,
         "steps": len(run.result.steps),
@@ -127,7 +126,15 @@ def by_fault(records: Sequence[runs.Record]) -> Iterator[list[str]]:
 
 
 def totals(records: Sequence[runs.Record]) -> Iterator[list[str]]:
-    yield ["Condition", "Runs", "Left out", "False successes", "Broken rules", *map(str.capitalize, _CAUSES)]
+    yield [
+        "Condition",
+        "Runs",
+        "Left out",
+        "False successes",
+        "Broken rules",
+        "Arm blocked",
+        *map(str.capitalize, _CAUSES),
+    ]
     for condition in dict.fromkeys(record["condition"] for record in records):
         own = [record for record in records if record["condition"] == condition]
         counted = list(filter(_counts, own))
@@ -135,7 +142,7 @@ def totals(records: Sequence[runs.Record]) -> Iterator[list[str]]:
         yield [
             condition,
             *map(str, (len(own), len(own) - len(counted))),
-            *(str(sum(bool(record[key]) for record in own)) for key in ("false", "breaches")),
+            *(str(sum(bool(record[key]) for record in own)) for key in ("false", "breaches", "blocked")),
             *(str(causes[cause]) * (condition in ("clean", "fault")) for cause in _CAUSES),
         ]
 
@@ -179,6 +186,7 @@ def main() -> None:
         print(
             f"{name} {seed} {condition}: {verdict}; {record['steps']} steps, {record['replans']} replans, "
             f"{record['seconds']:.0f} s. {record['struck']} {record['breaches'] or ''} "
+            f"{'The arm was blocked. ' * bool(record['blocked'])}"
             f"{record['message'] * (not record['done'])}",
             flush=True,
         )

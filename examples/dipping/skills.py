@@ -2,6 +2,7 @@
 
 from clamp_core.errors import ExecutionError
 from clamp_executor.primitives import Primitives
+from clamp_executor.queries import Queries
 
 
 def dip(robot: Primitives, food: str, bowl: str) -> None:
@@ -13,7 +14,7 @@ def dip(robot: Primitives, food: str, bowl: str) -> None:
     robot.say(f"Dipped {food}.")
 
 
-def check_dip(robot: Primitives, food: str, bowl: str) -> None:
+def check_dip(robot: Queries, food: str, bowl: str) -> None:
     """Optional. It runs before the plan starts, so that a hopeless one moves nothing."""
     low, high = robot.get_bbox(bowl)
     if min((high - low)[:2]) < 0.15:

@@ -11,8 +11,9 @@ import pytest
 from clamp_core.cell import RecordSettings
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.plan import PlanRequest
+from clamp_executor.outcome import TaskResult
 from clamp_executor.records.reading import read_run
-from clamp_executor.records.writing import Records
+from clamp_executor.records.writing import Record, Records
 from perception_bridge.sources.folder import FolderSource
 from tests.support import ROOT, entity, scene_of
 
@@ -84,3 +85,20 @@ def test_a_filling_disk_is_announced_and_nothing_is_deleted(tmp_path, caplog, mo
     assert ("Delete those" in caplog.text, "nearly full" in caplog.text) == (True, True)
     assert [(record.folder / "frames").exists() for record in (first, second)] == [True, False]
     assert len(read_run(second.folder).events) == 1
+
+
+def test_the_simulators_objection_replaces_a_claim_of_success(clamp, stored):
+    assert "Done." in Page(clamp("report", stored)[1]["report"]).text
+    Record(stored).score("the load slipped out", "It is not so.")
+    text = Page(clamp("report", stored)[1]["report"]).text
+    assert ("Done." in text, "Failed. It is not so." in text, "the load slipped out" in text) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_a_byte_that_is_no_text_damages_nothing():
+    record = Records(RecordSettings(), {}).begin(PlanRequest("caf\udce9"))
+    record.end(TaskResult(status="refused", message="Nothing matches 'caf\udce9'."))
+    assert [event.message for event in read_run(record.folder).events] == ["Nothing matches 'caf?'."]

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from clamp_core.errors import CanceledError
+from clamp_core.plan import Source
 from clamp_executor.approval import NotApprovedError
 from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim import furniture, objects
 from clamp_sim.mjcf import Fitting, Placement
+from clamp_sim.tasks import TASKS
 from clamp_sim.teaching import taught_cell
 from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
@@ -100,11 +102,12 @@ def test_a_step_with_no_room_waits_for_the_rest_of_the_goal(kitchen):
     x, y, _ = CABINET.fixture.unmoved(
         CABINET.fixture.inside.center + np.zeros(3), CABINET.fixture.handle_at(1)
     )
-    room = kitchen([replace(BLOCK, y=-0.1), Placement("lemon", objects.lemon(), x, y, z=0.065)], CABINET)
-    result = room.executor.run("put the block in the cabinet and the lemon on the table")
+    room = kitchen([replace(BLOCK, y=-0.1), Placement("apple", objects.apple(), x, y, z=0.065)], CABINET)
+    result = room.executor.run("put the block in the cabinet and the apple on the table")
     assert result.status == "ok", result.message
     assert any(step.failed and step.action == "put-in" for step in result.steps)
-    assert room.true() == {"block in cabinet", "lemon on table", "cabinet closed"}
+    assert lines(result).count("(close-container cabinet)") == 1
+    assert room.true() == {"block in cabinet", "apple on table", "cabinet closed"}
 
 
 def test_what_is_too_tall_is_refused_before_anything_opens(kitchen):
@@ -213,3 +216,33 @@ def test_a_rejected_search_asks_no_more(kitchen):
     room.executor.approver = reject
     result = room.executor.run("put the lemon on the table")
     assert (result.status, result.steps, asked) == ("refused", [], [("(open canister)",)])
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "(at end (closed drawer))",
+        "(forall (?c - container) (always-within 3 (open ?c) (closed ?c)))",
+        "(at-most-once (open drawer))",
+    ],
+)
+def test_a_rule_about_closing_allows_a_search(kitchen, rule):
+    room = kitchen([LEMON_IN_DRAWER], DRAWER)
+    result = room.executor.run("put the lemon on the table", rules=Source(rule, "rules"))
+    assert (result.status, room.true()) == ("ok", {"lemon on table", "drawer closed"}), result.message
+
+
+def test_a_search_does_none_of_the_tasks_work(kitchen):
+    rules = Source("(sometime (in red_block drawer))", "rules")
+    result = kitchen([BLOCK], DRAWER).executor.run("put the lemon on the table", rules=rules)
+    assert (result.status, lines(result)) == (
+        "refused",
+        ["(open-container drawer)", "(close-container drawer)"],
+    )
+
+
+def test_a_load_keeps_clear_of_the_unseen_side_of_a_fruit(kitchen):
+    task = TASKS["cabinet"](101)
+    room = kitchen(task.placements, *task.fittings)
+    result = room.executor.run("put the blue block in the cabinet")
+    assert (result.status, room.cell.arm.times_blocked) == ("ok", 0), result.message

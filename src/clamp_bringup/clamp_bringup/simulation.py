@@ -6,6 +6,7 @@ from clamp_bringup.scoring import Onlooker
 from clamp_core.config import Models
 from clamp_core.plan import Source
 from clamp_core.protocols import Planner
+from clamp_core.scene import FIXTURE_STATES, Relation
 from clamp_executor.build import build_executor
 from clamp_executor.outcome import TaskResult
 from clamp_executor.records.writing import Records
@@ -28,6 +29,15 @@ class SimulatedRun:
     """Of the task's own rules; None for another instruction, whose rules nobody watched."""
     seen: Onlooker
 
+    @property
+    def objection(self) -> str:
+        """To a claim of success."""
+        if self.result.status != "ok":
+            return ""
+        if not self.goal_met:
+            return "Perception took the goal for reached, but in the simulator it is not."
+        return f"In the simulator a rule was broken: {'; '.join(self.breaches)}." if self.breaches else ""
+
 
 def run_in_simulator(
     cell: Cell,
@@ -49,7 +59,7 @@ def run_in_simulator(
     onlooker = Onlooker(build_perceiver(camera, models, workspace, detector), cell.world)
     planner = planner or build_planner(models.without_language() if fast else models)
     executor = build_executor(onlooker, planner, saboteur or cell.arm, workspace)
-    executor.records, goal = records, ""
+    executor.records, goal, users_rules = records, "", rules
     if fast and not instruction:
         onlooker.perceive()
         # No formula can name what is still hidden, so such a task is read from its words.
@@ -59,9 +69,14 @@ def run_in_simulator(
     result = executor.run(instruction or task.instruction, goal, rules=rules)
     cell.world.wait(0.5)
     truth = true_relations(cell.world)
+    # The task's own instruction leaves the fixtures closed; the user's words and rules may not.
+    asked = (*result.goal, *result.rules) if instruction or users_rules else ()
+    spoken_of = any(f"({state} " in text for text in asked for state in FIXTURE_STATES)
+    tidy = spoken_of or all(Relation("closed", fitting.name) in truth for fitting in task.fittings)
     if instruction.lower().rstrip(". ") in ("", task.instruction):
-        return SimulatedRun(result, set(task.goal) <= truth, sorted(referee.breaches), onlooker)
-    return SimulatedRun(result, onlooker.holds(result.goal, truth), None, onlooker)
+        placed = all(relation in truth for relation in task.goal if relation.target)
+        return SimulatedRun(result, tidy and placed, sorted(referee.breaches), onlooker)
+    return SimulatedRun(result, tidy and onlooker.holds(result.goal, truth), None, onlooker)
 
 
 def _with(rules: Source | None, more: list[str]) -> Source | None:

@@ -1,7 +1,15 @@
-"""The little that the executor reads of goals, which the planner gives it as PDDL."""
+"""The little that the executor reads of goals and rules, which the planner gives it as PDDL."""
 
 import re
 from collections.abc import Iterator, Set
+
+NOTHING = "(and)"
+_FOR_THE_WHOLE_TASK = re.compile(r"\((?:sometime|at end) \(")
+
+
+def can_wait(rule: str) -> bool:
+    """Whether it asks for something with no deadline, whatever else is done."""
+    return bool(_FOR_THE_WHOLE_TASK.search(rule))
 
 
 def words_of(formula: str) -> set[str]:
@@ -11,15 +19,15 @@ def words_of(formula: str) -> set[str]:
 def without_ways_that_need(lost: Set[str], goal: str) -> str:
     """Drops alternatives of each `or` while another is left, which can only ask for more."""
     parts = []
-    for part in _formulas(goal):
-        ways = _formulas(part[1:-1]) if part.startswith("(or ") else ()
+    for part in parts_of(goal):
+        ways = parts_of(part[1:-1]) if part.startswith("(or ") else ()
         left = [way for way in ways if not lost & words_of(way)]
         parts.append(f"(or {' '.join(left)})" if left else part)
     return " ".join(parts)
 
 
-def _formulas(text: str) -> Iterator[str]:
-    """The outermost."""
+def parts_of(text: str) -> Iterator[str]:
+    """The outermost formulas."""
     depth = start = 0
     for bracket in re.finditer(r"[()]", text):
         start = start if depth else bracket.start()

@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.approval import Approver, NotApprovedError
-from clamp_executor.goal_text import words_of
+from clamp_executor.goal_text import NOTHING, can_wait, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
+from clamp_executor.part_way import PartWay
 from clamp_executor.primitives import Primitives
 from clamp_executor.pursuit import Pursuit
 from clamp_executor.records.writing import Record, Records
@@ -18,8 +20,6 @@ from clamp_executor.recovery import MAX_REPLANS
 from clamp_executor.skills import Skill
 
 log = logging.getLogger(__name__)
-
-_NOTHING = "(and)"
 
 
 class Executor:
@@ -93,7 +93,7 @@ def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> Non
         if task.steps[looking:] or not searched or isinstance(error, NotApprovedError):
             raise
         # Nothing has been done but to look, and a refusal leaves things as they were.
-        tidying = replace(_settled(request, first), goal=_NOTHING)
+        tidying = _aside(request, first, NOTHING)
         pursuit.pursue(tidying, pursuit.plan(tidying))
         task.status = "refused"
         raise RefusalError(" ".join([sentence(str(error)), *searched])) from error
@@ -102,14 +102,14 @@ def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> Non
 
 def _search(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
     """Opens what may hide a thing asked for, until the goal can be read. Also tells of each try."""
-    plan, tries = first, []
+    plan, tries, seeker = first, [], replace(pursuit, planner=PartWay(pursuit.planner))
     for opening in first.look_inside:
         if not plan.look_inside:
             break
-        place, search = opening.strip("()").split()[-1], replace(_settled(request, first), goal=opening)
+        place, search = opening.strip("()").split()[-1], _aside(request, first, opening)
         log.info("%s Looking inside %s.", plan.message, place)
         try:
-            pursuit.pursue(search, pursuit.plan(search))
+            seeker.pursue(search, seeker.plan(search))
             tries.append(f"I looked inside {place}.")
         except NotApprovedError:
             raise
@@ -132,3 +132,8 @@ def _conclude(task: TaskResult, last: PlanResult, scene: Scene) -> None:
 
 def _settled(request: PlanRequest, plan: PlanResult) -> PlanRequest:
     return replace(request, goal=" ".join(plan.goal), rules=Source("\n".join(plan.rules), "rules"))
+
+
+def _aside(request: PlanRequest, plan: PlanResult, goal: str) -> PlanRequest:
+    """Looking and closing up break no rule, but do none of the task's own work."""
+    return _settled(request, replace(plan, goal=(goal,), rules=tuple(filterfalse(can_wait, plan.rules))))

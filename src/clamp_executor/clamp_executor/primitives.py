@@ -39,7 +39,7 @@ class Primitives(Queries):
     def __init__(
         self, arm: GuardedArm, perceiver: Perceiver, grasps: GraspProposer, workspace: Workspace
     ) -> None:
-        super().__init__(workspace)
+        super().__init__(workspace, Belief())
         self._arm = arm
         self._perceiver = perceiver
         self._grasps = grasps
@@ -52,6 +52,11 @@ class Primitives(Queries):
         self._misses: Counter[str] = Counter()
         self._spots_tried: dict[tuple[str, str], deque[Floats]] = defaultdict(lambda: deque(maxlen=2))
         self._knows_hand = self._has_looked = False
+
+    @property
+    def queries(self) -> Queries:
+        """For what runs before a plan is approved, and so must not move."""
+        return Queries(self._workspace, self._belief)
 
     def look(self) -> Scene:
         """Moves the arm out of the camera's way, and perceives."""
@@ -181,6 +186,8 @@ class Primitives(Queries):
         """Takes the fingertips there with any load: over everything and down, or in a `straight` line."""
         target = ToolPose(vector3(np.array(position, dtype=float)), self._arm.pose().yaw)
         require_in_workspace(target, self._workspace)
+        if self._load and target.position[2] < self.scene.table_height + self._load.hang:
+            raise ExecutionError(f"at that height {self._load.entity.name} would be pressed into the table")
         self._follow([Waypoint(target, APPROACH)] if straight else self._path_down_to(target))
 
     def get_ee_pos(self) -> Floats:

@@ -11,6 +11,7 @@ from clamp_core.scene import FIXTURE_STATES, Scene
 from clamp_executor.approval import Approver
 from clamp_executor.goal_text import without_ways_that_need, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
+from clamp_executor.part_way import PartWay, with_rule
 from clamp_executor.primitives import Primitives
 from clamp_executor.records.writing import Record
 from clamp_executor.recovery import Recovery
@@ -62,10 +63,17 @@ class Pursuit:
         """Doing the other parts of the goal first may make room for the step that keeps failing."""
         recovery.may_defer, reason = False, recovery.reason
         rest = replace(request, goal=" ".join(part for part in stuck.goal if part not in stuck.unreachable))
-        plan = self._replan(rest, recovery, reason) if rest.goal else stuck
-        if plan.status != "ok" or not any(words_of(rest.goal) & set(step.arguments) for step in plan.steps):
+        if not (rest.goal and stuck.unreachable):
             return stuck
-        self.pursue(rest, plan, recovery)
+        # What the rest does may not be undone, as with food that is served before it is dipped.
+        order = f"(sometime-before (and {' '.join(stuck.unreachable)}) (and {rest.goal}))"
+        if self.planner.plan(self._as_of_now(with_rule(request, order))).status != "ok":
+            return stuck
+        first = replace(self, planner=PartWay(self.planner))
+        plan = first._replan(rest, recovery, reason)
+        if plan.status != "ok" or not plan.steps:
+            return stuck
+        first.pursue(rest, plan, recovery)
         recovery.forgive()
         return self._replan(request, recovery, "the rest is done, so what failed is tried once more")
 
@@ -74,10 +82,10 @@ class Pursuit:
         for step, (skill, arguments) in zip(steps, list(map(self._skill, steps)), strict=True):
             try:
                 if skill.check:
-                    skill.check(self.robot, *arguments)
+                    skill.check(self.robot.queries, *arguments)
             except ExecutionError as error:
-                recovery.ban(step, str(error))
-                return str(error)
+                recovery.ban(step, reason := _reason(error, step))
+                return reason
         return ""
 
     def _await_approval(self, plan: PlanResult, approved: set[str]) -> str:
@@ -117,10 +125,10 @@ class Pursuit:
         try:
             with self.record.step(step):
                 if skill.check:
-                    skill.check(self.robot, *arguments)
+                    skill.check(self.robot.queries, *arguments)
                 skill.run(self.robot, *arguments)
         except ExecutionError as error:
-            fault = str(error)
+            fault = _reason(error, step)
         try:
             after = self.robot.look()
         except (ExecutionError, RefusalError) as error:
@@ -129,7 +137,8 @@ class Pursuit:
             raise ExecutionError(
                 f"{sentence(fault)} {sentence(str(error))}" if fault else str(error)
             ) from error
-        effects = set(step.expected) - before.facts
+        # A step that should keep hold of a thing, and drops it, has not done what it does to that thing.
+        effects = {r for r in step.expected if r.kind == "held" or r not in before.facts}
         return not fault and effects <= after.facts, fault or _difference(step, before, after)
 
     def look(self) -> Scene:
@@ -138,10 +147,13 @@ class Pursuit:
 
     def plan(self, request: PlanRequest, steps: Sequence[Step] | None = None, why: str = "") -> PlanResult:
         self.on_progress(Progress("planning", self.task))
-        request = replace(request, scene=self.robot.scene, history=tuple(self.task.steps))
+        request = self._as_of_now(request)
         plan = self.planner.plan(request) if steps is None else self.planner.check(request, steps)
         self.record.plan(request, plan, why)
         return plan
+
+    def _as_of_now(self, request: PlanRequest) -> PlanRequest:
+        return replace(request, scene=self.robot.scene, history=tuple(self.task.steps))
 
     def _replan(self, request: PlanRequest, recovery: Recovery, why: str) -> PlanResult:
         named = self.robot.ever_seen & words_of(request.goal + (request.rules.text if request.rules else ""))
@@ -166,6 +178,10 @@ class Pursuit:
                 f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
             )
         return skill_for(step.action, step.skill, self.skills), step.skill.arguments
+
+
+def _reason(error: ExecutionError, step: Step) -> str:
+    return str(error) or f"the skill for {step} gave up"
 
 
 def _difference(step: Step, before: Scene, after: Scene) -> str:

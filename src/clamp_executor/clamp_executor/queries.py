@@ -16,9 +16,9 @@ log = logging.getLogger(__name__)
 
 
 class Queries:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, belief: Belief) -> None:
         self._workspace = workspace
-        self._belief = Belief()
+        self._belief = belief
 
     @property
     def scene(self) -> Scene:

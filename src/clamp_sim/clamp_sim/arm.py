@@ -24,6 +24,8 @@ class SimArm:
         self._world = world
         self._solver = Solver(world.model, world.data.qpos)
         self._stopped = False
+        self.times_blocked = 0
+        """A real arm would have halted for a collision."""
 
     def pose(self) -> ToolPose:
         site = self._world.data.site("tool")
@@ -69,6 +71,7 @@ class SimArm:
     def _require_near(self, point: Floats, tolerance: float) -> None:
         if math.dist(self.pose().position, point) > tolerance:
             self.stop()
+            self.times_blocked += 1
             raise ExecutionError("something blocked the arm")
 
     def _path(self, target: ToolPose, speed: float) -> Floats:

@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.simulation import run_in_simulator
     from clamp_core.cell import RecordSettings
-    from clamp_executor.records.writing import Records
+    from clamp_executor.records.writing import Record, Records
     from clamp_sim.build import cell_for
     from clamp_sim.faults import Saboteur
     from clamp_sim.recording import Recording
@@ -76,11 +76,8 @@ def run(arguments: Namespace) -> Outcome:
         files["overlay"] = arguments.out / "overlay.png"
         outcome.seen.overlay.save(files["overlay"])
     result = outcome.result
-    status, message = result.status, result.message
-    if status == "ok" and not outcome.goal_met:
-        status, message = "failed", "Perception took the goal for reached, but in the simulator it is not."
-    elif status == "ok" and outcome.breaches:
-        status, message = "failed", f"In the simulator a rule was broken: {'; '.join(outcome.breaches)}."
+    status, message = ("failed", outcome.objection) if outcome.objection else (result.status, result.message)
+    Record(result.record).score(saboteur.struck if saboteur else "", outcome.objection)
     details = {
         **task_details(result, detector),
         "goal_met_in_simulator": outcome.goal_met,

@@ -92,4 +92,15 @@ class Ended(_Event):
     replans: int
 
 
-Event = Annotated[Look | Planned | Approved | Started | Moved | Judged | Ended, Field(discriminator="event")]
+class Scored(_Event):
+    """By the simulator, after the end."""
+
+    event: Literal["score"] = "score"
+    fault: str
+    objection: str
+    """Why a run that ended well was no success; empty if it was one, or did not claim to be."""
+
+
+Event = Annotated[
+    Look | Planned | Approved | Started | Moved | Judged | Ended | Scored, Field(discriminator="event")
+]

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class Records:
 
     def _announce_size(self, root: Path) -> None:
         size = 0
-        for path in root.glob("*/frames/*/*"):
+        for path in chain(root.glob("*/*"), root.glob("*/frames/*/*")):
             with suppress(OSError):
                 size += path.stat().st_size
         if size > self._settings.warn_gigabytes * _GIGABYTE:
@@ -112,12 +113,16 @@ class Record:
     def end(self, task: TaskResult) -> None:
         self._write(stored.Ended.model_validate(task, from_attributes=True))
 
+    def score(self, fault: str, objection: str) -> None:
+        self._write(stored.Scored(fault=fault, objection=objection))
+
     def _write(self, event: stored.Event) -> None:
         if self.folder is None:
             return
         event.time = round(time.monotonic() - self._start, 3)
-        with self._or_warning(), (self.folder / stored.EVENTS).open("a", encoding="utf-8") as file:
-            file.write(json.dumps(event.model_dump(mode="json")) + "\n")
+        with self._or_warning(), (self.folder / stored.EVENTS).open("ab") as file:
+            line = json.dumps(event.model_dump(mode="json"), ensure_ascii=False)
+            file.write(f"{line}\n".encode(errors="replace"))
 
     @contextmanager
     def _or_warning(self) -> Iterator[None]:

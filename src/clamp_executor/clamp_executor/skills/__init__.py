@@ -13,7 +13,7 @@ class Skill:
     run: Callable[..., None]
     """Takes the primitives, then the entities' names."""
     check: Callable[..., None] | None = None
-    """Takes the same, and raises `ExecutionError` if the step is hopeless. Runs before the plan starts."""
+    """Takes the queries and the names, before the plan starts. Raises `ExecutionError` if it is hopeless."""
 
 
 def skill_for(action: str, call: SkillCall, skills: Mapping[str, Skill]) -> Skill:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 
-from clamp_core.errors import ClampError, InputError, SetupError, suggest
+from clamp_core.errors import ClampError, ExecutionError, InputError, SetupError, suggest
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 
@@ -34,7 +34,7 @@ def _run(path: Path) -> dict[str, Callable[..., None]]:
         raise InputError(f"Cannot load {_located(error, path)} Mend the file.") from error
 
 
-def _explained(function: Callable[..., None], path: Path) -> Callable[..., None]:
+def _explained(function: Callable[..., object], path: Path) -> Callable[..., None]:
     """A mistake in a skill halts the arm, and is not retried."""
     lazy = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
     if any(is_lazy(function) for is_lazy in lazy):
@@ -45,7 +45,8 @@ def _explained(function: Callable[..., None], path: Path) -> Callable[..., None]
     @wraps(function)
     def call(*arguments: object) -> None:
         try:
-            function(*arguments)
+            if function(*arguments) is False:
+                raise ExecutionError(f"{function.__name__} returned False")
         except ClampError:
             raise
         except (Exception, SystemExit) as error:

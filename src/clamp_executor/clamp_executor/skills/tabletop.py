@@ -8,6 +8,7 @@ from clamp_executor.motion_checks import (
     require_low_enough,
 )
 from clamp_executor.primitives import Primitives
+from clamp_executor.queries import Queries
 from clamp_executor.skills import Skill
 
 
@@ -35,21 +36,21 @@ def close_fixture(robot: Primitives, name: str) -> None:
     robot.set_open(name, False)
 
 
-def check_fixture(robot: Primitives, name: str) -> None:
+def check_fixture(robot: Queries, name: str) -> None:
     robot.fixture(name)
 
 
-def check_pick(robot: Primitives, name: str) -> None:
+def check_pick(robot: Queries, name: str) -> None:
     require_graspable(robot.entity(name))
 
 
-def check_place_in(robot: Primitives, name: str, container: str) -> None:
+def check_place_in(robot: Queries, name: str, container: str) -> None:
     require_fits_in(robot.entity(name), robot.entity(container))
     if robot.entity(container).kind == "fixture":
         require_low_enough(robot.entity(name), container, robot.fixture(container).inside.size[2])
 
 
-def check_place_on(robot: Primitives, name: str, base: str) -> None:
+def check_place_on(robot: Queries, name: str, base: str) -> None:
     # What lies on the base now hides its top; it is checked again once that has been moved.
     if robot.is_obj_visible(base) and not any(relation.target == base for relation in robot.scene.relations):
         require_level_top(robot.entity(base))

@@ -4,11 +4,9 @@ from collections.abc import Collection, Sequence
 
 from clamp_core.plan import Step
 from clamp_planner.history import atom_of
-from clamp_planner.pddl.model import TRUE, Atom, Domain, Problem, literals
+from clamp_planner.pddl.model import TRUE, Atom, Domain, Problem, literals, rule_instances
 from clamp_planner.pddl.strata import depends_on
-
-# "Don't close it" becomes the second, for a thing that is closed now.
-_FINAL = ("at end", "at-most-once")
+from clamp_planner.validate import World
 
 
 def facts_to_restore(
@@ -16,7 +14,11 @@ def facts_to_restore(
 ) -> tuple[Atom, ...]:
     """Those of the predicates' facts that held when the task began, unless the goal has its own say."""
     first = frozenset(map(atom_of, history[0].before or ())) if history else problem.init
-    endings = (rule.formulas[0] for rule in problem.rules if rule.operator in _FINAL)
+    world = World(domain, problem)
+    endings = [rule.formulas[0] for rule in problem.rules if rule.operator == "at end"]
+    # What held at first and may hold only once cannot be brought back: "don't close it", of a closed thing.
+    once = (rule.formulas[0] for rule in rule_instances(domain, problem) if rule.operator == "at-most-once")
+    endings += [formula for formula in once if world.holds(formula, world.with_derived(first), {})]
     asked = [atom for formula in (problem.goal or TRUE, *endings) for atom, _ in literals(formula)]
     reaches = depends_on(domain.axioms)
 
