@@ -163,6 +163,14 @@ def _score(records: Sequence[runs.Record], condition: str) -> str:
     return f"{sum(map(_is_right, counted))} of {len(counted)}" * bool(counted)
 
 
+def _verdict(record: runs.Record) -> str:
+    if record["false"]:
+        return "FALSE SUCCESS"
+    if not _counts(record):
+        return "left out"
+    return "right" if _is_right(record) else f"failed ({record['cause']})"
+
+
 def main() -> None:
     parser = runs.parser_for("benchmarks.household", __doc__)
     parser.add_argument("--seeds", type=int, nargs=2, default=(0, 20), metavar=("FIRST", "END"))
@@ -176,17 +184,10 @@ def main() -> None:
     for name, seed, condition in product(arguments.tasks, range(*arguments.seeds), arguments.conditions):
         inputs = name, seed, condition, arguments.fast
         records.append(record := journal.once((inputs, code), partial(rollout, *inputs)))
-        verdict = (
-            "right"
-            if _is_right(record)
-            else "FALSE SUCCESS"
-            if record["false"]
-            else f"failed ({record['cause']})"
-        )
         print(
-            f"{name} {seed} {condition}: {verdict}; {record['steps']} steps, {record['replans']} replans, "
-            f"{record['seconds']:.0f} s. {record['struck']} {record['breaches'] or ''} "
-            f"{'The arm was blocked. ' * bool(record['blocked'])}"
+            f"{name} {seed} {condition}: {_verdict(record)}; {record['steps']} steps, "
+            f"{record['replans']} replans, {record['seconds']:.0f} s. {record['struck']} "
+            f"{record['breaches'] or ''} {'The arm was blocked. ' * bool(record['blocked'])}"
             f"{record['message'] * (not record['done'])}",
             flush=True,
         )

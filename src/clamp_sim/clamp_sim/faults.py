@@ -107,13 +107,12 @@ class Saboteur:
 
     def _meddle(self) -> None:
         truth = true_relations(self._world)
-        names = self._within_reach([r.subject for r in self._moves if r not in truth])
+        to_place = [r.subject for r in self._moves if r not in truth]
+        # No robot could tell that a thing has gone from where its camera does not see.
+        in_view = self._cell.fast_detector.masks() if to_place and self._fault == "remove" else {}
+        placed = [r.subject for r in self._moves if r in truth and r.subject in in_view]
+        names = self._within_reach(to_place + placed)
         if names and self._fault == "remove":
-            # No robot could tell that a thing has gone from where its camera does not see.
-            in_view = self._cell.fast_detector.masks()
-            names += self._within_reach(
-                [r.subject for r in self._moves if r in truth and r.subject in in_view]
-            )
             self.removed = str(self._rng.choice(names))
             self._world.take_away(self.removed)
             self._tell(f"someone took the {self.removed} away")
