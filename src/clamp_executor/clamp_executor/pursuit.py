@@ -67,7 +67,8 @@ class Pursuit:
             return stuck
         # What the rest does may not be undone, as with food that is served before it is dipped.
         order = f"(sometime-before (and {' '.join(stuck.unreachable)}) (and {rest.goal}))"
-        if self.planner.plan(self._as_of_now(with_rule(request, order))).status != "ok":
+        in_that_order = with_rule(replace(request, goal=" ".join(stuck.goal)), order)
+        if self.planner.plan(self._as_of_now(in_that_order)).status != "ok":
             return stuck
         first = replace(self, planner=PartWay(self.planner))
         plan = first._replan(rest, recovery, reason)
