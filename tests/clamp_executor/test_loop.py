@@ -128,6 +128,17 @@ def test_only_alternatives_are_dropped_and_never_the_last():
     assert without_ways_that_need({"a"}, goal) == narrowed
 
 
+def test_the_fingers_do_not_land_on_a_handle_that_hides_behind_its_mug(make_cell):
+    cell = make_cell(
+        [
+            Placement("mug", objects.mug("purple"), 0.6, -0.22, 3.817),
+            Placement("plate", objects.plate(), 0.38, -0.15),
+        ]
+    )
+    result = run(cell, "pick up the mug")
+    assert (result.status, cell.arm.times_blocked) == ("ok", 0)
+
+
 def test_attempts_are_bounded(cell):
     spots = [(0.6, 0.1), (0.55, 0.0)]
     result = run(

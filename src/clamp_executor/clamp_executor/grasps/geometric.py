@@ -27,6 +27,7 @@ _MAX_DEPTH = 0.045
 _MIN_DEPTH = 0.012
 _RIM_DEPTH = 0.02
 _RIM_GAP = 0.04
+_BEHIND, _BLIND_PENALTY = math.cos(math.radians(70)), 0.05
 
 
 class _Candidate(NamedTuple):
@@ -45,7 +46,7 @@ class GeometricGrasps:
         )
         by_rim = entity.kind == "container" and entity.extent[1] > MAX_WIDTH
         if by_rim and entity.opening:
-            candidates = list(_on_rim(entity, entity.opening))
+            candidates = list(_on_rim(entity, entity.opening, scene.camera_pose[:3, 3]))
         else:
             # A ball looks narrowest along the line of sight, where a finger would land on its unseen side.
             candidates = list(_across_body(entity, with_far_side(entity))) or list(
@@ -76,8 +77,8 @@ def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:
             yield _Candidate(center, yaw, min(width + spare, MAX_GAP), height, highest, width - spare / 4)
 
 
-def _on_rim(entity: Entity, opening: Opening) -> Iterator[_Candidate]:
-    height = entity.top - _RIM_DEPTH
+def _on_rim(entity: Entity, opening: Opening, camera: Floats) -> Iterator[_Candidate]:
+    height, away = entity.top - _RIM_DEPTH, opening.center - camera[:2]
     for yaw in map(float, np.concatenate([_YAWS, _YAWS + math.pi])):
         along, across = in_axes(entity.points, np.array(opening.center), yaw)
         near = (np.abs(across) < 2 * FINGER_HALF_WIDTH) & (entity.points[:, 2] > height - _RIM_DEPTH)
@@ -85,4 +86,7 @@ def _on_rim(entity: Entity, opening: Opening) -> Iterator[_Candidate]:
         # Anything thicker than a wall is a handle.
         if wall.size >= 10 and np.ptp(wall) < _RIM_GAP * 0.75:
             center = opening.center + float(np.median(wall)) * np.array([math.cos(yaw), math.sin(yaw)])
-            yield _Candidate(center, yaw, _RIM_GAP, height, height + _RIM_DEPTH / 4, -wall.size * 1e-5)
+            # A tall one may hide its handle behind itself.
+            behind = math.cos(yaw - math.atan2(away[1], away[0])) > _BEHIND
+            penalty = _BLIND_PENALTY * (behind and entity.extent[2] > opening.radius) - wall.size * 1e-5
+            yield _Candidate(center, yaw, _RIM_GAP, height, height + _RIM_DEPTH / 4, penalty)
