@@ -1,9 +1,11 @@
 """What the executor knows of the table: what it sees, and what it saw and is now hidden."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from clamp_core.arrays import Floats
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
@@ -11,6 +13,7 @@ from clamp_executor.placement import moved
 _SIGHT_LINE_WIDTH = 0.005
 _SIGHT_LINES = 40
 _MOSTLY = 0.5
+_DROPPED = 0.012
 
 
 class Belief:
@@ -37,13 +40,21 @@ class Belief:
             raise ExecutionError("the gripper holds something, and what it is cannot be told")
         unopened = {state.subject for state in seen.states if state.kind in UNOPENED_STATES}
         entities, relations = list(seen.entities), list(seen.relations)
+        # What has just dropped may lie where the unseen thing was, and so does not explain its absence.
+        covers = [
+            now for now in seen.entities if now.top > (self.scene.entity(now.name) or now).top - _DROPPED
+        ]
         for relation in self.scene.relations:
             entity = self.scene.entity(relation.subject)
             if entity is None or seen.entity(entity.name):
                 continue
             in_hand = held is not None and held in (entity.name, relation.target)
             shut_in = relation.kind == "in" and relation.target in unopened
-            if in_hand or shut_in or (relation.kind != "held" and _is_occluded(entity, seen)):
+            if (
+                in_hand
+                or shut_in
+                or (relation.kind != "held" and _is_occluded(entity, covers, seen.camera_pose))
+            ):
                 entities.append(replace(entity, visible=False))
                 relations.append(relation)
         # A hidden entity goes when what it rested on does.
@@ -58,12 +69,12 @@ class Belief:
         return self.scene
 
 
-def _is_occluded(entity: Entity, seen: Scene) -> bool:
-    """Whether things seen lie on most lines from the entity to the camera."""
-    others = np.concatenate([np.empty((0, 3)), *(other.points for other in seen.entities)])
+def _is_occluded(entity: Entity, covers: Sequence[Entity], camera_pose: Floats) -> bool:
+    """Whether the covers lie on most lines from the entity to the camera."""
+    others = np.concatenate([np.empty((0, 3)), *(other.points for other in covers)])
     hidden = []
     for point in entity.points[:_SIGHT_LINES] if len(entity.points) else [np.array(entity.position)]:
-        to_camera = seen.camera_pose[:3, 3] - point
+        to_camera = camera_pose[:3, 3] - point
         offsets = others - point
         along = offsets @ to_camera / np.linalg.norm(to_camera)
         aside = np.einsum("ij,ij->i", offsets, offsets) - along**2
