@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -125,7 +126,9 @@ class Bench:
         with torch.inference_mode():
             inputs = torch.tensor([tokens], device=self._weights.device)
             last = torch.arange(-count, 0, device=self._weights.device)
-            one_pass = _timed(lambda: self._weights(input_ids=inputs, logits_to_keep=last).logits.cpu())
+            forward = partial(self._weights, input_ids=inputs, logits_to_keep=last)
+            # Reading one number waits for a GPU, without the cost of copying them all.
+            one_pass = _timed(lambda: forward().logits[0, -1, 0].item())
         generate = _timed(lambda: self._generate(problem, min_new_tokens=count, max_new_tokens=count))
         return ours.stats.seconds, ours.stats.model_passes, one_pass, generate, warm.stats.seconds
 

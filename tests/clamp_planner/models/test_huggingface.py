@@ -110,8 +110,8 @@ def tiny(request, tmp_path_factory):
     for part in request.param(transformers):
         part.save_pretrained(folder)
     # In float32 a cached pass and a whole one agree closely enough to expose a wrong position.
-    load_model("AutoModelForImageTextToText", str(folder), "cpu").float()
-    return HuggingFaceModel(str(folder), "cpu")
+    load_model("AutoModelForImageTextToText", str(folder), "auto").float()
+    return HuggingFaceModel(str(folder), "auto")
 
 
 def picture(seed, height=96):
@@ -125,7 +125,7 @@ def test_cached_scores_equal_a_fresh_pass_whatever_ran_between(tiny, image):
     for text in ("", "(pick a)\n(put", "(pick b", "(pick b)\n"):
         tiny.answer(Prompt("another", image=picture(1, height=256))).score([], candidates)
         cached = answer.score(tiny.encode(text), candidates)
-        fresh = HuggingFaceModel(tiny.name, "cpu").answer(prompt).score(tiny.encode(text), candidates)
+        fresh = HuggingFaceModel(tiny.name, "auto").answer(prompt).score(tiny.encode(text), candidates)
         np.testing.assert_allclose(cached, fresh, atol=1e-3)
 
 
