@@ -25,6 +25,7 @@ _TABLE_ROOM = 0.035
 _TABLE_GRID = 0.03
 _FIXTURE_GRID, _WALL_ROOM = 0.014, 0.008
 _ELSEWHERE = 0.04
+_SQUARELY, _STACKING_COST = 0.02, 0.02
 _EDGE = 0.1
 _COMFORTABLE_REACH = (0.32, 0.6)
 
@@ -111,6 +112,7 @@ class _Site:
         self.clutter = obstacle_points(whole, scene.obstacles)
         self._ground = obstacle_points(ground)
         self._obstacles = np.concatenate([self.clutter, self._ground])
+        self._middles = [entity.position[:2] for entity in others if entity.kind == "object"]
         self._load = load
         self._table_height = scene.table_height
         self._floor = floor
@@ -120,7 +122,7 @@ class _Site:
     def best(self, spots: list[_Spot], where: str, tried: Sequence[Floats] = ()) -> Placement:
         """The release with the shortest fall, give or take the spots' own costs, away from those `tried`."""
         options = [
-            (spot.cost + bottom + 0.001 * abs(turn), spot.xy, turn, bottom)
+            (spot.cost + self._stacking_cost(spot.xy) + bottom + 0.001 * abs(turn), spot.xy, turn, bottom)
             for spot in spots
             for turn in _TURNS
             if (bottom := self._release_height(spot.xy, turn)) is not None
@@ -133,6 +135,10 @@ class _Site:
         )
         resting = moved(self._load.entity, np.array([*xy, self._floor]), turn)
         return Placement(_tool_pose(self._load, xy, turn, bottom), resting)
+
+    def _stacking_cost(self, xy: Floats) -> float:
+        """Squarely on a thing in a container, the load would be seen as stacked on it."""
+        return _STACKING_COST * any(math.dist(xy, middle) < _SQUARELY for middle in self._middles)
 
     def _release_height(self, xy: Floats, turn: float) -> float | None:
         """Of the load's underside; None if it cannot be left there."""

@@ -74,8 +74,11 @@ def _inside(world: World, name: str, container: str) -> bool:
     axes = body.xmat.reshape(3, 3)
     x, y, z = axes.T @ (np.array(true_center(world, name)) - body.xpos)
     base = (axes.T @ (world.data.body(name).xpos - body.xpos))[2]
+    # A thing's origin is its underside only until it rolls.
+    underside = z - world.model.body(name).ipos[2]
+    off_the_table = min(z, base) > 0.002
     return bool(
-        axes[2, 2] > 0.8 and math.hypot(x, y) < rim[0] and z > 0 and 0.002 < min(z, base) < rim[1] - 0.005
+        axes[2, 2] > 0.8 and math.hypot(x, y) < rim[0] and off_the_table and underside < rim[1] - 0.005
     )
 
 
