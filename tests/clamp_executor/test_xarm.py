@@ -21,6 +21,7 @@ from clamp_executor.arms.xarm import XArm7
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
 from clamp_sim.tasks import apple_in_bowl
 from perception_bridge.calibration import Calibration
+from tests.emulated import Emulated
 from tests.support import eventually
 
 LIMITS = Limits(speed=0.5, longest_move=0.15)
@@ -85,6 +86,12 @@ def test_a_fault_in_any_phase_halts_the_arm_until_a_reset(emulator, arm, fault):
         if phase in ("close", "carry", "lower"):
             assert "apple held" in emulator.status()["relations"], phase
     assert "apple in bowl" in emulator.status()["relations"]
+
+
+def test_at_real_speed_a_release_waits_for_the_squeeze_to_ease(tmp_path):
+    with Emulated(tmp_path, speed=1) as slow, closing(XArm7(slow.address, ArmSettings(), LIMITS)) as arm:
+        run(arm, *phases(arm).values())
+        assert "apple in bowl" in slow.status()["relations"]
 
 
 def test_connecting_changes_nothing_and_a_task_sets_the_tool_up(emulator, arm):

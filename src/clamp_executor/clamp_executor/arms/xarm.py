@@ -37,6 +37,8 @@ _JOINT_MARGIN = 0.03
 _POLL = 0.02
 _SAME = 0.001
 _SETTLING = 0.35
+# Told to open, the fingers stand still until their squeeze has eased.
+_EASING = 1.5
 _SPARE_SECONDS = 4.0
 _NO_SOLUTION = (2, 10)
 _RESET = "Make sure that the arm is clear, then run 'clamp reset'."
@@ -256,7 +258,9 @@ class XArm7:
             self.link.call("set_gripper_position", round(width / MAX_GAP * _PULSES_OPEN), wait_motion=False)
         gap, moved_at = self.finger_gap(), time.monotonic()
         end = moved_at + 2 * _SPARE_SECONDS
-        while abs(gap - width) > _ARRIVED / 8 and time.monotonic() < moved_at + _SETTLING:
+        while abs(gap - width) > _ARRIVED / 8:
+            if time.monotonic() > moved_at + (_EASING if gap < width - _ARRIVED else _SETTLING):
+                break
             if time.monotonic() > end:
                 raise ArmFaultError("the gripper did not come to rest in time")
             time.sleep(_POLL)
