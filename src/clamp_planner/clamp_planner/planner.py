@@ -50,8 +50,10 @@ class ConstrainedPlanner:
         return replace(self, decoding=replace(self.decoding, **changes))
 
     def parse(self, instruction: str) -> tuple[str, ...]:
+        """The phrases to look for. Raises `RefusalError` if no scene could make the instruction readable."""
+        phrases = self.reader.phrases(instruction) if instruction.strip() else []
         labels = self.binding.labels if self.binding else []
-        return tuple(dict.fromkeys([*self.reader.phrases(instruction), *labels]))
+        return tuple(dict.fromkeys([*phrases, *labels]))
 
     def plan(self, request: PlanRequest) -> PlanResult:
         self.require_guide_fits()

@@ -1,6 +1,5 @@
 """The questions that goal reading puts to a language model. Every answer is decoded under a mask."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,25 +10,6 @@ from clamp_planner.goal.words import with_article
 from clamp_planner.models.protocol import LanguageModel, Prompt
 
 _NEGLIGIBLE = 0.02
-
-_VERB_SYSTEM = (
-    "Replace the verb of the command with a plainer one if the meaning stays the same. "
-    "Otherwise repeat the verb."
-)
-_VERB_EXAMPLES = (
-    ("pop the pen in the jar", "put"),
-    ("boil the egg in the pot", "boil"),
-    ("unlatch the gate", "open"),
-    ("rest the book on the shelf", "put"),
-    ("sign the letter on the desk", "sign"),
-    ("break the stick", "break"),
-    ("chuck the paper in the bucket", "put"),
-    ("locate the key in the bag", "locate"),
-    ("hoist the sack", "pick up"),
-    ("crush the garlic in the mortar", "crush"),
-    ("park the toy on the mat", "put"),
-    ("fix the window", "fix"),
-)
 
 _KIND_SYSTEM = "You say whether a thing can be called by another name. Answer yes or no."
 _KIND_EXAMPLES = (
@@ -52,10 +32,6 @@ class Judge:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
         self._probabilities = lru_cache(4096)(self._decode)
-
-    def plainer_verb(self, verb: str, rest: str, options: Sequence[str]) -> list[float]:
-        """For each option, the probability that it can replace the verb. "None of them" takes the rest."""
-        return self._probabilities(_VERB_SYSTEM, _VERB_EXAMPLES, f"{verb} {rest}", (*options, verb))[:-1]
 
     def is_a(self, thing: str, name: str) -> float:
         """The probability that `thing` is a kind of `name`, or another word for it."""

@@ -1,4 +1,4 @@
-"""Step one of reading a goal: which predicates the clauses ask for. It does not look at the scene."""
+"""Step one of reading a goal: which predicates the clauses ask for. It uses no scene and no model."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -7,14 +7,10 @@ from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Mention, chunk
 from clamp_planner.goal.clauses import Clause, Place, clauses_of, link_ones
-from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.prohibitions import split_prohibitions
 from clamp_planner.goal.vocabulary import Sense, State, Vocabulary
 from clamp_planner.goal.words import stem
 
-# A small model calls "pour" a way of putting at 0.96, and is far better at verbs with no destination.
-_SURE_OF_PUTTING = 0.98
-_SURE_OF_STATE = 0.85
 _MAX_CLAUSES = 60
 
 
@@ -43,9 +39,8 @@ class Wish:
 
 
 class Parser:
-    def __init__(self, vocabulary: Vocabulary, judge: Judge | None) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._judge = judge
 
     def parse(self, instruction: str) -> list[Wish]:
         chunks, forbidden = split_prohibitions(chunk(instruction, self._vocabulary))
@@ -137,7 +132,7 @@ class Parser:
             wish.senses = both if preposition != "to" or not plain else by_place
         elif by_verb and not plain and preposition in ("to", "with", "in", "on"):
             wish.senses = [sense for sense in by_verb if sense not in vocabulary.relations("to")]
-        elif plain or self._is_putting(clause):
+        elif plain:
             wish.senses = by_place or (
                 by_verb if preposition in ("in", "to") and verb not in ("put", "move") else []
             )
@@ -151,12 +146,6 @@ class Parser:
             if wish.states:
                 wish.target, wish.senses = None, []
 
-    def _is_putting(self, clause: Clause) -> bool:
-        rest = clause.text.removeprefix(clause.verb).strip()
-        return bool(
-            self._judge and self._judge.plainer_verb(clause.verb, rest, ["put"])[0] >= _SURE_OF_PUTTING
-        )
-
     def _states(self, clause: Clause, verb: str) -> list[State]:
         if clause.state:
             return self._vocabulary.states(clause.state) if not verb or verb in english.CAUSING else []
@@ -164,14 +153,7 @@ class Parser:
             return states
         if verb in english.PUTTING or not verb:
             raise RefusalError(f"'{clause.text}' does not say where to. Add the place.")
-        options = self._vocabulary.state_verbs
-        if self._judge is None or not options:
-            return []
-        worded = f"{clause.verb} {clause.particle}".strip()
-        odds = self._judge.plainer_verb(worded, clause.subjects[0].text, list(options))
-        return next(
-            (states for states, p in zip(options.values(), odds, strict=True) if p >= _SURE_OF_STATE), []
-        )
+        return []
 
     def _named_states(self, verb: str, particle: str) -> list[State]:
         spellings = [(verb, particle)]

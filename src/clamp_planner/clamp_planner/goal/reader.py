@@ -43,11 +43,9 @@ class GoalReader:
         self._judge = judge
 
     def phrases(self, instruction: str) -> list[str]:
-        """What perception should look for."""
-        try:
-            chunks = chunk(instruction, self._vocabulary)
-        except RefusalError:
-            return []
+        """What perception should look for. Raises `RefusalError` if no scene could make it readable."""
+        Parser(self._vocabulary).parse(instruction)
+        chunks = chunk(instruction, self._vocabulary)
         return list(
             dict.fromkeys(phrase for c in chunks if c.mention for phrase in _visual_phrases(c.mention))
         )
@@ -64,7 +62,7 @@ class GoalReader:
 
         After a `history`, the words still mean what they did before its first step.
         """
-        wishes = Parser(self._vocabulary, self._judge).parse(instruction)
+        wishes = Parser(self._vocabulary).parse(instruction)
         things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
         if history:
             problem, things = _as_at_first(problem, things, history)

@@ -33,8 +33,6 @@ class Vocabulary:
         self._relations: dict[str, list[Sense]] = defaultdict(list)
         self._relation_verbs: dict[str, list[Sense]] = defaultdict(list)
         self._states: dict[tuple[str, ...], list[State]] = defaultdict(list)
-        self.state_verbs: dict[str, list[State]] = {}
-        """Plain verbs for the states that actions bring about, to offer a model."""
         for predicate, parameters in domain.predicates.items():
             types = {word for p in parameters for name in p.types for word in name_words(name)}
             self._learn(Sense(predicate), [w for w in name_words(predicate) if w not in _EMPTY_WORDS], types)
@@ -103,14 +101,8 @@ class Vocabulary:
                 self._relations[meaning] += senses
         types = {word for p in action.parameters for name in p.types for word in name_words(name)}
         words = [verb, *(word for word in rest if word not in types)]
-        if not pairs and (outcome := _outcome(action)):
-            if _key(words) not in named:
-                self._states.setdefault(_key(words), outcome)
-            if verb not in english.FETCHING:
-                plain = self.states("hold") if verb in english.HOLDING else self.states(*words)
-                self.state_verbs.setdefault(
-                    "pick up" if words == ["pick"] else " ".join(words), plain or outcome
-                )
+        if not pairs and _key(words) not in named and (outcome := _outcome(action)):
+            self._states.setdefault(_key(words), outcome)
 
     def _orders(self, predicate: str) -> list[Sense]:
         """Which argument a sentence names first is known from a preposition or from types, never guessed."""
