@@ -33,7 +33,7 @@ camera:
   rate: 15
 
 graspgen: ""              # tcp://HOST:5556, in place of the geometric grasps
-graspgen_tool_depth: 0.105
+# graspgen_tool_depth: 0.15   # only if the server's gripper is not one of GraspGen's own
 
 records:                  # a folder for each run, which is never deleted
   # folder: runs          # default: ~/.local/state/clamp/runs

@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 import zmq
 
+from clamp_core.cell import CellConfig
 from clamp_core.config import Workspace
 from clamp_core.errors import SetupError
+from clamp_core.plan import Source
 from clamp_core.scene import Relation
-from clamp_executor.build import build_executor
+from clamp_core.schemas import read_yaml
+from clamp_executor.build import build_executor, build_grasps
 from clamp_executor.grasps.graspgen import GraspGenClient
 from clamp_planner.build import build_planner
 from clamp_sim import objects
@@ -20,12 +23,24 @@ from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
 from tests.support import NO_MODELS, entity, scene_of
 
-DEPTH = 0.105
+DEPTH = 0.195
+"""That of the Robotiq 2F-140, which the server plans for by default."""
 
 
 @contextmanager
-def client_of(answer, seconds=30):
+def address_of(infer, gripper="robotiq_2f_140"):
     done = threading.Event()
+
+    def answer(request):
+        if request["action"] == "health":
+            return {"status": "ok"}
+        if request["action"] == "metadata":
+            return {
+                "gripper_name": gripper,
+                "model_name": "diffusion-discriminator",
+                "gripper_config": "g.yml",
+            }
+        return infer(request)
 
     def serve():
         while not done.is_set():
@@ -36,19 +51,25 @@ def client_of(answer, seconds=30):
         port = server.bind_to_random_port("tcp://127.0.0.1")
         (thread := threading.Thread(target=serve)).start()
         try:
-            yield GraspGenClient(f"tcp://127.0.0.1:{port}", DEPTH, seconds)
+            yield f"tcp://127.0.0.1:{port}"
         finally:
             done.set()
             thread.join()
 
 
-def grasps(request):
+@contextmanager
+def client_of(infer, gripper="robotiq_2f_140", cell_file=""):
+    with address_of(infer, gripper) as address:
+        yield build_grasps(read_yaml(Source(f"graspgen: {address}\n{cell_file}", "cell.yaml"), CellConfig))
+
+
+def grasps(request, depth=DEPTH):
     """The best is from the side, the next is not a number, and the last is from above."""
     cloud = request["point_cloud"]
     assert (request["action"], cloud.dtype, cloud.shape[1]) == ("infer", np.float32, 3)
     above = np.diag([1, -1, -1, 1.0])
-    above[:3, 3] = (cloud.min(axis=0) + cloud.max(axis=0)) / 2 + [0, 0, DEPTH]
-    side = np.array([[0, 0, 1, -DEPTH], [0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1]])
+    above[:3, 3] = (cloud.min(axis=0) + cloud.max(axis=0)) / 2 + [0, 0, depth]
+    side = np.array([[0, 0, 1, -depth], [0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1]])
     poses = np.array([above, above * np.nan, side], np.float32)
     return {"grasps": poses, "confidences": np.array([0.5, 0.7, 0.9], np.float32)}
 
@@ -63,6 +84,43 @@ def test_the_servers_grasp_from_above_lifts_the_block(make_cell):
         executor = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), grasps=client)
         assert executor.run("pick up the block").status == "ok"
     assert Relation("held", "block") in true_relations(cell.world)
+
+
+@pytest.mark.parametrize(
+    ("gripper", "depth", "cell_file"),
+    [
+        ("robotiq_2f_140", 0.195, ""),
+        ("robotiq_2f_85", 0.13, ""),
+        ("franka_panda", 0.105, ""),
+        # Cell files that began as a copy of config/cell.yaml hold this line, whatever their server.
+        ("robotiq_2f_140", 0.195, "graspgen_tool_depth: 0.105"),
+        ("homemade", 0.15, "graspgen_tool_depth: 0.15"),
+    ],
+)
+def test_the_depth_is_that_of_the_servers_gripper(make_cell, gripper, depth, cell_file):
+    cell = make_cell([Placement("block", objects.block("red"), 0.5, 0.1)])
+    scene = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector).perceive(())
+    [block] = scene.entities
+    with client_of(lambda request: grasps(request, depth), gripper, cell_file) as client:
+        [grasp] = client.propose(block, scene)
+    assert grasp.pose.position == pytest.approx(block.position, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("gripper", "cause"),
+    [
+        ("single_suction_cup_30mm", "suction cup"),
+        ("homemade", "'homemade'.*Set graspgen_tool_depth"),
+        (None, "not GraspGen"),
+    ],
+)
+def test_a_gripper_whose_grasps_cannot_be_used_is_refused(gripper, cause):
+    block = entity("red_block")
+    with client_of(grasps, gripper) as client:
+        with pytest.raises(SetupError, match=cause):
+            client.check_health()
+        with pytest.raises(SetupError, match=cause):
+            client.propose(block, scene_of(block))
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

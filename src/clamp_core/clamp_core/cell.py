@@ -92,7 +92,8 @@ class CellConfig(Section):
     approval: bool = True
     approval_timeout: float = Field(default=120, gt=0, le=3600)
     graspgen: str = ""
-    graspgen_tool_depth: float = Field(default=0.105, ge=0, le=0.5)
+    graspgen_tool_depth: float | None = Field(default=None, ge=0, le=0.5)
+    """Used only if the server's gripper is not one of GraspGen's own."""
     fixtures: Annotated[
         dict[Name, Fixture], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
     ] = {}

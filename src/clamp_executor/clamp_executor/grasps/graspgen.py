@@ -22,18 +22,24 @@ _MIN_POINTS = 10
 _KEPT = 100
 _POLL_MILLISECONDS = 50
 
+# By the name in the server's metadata. The depths, in metres, are from GraspGen's config/grippers.
+_TOOL_DEPTHS = {"franka_panda": 0.1053, "robotiq_2f_140": 0.195, "robotiq_2f_85": 0.13}
+
 
 class GraspGenClient:
-    def __init__(self, address: str, tool_depth: float, seconds: float = 30.0) -> None:
-        """`tool_depth` is from the base of the server's gripper, where its poses are, to the fingertips."""
+    def __init__(self, address: str, tool_depth: float | None = None, seconds: float = 30.0) -> None:
+        """`tool_depth` is used only if the server's gripper is not one of GraspGen's own."""
         self._address = address
-        self._tool_depth = tool_depth
+        self._custom_tool_depth = tool_depth
         self._seconds = seconds
 
     def check_health(self) -> None:
-        self._ask({"action": "health"})
+        """Raise SetupError unless the server answers, and with a gripper whose grasps can be used."""
+        self._ask_tool_depth()
 
     def propose(self, entity: Entity, scene: Scene) -> list[Grasp]:
+        # Asked each time, since the server may have been restarted with another gripper.
+        tool_depth = self._ask_tool_depth()
         center = entity.points.mean(axis=0)
         cloud = _packed(entity.points - center)
         reply = self._ask({"action": "infer", "point_cloud": cloud, "topk_num_grasps": _KEPT})
@@ -41,26 +47,40 @@ class GraspGenClient:
             poses, confidences = _unpacked(reply["grasps"]).reshape(-1, 4, 4), _unpacked(reply["confidences"])
             ranked = poses[np.argsort(-confidences.reshape(len(poses)))]
         except (KeyError, TypeError, ValueError) as error:
-            raise SetupError(f"The reply of {self._address} is not GraspGen's. Check the address.") from error
+            raise self._foreign_reply() from error
         obstacles = obstacle_points([e for e in scene.entities if e.name != entity.name], scene.obstacles)
         from_above = (
             pose for pose in ranked if np.isfinite(pose).all() and pose[2, 2] < -math.cos(_MAX_TILT)
         )
-        grasps = (self._fitted(pose, center, entity, obstacles, scene.table_height) for pose in from_above)
-        return [grasp for grasp in grasps if grasp]
+        grasps = []
+        for pose in from_above:
+            tip = center + pose[:3, 3] + tool_depth * pose[:3, 2]
+            yaw = math.atan2(pose[1, 0], pose[0, 0])
+            if grasp := _fit_to_our_gripper(tip, yaw, entity, obstacles, scene.table_height):
+                grasps.append(grasp)
+        return grasps
 
-    def _fitted(
-        self, pose: Floats, center: Floats, entity: Entity, obstacles: Floats, table: float
-    ) -> Grasp | None:
-        """Straightened to point down. The server knows neither our gripper nor the other things."""
-        tip, yaw = center + pose[:3, 3] + self._tool_depth * pose[:3, 2], math.atan2(pose[1, 0], pose[0, 0])
-        along, across = in_axes(entity.points, tip, yaw)
-        held = along[(np.abs(across) < FINGER_HALF_WIDTH) & (np.abs(along) < MAX_GAP / 2 + _SPARE_GAP / 2)]
-        if held.size < _MIN_POINTS or (width := 2 * float(np.abs(held).max())) > MAX_WIDTH:
-            return None
-        gap = min(width + _SPARE_GAP, MAX_GAP)
-        tip[2] = max(tip[2], lowest_tool_height(tip, yaw, gap, obstacles, table), entity.top - MAX_GAP / 2)
-        return Grasp(ToolPose(vector3(tip), yaw), gap) if tip[2] < entity.top - _MIN_DEPTH else None
+    def _ask_tool_depth(self) -> float:
+        """Metres from the base of the server's gripper, where its poses are, to the fingertips."""
+        gripper = self._ask({"action": "metadata"}).get("gripper_name")
+        if not isinstance(gripper, str):
+            raise self._foreign_reply()
+        if gripper in _TOOL_DEPTHS:
+            return _TOOL_DEPTHS[gripper]
+        if "suction" in gripper:
+            raise SetupError(
+                f"GraspGen at {self._address} plans for a suction cup ({gripper}), and the arm has fingers. "
+                "Start it with the --gripper_config of robotiq_2f_140 or franka_panda."
+            )
+        if self._custom_tool_depth is None:
+            raise SetupError(
+                f"GraspGen at {self._address} plans for the gripper '{gripper}', whose depth is not known. "
+                "Set graspgen_tool_depth in the cell file to the 'depth' in that gripper's YAML file."
+            )
+        return self._custom_tool_depth
+
+    def _foreign_reply(self) -> SetupError:
+        return SetupError(f"The reply of {self._address} is not GraspGen's. Check the address.")
 
     def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
         import msgpack
@@ -82,12 +102,23 @@ class GraspGenClient:
             try:
                 reply = dict(msgpack.unpackb(connection.recv()))
             except (ValueError, TypeError) as error:
-                raise SetupError(
-                    f"The reply of {self._address} is not GraspGen's. Check the address."
-                ) from error
+                raise self._foreign_reply() from error
         if "error" in reply:
             raise SetupError(f"GraspGen failed: {reply['error']}. See its log.")
         return reply
+
+
+def _fit_to_our_gripper(
+    tip: Floats, yaw: float, entity: Entity, obstacles: Floats, table: float
+) -> Grasp | None:
+    """Straightened to point down. The server knows neither our gripper nor the other things."""
+    along, across = in_axes(entity.points, tip, yaw)
+    held = along[(np.abs(across) < FINGER_HALF_WIDTH) & (np.abs(along) < MAX_GAP / 2 + _SPARE_GAP / 2)]
+    if held.size < _MIN_POINTS or (width := 2 * float(np.abs(held).max())) > MAX_WIDTH:
+        return None
+    gap = min(width + _SPARE_GAP, MAX_GAP)
+    tip[2] = max(tip[2], lowest_tool_height(tip, yaw, gap, obstacles, table), entity.top - MAX_GAP / 2)
+    return Grasp(ToolPose(vector3(tip), yaw), gap) if tip[2] < entity.top - _MIN_DEPTH else None
 
 
 # These two follow msgpack-numpy's format. Its own decoder would unpickle whatever a server sent.
