@@ -13,3 +13,4 @@
   ros__parameters:
     workspace: [0.2, -0.42, -0.05, 0.72, 0.42, 0.45]
     max_replans: 6
+    simulated: true

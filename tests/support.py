@@ -71,3 +71,10 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < end, "the condition never held"
         time.sleep(0.02)
     return value
+
+
+def simulated_executor(perceiver, planner, arm, workspace, **options):
+    from clamp_core.cell import SIMULATED_LIMITS
+    from clamp_executor.build import build_executor
+
+    return build_executor(perceiver, planner, arm, workspace, limits=SIMULATED_LIMITS, **options)

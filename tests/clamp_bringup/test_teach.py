@@ -11,12 +11,11 @@ from clamp_core.cell import read_cell_config
 from clamp_core.fixtures import turned
 from clamp_core.protocols import ToolPose
 from clamp_executor.arms.xarm import XArm7
-from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim.tasks import TASKS
 from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS, ROOT
+from tests.support import NO_MODELS, ROOT, simulated_executor
 
 
 def guided(fixture, rng):
@@ -60,7 +59,7 @@ def test_what_is_taught_is_enough_to_open_it_and_the_file_keeps_its_comments(tea
         workspace = read_cell_config(emulator.config).work_box
         cell, workspace = make_cell([], [fitting]), replace(workspace, fixtures=workspace.fixtures[-1:])
         perceiver = build_perceiver(cell.camera, NO_MODELS, workspace, cell.fast_detector)
-        done = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, workspace).run(
+        done = simulated_executor(perceiver, build_planner(NO_MODELS), cell.arm, workspace).run(
             f"open the {fitting.name}"
         )
         assert (done.status, list(map(str, true_relations(cell.world)))) == (

@@ -6,12 +6,11 @@ from clamp_core.config import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.plan import PlanResult
 from clamp_executor.approval import Pending
-from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS
+from tests.support import NO_MODELS, simulated_executor
 
 TABLE = [
     Placement("red", objects.block("red"), 0.55, 0.0),
@@ -39,7 +38,7 @@ def test_an_approval_names_one_plan_counts_once_and_expires():
 def test_a_fresh_look_follows_and_only_a_new_object_asks_again(make_cell, meanwhile, plans):
     cell, asked = make_cell(TABLE), []
     perceiver = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector)
-    executor = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace())
+    executor = simulated_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace())
 
     def approve(plan):
         asked.append(len(plan.steps))

@@ -8,7 +8,6 @@ import pytest
 from clamp_core.errors import CanceledError
 from clamp_core.plan import Source
 from clamp_executor.approval import NotApprovedError
-from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim import furniture, objects
 from clamp_sim.mjcf import Fitting, Placement
@@ -16,7 +15,7 @@ from clamp_sim.tasks import TASKS
 from clamp_sim.teaching import taught_cell
 from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS, lines
+from tests.support import NO_MODELS, lines, simulated_executor
 
 DRAWER = Fitting("drawer", furniture.drawer(), 0.34, -0.24, 0.3)
 CANISTER = Fitting("canister", furniture.canister(), 0.33, 0.22, -0.3)
@@ -30,7 +29,7 @@ class Kitchen:
         self.cell, self.world = cell, cell.world
         workspace = taught_cell(cell.world.fittings.values()).work_box
         self.perceiver = build_perceiver(cell.camera, NO_MODELS, workspace, cell.fast_detector)
-        self.executor = build_executor(self.perceiver, build_planner(NO_MODELS), cell.arm, workspace)
+        self.executor = simulated_executor(self.perceiver, build_planner(NO_MODELS), cell.arm, workspace)
 
     def seen(self):
         return set(map(str, self.perceiver.perceive().facts))

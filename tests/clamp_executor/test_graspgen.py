@@ -14,14 +14,14 @@ from clamp_core.errors import SetupError
 from clamp_core.plan import Source
 from clamp_core.scene import Relation
 from clamp_core.schemas import read_yaml
-from clamp_executor.build import build_executor, build_grasps
+from clamp_executor.build import build_grasps
 from clamp_executor.grasps.graspgen import GraspGenClient
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS, entity, scene_of
+from tests.support import NO_MODELS, entity, scene_of, simulated_executor
 
 DEPTH = 0.195
 """That of the Robotiq 2F-140, which the server plans for by default."""
@@ -81,7 +81,9 @@ def test_the_servers_grasp_from_above_lifts_the_block(make_cell):
         scene = perceiver.perceive(())
         [grasp] = client.propose(scene.entities[0], scene)
         assert grasp.pose.position == pytest.approx(scene.entities[0].position, abs=0.005)
-        executor = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), grasps=client)
+        executor = simulated_executor(
+            perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), grasps=client
+        )
         assert executor.run("pick up the block").status == "ok"
     assert Relation("held", "block") in true_relations(cell.world)
 

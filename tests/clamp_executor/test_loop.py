@@ -9,7 +9,6 @@ from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import Relation
-from clamp_executor.build import build_executor
 from clamp_executor.goal_text import without_ways_that_need
 from clamp_executor.recovery import Recovery
 from clamp_planner.build import build_planner
@@ -17,7 +16,7 @@ from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_center, true_relations
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS
+from tests.support import NO_MODELS, simulated_executor
 
 TABLE = [
     Placement("apple", objects.apple(), 0.55, 0.0),
@@ -43,7 +42,7 @@ def run(cell, instruction, before_look=lambda number: None, after_look=lambda nu
         after_look(len(looks) - 1)
         return looks[-1]
 
-    return build_executor(
+    return simulated_executor(
         SimpleNamespace(perceive=perceive), build_planner(NO_MODELS), cell.arm, Workspace()
     ).run(instruction)
 

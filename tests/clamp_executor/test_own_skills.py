@@ -4,14 +4,13 @@ import pytest
 
 from clamp_core.config import Workspace
 from clamp_core.errors import SetupError
-from clamp_executor.build import build_executor
 from clamp_executor.skills.own import load_skills
 from clamp_planner.build import PlannerFactory
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_relations
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS, ROOT
+from tests.support import NO_MODELS, ROOT, simulated_executor
 
 EXAMPLE = ROOT / "examples" / "dipping"
 TASK = "dip the apple and put it on the plate"
@@ -31,7 +30,7 @@ def cell(make_cell):
 def executor_with(cell, path, code=None):
     if code:
         path.write_text(f"from clamp_core.errors import ExecutionError\n{code}\n")
-    return build_executor(
+    return simulated_executor(
         build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector),
         PlannerFactory(NO_MODELS).from_file(EXAMPLE / "dipping.pddl", for_scenes=True),
         cell.arm,

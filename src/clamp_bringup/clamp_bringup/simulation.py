@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from clamp_bringup.scoring import Onlooker
+from clamp_core.cell import SIMULATED_LIMITS
 from clamp_core.config import Models
 from clamp_core.plan import Source
 from clamp_core.protocols import Planner
@@ -58,7 +59,7 @@ def run_in_simulator(
     camera, detector = SteadyDepth(saboteur or cell.camera), cell.fast_detector if fast else None
     onlooker = Onlooker(build_perceiver(camera, models, workspace, detector), cell.world)
     planner = planner or build_planner(models.without_language() if fast else models)
-    executor = build_executor(onlooker, planner, saboteur or cell.arm, workspace)
+    executor = build_executor(onlooker, planner, saboteur or cell.arm, workspace, limits=SIMULATED_LIMITS)
     executor.records, goal, users_rules = records, "", rules
     if fast and not instruction:
         onlooker.perceive()

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from clamp_core.cell import SIMULATED_LIMITS, CellConfig, Limits
+from clamp_core.cell import ArmSettings, CellConfig, Limits
 from clamp_core.config import Workspace
 from clamp_core.protocols import Arm, Perceiver, Planner
+from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.grasps import GraspProposer
 from clamp_executor.grasps.geometric import GeometricGrasps
 from clamp_executor.grasps.graspgen import GraspGenClient
@@ -22,12 +23,15 @@ def build_executor(
     arm: Arm,
     workspace: Workspace,
     max_replans: int = MAX_REPLANS,
-    limits: Limits = SIMULATED_LIMITS,
+    limits: Limits | None = None,
     grasps: GraspProposer | None = None,
     skills: Mapping[str, Skill] = TABLETOP_SKILLS,
+    arm_settings: ArmSettings | None = None,
 ) -> Executor:
-    """The hardware driver has limits of its own, and refuses moves made under the simulator's."""
-    robot = Primitives(GuardedArm(arm, limits), perceiver, grasps or GeometricGrasps(), workspace)
+    """The default limits are slow enough for a real arm, and the default tool is the xArm Gripper."""
+    envelope = ArmEnvelope((arm_settings or ArmSettings()).tool_offset)
+    guarded = GuardedArm(arm, limits or Limits(), envelope)
+    robot = Primitives(guarded, perceiver, grasps or GeometricGrasps(), workspace)
     return Executor(robot, planner, skills, max_replans)
 
 

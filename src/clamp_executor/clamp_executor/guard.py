@@ -11,7 +11,7 @@ from clamp_core.arrays import Floats, vector3
 from clamp_core.cell import Limits
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import Arm, ToolPose, unwound
-from clamp_executor.arms.kinematics import within_reach
+from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.gripper import MAX_GAP
 
 _ABOVE_TABLE = 0.008
@@ -40,8 +40,9 @@ class Surroundings(NamedTuple):
 
 
 class GuardedArm:
-    def __init__(self, arm: Arm, limits: Limits) -> None:
+    def __init__(self, arm: Arm, limits: Limits, envelope: ArmEnvelope | None = None) -> None:
         self.limits = limits
+        self.envelope = envelope or ArmEnvelope()
         self.pose, self.finger_gap, self.stop = arm.pose, arm.finger_gap, arm.stop
         self._arm = arm
 
@@ -93,7 +94,7 @@ class GuardedArm:
             raise ExecutionError(f"{place} is outside the tool's box")
         if z < floor:
             raise ExecutionError(f"{place} is too close to the table, or under it")
-        if not within_reach(vector3(position)):
+        if not self.envelope.within_reach(position):
             raise ExecutionError(f"{place} is out of the arm's reach")
 
     def _require_clear_way(self, start: ToolPose, end: ToolPose, around: Surroundings) -> None:
@@ -108,7 +109,7 @@ class GuardedArm:
             )
             if ((way > low) & (way < high)).all(axis=1).any():
                 raise ExecutionError(f"the gripper or its load would enter keep-out box {number}")
-        if not all(within_reach(point) for point in way):
+        if not all(self.envelope.within_reach(point) for point in way):
             raise ExecutionError("the way there leads out of the arm's reach")
         # Straight up and down, the fingers pass close by things, and grasps and placements see to that.
         if math.dist(start.position[:2], end.position[:2]) > _SIDEWAYS:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.protocols import ToolPose
-from clamp_executor.arms.kinematics import farthest_at, highest_at
+from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.guard import Waypoint
 
 APPROACH = 0.45
@@ -17,26 +17,28 @@ _BASE_RADIUS = 0.27
 _DETOUR_RADIUS = 0.35
 
 
-def path_over(start: ToolPose, target: ToolPose, height: float) -> list[Waypoint]:
+def path_over(start: ToolPose, target: ToolPose, height: float, arm: ArmEnvelope) -> list[Waypoint]:
     """To `height` above the target's x and y. Where that is out of reach, it slopes in from lower down."""
-    first, last = (_within_reach(np.array(pose.position[:2]), height) for pose in (start, target))
+    first, last = (
+        _within_reach(np.array(pose.position[:2]), arm.farthest_at(height)) for pose in (start, target)
+    )
     path = []
     if start.position[2] < height - 0.005:
-        if (top := min(height, highest_at(math.hypot(*start.position[:2])))) > start.position[2]:
+        if (top := min(height, arm.highest_at(math.hypot(*start.position[:2])))) > start.position[2]:
             path.append(Waypoint(ToolPose((*start.position[:2], top), start.yaw), APPROACH))
         if top < height:
             path.append(Waypoint(ToolPose((float(first[0]), float(first[1]), height), start.yaw), APPROACH))
     for x, y in _around_base(first, last):
         path.append(Waypoint(ToolPose((float(x), float(y), height), target.yaw), 1))
-    if (top := highest_at(math.hypot(*target.position[:2]))) < height:
+    if (top := arm.highest_at(math.hypot(*target.position[:2]))) < height:
         path.append(
             Waypoint(ToolPose((*target.position[:2], max(top, target.position[2])), target.yaw), APPROACH)
         )
     return path
 
 
-def _within_reach(xy: Floats, height: float) -> Floats:
-    return xy * min(1, farthest_at(height) / max(float(np.linalg.norm(xy)), 1e-9))
+def _within_reach(xy: Floats, radius: float) -> Floats:
+    return xy * min(1, radius / max(float(np.linalg.norm(xy)), 1e-9))
 
 
 def near_the_way(points: Floats, start: ToolPose, target: ToolPose, radius: float) -> Floats:

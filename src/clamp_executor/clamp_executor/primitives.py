@@ -12,7 +12,6 @@ from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
-from clamp_executor.arms.kinematics import farthest_at
 from clamp_executor.articulation import handle_poses, require_free_to_move
 from clamp_executor.belief import Belief
 from clamp_executor.grasps import GraspProposer
@@ -28,7 +27,7 @@ from clamp_executor.routes import Reach, route_over, surroundings
 _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003
 _RELEASE_OPENING = 0.016
-_EASY_REACH = farthest_at(0.25)
+_EASY_LIFT = 0.25
 # Neighbours in a ranked list are nearly the same grasp, so a retry skips ahead.
 _RETRY_STRIDE = 5
 
@@ -106,7 +105,8 @@ class Primitives(Queries):
         if not grasps:
             raise ExecutionError(f"there is no room for the fingers around {name}")
         # Of a far mug, the near side of the rim leaves room to lift it.
-        grasps.sort(key=lambda grasp: math.hypot(*grasp.pose.position[:2]) > _EASY_REACH)
+        easy_reach = self._arm.envelope.farthest_at(_EASY_LIFT)
+        grasps.sort(key=lambda grasp: math.hypot(*grasp.pose.position[:2]) > easy_reach)
         grasp = grasps[self._misses[name] * _RETRY_STRIDE % len(grasps)]
         pose = ToolPose(grasp.pose.position, mid_range(grasp.pose.yaw))
         path = self._path_down_to(pose)
@@ -160,7 +160,7 @@ class Primitives(Queries):
             lid = Reach(max(fixture.body.size[:2]) / 2, fixture.open[2] - self._arm.limits.table_height)
             around = surroundings(self.scene, (), lid)
             path = [
-                *route_over(start, way[0], around, self._arm.limits.table_height),
+                *route_over(start, way[0], around, self._arm),
                 Waypoint(way[0], APPROACH),
             ]
         else:
@@ -215,7 +215,7 @@ class Primitives(Queries):
         return [*self._path_over(target), Waypoint(target, APPROACH)]
 
     def _path_over(self, target: ToolPose) -> list[Waypoint]:
-        return route_over(self._arm.pose(), target, self._surroundings(), self._arm.limits.table_height)
+        return route_over(self._arm.pose(), target, self._surroundings(), self._arm)
 
     def _follow(self, path: Sequence[Waypoint]) -> None:
         self._arm.follow(path, self._surroundings())

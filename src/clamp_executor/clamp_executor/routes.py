@@ -9,7 +9,7 @@ import numpy as np
 from clamp_core.protocols import ToolPose
 from clamp_core.scene import Scene
 from clamp_executor.gripper import obstacle_points
-from clamp_executor.guard import Surroundings, Waypoint
+from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.motion import near_the_way, path_over
 
 _TRAVEL_CLEARANCE = 0.06
@@ -37,11 +37,13 @@ def surroundings(scene: Scene, moving: Collection[str], reach: Reach) -> Surroun
     )
 
 
-def route_over(start: ToolPose, target: ToolPose, around: Surroundings, table: float) -> list[Waypoint]:
+def route_over(start: ToolPose, target: ToolPose, around: Surroundings, arm: GuardedArm) -> list[Waypoint]:
+    table = arm.limits.table_height
     below = near_the_way(around.points, start, target, _BERTH + around.load_radius)
     clear = float(np.max(below[:, 2], initial=table)) + _TRAVEL_CLEARANCE + around.load_hang
     # What is too tall to pass over is left to the guard, which says where it is.
     clear = min(clear, table + _MAX_TRAVEL_HEIGHT)
     if around.table_height is None and math.dist(start.position[:2], target.position[:2]) > _NEARLY_THERE:
         clear = table + _BLIND_HEIGHT
-    return path_over(start, target, float(np.max([clear, table + _MIN_TRAVEL_HEIGHT, target.position[2]])))
+    height = float(np.max([clear, table + _MIN_TRAVEL_HEIGHT, target.position[2]]))
+    return path_over(start, target, height, arm.envelope)

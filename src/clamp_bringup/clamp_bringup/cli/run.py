@@ -81,6 +81,7 @@ def run(arguments: Namespace) -> Outcome:
             limits=config.limits,
             grasps=build_grasps(config),
             skills=skills,
+            arm_settings=config.arm,
         )
         executor.records = Records(
             config.records.model_copy(update={"folder": arguments.records or config.records.folder}),

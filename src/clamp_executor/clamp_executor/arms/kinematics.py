@@ -1,4 +1,4 @@
-"""The xArm7's links, joint limits and reach."""
+"""The xArm7's links and joint limits."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ JOINT_LIMITS = (
     (-1.693, math.pi),
     (-math.tau, math.tau),
 )
-NEAREST_REACH = 0.17
 
 _OFFSETS = (
     (0, 0, 0.267),
@@ -29,12 +28,6 @@ _OFFSETS = (
     (0.076, 0.097, 0),
 )
 _QUARTER_ROLLS = (0, -1, 1, 1, 1, 1, -1)
-# The upper arm and forearm in line span 0.649 m; near that the joints would race.
-_LONGEST_SPAN = 0.64
-_SPARE_SPAN = 0.004
-_GRIPPER_LENGTH = 0.172
-# Less the shoulder's height.
-_WRIST_OVER_TOOL = _GRIPPER_LENGTH + _OFFSETS[6][1] - _OFFSETS[0][2]
 
 
 def link_transforms(joints: Sequence[float]) -> list[Floats]:
@@ -51,23 +44,3 @@ def link_transforms(joints: Sequence[float]) -> list[Floats]:
         transform[:3, 3] = offset
         transforms.append(transform)
     return transforms
-
-
-def within_reach(position: Sequence[float]) -> bool:
-    """For a tool that points down."""
-    radius = math.hypot(position[0], position[1])
-    wrist = (radius - _OFFSETS[6][0], position[2] + _WRIST_OVER_TOOL)
-    return radius >= NEAREST_REACH and math.hypot(*wrist) <= _LONGEST_SPAN
-
-
-def highest_at(radius: float) -> float:
-    """Within reach by a little, since the arm never stops exactly where it is sent."""
-    return _other_side(radius - _OFFSETS[6][0]) - _WRIST_OVER_TOOL
-
-
-def farthest_at(height: float) -> float:
-    return _other_side(height + _WRIST_OVER_TOOL) + _OFFSETS[6][0]
-
-
-def _other_side(side: float) -> float:
-    return math.sqrt(max(0, (_LONGEST_SPAN - _SPARE_SPAN) ** 2 - side**2))

@@ -51,6 +51,7 @@ class ExecutorNode(ManagedNode):
         self.declare("task_timeout", 1800.0, "Seconds allowed for a whole task.", (0.1, 86_400.0))
         self.declare("robot_ip", "", "The address of an xArm7's controller. There is no default.")
         self.declare("hardware", False, "Need a robot address, and never fall back on the simulator's arm.")
+        self.declare("simulated", False, "The arm is the simulator's, so with no config it may move fast.")
         self.declare("approval", True, "On hardware, wait until a person approves each plan.")
         self._simulated = RemoteArm(self)
         self._real: XArm7 | None = None
@@ -72,7 +73,8 @@ class ExecutorNode(ManagedNode):
             self._real.claim(self.get_namespace())
             if self._real.link.is_emulator:
                 config = config.with_fixtures_of_emulator(self._real.link.address)
-        limits = config.limits if self._real or self.setting("config") else SIMULATED_LIMITS
+        at_speed = self.setting("simulated") and not self._real and not self.setting("config")
+        limits = SIMULATED_LIMITS if at_speed else config.limits
         self._loop = build_executor(
             self._perceiver,
             self._planner,
@@ -82,6 +84,7 @@ class ExecutorNode(ManagedNode):
             limits,
             build_grasps(config),
             load_skills(config.skills),
+            config.arm,
         )
         self._loop.records = Records(config.records, {"cell": config.model_dump(mode="json")})
         if self._real and self.setting("approval") and config.approval:
