@@ -5,7 +5,8 @@ import pytest
 
 from clamp_core.scene import TABLE, Relation, Scene
 from clamp_executor.belief import Belief
-from tests.support import entity
+from clamp_executor.placement import moved
+from tests.support import entity, scene_of
 
 FROM_ABOVE = np.eye(4)
 FROM_ABOVE[2, 3] = 1
@@ -29,3 +30,31 @@ def test_what_drops_into_a_things_place_does_not_hide_it(top, known):
     belief.update(table_with(slab("pink_donut", 0.03, 0.02), slab("red_block", 0.07, 0.03)), gripping=False)
     scene = belief.update(table_with(slab("red_block", top, 0.03)), gripping=False)
     assert (scene.entity("pink_donut") is not None) == known
+
+
+def bowl_with_a_stack():
+    bowl, lower, upper = (
+        entity("blue_bowl", 0.4, kind="container"),
+        entity("red_block", 0.43),
+        entity("green_block", 0.43),
+    )
+    stacked = [Relation("in", "red_block", "blue_bowl"), Relation("on", "green_block", "red_block")]
+    belief = Belief()
+    belief.update(scene_of(bowl, lower, upper, relations=stacked), gripping=False)
+    return belief
+
+
+def test_a_stack_in_a_carried_bowl_goes_along_and_turns_with_it():
+    belief = bowl_with_a_stack()
+    belief.expect(Relation("held", "blue_bowl"))
+    carried = belief.update(scene_of(), gripping=True)
+    assert {e.name for e in carried.entities} == {"blue_bowl", "red_block", "green_block"}
+    put_down = moved(carried.entity("blue_bowl"), np.array([0.5, 0.2, 0]), np.pi / 2)
+    belief.expect(Relation("on", "blue_bowl", TABLE), put_down)
+    assert belief.scene.entity("green_block").position[:2] == pytest.approx((0.5, 0.23))
+
+
+def test_a_stack_in_a_closed_drawer_stays_known():
+    belief = bowl_with_a_stack()
+    shut = replace(scene_of(entity("blue_bowl", kind="fixture")), states=(Relation("closed", "blue_bowl"),))
+    assert belief.update(shut, gripping=False).entity("green_block")

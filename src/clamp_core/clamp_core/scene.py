@@ -1,5 +1,6 @@
 """What is on the table. Metres and radians, with z up."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -103,6 +104,13 @@ class Scene:
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)
+
+    def with_contents(self, names: Iterable[str]) -> set[str]:
+        """Those entities, and all that lies in or on them, however high it is stacked."""
+        found = set(names)
+        while more := {r.subject for r in self.relations if r.target in found} - found:
+            found |= more
+        return found
 
     @property
     def held(self) -> str | None:

@@ -36,7 +36,7 @@ def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) 
 
 def require_free_to_move(name: str, fixture: Fixture, scene: Scene, opening: bool) -> None:
     """The guard keeps the gripper clear of things. This does the same for what it moves."""
-    contents = {r.subject for r in scene.relations if (r.kind, r.target) == ("in", name)}
+    contents = scene.with_contents(r.subject for r in scene.relations if (r.kind, r.target) == ("in", name))
     others = [entity for entity in scene.entities if entity.name != name and entity.name != scene.held]
     for entity in () if opening else others:
         if entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:

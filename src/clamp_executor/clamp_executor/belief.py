@@ -7,6 +7,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import ExecutionError
+from clamp_core.fixtures import turned
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
 
@@ -24,11 +25,9 @@ class Belief:
         """Records what the arm has just done with the relation's subject, until a look says otherwise."""
         entities = {known.name: known for known in self.scene.entities}
         if entity:
-            shift = np.array(entity.position) - entities[entity.name].position
-            for passenger in (entities[r.subject] for r in self.scene.relations if r.target == entity.name):
-                entities[passenger.name] = moved(
-                    passenger, shift + np.array([*passenger.position[:2], passenger.bottom])
-                )
+            before = entities[entity.name]
+            for name in self.scene.with_contents([entity.name]):
+                entities[name] = _carried_along(entities[name], before, entity)
             entities[entity.name] = entity
         others = (known for known in self.scene.relations if known.subject != relation.subject)
         self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
@@ -44,16 +43,16 @@ class Belief:
         covers = [
             now for now in seen.entities if now.top > (self.scene.entity(now.name) or now).top - _DROPPED
         ]
+        in_hand = self.scene.with_contents([held] if held else [])
+        shut_in = self.scene.with_contents(
+            r.subject for r in self.scene.relations if r.kind == "in" and r.target in unopened
+        )
         for relation in self.scene.relations:
             entity = self.scene.entity(relation.subject)
             if entity is None or seen.entity(entity.name):
                 continue
-            in_hand = held is not None and held in (entity.name, relation.target)
-            shut_in = relation.kind == "in" and relation.target in unopened
-            if (
-                in_hand
-                or shut_in
-                or (relation.kind != "held" and _is_occluded(entity, covers, seen.camera_pose))
+            if entity.name in in_hand | shut_in or (
+                relation.kind != "held" and _is_occluded(entity, covers, seen.camera_pose)
             ):
                 entities.append(replace(entity, visible=False))
                 relations.append(relation)
@@ -67,6 +66,13 @@ class Belief:
             relations = [relation for relation in relations if relation.subject not in gone]
         self.scene = replace(seen, entities=tuple(entities), relations=tuple(relations))
         return self.scene
+
+
+def _carried_along(passenger: Entity, before: Entity, after: Entity) -> Entity:
+    """Where the passenger ends up when what carries it goes from `before` to `after`."""
+    turn = after.yaw - before.yaw
+    underside = np.array([*passenger.position[:2], passenger.bottom])
+    return moved(passenger, turned(underside - before.position, turn) + after.position, turn)
 
 
 def _is_occluded(entity: Entity, covers: Sequence[Entity], camera_pose: Floats) -> bool:

@@ -105,7 +105,7 @@ class _Site:
         room: float,
         highest_pile: float | None,
     ) -> None:
-        carried = {load.entity.name} | {r.subject for r in scene.relations if r.target == load.entity.name}
+        carried = scene.with_contents([load.entity.name])
         others = [e for e in scene.entities if e.name not in carried and e not in ground]
         # Beside a fruit, the room that the camera shows is partly filled by its unseen side.
         whole = [replace(e, points=with_far_side(e)) if e.kind == "object" else e for e in others]

@@ -29,7 +29,7 @@ class Reach(NamedTuple):
 
 def surroundings(scene: Scene, moving: Collection[str], reach: Reach) -> Surroundings:
     """Without the `moving` entities, and what lies in or on them."""
-    along = {*moving, *(r.subject for r in scene.relations if r.target in moving)}
+    along = scene.with_contents(moving)
     standing = [entity for entity in scene.entities if entity.name not in along]
     tops = [[*entity.position[:2], entity.top] for entity in standing]
     return Surroundings(
