@@ -1,9 +1,11 @@
 """The settings of a robot cell: its arm, its camera, and where the arm may go. Metres, in the base frame."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from clamp_core.address import Address
 from clamp_core.config import Workspace
@@ -15,7 +17,18 @@ from clamp_core.scene import TABLE
 from clamp_core.schemas import Metres, Point, Section, read_yaml
 
 MAX_FIXTURES = 20
-Name = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+_LONGEST_NAME = 60
+
+
+def _as_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", text) or len(text) > _LONGEST_NAME:
+        raise ValueError(
+            f"a name is a letter followed by letters, digits, _ and -, up to {_LONGEST_NAME} in all"
+        )
+    return text.lower()
+
+
+Name = Annotated[str, AfterValidator(_as_name)]
 
 
 class Box(Section):
@@ -76,7 +89,7 @@ class RecordSettings(Section):
 
 
 def _as_mapping(value: object) -> object:
-    """A heading with nothing under it is empty. Names are lowered later, so they must differ by more."""
+    """An empty list will do for none. Names are lowered later, so they must differ by more."""
     if isinstance(value, dict) and len({str(name).lower() for name in value}) < len(value):
         raise ValueError("two names differ only in letter case")
     return value or {}
@@ -136,7 +149,8 @@ def read_cell_config(path: Path) -> CellConfig:
     config = read_yaml(source, CellConfig)
 
     def beside(given: Path | None) -> Path | None:
-        return given and path.parent / given.expanduser()
+        # Path.expanduser raises for an unknown user, where a shell leaves the name as it is.
+        return given and path.parent / os.path.expanduser(given)  # noqa: PTH111
 
     return config.model_copy(
         update={

@@ -1,15 +1,15 @@
-"""Reading users' YAML against a schema, with errors that name the file and the key."""
+"""Reading users' YAML against a schema, with errors that name the file, the line and the key."""
 
-from collections.abc import Hashable
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-
-_MAX_YAML_BYTES = 100_000
+from clamp_core.schema_faults import describe
+from clamp_core.schema_shape import keys_of, type_at
+from clamp_core.yaml_document import read_document
 
 Schema = TypeVar("Schema", bound=BaseModel)
 LOWER_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -23,26 +23,30 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Leaves scalars as text for the schema to convert, since YAML 1.1 would read `on` as true."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen: dict[str, yaml.Node] = {}
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and seen.setdefault(key.value, key) is not key:
-                raise yaml.MarkedYAMLError(
-                    problem=f"'{key.value}' is given twice", problem_mark=key.start_mark
-                )
-        return super().construct_mapping(node, deep)
-
-
 def read_yaml(source: Source, schema: type[Schema]) -> Schema:
-    if len(source.text) > _MAX_YAML_BYTES:
-        raise InputError(f"{source.name} is over the limit of {_MAX_YAML_BYTES // 1000} kB for YAML.")
+    """Scalars reach the schema as text. A setting that is `null`, `~` or empty counts as not given."""
+    document = read_document(source)
     try:
-        return schema.model_validate(yaml.load(source.text, Loader=_TextLoader) or {})
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{source.name} is not valid YAML: {error}") from error
+        return schema.model_validate(_without_blank_settings(document.content, schema))
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc'])) or 'top level'}: {e['msg']}" for e in error.errors())
-        raise InputError(f"{source.name}: {'; '.join(faults)}.") from error
+        raise InputError(describe(error, schema, document)) from error
+
+
+def _without_blank_settings(value: object, expected: Any) -> object:
+    """A blank list item, or a blank under a name of the user's own, stays for the schema to refuse.
+
+    Those have no default, so leaving them out would hide a half-written entry.
+    """
+    if expected is Path and isinstance(value, str) and not value.strip():
+        # As a path, an empty string would be the current folder.
+        return None
+    if isinstance(value, list):
+        return [_without_blank_settings(item, type_at(expected, (at,))) for at, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return value
+    settings, kept = keys_of(expected), {}
+    for key, item in value.items():
+        given = _without_blank_settings(item, type_at(expected, (key,)))
+        if given is not None or key not in settings:
+            kept[key] = given
+    return kept
