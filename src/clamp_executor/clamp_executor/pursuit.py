@@ -161,11 +161,11 @@ class Pursuit:
         # One look may simply have missed it.
         if named - set(self.robot.get_obj_names()):
             self.look()
-        present = self.robot.get_obj_names()
-        lost = named.difference(present)
+        gone = self.robot.ever_seen.difference(self.robot.get_obj_names())
+        lost = named & gone
         goal = without_ways_that_need(lost, request.goal)
         try:
-            return self.plan(replace(request, goal=goal, banned=recovery.banned(present)), why=why)
+            return self.plan(replace(request, goal=goal, banned=recovery.banned(gone)), why=why)
         except InputError as error:
             raise ExecutionError(
                 f"lost sight of {', '.join(sorted(lost))}"

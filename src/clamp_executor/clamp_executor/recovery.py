@@ -1,7 +1,7 @@
 """How long to keep trying: a step again, then a plan without it, and then no more."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Set
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
@@ -26,8 +26,9 @@ class Recovery:
         """Why the last step to be banned was, if any was."""
         return next(reversed(self._banned.values()), "")
 
-    def banned(self, present: Collection[str]) -> tuple[str, ...]:
-        return tuple(str(step) for step in self._banned if all(name in present for name in step.arguments))
+    def banned(self, lost: Set[str]) -> tuple[str, ...]:
+        """The planner no longer knows a lost entity, and would reject a ban that names one."""
+        return tuple(str(step) for step in self._banned if lost.isdisjoint(step.arguments))
 
     def ban(self, step: Step, reason: str) -> None:
         self._banned[Step(step.action, step.arguments)] = reason

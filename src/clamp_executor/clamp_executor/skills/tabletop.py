@@ -51,9 +51,12 @@ def check_place_in(robot: Queries, name: str, container: str) -> None:
 
 
 def check_place_on(robot: Queries, name: str, base: str) -> None:
+    if base == TABLE:
+        return
+    entity = robot.entity(base)
     # What lies on the base now hides its top; it is checked again once that has been moved.
-    if robot.is_obj_visible(base) and not any(relation.target == base for relation in robot.scene.relations):
-        require_level_top(robot.entity(base))
+    if entity.visible and not any(relation.target == base for relation in robot.scene.relations):
+        require_level_top(entity)
 
 
 TABLETOP_SKILLS = {
