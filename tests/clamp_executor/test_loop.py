@@ -206,10 +206,10 @@ def post(height):
     return objects.Thing("post", [objects.Skin(box, (0.5, 0.5, 0.5))], [box], 0.5, 0.04)
 
 
-@pytest.mark.parametrize(("x", "y"), [(0.15, -0.28), (0.3, -0.16)])
-def test_a_post_is_passed_over(make_cell, x, y):
+@pytest.mark.parametrize(("x", "y", "height"), [(0.16, -0.28, 0.14), (0.3, -0.16, 0.22)])
+def test_a_post_is_passed_over(make_cell, x, y, height):
     """Each post is on the way to the apple, and one is outside the workspace."""
-    cell = make_cell([*TABLE[:1], Placement("post", post(0.22), x, y)])
+    cell = make_cell([*TABLE[:1], Placement("post", post(height), x, y)])
     before = true_center(cell.world, "post")
     result = run(cell, "pick up the apple")
     assert true_center(cell.world, "post") == pytest.approx(before, abs=1e-3)

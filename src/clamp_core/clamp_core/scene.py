@@ -22,6 +22,9 @@ UNOPENED_STATES = ("closed", "ajar")
 TABLE = "table"
 """The target of an `on` relation for whatever stands on the table itself. No entity has this name."""
 
+UNSEEN_TOP = 1.0
+"""The height above the table that is assumed for a thing whose top is outside the image."""
+
 
 @dataclass(frozen=True)
 class Opening:
@@ -57,6 +60,8 @@ class Entity:
     """False for an entity that the executor remembers but the camera does not show."""
     points: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
     """A sample of the surface seen, N x 3."""
+    cut_off: bool = False
+    """Its top is outside the image, so it may be taller than `extent` says."""
 
     @property
     def top(self) -> float:
@@ -92,7 +97,7 @@ class Scene:
     """4x4 transform from the optical frame to the scene's. "Left" and "nearest" are the camera's."""
     image: Pixels | None = field(default=None, compare=False, repr=False)
     obstacles: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
-    """N x 3 points to avoid: depth that no entity explains, and what may stand where there is none."""
+    """N x 3 points to avoid: depth that no entity explains, and what may stand where none is seen."""
     states: tuple[Relation, ...] = ()
     """The state of each fixture, and what blocks it."""
     frame: Frame | None = field(default=None, compare=False, repr=False)

@@ -3,17 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from clamp_core.arrays import Floats
+import numpy as np
+
+from clamp_core.arrays import Floats, Mask
 from clamp_core.cell import ArmSettings
 
 _NEAREST_REACH = 0.17
 _SHOULDER_HEIGHT = 0.267
 # From the wrist's centre, the flange is this far out and this far down.
 _FLANGE_OUT, _FLANGE_DOWN = 0.076, 0.097
-# The upper arm and forearm in line span 0.649 m; near that the joints would race.
+_UPPER_ARM, _FOREARM = 0.2977, 0.3512
+# In line, those two span 0.649 m; near that the joints would race.
 _LONGEST_SPAN = 0.64
 _SPARE_SPAN = 0.004
+# With a margin. The links bend away from the straight lines between the joints only on their upper side.
+_LINK_RADIUS = 0.065
+_SAMPLES_A_LINK = 16
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,39 @@ class ArmEnvelope:
     def farthest_at(self, height: float) -> float:
         return _other_side(height + self._wrist_rise) + _FLANGE_OUT
 
+    def links(self, tool: Sequence[float] | Floats) -> Floats:
+        """N x 3 points along the middle of the arm, from the shoulder to the flange, with the elbow up."""
+        radius = math.hypot(tool[0], tool[1])
+        shoulder = np.array([0, _SHOULDER_HEIGHT])
+        flange = np.array([radius, tool[2] + self.tool_offset])
+        wrist = flange + np.array([-_FLANGE_OUT, _FLANGE_DOWN])
+        joints = [shoulder, _elbow(shoulder, wrist), wrist, np.array([radius, wrist[1]]), flange]
+        out, up = np.concatenate([np.linspace(*link, _SAMPLES_A_LINK) for link in pairwise(joints)]).T
+        bearing = math.atan2(tool[1], tool[0])
+        return np.column_stack([out * math.cos(bearing), out * math.sin(bearing), up])
+
+    def touches(self, tool: Sequence[float] | Floats, points: Floats) -> Mask:
+        """Which points a link would meet. What is seen at a point is taken to stand on the table."""
+        links = self.links(tool)
+        touched = points[:, 2] > links[:, 2].min() - _LINK_RADIUS
+        offsets = links - points[touched, None]
+        offsets[..., 2] = np.maximum(offsets[..., 2], 0)
+        touched[touched] = np.linalg.norm(offsets, axis=-1).min(axis=1) < _LINK_RADIUS
+        return np.asarray(touched)
+
     @property
     def _wrist_rise(self) -> float:
         """The wrist's height over the shoulder when the tool is at z = 0."""
         return self.tool_offset + _FLANGE_DOWN - _SHOULDER_HEIGHT
+
+
+def _elbow(shoulder: Floats, wrist: Floats) -> Floats:
+    """In the arm's upright plane, by the law of cosines."""
+    out, up = wrist - shoulder
+    span = math.hypot(out, up)
+    cosine = (_UPPER_ARM**2 + span**2 - _FOREARM**2) / (2 * _UPPER_ARM * span)
+    elevation = math.atan2(up, out) + math.acos(np.clip(cosine, -1, 1))
+    return shoulder + _UPPER_ARM * np.array([math.cos(elevation), math.sin(elevation)])
 
 
 def _other_side(side: float) -> float:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats, vector3
+from clamp_core.arrays import Floats, thinned, vector3
 from clamp_core.cell import Limits
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import Arm, ToolPose, unwound
+from clamp_core.protocols import Arm, ToolPose, mid_range, unwound
+from clamp_core.scene import UNSEEN_TOP, Entity
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.gripper import MAX_GAP
 
@@ -22,6 +23,9 @@ _LARGEST_TURN = math.pi / 4
 _LONGEST_PATH = 5.0
 _NEGLIGIBLE = 0.001
 _SIDEWAYS = 0.01
+# No link comes lower than this; the gripper is checked apart.
+_LOW = 0.05
+_PART_OF = 0.1
 
 
 class Waypoint(NamedTuple):
@@ -37,6 +41,8 @@ class Surroundings(NamedTuple):
     points: Floats = np.empty((0, 3))
     load_radius: float = 0.0
     load_hang: float = 0.0
+    entities: tuple[Entity, ...] = ()
+    """To name what is in the way."""
 
 
 class GuardedArm:
@@ -45,6 +51,10 @@ class GuardedArm:
         self.envelope = envelope or ArmEnvelope()
         self.pose, self.finger_gap, self.stop = arm.pose, arm.finger_gap, arm.stop
         self._arm = arm
+
+    @property
+    def viewing_pose(self) -> ToolPose:
+        return ToolPose(self.limits.viewing_pose, mid_range(0))
 
     def grip(self, width: float) -> None:
         if not 0 <= width <= MAX_GAP:
@@ -112,12 +122,22 @@ class GuardedArm:
         if not all(self.envelope.within_reach(point) for point in way):
             raise ExecutionError("the way there leads out of the arm's reach")
         # Straight up and down, the fingers pass close by things, and grasps and placements see to that.
-        if math.dist(start.position[:2], end.position[:2]) > _SIDEWAYS:
+        sideways = math.dist(start.position[:2], end.position[:2]) > _SIDEWAYS
+        if sideways:
             high_enough = around.points[around.points[:, 2] > way[:, 2].min() - hang]
             for point in way if len(high_enough) else ():
                 near = np.linalg.norm(high_enough[:, :2] - point[:2], axis=1) < radius
-                if (near & (high_enough[:, 2] > point[2] - hang)).any():
-                    raise ExecutionError(f"something is in the way near ({point[0]:.2f}, {point[1]:.2f})")
+                if (blocking := near & (high_enough[:, 2] > point[2] - hang)).any():
+                    raise ExecutionError(_in_the_way(high_enough[blocking][0], around))
+        # Straight up, the links draw away from whatever is under them.
+        if sideways or end.position[2] < start.position[2]:
+            self._require_clear_links(way, around)
+
+    def _require_clear_links(self, way: Floats, around: Surroundings) -> None:
+        tall = thinned(around.points[around.points[:, 2] > self.limits.table_height + _LOW], _SAMPLE_SPACING)
+        for tool in way if len(tall) else ():
+            if (touched := self.envelope.touches(tool, tall)).any():
+                raise ExecutionError(_in_the_way(tall[touched][0], around))
 
     def _pieces(self, start: ToolPose, end: ToolPose) -> Iterator[ToolPose]:
         first, last = (np.array([*pose.position, unwound(pose.yaw)]) for pose in (start, end))
@@ -129,3 +149,16 @@ class GuardedArm:
         count = max(1, math.ceil(max(length / self.limits.longest_move, turns)))
         for *position, yaw in np.linspace(first, last, count + 1)[1:]:
             yield ToolPose(vector3(np.array(position)), float(yaw))
+
+
+def _in_the_way(point: Floats, around: Surroundings) -> str:
+    x, y, z = point
+    near = [e for e in around.entities if math.dist(e.position[:2], (x, y)) < _PART_OF + e.extent[0] / 2]
+    tallest = max(near, key=lambda entity: (entity.cut_off, entity.top), default=None)
+    is_named = tallest is not None and (tallest.cut_off or tallest.top > z - _LOW)
+    told = f"{tallest.name if tallest and is_named else 'something'} is in the way near ({x:.2f}, {y:.2f})"
+    if z < (around.table_height or 0) + UNSEEN_TOP - _LOW:
+        return told
+    return (
+        f"{told}. Its top is outside the image, so it may be of any height. Move it, or tilt the camera up."
+    )

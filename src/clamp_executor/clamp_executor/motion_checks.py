@@ -24,7 +24,15 @@ def require_plausible(entity: Entity) -> None:
         )
 
 
+def require_top_in_view(entity: Entity) -> None:
+    if entity.cut_off:
+        raise ExecutionError(
+            f"the top of {entity.name} is outside the image. Move it into view, or tilt the camera up."
+        )
+
+
 def require_graspable(entity: Entity) -> None:
+    require_top_in_view(entity)
     if entity.kind != "container" and entity.extent[1] > MAX_WIDTH:
         raise ExecutionError(
             f"{entity.name} is {_cm(entity.extent[1])} wide, and the gripper takes {_cm(MAX_WIDTH)}"
@@ -32,6 +40,7 @@ def require_graspable(entity: Entity) -> None:
 
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
+    require_top_in_view(container)
     # Being called a mug is not enough: it may be upside down.
     if container.kind not in HOLLOW_KINDS or container.opening is None:
         raise ExecutionError(f"{container.name} shows no hollow that opens upward")
@@ -51,6 +60,7 @@ def require_low_enough(entity: Entity, container: str, height: float) -> None:
 
 def require_level_top(base: Entity) -> None:
     require_plausible(base)
+    require_top_in_view(base)
     if base.kind == "surface":
         return
     top = base.points[base.points[:, 2] > base.top - _TOP_BAND, :2]

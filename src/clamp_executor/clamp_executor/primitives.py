@@ -38,8 +38,7 @@ class Primitives(Queries):
     def __init__(
         self, arm: GuardedArm, perceiver: Perceiver, grasps: GraspProposer, workspace: Workspace
     ) -> None:
-        super().__init__(workspace, Belief())
-        self._arm = arm
+        super().__init__(workspace, Belief(), arm)
         self._perceiver = perceiver
         self._grasps = grasps
         self.phrases: Sequence[str] = ()
@@ -55,7 +54,7 @@ class Primitives(Queries):
     @property
     def queries(self) -> Queries:
         """For what runs before a plan is approved, and so must not move."""
-        return Queries(self._workspace, self._belief)
+        return Queries(self._workspace, self._belief, self._arm)
 
     def look(self) -> Scene:
         """Moves the arm out of the camera's way, and perceives."""
@@ -68,7 +67,7 @@ class Primitives(Queries):
         # An interrupted grip may have stopped half way, with the object neither held nor free.
         if self._unfinished_grip is not None:
             self._grip(self._unfinished_grip)
-        self._follow(self._path_over(ToolPose(self._arm.limits.viewing_pose, mid_range(0))))
+        self._follow(self._path_over(self._arm.viewing_pose))
         gap = self._arm.finger_gap()
         # The load has slipped out, or someone has opened the fingers.
         if self._load and not _EMPTY_GAP < gap < self._load.release_gap - _EMPTY_GAP:

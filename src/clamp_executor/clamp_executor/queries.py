@@ -11,12 +11,15 @@ from clamp_core.errors import ExecutionError
 from clamp_core.fixtures import Fixture
 from clamp_core.scene import Entity, Scene
 from clamp_executor.belief import Belief
+from clamp_executor.guard import GuardedArm
+from clamp_executor.routes import require_way_past_cut_off
 
 log = logging.getLogger(__name__)
 
 
 class Queries:
-    def __init__(self, workspace: Workspace, belief: Belief) -> None:
+    def __init__(self, workspace: Workspace, belief: Belief, arm: GuardedArm) -> None:
+        self._arm = arm
         self._workspace = workspace
         self._belief = belief
 
@@ -57,6 +60,10 @@ class Queries:
         if entity is None:
             raise ExecutionError(f"{name} is not in the scene")
         return entity
+
+    def require_way_to(self, name: str) -> None:
+        """Raises `ExecutionError` if something of unknown height bars the way, which no step can mend."""
+        require_way_past_cut_off(self.entity(name), self.scene, self._arm)
 
     def fixture(self, name: str) -> Fixture:
         fixture = dict(self._workspace.fixtures).get(name)

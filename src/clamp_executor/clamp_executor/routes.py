@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.protocols import ToolPose
-from clamp_core.scene import Scene
+from clamp_core.scene import UNSEEN_TOP, Entity, Scene
 from clamp_executor.gripper import obstacle_points
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.motion import near_the_way, path_over
@@ -32,9 +32,8 @@ def surroundings(scene: Scene, moving: Collection[str], reach: Reach) -> Surroun
     along = scene.with_contents(moving)
     standing = [entity for entity in scene.entities if entity.name not in along]
     tops = [[*entity.position[:2], entity.top] for entity in standing]
-    return Surroundings(
-        scene.table_height, np.vstack([obstacle_points(standing, scene.obstacles), *tops]), *reach
-    )
+    points = np.vstack([obstacle_points(standing, scene.obstacles), *tops])
+    return Surroundings(scene.table_height, points, reach.sideways, reach.down, tuple(standing))
 
 
 def route_over(start: ToolPose, target: ToolPose, around: Surroundings, arm: GuardedArm) -> list[Waypoint]:
@@ -47,3 +46,12 @@ def route_over(start: ToolPose, target: ToolPose, around: Surroundings, arm: Gua
         clear = table + _BLIND_HEIGHT
     height = float(np.max([clear, table + _MIN_TRAVEL_HEIGHT, target.position[2]]))
     return path_over(start, target, height, arm.envelope)
+
+
+def require_way_past_cut_off(entity: Entity, scene: Scene, arm: GuardedArm) -> None:
+    """From the viewing pose, where every step starts, to above the entity."""
+    tops = scene.obstacles[scene.obstacles[:, 2] > scene.table_height + UNSEEN_TOP - _TRAVEL_CLEARANCE]
+    if len(tops):
+        around = Surroundings(scene.table_height, tops, entities=scene.entities)
+        start, target = arm.viewing_pose, ToolPose(entity.position, arm.viewing_pose.yaw)
+        arm.checked(route_over(start, target, around, arm), around, start)

@@ -16,4 +16,5 @@ geometry_msgs/Point opening  # Centre of its mouth or level top; z is the lowest
 float64 opening_radius  # Zero if it has neither
 string[] phrases  # Those of the requested phrases that it looks like
 bool visible true  # False if it is remembered but hidden
+bool cut_off  # Its top is outside the image, so it may be taller than extent says
 sensor_msgs/PointCloud2 points  # A sample of its surface, as float32 x, y, z; may be empty

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, Mask, thinned
 from clamp_core.config import Workspace
 from clamp_core.frame import Frame
+from perception_bridge.cut_off import cut_edge, unseen_tops
 from perception_bridge.table import Tabletop
 
 _STRIDE = 4
@@ -19,6 +20,8 @@ _SMALLEST_HOLE = 0.03
 _FRINGE = 0.015
 _TALLEST_UNSEEN = 0.3
 _ABOVE_SURROUNDINGS = 0.03
+# Anything lower that crosses the border, such as a book, is taken to lie flat.
+_TALL = 0.06
 _ARMS_RANGE = 1.1
 _SPACING = 0.008
 
@@ -27,10 +30,14 @@ def find_obstacles(
     frame: Frame,
     tabletop: Tabletop,
     masks: Sequence[Mask],
+    cut_edges: Sequence[Floats],
     known: Sequence[Floats],
     workspace: Workspace | None,
 ) -> Floats:
-    """`masks` and `known` are the entities' pixels and points. The robot itself is among the obstacles."""
+    """`masks` and `known` are the entities' pixels and points, and `cut_edges` where they leave the image.
+
+    The robot itself is among the obstacles.
+    """
     coarse = np.s_[::_STRIDE, ::_STRIDE]
     free = ~np.any([np.zeros_like(tabletop.raised[coarse]), *(mask[coarse] for mask in masks)], axis=0)
     cells_per_metre = frame.intrinsics.fx / _STRIDE / float(np.nanmedian(frame.depth[coarse]))
@@ -38,13 +45,17 @@ def find_obstacles(
     # Walls, and what stands outside the workspace, are no entities, but the arm can still hit them.
     heights = points[..., 2] - tabletop.table_height
     around = (heights > _ABOVE_SURROUNDINGS) & (np.linalg.norm(points, axis=-1) < _ARMS_RANGE)
-    unexplained = points[_solid((tabletop.raised[coarse] | around) & free, _SMALLEST_THING * cells_per_metre)]
+    solid = _solid((tabletop.raised[coarse] | around) & free, _SMALLEST_THING * cells_per_metre)
+    unexplained = points[solid]
+    tall = np.zeros_like(tabletop.raised)
+    tall[coarse] = solid & (heights > _TALL)
+    edges = np.concatenate([cut_edge(tall, frame, tabletop), *cut_edges])
     if len(unexplained) and known:
         unexplained = unexplained[KDTree(np.concatenate(known)).query(unexplained)[0] > _FRINGE]
     holes, count = ndimage.label(
         _solid(np.isnan(frame.depth[coarse]) & free, _SMALLEST_HOLE * cells_per_metre)
     )
-    clouds = [unexplained]
+    clouds = [unexplained, unseen_tops(edges, tabletop)]
     if count:
         rays = (
             replace(frame, depth=np.ones_like(frame.depth)).points()[coarse] @ tabletop.camera_pose[:3, :3].T

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PIL import Image
 
@@ -11,6 +12,7 @@ from clamp_core.frame import Frame
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
+from perception_bridge.cut_off import cut_edge
 from perception_bridge.fixture_entities import fixture_entity, states_of, support_among
 from perception_bridge.lift import box_of, lift
 from perception_bridge.obstacles import find_obstacles
@@ -57,6 +59,8 @@ class CameraPerceiver:
         self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
         rests = list(zip(tracks, bases, strict=True))
         entities = [_entity(track, self._masks[track.name], support, phrases) for track, support in rests]
+        edges = [cut_edge(detection.mask & tabletop.raised, frame, tabletop) for detection, _ in placed]
+        entities = [replace(e, cut_off=len(edge) > 0) for e, edge in zip(entities, edges, strict=True)]
         relations = [
             Relation(s.kind, t.name, s.ground if s.shape is None else tracks[s.shape].name) for t, s in rests
         ]
@@ -70,7 +74,7 @@ class CameraPerceiver:
             tabletop.table_height,
             tabletop.camera_pose,
             frame.color,
-            find_obstacles(frame, tabletop, [*self._masks.values()], known, self._workspace),
+            find_obstacles(frame, tabletop, [*self._masks.values()], edges, known, self._workspace),
             states,
             frame,
         )

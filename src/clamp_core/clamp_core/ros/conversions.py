@@ -122,6 +122,7 @@ def _entity_message(entity: Entity, header: Any) -> Any:
         box=RegionOfInterest(x_offset=x0, y_offset=y0, width=x1 - x0, height=y1 - y0),
         phrases=list(entity.phrases),
         visible=entity.visible,
+        cut_off=entity.cut_off,
         points=_cloud(entity.points, header),
     )
     if entity.opening:
@@ -154,6 +155,7 @@ def _entity_from(message: Any) -> Entity:
         phrases=tuple(message.phrases),
         visible=message.visible,
         points=_points_from(message.points, name),
+        cut_off=message.cut_off,
     )
 
 

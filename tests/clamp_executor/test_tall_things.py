@@ -1,0 +1,74 @@
+"""Bottles, on contact physics: they are passed, or the task says why not, or what became of them."""
+
+import math
+
+import pytest
+
+from clamp_core.config import Workspace
+from clamp_planner.build import build_planner
+from clamp_sim import objects
+from clamp_sim.mjcf import Placement
+from clamp_sim.truth import true_center
+from perception_bridge.build import build_perceiver
+from tests.support import NO_MODELS, simulated_executor
+
+TASK = "put the apple in the bowl"
+
+
+def bottle(height):
+    shape = {"type": "cylinder", "size": f"0.035 {height / 2}", "pos": f"0 0 {height / 2}"}
+    return objects.Thing("bottle", [objects.Skin(shape, objects.PAINTS["green"])], [shape], 0.6, 0.035)
+
+
+def table(x, y, height, apple=(0.55, -0.05)):
+    return [
+        Placement("apple", objects.apple(), *apple),
+        Placement("bowl", objects.bowl("blue"), 0.5, 0.22),
+        Placement("bottle", bottle(height), x, y),
+    ]
+
+
+def executor_for(cell, **options):
+    perceiver = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector)
+    return simulated_executor(perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), **options)
+
+
+def run_past_bottle(cell, task=TASK):
+    before = true_center(cell.world, "bottle")
+    result = executor_for(cell).run(task)
+    assert math.dist(true_center(cell.world, "bottle"), before) < 0.001
+    return result
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "height", "named"),
+    [(0.3, -0.2, 0.33, "green_bottle"), (0.14, -0.29, 0.32, "something"), (0.33, 0.12, 0.42, "green_bottle")],
+)
+def test_a_thing_that_rises_out_of_the_image_is_not_passed_over(make_cell, x, y, height, named):
+    """The second stands outside the workspace, and the third bars only the way to the bowl."""
+    result = run_past_bottle(make_cell(table(x, y, height)))
+    assert (result.status, result.steps) == ("refused", [])
+    assert f"{named} is in the way" in result.message
+    assert "outside the image" in result.message
+
+
+def test_such_a_thing_is_not_grasped(make_cell):
+    result = run_past_bottle(make_cell(table(0.3, 0.3, 0.33)), "pick up the bottle")
+    assert (result.status, result.steps) == ("refused", [])
+    assert "top of green_bottle is outside the image" in result.message
+
+
+def test_such_a_thing_out_of_the_way_hinders_nothing(make_cell):
+    assert run_past_bottle(make_cell(table(0.25, 0.35, 0.33))).status == "ok"
+
+
+def test_the_wrist_does_not_come_down_on_a_bottle(make_cell):
+    result = run_past_bottle(make_cell(table(0.5, -0.1, 0.28, apple=(0.62, -0.12))))
+    assert "green_bottle is in the way" in result.message
+
+
+def test_a_plate_at_the_side_of_the_image_is_whole_in_height(make_cell):
+    cell = make_cell([Placement("plate", objects.plate(), 0.68, 0.42)])
+    scene = build_perceiver(cell.camera, NO_MODELS, None, cell.fast_detector).perceive()
+    [plate] = scene.entities
+    assert (plate.box[2], plate.cut_off) == (1280, False)
