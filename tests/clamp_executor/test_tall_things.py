@@ -5,6 +5,9 @@ import math
 import pytest
 
 from clamp_core.config import Workspace
+from clamp_core.protocols import ToolPose
+from clamp_executor.skills import Skill
+from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
@@ -72,3 +75,36 @@ def test_a_plate_at_the_side_of_the_image_is_whole_in_height(make_cell):
     scene = build_perceiver(cell.camera, NO_MODELS, None, cell.fast_detector).perceive()
     [plate] = scene.entities
     assert (plate.box[2], plate.cut_off) == (1280, False)
+
+
+@pytest.mark.parametrize(
+    ("thing", "height", "status", "told"),
+    [
+        (bottle(0.2), 0.17, "failed", "green_bottle was knocked over"),
+        (objects.block("green"), 0.02, "ok", "green_block moved by"),
+    ],
+)
+def test_a_run_says_what_it_did_to_a_bystander(make_cell, thing, height, status, told):
+    cell = make_cell([*table(0, 0, 1)[:2], Placement("bystander", thing, 0.45, -0.22)])
+
+    def clumsy_pick(robot, name):
+        """It goes behind the guard's back, as a fault in it or an unseen obstacle would."""
+        for position in (
+            (0.36, -0.22, 0.3),
+            (0.36, -0.22, height),
+            (0.48, -0.22, height),
+            (0.48, -0.22, 0.3),
+        ):
+            cell.arm.move(ToolPose(position, -math.pi / 2), 0.3)
+        robot.pick(name)
+
+    result = executor_for(cell, skills=TABLETOP_SKILLS | {"pick": Skill(clumsy_pick)}).run(TASK)
+    assert (result.status, result.disturbed) == (status, (told.split()[0],))
+    assert told in result.message
+
+
+def test_a_thing_that_is_only_hidden_or_uncovered_is_not_disturbed(make_cell):
+    behind_apple = Placement("block", objects.block("red"), 0.49, -0.055)
+    behind_bowl = Placement("lemon", objects.lemon(), 0.37, 0.27)
+    result = executor_for(make_cell([*table(0, 0, 1)[:2], behind_apple, behind_bowl])).run(TASK)
+    assert (result.status, result.disturbed, result.message) == ("ok", (), "The goal is reached.")

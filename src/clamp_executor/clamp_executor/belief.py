@@ -1,6 +1,5 @@
 """What the executor knows of the table: what it sees, and what it saw and is now hidden."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +9,14 @@ from clamp_core.errors import ExecutionError
 from clamp_core.fixtures import turned
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
+from clamp_executor.visibility import is_hidden
 
-_SIGHT_LINE_WIDTH = 0.005
-_SIGHT_LINES = 40
-_MOSTLY = 0.5
 _DROPPED = 0.012
 
 
 class Belief:
-    def __init__(self) -> None:
-        self.scene = Scene((), ())
+    def __init__(self, scene: Scene | None = None) -> None:
+        self.scene = scene or Scene((), ())
 
     def expect(self, relation: Relation, entity: Entity | None = None) -> None:
         """Records what the arm has just done with the relation's subject, until a look says otherwise."""
@@ -32,17 +29,18 @@ class Belief:
         others = (known for known in self.scene.relations if known.subject != relation.subject)
         self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
 
-    def update(self, seen: Scene, gripping: bool) -> Scene:
-        """An unseen entity stays known only if something explains why it is unseen."""
+    def update(self, seen: Scene, gripping: bool, robot: Floats | None = None) -> Scene:
+        """An unseen entity stays known only if something explains why, such as the `robot`'s points."""
         held = self.scene.held if gripping else None
         if gripping and (held is None or seen.entity(held)):
             raise ExecutionError("the gripper holds something, and what it is cannot be told")
         unopened = {state.subject for state in seen.states if state.kind in UNOPENED_STATES}
         entities, relations = list(seen.entities), list(seen.relations)
         # What has just dropped may lie where the unseen thing was, and so does not explain its absence.
-        covers = [
+        standing = [
             now for now in seen.entities if now.top > (self.scene.entity(now.name) or now).top - _DROPPED
         ]
+        covers = np.concatenate([np.empty((0, 3)) if robot is None else robot, *(e.points for e in standing)])
         in_hand = self.scene.with_contents([held] if held else [])
         shut_in = self.scene.with_contents(
             r.subject for r in self.scene.relations if r.kind == "in" and r.target in unopened
@@ -51,8 +49,9 @@ class Belief:
             entity = self.scene.entity(relation.subject)
             if entity is None or seen.entity(entity.name):
                 continue
+            outline = entity.points if len(entity.points) else np.array([entity.position])
             if entity.name in in_hand | shut_in or (
-                relation.kind != "held" and _is_occluded(entity, covers, seen.camera_pose)
+                relation.kind != "held" and is_hidden(outline, covers, seen.camera_pose)
             ):
                 entities.append(replace(entity, visible=False))
                 relations.append(relation)
@@ -73,16 +72,3 @@ def _carried_along(passenger: Entity, before: Entity, after: Entity) -> Entity:
     turn = after.yaw - before.yaw
     underside = np.array([*passenger.position[:2], passenger.bottom])
     return moved(passenger, turned(underside - before.position, turn) + after.position, turn)
-
-
-def _is_occluded(entity: Entity, covers: Sequence[Entity], camera_pose: Floats) -> bool:
-    """Whether the covers lie on most lines from the entity to the camera."""
-    others = np.concatenate([np.empty((0, 3)), *(other.points for other in covers)])
-    hidden = []
-    for point in entity.points[:_SIGHT_LINES] if len(entity.points) else [np.array(entity.position)]:
-        to_camera = camera_pose[:3, 3] - point
-        offsets = others - point
-        along = offsets @ to_camera / np.linalg.norm(to_camera)
-        aside = np.einsum("ij,ij->i", offsets, offsets) - along**2
-        hidden.append(np.any((along > _SIGHT_LINE_WIDTH) & (aside < _SIGHT_LINE_WIDTH**2)))
-    return bool(np.mean(hidden) > _MOSTLY)

@@ -10,6 +10,7 @@ from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.approval import Approver, NotApprovedError
+from clamp_executor.disturbance import ToppledError
 from clamp_executor.goal_text import NOTHING, can_wait, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
 from clamp_executor.part_way import PartWay
@@ -20,6 +21,9 @@ from clamp_executor.recovery import MAX_REPLANS
 from clamp_executor.skills import Skill
 
 log = logging.getLogger(__name__)
+
+# After these, nothing else is tried and nothing is tidied.
+_FINAL = (NotApprovedError, ToppledError)
 
 
 class Executor:
@@ -68,7 +72,7 @@ class Executor:
             pursuit.look()
             _carry_out(pursuit, request, pursuit.plan(request, steps))
         except (ExecutionError, RefusalError) as error:
-            task.status = task.status if task.steps else "refused"
+            task.status = task.status if task.steps or task.disturbed else "refused"
             task.message = sentence(str(error))
         except BaseException as error:
             # Moves block, so the arm is at rest when a request turns out to be malformed.
@@ -76,6 +80,8 @@ class Executor:
                 self._robot.stop()
             record.end(replace(task, status="failed", message=str(error) or "Interrupted."))
             raise
+        if pursuit.disturbed:
+            task.message += f" While the arm worked, {'; '.join(map(str, pursuit.disturbed.values()))}."
         record.end(task)
         return task
 
@@ -90,7 +96,7 @@ def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> Non
     try:
         last = pursuit.pursue(_settled(request, plan), plan)
     except (ExecutionError, RefusalError) as error:
-        if task.steps[looking:] or not searched or isinstance(error, NotApprovedError):
+        if task.steps[looking:] or not searched or isinstance(error, _FINAL):
             raise
         # Nothing has been done but to look, and a refusal leaves things as they were.
         tidying = _aside(request, first, NOTHING)
@@ -111,7 +117,7 @@ def _search(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> tuple[
         try:
             seeker.pursue(search, seeker.plan(search))
             tries.append(f"I looked inside {place}.")
-        except NotApprovedError:
+        except _FINAL:
             raise
         except (ExecutionError, RefusalError) as error:
             tries.append(f"I could not look inside {place}. {sentence(str(error))}")

@@ -16,6 +16,8 @@ class TaskResult:
     rules: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     """The parts of the goal that the last look could not confirm."""
+    disturbed: tuple[str, ...] = ()
+    """The entities that moved or went missing while the arm worked on something else."""
     steps: list[Step] = field(default_factory=list)
     """Every step that was started."""
     replans: int = 0

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Scene
 from clamp_executor.approval import Approver
+from clamp_executor.disturbance import Disturbance, ToppledError, disturbances
 from clamp_executor.goal_text import without_ways_that_need, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
 from clamp_executor.part_way import PartWay, with_rule
@@ -32,6 +33,8 @@ class Pursuit:
     on_progress: Callable[[Progress], None]
     task: TaskResult
     record: Record
+    disturbed: dict[str, Disturbance] = field(default_factory=dict)
+    """The latest of each entity that no step has handled since."""
 
     def pursue(self, request: PlanRequest, plan: PlanResult, recovery: Recovery | None = None) -> PlanResult:
         """Until the request's goal holds in a look, of which the last answer tells."""
@@ -106,9 +109,11 @@ class Pursuit:
         for index, step in enumerate(steps):
             self.task.steps.append(step)
             self.on_progress(Progress("acting", self.task, steps[index:]))
+            before = self.robot.scene
             succeeded, surprise = self._attempt(step)
             self.task.steps[-1] = replace(step, failed=not succeeded)
             self.record.outcome(self.task.steps[-1], surprise)
+            self._note_disturbances(before, step.arguments)
             if succeeded:
                 recovery.succeeded(step, len(steps) - index)
             else:
@@ -141,6 +146,16 @@ class Pursuit:
         # A step that should keep hold of a thing, and drops it, has not done what it does to that thing.
         effects = {r for r in step.expected if r.kind == "held" or r not in before.facts}
         return not fault and effects <= after.facts, fault or _difference(step, before, after)
+
+    def _note_disturbances(self, before: Scene, handled: Sequence[str] = ()) -> None:
+        """What has fallen may spill or roll, so that ends the task."""
+        for name in handled:
+            self.disturbed.pop(name, None)
+        found = list(disturbances(before, self.robot.scene, handled))
+        self.disturbed.update({disturbance.name: disturbance for disturbance in found})
+        self.task.disturbed = tuple(self.disturbed)
+        if any(disturbance.kind == "toppled" for disturbance in found):
+            raise ToppledError("Stopped, since something may have fallen. Check the table.")
 
     def look(self) -> Scene:
         self.on_progress(Progress("looking", self.task))

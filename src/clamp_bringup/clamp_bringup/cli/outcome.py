@@ -25,7 +25,7 @@ class Outcome:
 
 
 def task_details(result: "TaskResult", detector: str) -> dict[str, Any]:
-    told = {key: getattr(result, key) for key in ("goal", "rules", "assumed", "replans")}
+    told = {key: getattr(result, key) for key in ("goal", "rules", "assumed", "disturbed", "replans")}
     return {**told, "steps": list(map(str, result.steps)), "detector": detector, "record": str(result.record)}
 
 

@@ -187,6 +187,7 @@ class ExecutorNode(ManagedNode):
 
 def _fill(result: Any, task: TaskResult) -> None:
     result.goal, result.assumed, result.replans = list(task.goal), list(task.assumed), task.replans
+    result.disturbed = list(task.disturbed)
     result.steps, result.rules = list(map(step_message, task.steps)), list(task.rules)
 
 

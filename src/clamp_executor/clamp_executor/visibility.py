@@ -1,0 +1,41 @@
+"""Whether a thing that a look does not name is hidden, still there, or gone."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from clamp_core.arrays import Floats
+from clamp_core.scene import Entity, Scene
+
+_SIGHT_LINE_WIDTH = 0.005
+_SIGHT_LINES = 40
+_MOSTLY = 0.5
+# Obstacles are coarser than entities' points.
+_NEAR_SURFACE = 0.012
+_UPPER_PART = 1 / 3
+
+
+def is_hidden(points: Floats, covers: Floats, camera_pose: Floats) -> bool:
+    """Whether the covers lie on most lines from the points to the camera."""
+    hidden = []
+    for point in points[:_SIGHT_LINES]:
+        to_camera = camera_pose[:3, 3] - point
+        offsets = covers - point
+        along = offsets @ to_camera / np.linalg.norm(to_camera)
+        aside = np.einsum("ij,ij->i", offsets, offsets) - along**2
+        hidden.append(np.any((along > _SIGHT_LINE_WIDTH) & (aside < _SIGHT_LINE_WIDTH**2)))
+    return bool(np.mean(hidden) > _MOSTLY)
+
+
+def surface_of(scene: Scene) -> Floats:
+    """All the depth that the look showed above the table, named or not."""
+    return np.concatenate([scene.obstacles, *(entity.points for entity in scene.entities if entity.visible)])
+
+
+def is_gone(entity: Entity, scene: Scene) -> bool:
+    """Whether the camera sees through the place where its upper part was."""
+    upper = entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * entity.extent[2]]
+    if not len(upper):
+        return False
+    surface = surface_of(scene)
+    is_there = np.mean(KDTree(surface).query(upper)[0] < _NEAR_SURFACE) > _MOSTLY
+    return not (is_there or is_hidden(upper, surface, scene.camera_pose))
