@@ -1,5 +1,6 @@
 """Loads each pretrained model once a process, and torch only when one is needed."""
 
+import inspect
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -100,6 +101,15 @@ def load_model(loader: str, name: str, device: str) -> Any:
             for layer in stack:
                 layer.register_forward_pre_hook(lambda *_: checkpoint())
         return model.to(target).eval().requires_grad_(False)
+
+
+def cache_arguments(model: Any, key_value_cache: Any) -> dict[str, Any]:
+    """The keyword arguments that make a forward pass of `model` read and extend the cache.
+
+    transformers renamed the argument after its last release for Python 3.10, and ignores an unknown name.
+    """
+    name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+    return {name: key_value_cache, "use_cache": True}
 
 
 @cache

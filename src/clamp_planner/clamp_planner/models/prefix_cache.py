@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from clamp_core.errors import InputError
+from clamp_core.model_cache import cache_arguments
 from clamp_planner.models.attention import share_keys_between_heads
 
 
@@ -61,7 +62,7 @@ class PrefixCache:
             inputs = self._inputs([*tokens, *draft], shared, picture)
             # Given a count instead, torch would copy the whole output layer to multiply a slice by it.
             last = torch.arange(-len(draft) - 1, 0, device=self._weights.device)
-            output = self._weights(**inputs, cache=cache, use_cache=True, logits_to_keep=last)
+            output = self._weights(**inputs, **cache_arguments(self._weights, cache), logits_to_keep=last)
         self._cache, self._tokens, self._picture = cache, [*tokens, *draft], picture
         self._logits, self._hidden_states = output.logits[0, -len(draft) - 1 :], fed[0][0]
 

@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 
 from clamp_core.interrupt import checkpoint
-from clamp_core.model_cache import load_model, load_processor, single_tile
+from clamp_core.model_cache import cache_arguments, load_model, load_processor, single_tile
 from clamp_core.scene import Kind
 from perception_bridge.colors import COLOR_NAMES
 
@@ -65,7 +65,7 @@ def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> 
                 shared = next(i for i, (a, b) in enumerate(zip(tokens, cached, strict=False)) if a != b)
                 cache.crop(shared - len(cached))
                 inputs = {"input_ids": inputs["input_ids"][:, shared:]}
-            logits = model(**inputs, cache=cache, use_cache=True, logits_to_keep=1).logits
+            logits = model(**inputs, **cache_arguments(model, cache), logits_to_keep=1).logits
             cached = tokens
             for answer, probability in _answers(model, processor, copy.deepcopy(cache), logits[0, -1]):
                 words = _END_OF_PHRASE.split(answer.lower())[0].replace(",", " ").split()
@@ -82,7 +82,8 @@ def _answers(model: Any, processor: Any, cache: Any, logits: Any) -> list[tuple[
     cache.batch_repeat_interleave(_BRANCHES)
     tokens = first[:, None]
     for _ in range(_MAX_TOKENS):
-        following = model(input_ids=tokens[:, -1:], cache=cache, use_cache=True).logits[:, -1].argmax(-1)
+        output = model(input_ids=tokens[:, -1:], **cache_arguments(model, cache))
+        following = output.logits[:, -1].argmax(-1)
         tokens = torch.cat([tokens, following[:, None]], dim=1)
         texts = processor.batch_decode(tokens)
         if all(_END_OF_PHRASE.search(text.lower()) for text in texts):
