@@ -15,5 +15,10 @@ setup(
         (f"share/{NAME}/launch", [str(path) for path in Path(NAME, "launch").glob("*.py")]),
         (f"share/{NAME}/config", [str(path) for path in Path(NAME, "config").glob("*.*")]),
     ],
-    entry_points={"console_scripts": ["clamp = clamp_bringup.cli.main:program"]},
+    entry_points={
+        "console_scripts": [
+            "clamp = clamp_bringup.cli.main:program",
+            "launch_settings = clamp_bringup.ros.launch_settings:main",
+        ]
+    },
 )
