@@ -1,4 +1,4 @@
-# docker compose -f docker/compose.yaml up sim      (or planner, or sim-gpu)
+# make docker SERVICE=sim      (or planner, or sim-gpu)
 name: clamp
 
 x-stack: &stack
@@ -7,9 +7,11 @@ x-stack: &stack
   # Nodes on the host find these on localhost, and share images with them through memory.
   network_mode: host
   ipc: host
+  # Fast DDS's shared memory works only between processes of one user.
+  user: "${CLAMP_UID:-1000}:${CLAMP_GID:-1000}"
   init: true
   stop_signal: SIGINT
-  environment: [ROS_DOMAIN_ID, ROS_AUTOMATIC_DISCOVERY_RANGE]
+  environment: [ROS_DOMAIN_ID, ROS_AUTOMATIC_DISCOVERY_RANGE, ROS_LOCALHOST_ONLY]
   volumes: ["models:/models"]
 
 services:
