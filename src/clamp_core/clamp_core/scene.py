@@ -1,7 +1,7 @@
 """What is on the table. Metres and radians, with z up."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -116,6 +116,16 @@ class Scene:
         while more := {r.subject for r in self.relations if r.target in found} - found:
             found |= more
         return found
+
+    def without(self, names: Collection[str]) -> "Scene":
+        """What rested on those entities is then on the table."""
+        kept = (r for r in self.relations if r.subject not in names)
+        return replace(
+            self,
+            entities=tuple(entity for entity in self.entities if entity.name not in names),
+            relations=tuple(Relation("on", r.subject, TABLE) if r.target in names else r for r in kept),
+            states=tuple(r for r in self.states if r.subject not in names and r.target not in names),
+        )
 
     @property
     def held(self) -> str | None:

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 
 from clamp_core.errors import RefusalError
 from clamp_core.interrupt import checkpoint
-from clamp_core.plan import PlanResult
+from clamp_core.plan import PlanResult, Step
 
 _POLL = 0.02
+
+MOVE_ASIDE = PlanResult("ok", "", steps=(Step("move-to-viewing-pose", ()),))
+"""What is offered for approval when the arm must first get out of the camera's way."""
 
 
 class NotApprovedError(RefusalError):

@@ -69,7 +69,7 @@ class Executor:
         )
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
-            pursuit.look()
+            pursuit.begin(request, steps)
             _carry_out(pursuit, request, pursuit.plan(request, steps))
         except (ExecutionError, RefusalError) as error:
             task.status = task.status if task.steps or task.disturbed else "refused"

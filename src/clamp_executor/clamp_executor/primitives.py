@@ -3,13 +3,12 @@
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from clamp_core.arrays import Floats, vector3
 from clamp_core.config import Workspace
-from clamp_core.errors import ExecutionError
+from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
 from clamp_executor.articulation import handle_poses, require_free_to_move
@@ -19,7 +18,7 @@ from clamp_executor.gripper import MAX_GAP
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.motion import APPROACH
 from clamp_executor.motion_checks import require_in_workspace, require_plausible
-from clamp_executor.own_body import without_robot
+from clamp_executor.own_body import is_part_of_robot, without_robot
 from clamp_executor.placement import Load, Placement, place_in_fixture, place_on_entity, place_on_table
 from clamp_executor.queries import Queries
 from clamp_executor.routes import Reach, route_over, surroundings
@@ -27,6 +26,7 @@ from clamp_executor.routes import Reach, route_over, surroundings
 _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003
 _RELEASE_OPENING = 0.016
+_PARKED_DISTANCE, _PARKED_TURN = 0.01, math.radians(3)
 _EASY_LIFT = 0.25
 # Neighbours in a ranked list are nearly the same grasp, so a retry skips ahead.
 _RETRY_STRIDE = 5
@@ -56,18 +56,38 @@ class Primitives(Queries):
         """For what runs before a plan is approved, and so must not move."""
         return Queries(self._workspace, self._belief, self._arm)
 
-    def look(self) -> Scene:
-        """Moves the arm out of the camera's way, and perceives."""
-        if not self._knows_hand and _EMPTY_GAP < (gap := self._arm.finger_gap()) < _WIDE_OPEN:
-            raise ExecutionError(
-                f"The fingers are {1000 * gap:.0f} mm apart, and may hold something. "
-                "Put a hand under it, and run 'clamp reset --open-gripper'."
-            )
-        self._knows_hand = True
+    @property
+    def is_parked(self) -> bool:
+        """Whether the arm is at the viewing pose, so that a look does not move it."""
+        now, parked = self._arm.pose(), self._arm.viewing_pose
+        turn = math.remainder(now.yaw - parked.yaw, math.tau)
+        return math.dist(now.position, parked.position) < _PARKED_DISTANCE and abs(turn) < _PARKED_TURN
+
+    def glance(self) -> Scene | None:
+        """The table as it is known after perceiving with the arm where it is; None if no table is in view."""
+        self._require_known_hand()
+        try:
+            seen = self._perceiver.perceive(self.phrases)
+        except RefusalError:
+            return None
+        tool, load = self._arm.pose(), self._reach()
+        own = {e.name for e in seen.entities if is_part_of_robot(e, tool, load, self._arm.envelope)}
+        own |= self.scene.with_contents([self._load.entity.name] if self._load else [])
+        things = without_robot(seen.without(own), tool, load)
+        hiding = np.concatenate([seen.obstacles, *(e.points for e in seen.entities if e.name in own)])
+        scene = Belief(self.scene).update(things, gripping=self._load is not None, robot=hiding)
+        self.on_look(scene)
+        return scene
+
+    def look(self, known: Scene | None = None) -> Scene:
+        """Moves the arm out of the camera's way, over what is `known` or was last seen, and perceives."""
+        self._require_known_hand()
         # An interrupted grip may have stopped half way, with the object neither held nor free.
         if self._unfinished_grip is not None:
             self._grip(self._unfinished_grip)
-        self._follow(self._path_over(self._arm.viewing_pose))
+        around = self._surroundings(known)
+        if not self.is_parked:
+            self._arm.follow(route_over(self._arm.pose(), self._arm.viewing_pose, around, self._arm), around)
         gap = self._arm.finger_gap()
         # The load has slipped out, or someone has opened the fingers.
         if self._load and not _EMPTY_GAP < gap < self._load.release_gap - _EMPTY_GAP:
@@ -75,16 +95,16 @@ class Primitives(Queries):
         # An empty hand is left wide open, so that after a restart any other gap means a load.
         if not self._load and _EMPTY_GAP < gap < _WIDE_OPEN:
             self._arm.grip(MAX_GAP)
-        seen = self._perceiver.perceive(self.phrases)
-        obstacles = without_robot(seen.obstacles, self._arm.pose(), *self._reach())
-        self._belief.update(replace(seen, obstacles=obstacles), gripping=self._load is not None)
+        seen = without_robot(self._perceiver.perceive(self.phrases), self._arm.pose(), self._reach())
+        self._belief.update(seen, gripping=self._load is not None)
         self._has_looked = True
         self.ever_seen.update(self.get_obj_names())
         self.on_look(self.scene)
         return self.scene
 
     def begin_task(self) -> None:
-        """A spot that an earlier task used is not one that failed."""
+        """The table may have changed, and a spot that an earlier task used is not one that failed."""
+        self._has_looked = False
         self._spots_tried.clear()
 
     def forget(self) -> None:
@@ -195,6 +215,14 @@ class Primitives(Queries):
     def stop(self) -> None:
         self._arm.stop()
 
+    def _require_known_hand(self) -> None:
+        if not self._knows_hand and _EMPTY_GAP < (gap := self._arm.finger_gap()) < _WIDE_OPEN:
+            raise ExecutionError(
+                f"The fingers are {1000 * gap:.0f} mm apart, and may hold something. "
+                "Put a hand under it, and run 'clamp reset --open-gripper'."
+            )
+        self._knows_hand = True
+
     def _grip(self, width: float) -> None:
         self._unfinished_grip = width
         self._arm.grip(width)
@@ -219,8 +247,9 @@ class Primitives(Queries):
     def _follow(self, path: Sequence[Waypoint]) -> None:
         self._arm.follow(path, self._surroundings())
 
-    def _surroundings(self) -> Surroundings:
-        around = surroundings(self.scene, [self._load.entity.name] if self._load else [], self._reach())
+    def _surroundings(self, scene: Scene | None = None) -> Surroundings:
+        carried = [self._load.entity.name] if self._load else []
+        around = surroundings(scene or self.scene, carried, self._reach())
         return around if self._has_looked else around._replace(table_height=None)
 
     def _reach(self) -> Reach:

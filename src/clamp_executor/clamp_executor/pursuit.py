@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Scene
-from clamp_executor.approval import Approver
+from clamp_executor.approval import MOVE_ASIDE, Approver
 from clamp_executor.disturbance import Disturbance, ToppledError, disturbances
 from clamp_executor.goal_text import without_ways_that_need, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
@@ -35,10 +36,39 @@ class Pursuit:
     record: Record
     disturbed: dict[str, Disturbance] = field(default_factory=dict)
     """The latest of each entity that no step has handled since."""
+    approved_early: PlanResult | None = None
+    """What was approved before the arm went to the viewing pose."""
+
+    def begin(self, request: PlanRequest, steps: Sequence[Step] | None) -> None:
+        """Takes the first look. An arm that is over the table leaves only by a fresh view, once approved."""
+        if self.robot.is_parked:
+            self.look()
+            return
+        self.on_progress(Progress("looking", self.task))
+        known = self.robot.glance()
+        if self.approver:
+            self.approved_early = self._preview(request, steps, known)
+            self._ask(self.approved_early)
+            known = self.robot.glance()
+        self.on_progress(Progress("looking", self.task))
+        self.robot.look(known)
+        if known:
+            self._note_disturbances(known)
+
+    def _preview(self, request: PlanRequest, steps: Sequence[Step] | None, known: Scene | None) -> PlanResult:
+        """The plan as it seems from here. The arm may hide too much for one; then it only moves aside."""
+        if known:
+            with suppress(InputError):
+                plan = self.plan(request, steps, scene=known)
+                if plan.status == "ok" and plan.steps:
+                    return plan
+        return MOVE_ASIDE
 
     def pursue(self, request: PlanRequest, plan: PlanResult, recovery: Recovery | None = None) -> PlanResult:
         """Until the request's goal holds in a look, of which the last answer tells."""
-        task, recovery, approved = self.task, recovery or Recovery(self.max_replans), set[str]()
+        task, recovery, early = self.task, recovery or Recovery(self.max_replans), self.approved_early
+        is_approved = early and (early.goal, early.rules) == (plan.goal, plan.rules)
+        approved = _handled_by(early) if early and is_approved else set()
         while plan.status == "ok" and plan.steps:
             log.info("Goal: %s\nPlan: %s", " ".join(plan.goal), " ".join(map(str, plan.steps)))
             if plan.rules:
@@ -94,15 +124,19 @@ class Pursuit:
 
     def _await_approval(self, plan: PlanResult, approved: set[str]) -> str:
         """Asks unless all that the plan handles is approved already. Says what has changed meanwhile."""
-        handled = {"", *(name for step in plan.steps for name in step.arguments)}
+        handled = _handled_by(plan)
         if self.approver is None or handled <= approved:
             return ""
-        self.on_progress(Progress("waiting", self.task))
-        self.approver(plan)
-        self.record.approval()
+        self._ask(plan)
         approved |= handled
         before, after = self.robot.scene, self.look()
         return "" if before.facts == after.facts else "the table changed while the plan waited"
+
+    def _ask(self, plan: PlanResult) -> None:
+        assert self.approver, "only an executor with an approver asks"
+        self.on_progress(Progress("waiting", self.task))
+        self.approver(plan)
+        self.record.approval()
 
     def _follow(self, steps: tuple[Step, ...], recovery: Recovery) -> str:
         """Up to the first thing that is not as expected, which it returns."""
@@ -161,9 +195,15 @@ class Pursuit:
         self.on_progress(Progress("looking", self.task))
         return self.robot.look()
 
-    def plan(self, request: PlanRequest, steps: Sequence[Step] | None = None, why: str = "") -> PlanResult:
+    def plan(
+        self,
+        request: PlanRequest,
+        steps: Sequence[Step] | None = None,
+        why: str = "",
+        scene: Scene | None = None,
+    ) -> PlanResult:
         self.on_progress(Progress("planning", self.task))
-        request = self._as_of_now(request)
+        request = replace(self._as_of_now(request), scene=scene or self.robot.scene)
         plan = self.planner.plan(request) if steps is None else self.planner.check(request, steps)
         self.record.plan(request, plan, why)
         return plan
@@ -194,6 +234,11 @@ class Pursuit:
                 f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
             )
         return skill_for(step.action, step.skill, self.skills), step.skill.arguments
+
+
+def _handled_by(plan: PlanResult) -> set[str]:
+    """Never empty, so that a plan whose steps have no arguments needs approval too."""
+    return {"", *(name for step in plan.steps for name in step.arguments)}
 
 
 def _reason(error: ExecutionError, step: Step) -> str:

@@ -15,7 +15,7 @@ from clamp_executor.motion import near_the_way, path_over
 _TRAVEL_CLEARANCE = 0.06
 _MIN_TRAVEL_HEIGHT, _MAX_TRAVEL_HEIGHT = 0.16, 0.45
 _BERTH = 0.15
-# Before the first look, nothing is known of what stands on the table.
+# Until a look from the viewing pose, something may stand where the arm hides it.
 _BLIND_HEIGHT = 0.35
 _NEARLY_THERE = 0.1
 
@@ -43,7 +43,7 @@ def route_over(start: ToolPose, target: ToolPose, around: Surroundings, arm: Gua
     # What is too tall to pass over is left to the guard, which says where it is.
     clear = min(clear, table + _MAX_TRAVEL_HEIGHT)
     if around.table_height is None and math.dist(start.position[:2], target.position[:2]) > _NEARLY_THERE:
-        clear = table + _BLIND_HEIGHT
+        clear = max(clear, table + min(_BLIND_HEIGHT + around.load_hang, _MAX_TRAVEL_HEIGHT))
     height = float(np.max([clear, table + _MIN_TRAVEL_HEIGHT, target.position[2]]))
     return path_over(start, target, height, arm.envelope)
 

@@ -9,7 +9,7 @@ TICK = 0.02
 """Seconds between control updates."""
 
 ARM_JOINTS = 7
-_FOLDED_ASIDE = (-1.5, -0.3, 0.0, 1.0, 0.0, 1.3, 0.0)
+_AT_VIEWING_POSE = (-1.6701, -0.2176, 0.0, 0.8558, 0.0, 1.0735, -0.0995)
 
 
 class World:
@@ -20,7 +20,7 @@ class World:
         self.model = compile_model(placements, fittings)
         self.data = self._mujoco.MjData(self.model)
         self.on_tick: list[Callable[[], None]] = []
-        self.data.qpos[:ARM_JOINTS] = self.data.ctrl[:ARM_JOINTS] = _FOLDED_ASIDE
+        self.data.qpos[:ARM_JOINTS] = self.data.ctrl[:ARM_JOINTS] = _AT_VIEWING_POSE
         self.wait(0.3)
 
     def tick(self) -> None:
