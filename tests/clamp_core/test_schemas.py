@@ -107,6 +107,7 @@ def test_anchors_merges_and_a_closing_marker(cell):
         ("limits: {speed: 0.1\napproval: no", "brackets and quotes of lines 1 to 2."),
         ("approval: no\n---\napproval: yes", "3: a second YAML document begins here."),
         ("\napproval: \x00", "2: there is a control character."),
+        ("approval:\xa0no\nlimits:", "1: there is a no-break space."),
         ("- approval", " the file must be a mapping"),
         ("limits: &again {keep_out: [*again]}", "levels of nesting"),
         pytest.param("limits: " + "[" * 5000, "levels of nesting", id="deep"),

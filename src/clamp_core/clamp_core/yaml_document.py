@@ -69,6 +69,9 @@ def _root_node(source: Source) -> yaml.Node | None:
 
 
 def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
+    for number, line in enumerate(source.text.split("\n"), start=1):
+        if "\N{NO-BREAK SPACE}" in line.partition("#")[0]:
+            return InputError(f"{source.name}:{number}: there is a no-break space. Type a plain one.")
     mark = error.problem_mark
     if mark is None:
         return InputError(f"{source.name} is not valid YAML: {error}")
