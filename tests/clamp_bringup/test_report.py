@@ -70,6 +70,7 @@ def test_what_is_no_record_is_named(clamp, stored, tmp_path):
     assert "There are no runs" in clamp("report")[1]["message"]
     assert "has no run.json" in clamp("report", tmp_path)[1]["message"]
     assert "never overwritten" in clamp("report", stored, "--out", stored / "run.json")[1]["message"]
+    (stored / "events.jsonl").unlink()
     for text, cause in ((json.dumps({"version": 2}), "Upgrade CLAMP"), ("{", "is damaged")):
         (stored / "run.json").write_text(text)
         code, result = clamp("report", stored)

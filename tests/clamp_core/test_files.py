@@ -25,3 +25,12 @@ def test_unreadable_text_names_the_cause(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)
     with pytest.raises(InputError, match=message):
         files.read_text(tmp_path / "a")
+
+
+def test_a_file_that_is_written_again_keeps_its_link_and_its_mode(tmp_path):
+    (real := tmp_path / "real").write_text("old")
+    real.chmod(0o640)
+    (link := tmp_path / "link").symlink_to(real)
+    files.write_text(link, "new\r\n")
+    assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new\r\n", 0o640)
+    assert sorted(tmp_path.iterdir()) == [link, real]

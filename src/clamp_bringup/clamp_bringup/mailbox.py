@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from clamp_core.files import state_folder
+from clamp_core.files import state_folder, write_text
 from clamp_core.plan import PlanResult
 from clamp_executor.approval import Pending
 
@@ -28,7 +28,7 @@ def ask(plan: PlanResult, seconds: float) -> None:
             pending.answer(pending.id, answers[path])
 
     try:
-        note.write_text(str(pending))
+        write_text(note, str(pending))
         print(f"{pending}{', or type yes' * typed}", file=sys.stderr, flush=True)
         pending.wait(poll)
     finally:
@@ -42,7 +42,7 @@ def waiting() -> dict[str, str]:
     for note in state_folder("pending").glob("*.[0-9]*"):
         with suppress(OSError, ValueError):
             os.kill(int(note.suffix[1:]), 0)
-            found[note.stem] = note.read_text()
+            found[note.stem] = note.read_text(encoding="utf-8")
     return found
 
 

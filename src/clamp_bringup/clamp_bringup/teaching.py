@@ -3,13 +3,10 @@
 import io
 import json
 import math
-import os
 import re
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +16,7 @@ from ruamel.yaml import YAML
 from clamp_core.arrays import Floats
 from clamp_core.cell import CellConfig
 from clamp_core.errors import InputError
+from clamp_core.files import write_text
 from clamp_core.fixtures import Fixture, turned
 from clamp_core.plan import Source
 from clamp_core.protocols import ToolPose
@@ -112,17 +110,13 @@ def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
     )
     text = head + written.getvalue().replace("\n", newline) + tail
     after = read_yaml(Source(text, "What was taught makes no fixture, so nothing is saved"), CellConfig)
+    by_hand = f"Put this under 'fixtures' by hand: {name}: {json.dumps(settings)}"
     if after != before.model_copy(update={"fixtures": before.fixtures | {name: after.fixtures.get(name)}}):
-        raise InputError(
-            f"Cannot edit {path} safely. Put this under 'fixtures' by hand: {name}: {json.dumps(settings)}"
-        )
-    target = path.resolve()
-    with NamedTemporaryFile(dir=target.parent, delete=False) as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    shutil.copymode(target, file.name)
-    Path(file.name).replace(target)
+        raise InputError(f"Cannot edit {path} safely. {by_hand}")
+    try:
+        write_text(path, text)
+    except InputError as error:
+        raise InputError(f"{error} {by_hand}") from error
 
 
 def _volume(

@@ -1,12 +1,18 @@
-"""Reading users' text files, with errors that name the file."""
+"""Reading users' text files and writing our own, with errors that name the file."""
 
+import errno
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 
 MAX_TEXT_BYTES = 8_000_000
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -31,8 +37,69 @@ def read_pddl(path: Path) -> Source:
     return Source(read_text(path, errors="replace"), str(path))
 
 
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Gives a draft to write, which then takes the place of `path`. After a failure, `path` is as it was."""
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, must not be replaced.
+            yield path
+            return
+        target = path.resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        # In a folder of its own the draft keeps its name, whose suffix tells libraries the format.
+        with TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Whole or not at all."""
+    with whole_file(path) as draft:
+        draft.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    """As UTF-8, whole or not at all."""
+    write_bytes(path, text.encode(errors="replace"))
+
+
+def append_line(path: Path, line: str) -> None:
+    """As UTF-8, whole or not at all: half a line would spoil the next one too."""
+    try:
+        path.touch()
+        size = path.stat().st_size
+        try:
+            with path.open("ab") as file:
+                file.write(f"{line}\n".encode(errors="replace"))
+        except OSError:
+            os.truncate(path, size)
+            raise
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def write_error(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write {path}: {error.strerror or error}. {fix_for(error)}")
+
+
+def fix_for(error: OSError) -> str:
+    return "Make room on the disk." if error.errno in _NO_ROOM else "Check the path and its permissions."
+
+
 def state_folder(name: str) -> Path:
     """For what must outlive a process, readable by this user alone."""
     folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "clamp", name)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise write_error(folder, error) from error
     return folder

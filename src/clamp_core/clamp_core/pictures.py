@@ -1,10 +1,13 @@
-"""Reading users' image files."""
+"""Reading users' image files, and writing our own."""
 
+import io
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from clamp_core.errors import InputError
+from clamp_core.files import write_bytes
 
 MAX_PIXELS = 4096 * 2304
 
@@ -17,3 +20,13 @@ def read_picture(path: Path) -> Image.Image:
             return image.copy()
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read the image {path}: {error}. Save it again.") from error
+
+
+def write_picture(path: Path, image: Image.Image, **options: Any) -> None:
+    """Whole or not at all, in the format that the suffix names. `options` are those of Pillow's `save`."""
+    kind = Image.registered_extensions().get(path.suffix.lower())
+    if kind not in Image.SAVE:
+        raise InputError(f"{path} names no format of picture. End it with .png or .jpg.")
+    # Given a file, Pillow does not notice when a full disk cuts its last write short.
+    image.save(encoded := io.BytesIO(), kind, **options)
+    write_bytes(path, encoded.getvalue())

@@ -14,6 +14,8 @@ import yaml
 from clamp_bringup.cli import options, robot
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
+from clamp_core.files import write_text
+from clamp_core.pictures import write_picture
 
 if TYPE_CHECKING:
     from clamp_core.cell import CellConfig
@@ -60,7 +62,7 @@ def run(arguments: Namespace) -> Outcome:
     if arguments.board:
         if target.suffix.lower() not in (".pdf", ".png"):
             raise InputError("--board names a .pdf or .png file.")
-        board.picture().save(target, dpi=(board.dots_an_inch,) * 2)
+        write_picture(target, board.picture(), dpi=(board.dots_an_inch,) * 2)
         return Outcome(
             "ok", f"Saved {target}. Print it at 100%, glue it to something flat, and measure a square."
         )
@@ -116,7 +118,9 @@ def _solved(arguments: Namespace, board: Board) -> Outcome:
         f"degrees, and corners within {found.pixels:.2f} pixels."
     )
     values = calibration.model_dump(mode="json")
-    arguments.out.write_text(f"# {error}\n{yaml.safe_dump(values, sort_keys=False, default_flow_style=None)}")
+    write_text(
+        arguments.out, f"# {error}\n{yaml.safe_dump(values, sort_keys=False, default_flow_style=None)}"
+    )
     details = {
         "views": len(seen),
         "metres": found.metres,

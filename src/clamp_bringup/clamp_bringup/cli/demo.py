@@ -2,6 +2,7 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
 from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError
+from clamp_core.files import whole_file
 
 log = logging.getLogger(__name__)
 
@@ -70,14 +72,14 @@ def run(arguments: Namespace) -> Outcome:
     outcome = run_in_simulator(
         cell, task, arguments.instruction or "", models, arguments.fast, rules, saboteur, records
     )
-    files = {"video": arguments.out / "demo.gif"}
-    recording.save(files["video"])
-    if outcome.seen.overlay:
-        files["overlay"] = arguments.out / "overlay.png"
-        outcome.seen.overlay.save(files["overlay"])
     result = outcome.result
     status, message = ("failed", outcome.objection) if outcome.objection else (result.status, result.message)
     Record(result.record).score(saboteur.struck if saboteur else "", outcome.objection)
+    files = {}
+    if _saved(recording.save, video := arguments.out / "demo.gif"):
+        files["video"] = video
+    if outcome.seen.overlay and _saved(outcome.seen.overlay.save, overlay := arguments.out / "overlay.png"):
+        files["overlay"] = overlay
     details = {
         **task_details(result, detector),
         "goal_met_in_simulator": outcome.goal_met,
@@ -93,10 +95,21 @@ def run(arguments: Namespace) -> Outcome:
         message,
         verdict * bool(result.goal),
         _FAST_LABEL * arguments.fast,
-        f"Saved {' and '.join(map(str, files.values()))}.",
+        f"Saved {' and '.join(map(str, files.values()))}." if files else "",
         report_hint(result),
     ]
     return Outcome(status, message, details, list(filter(None, lines)))
+
+
+def _saved(save: Callable[[Path], None], path: Path) -> bool:
+    """A picture that cannot be written must not hide how the task ended."""
+    try:
+        with whole_file(path) as draft:
+            save(draft)
+    except InputError as error:
+        log.warning("%s", error)
+        return False
+    return True
 
 
 def _listed(seed: int) -> Outcome:

@@ -8,7 +8,7 @@ import signal
 import sys
 from argparse import Action, ArgumentParser
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -21,6 +21,7 @@ from clamp_core.errors import (
     InputError,
     RefusalError,
 )
+from clamp_core.files import fix_for
 from clamp_core.interrupt import collect_garbage_rarely
 from clamp_core.progress import show_progress
 
@@ -45,6 +46,10 @@ _COMMANDS = [
 ]
 
 
+class _UnwrittenError(Exception):
+    """The result has nowhere to go, as when it is sent to a file on a full disk."""
+
+
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")
@@ -62,12 +67,20 @@ class _ShowVersion(Action):
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     outcome, exit_code = _run(words)
-    if "--json" in words:
-        print(json.dumps({"status": outcome.status, "message": outcome.message, **outcome.details}))
-    elif exit_code >= BAD_INPUT:
-        print(f"clamp: {outcome.message}", file=sys.stderr)
-    else:
-        print("\n".join(outcome.lines or [outcome.message]))
+    try:
+        if "--json" in words:
+            result = {"status": outcome.status, "message": outcome.message, **outcome.details}
+            print(json.dumps(result), flush=True)
+        elif exit_code >= BAD_INPUT:
+            print(f"clamp: {outcome.message}", file=sys.stderr)
+        else:
+            print("\n".join(outcome.lines or [outcome.message]), flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _UnwrittenError(
+            f"{outcome.message}\nclamp: Cannot write the result: {error.strerror}. {fix_for(error)}"
+        ) from error
     return exit_code
 
 
@@ -87,7 +100,7 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
     except ClampError as error:
         return Outcome("invalid", str(error)), BAD_INPUT
     except OSError as error:
-        return Outcome("invalid", f"{error}. Check the path and its permissions."), BAD_INPUT
+        return Outcome("invalid", f"{error}. {fix_for(error)}"), BAD_INPUT
     except KeyboardInterrupt:
         return Outcome("failed", "Interrupted."), INTERRUPTED
     return outcome, outcome.exit_code
@@ -120,6 +133,10 @@ def program() -> int:
     except BrokenPipeError:
         # The reader has had enough, as `head` does. A normal exit would try to flush again.
         os._exit(128 + signal.SIGPIPE)
+    except _UnwrittenError as error:
+        with suppress(OSError):
+            print(error, file=sys.stderr, flush=True)
+        os._exit(BAD_INPUT)
     # Spares the collection at exit.
     gc.freeze()
     return exit_code

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
+from clamp_core.files import write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,9 +30,9 @@ def run(arguments: Namespace) -> Outcome:
     if arguments.out:
         options.require_new(arguments.out)
     page = arguments.out or folder / "report.html"
-    page.write_text(report_of(record), encoding="utf-8")
-    return Outcome(
-        "ok",
-        f"Saved {page}, about the run that began at {record.header.started}.",
-        {"report": str(page), "record": str(folder)},
-    )
+    write_text(page, report_of(record))
+    if record.header_lost:
+        message = f"Saved {page}, from the run's events alone: its run.json is damaged or missing."
+    else:
+        message = f"Saved {page}, about the run that began at {record.header.started}."
+    return Outcome("ok", message, {"report": str(page), "record": str(folder)})

@@ -1,26 +1,30 @@
 """One process of this user drives an arm at a time. An arm looks free between its moves."""
 
 import fcntl
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 from clamp_core.address import Address
 from clamp_core.errors import RefusalError
-from clamp_core.files import state_folder
+from clamp_core.files import state_folder, write_error
 
 
-def claim(address: Address, namespace: str = "") -> TextIO:
+def claim(address: Address, namespace: str = "") -> BinaryIO:
     """Held until it is closed, or the process ends. A node gives its namespace."""
-    file = _path(address).open("a+")
+    path = _path(address)
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(path.open("ab"))
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            file.truncate(0)
+            file.write(namespace.encode())
+            file.flush()
+            on_failure.pop_all()
     except BlockingIOError as error:
-        file.close()
         raise RefusalError(f"Another CLAMP process has the arm at {address}. End it first.") from error
-    file.truncate(0)
-    file.write(namespace)
-    file.flush()
+    except OSError as error:
+        raise write_error(path, error) from error
     return file
 
 

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TextIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -17,11 +17,11 @@ from clamp_core.address import Address
 from clamp_core.arrays import Floats, vector3
 from clamp_core.cell import ArmSettings, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, RefusalError
-from clamp_core.files import state_folder
 from clamp_core.interrupt import checkpoint, interrupted_by
 from clamp_core.protocols import ToolPose, unwound
 from clamp_executor.arms.claim import claim
 from clamp_executor.arms.kinematics import JOINT_LIMITS
+from clamp_executor.arms.latch import Latch
 from clamp_executor.arms.link import Link
 from clamp_executor.gripper import MAX_GAP
 
@@ -52,11 +52,11 @@ class XArm7:
         self.last_gap = 0.0
         self._settings = settings
         self._limits = limits
-        # On disk, since a lost connection leaves no mark on the controller for the next run to find.
-        self._fault_note = state_folder("faults") / address.file_name
+        self._latch = Latch(address)
         self._sending = threading.Lock()
-        self._engaged = self._halted = self._resumable = self._latched = False
-        self._claim: TextIO | None = None
+        self._engaged = self._halted = self._resumable = False
+        self._latched = False
+        self._claim: BinaryIO | None = None
 
     def claim(self, namespace: str = "") -> None:
         """Keeps other processes from the arm until `close`. A task or a reset does this too."""
@@ -86,8 +86,8 @@ class XArm7:
         self.link.call("get_err_warn_code")
         if sdk.axis != len(JOINT_LIMITS):
             return f"This arm has {sdk.axis} joints. Only the xArm7 is supported."
-        if self._fault_note.exists() or sdk.error_code:
-            return f"The arm is halted: {self.link.error() or self._fault_note.read_text()}. {_RESET}"
+        if cause := self.link.error() or self._latch.cause():
+            return f"The arm is halted: {cause}. {_RESET}"
         if any(sdk.world_offset):
             return "The controller has a base coordinate offset. Set it to zero in the vendor's app."
         if sdk.mode != _POSITION_MODE or state == _MOVING or self.link.call("get_cmdnum"):
@@ -126,7 +126,7 @@ class XArm7:
         if self.link.error() or call("get_state") >= _PAUSED or self.link.sdk.mode != _POSITION_MODE:
             cause = self.link.error() or "it did not take position mode"
             raise ArmFaultError(f"The arm is not ready: {cause}. Remove the cause, and reset again.")
-        self._fault_note.unlink(missing_ok=True)
+        self._latch.clear()
         self._halted = self._resumable = self._latched = False
         if open_gripper:
             self._prepare_gripper()
@@ -138,8 +138,7 @@ class XArm7:
         self._latched = True
         self.stop()
         self._resumable = False
-        if not self._fault_note.exists():
-            self._fault_note.write_text(cause)
+        self._latch.set(cause)
 
     def stop(self) -> None:
         """From any thread. This process may start another task afterwards, if nothing else is wrong."""

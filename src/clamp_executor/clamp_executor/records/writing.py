@@ -15,10 +15,13 @@ from typing import Any
 import numpy as np
 import yaml
 from PIL import Image
+from pydantic import BaseModel
 
 from clamp_core.cell import RecordSettings
 from clamp_core.errors import InputError
+from clamp_core.files import append_line, write_error, write_text
 from clamp_core.frame import Frame
+from clamp_core.pictures import write_picture
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
 from clamp_executor.outcome import TaskResult
@@ -41,23 +44,35 @@ class Records:
         header = stored.Header(
             version=stored.VERSION,
             started=now.isoformat(timespec="seconds"),
-            instruction=request.instruction.encode(errors="replace").decode(),
-            goal=request.goal.encode(errors="replace").decode(),
+            instruction=request.instruction,
+            goal=request.goal,
             rules=request.rules.text if request.rules else "",
             config=self._config,
         )
         try:
-            root = self._settings.folder or stored.default_folder()
-            root.mkdir(parents=True, exist_ok=True)
-            self._announce_size(root)
-            folder = Path(tempfile.mkdtemp(prefix=f"{now:%Y%m%d-%H%M%S}-", dir=root))
-            (folder / stored.HEADER).write_text(header.model_dump_json(indent=1), encoding="utf-8")
-        except OSError as error:
+            folder = self._new_folder(f"{now:%Y%m%d-%H%M%S}-", header)
+        except InputError as error:
             raise InputError(
-                f"Cannot record the run: {error}. Make room, or set records.folder in the configuration."
+                f"The run cannot be recorded, so it does not start. {error} "
+                "Or name another place as records.folder in the configuration."
             ) from error
         log.info("Recording in %s", folder)
         return Record(folder)
+
+    def _new_folder(self, prefix: str, header: stored.Header) -> Path:
+        root = self._settings.folder or stored.default_folder()
+        try:
+            root.mkdir(parents=True, exist_ok=True)
+            self._announce_size(root)
+            folder = Path(tempfile.mkdtemp(prefix=prefix, dir=root))
+        except OSError as error:
+            raise write_error(root, error) from error
+        try:
+            write_text(folder / stored.HEADER, _as_json(header, indent=1))
+        except InputError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return folder
 
     def _announce_size(self, root: Path) -> None:
         size = 0
@@ -71,7 +86,7 @@ class Records:
 
 
 class Record:
-    """With no folder, it keeps nothing. Failing to write never interrupts the arm."""
+    """With no folder, it keeps nothing. Failing to write never interrupts the arm, or hides an outcome."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
@@ -85,64 +100,71 @@ class Record:
         self._looks += 1
         with self._or_warning():
             if shutil.disk_usage(self.folder).free < _KEPT_FREE:
-                raise OSError("the disk is nearly full, so frames are left out")
+                raise OSError("The disk is nearly full, so frames are left out.")
             _save_frame(scene, stored.frame_folder(self.folder, self._looks))
-        entities = [stored.SeenEntity.model_validate(e, from_attributes=True) for e in scene.entities]
         self._write(
-            stored.Look(number=self._looks, entities=entities, relations=sorted(map(str, scene.facts)))
+            stored.Look, number=self._looks, entities=scene.entities, relations=sorted(map(str, scene.facts))
         )
 
     def plan(self, request: PlanRequest, plan: PlanResult, why: str) -> None:
         told = {key: getattr(plan, key) for key in ("status", "message", "goal", "rules")}
-        self._write(stored.Planned(why=why, banned=request.banned, steps=list(map(str, plan.steps)), **told))
+        self._write(stored.Planned, why=why, banned=request.banned, steps=list(map(str, plan.steps)), **told)
 
     def approval(self) -> None:
-        self._write(stored.Approved())
+        self._write(stored.Approved)
 
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
-        self._write(stored.Started(step=str(step)))
+        self._write(stored.Started, step=str(step))
         try:
             yield
         finally:
-            self._write(stored.Moved())
+            self._write(stored.Moved)
 
     def outcome(self, step: Step, difference: str) -> None:
-        self._write(stored.Judged(step=str(step), failed=step.failed, difference=difference))
+        self._write(stored.Judged, step=str(step), failed=step.failed, difference=difference)
 
     def end(self, task: TaskResult) -> None:
-        self._write(stored.Ended.model_validate(task, from_attributes=True))
+        told = {key: getattr(task, key) for key in ("status", "message", "goal", "assumed", "replans")}
+        self._write(stored.Ended, **told)
 
     def score(self, fault: str, objection: str) -> None:
-        self._write(stored.Scored(fault=fault, objection=objection))
+        self._write(stored.Scored, fault=fault, objection=objection)
 
-    def _write(self, event: stored.Event) -> None:
+    def _write(self, kind: type[BaseModel], **values: object) -> None:
         if self.folder is None:
             return
-        event.time = round(time.monotonic() - self._start, 3)
-        with self._or_warning(), (self.folder / stored.EVENTS).open("ab") as file:
-            line = json.dumps(event.model_dump(mode="json"), ensure_ascii=False)
-            file.write(f"{line}\n".encode(errors="replace"))
+        seconds = round(time.monotonic() - self._start, 3)
+        with self._or_warning():
+            event = kind.model_validate({"time": seconds, **values}, from_attributes=True)
+            append_line(self.folder / stored.EVENTS, _as_json(event))
 
     @contextmanager
     def _or_warning(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError) as error:
-            if (cause := getattr(error, "strerror", None) or str(error)) not in self._warned:
-                log.warning("The record in %s is incomplete: %s.", self.folder, cause)
+        except (InputError, OSError, ValueError) as error:
+            # One full disk fails many files, and is worth one warning.
+            cause = getattr(error.__cause__ or error, "strerror", None) or str(error)
+            if cause not in self._warned:
+                log.warning("The record in %s is incomplete. %s", self.folder, error)
             self._warned.add(cause)
+
+
+def _as_json(part: BaseModel, indent: int | None = None) -> str:
+    """Pydantic's own writer refuses text with a stray byte, as a command line can have."""
+    return json.dumps(part.model_dump(mode="json"), ensure_ascii=False, indent=indent)
 
 
 def _save_frame(scene: Scene, folder: Path) -> None:
     """As a folder that `clamp perceive` reads, if the depth is at hand."""
     folder.mkdir(parents=True)
     if scene.image is not None:
-        Image.fromarray(scene.image).save(folder / "color.jpg", quality=90)
+        write_picture(folder / "color.jpg", Image.fromarray(scene.image), quality=90)
     if scene.frame:
         millimetres = np.clip(np.nan_to_num(1000 * scene.frame.depth), 0, 65535).round().astype(np.uint16)
-        Image.fromarray(millimetres).save(folder / "depth.png", compress_level=1)
-        (folder / "camera.yaml").write_text(yaml.safe_dump(_camera(scene.frame), default_flow_style=None))
+        write_picture(folder / "depth.png", Image.fromarray(millimetres), compress_level=1)
+        write_text(folder / "camera.yaml", yaml.safe_dump(_camera(scene.frame), default_flow_style=None))
 
 
 def _camera(frame: Frame) -> dict[str, Any]:

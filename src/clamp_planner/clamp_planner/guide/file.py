@@ -1,7 +1,6 @@
 """A guide as a safetensors file. Nothing in one is trusted."""
 
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from safetensors.numpy import save
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
+from clamp_core.files import write_bytes
 from clamp_planner.guide.alphabet import Alphabet
 from clamp_planner.guide.hmm import Hmm
 from clamp_planner.guide.trained import Conditioning, TrainedGuide
@@ -43,14 +43,7 @@ def write_guide(guide: TrainedGuide, path: Path) -> None:
         "conditioned_on": conditioning.model if conditioning else "",
     }
     metadata = {"format": FORMAT, "format_version": VERSION} | {k: json.dumps(v) for k, v in header.items()}
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        unfinished.write_bytes(
-            save({k: np.ascontiguousarray(v, np.float32) for k, v in tensors.items()}, metadata)
-        )
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    write_bytes(path, save({k: np.ascontiguousarray(v, np.float32) for k, v in tensors.items()}, metadata))
 
 
 def read_guide(path: Path) -> TrainedGuide:
