@@ -1,17 +1,18 @@
 """A real llama-server, and a stand-in for vLLM and for servers that misbehave. All on loopback."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
 import threading
-import time
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+import urllib3
 from scipy.special import log_softmax
 
 from clamp_core.config import Models
@@ -20,7 +21,7 @@ from clamp_core.interrupt import interrupted_by
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_model, build_planner
 from clamp_planner.models.protocol import Prompt
-from tests.support import ROOT, lines, scene_of, tabletop_problem
+from tests.support import ROOT, eventually, lines, scene_of, tabletop_problem
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "s3cret"
@@ -47,29 +48,54 @@ def plan(url, **request):
 
 
 @pytest.fixture(scope="module")
-def llama(tmp_path_factory):
+def gguf(tmp_path_factory):
     from tests.clamp_planner.models.gguf_file import write_gguf
 
+    path = tmp_path_factory.mktemp("llama") / "model.gguf"
+    write_gguf(SMALL_MODEL, path)
+    return path
+
+
+@contextmanager
+def llama_server(folder, *arguments):
     program = shutil.which("llama-server") or shutil.which("llama-server", path=ROOT / ".llama" / "bin")
     if not program:
         pytest.skip("no llama-server; see 'make llama-server'")
-    folder, port = tmp_path_factory.mktemp("llama"), free_port()
-    write_gguf(SMALL_MODEL, folder / "model.gguf")
+    port, log = free_port(), folder / "log"
     options = f"--host 127.0.0.1 --port {port} --offline --threads 1 --parallel 1 --api-key {KEY}".split()
-    log = folder / "log"
     with log.open("w") as output:
+        # A router also offers whatever is in the user's cache.
+        environment = os.environ | {"LLAMA_CACHE": str(folder / "cache")}
         server = subprocess.Popen(
-            [program, "-m", folder / "model.gguf", *options], stdout=output, stderr=output
+            [program, *arguments, *options], stdout=output, stderr=output, env=environment
         )
     try:
-        for _ in range(600):
-            if "listening on" in log.read_text() or server.poll() is not None:
-                break
-            time.sleep(0.1)
+        eventually(lambda: "listening on" in log.read_text() or server.poll() is not None)
         yield f"http://127.0.0.1:{port}"
     finally:
+        # A router's children exit when their input closes.
         server.kill()
         server.wait()
+
+
+@pytest.fixture(scope="module")
+def llama(gguf):
+    with llama_server(gguf.parent, "-m", gguf) as url:
+        yield url
+
+
+@pytest.mark.models
+def test_llama_servers_router_serves_the_model_that_is_named_or_running(gguf, tmp_path):
+    (models := tmp_path / "models").mkdir()
+    for name in ("another", "small+fast"):
+        (models / f"{name}.gguf").symlink_to(gguf)
+    with llama_server(tmp_path, "--models-dir", models) as url:
+        with pytest.raises(SetupError, match=r"several models: another, small\+fast.*#NAME"):
+            plan(url)
+        assert plan(f"{url}#small+fast").status == "ok"
+        assert plan(url).status == "ok"
+        listed = urllib3.request("GET", f"{url}/models", headers={"Authorization": f"Bearer {KEY}"}).json()
+    assert [model["status"]["value"] for model in listed["data"]] == ["unloaded", "loaded"]
 
 
 @pytest.mark.models
@@ -105,7 +131,7 @@ def vllm(path, body):
     if path == "/detokenize":
         return 200, {"prompt": bytes(body["tokens"]).decode()}
     if not (
-        body["logprobs"] and body["return_tokens_as_token_ids"] and len(body["logprob_token_ids"]) <= 256
+        body["logprobs"] and body["return_tokens_as_token_ids"] and len(body["logprob_token_ids"]) <= 128
     ):
         return 400, {}
     scores = {f"token_id:{token}": token - 256.0 for token in body["logprob_token_ids"]}
@@ -149,6 +175,29 @@ def test_the_vllm_protocol_with_and_without_vision(sees, path):
     assert [p for p, *_ in requests if "completions" in p][-1] == path
     assert {header for *_, header in requests} == {f"Bearer {KEY}"}
     assert "<|im_end|>" not in json.dumps(requests)
+
+
+@pytest.mark.parametrize("image", [None, np.zeros((8, 8, 3), np.uint8)])
+def test_a_vllm_that_ignores_the_chosen_tokens_is_told_the_least_version(image):
+    def old_vllm(path, body):
+        # It reports the token that it sampled, whatever else was asked for.
+        return vllm(path, body | {"logprob_token_ids": [255]})
+
+    with serving(old_vllm) as (url, _), pytest.raises(SetupError, match=r"vLLM 0\.26\.0 or later"):
+        plan(url, scene=replace(scene_of(), image=image))
+
+
+def test_a_model_of_a_router_is_picked_by_its_alias_and_named_when_its_properties_are_asked():
+    entry = {"owned_by": "llamacpp", "status": {"value": "unloaded"}}
+    replies = {
+        "/v1/models": {"data": [entry | {"id": "other"}, entry | {"id": "org/m:Q4", "aliases": ["small"]}]},
+        "/props": {"role": "router"},
+        "/props?model=org%2Fm%3AQ4": {"eos_token": "</s>", "modalities": {"vision": False}},
+        "/tokenize": {"tokens": [2]},
+    }
+    with serving(lambda path, _: (200, replies[path])) as (url, requests):
+        assert build_model(f"{url}#small").end_token == 2
+    assert requests[-1][1]["model"] == "org/m:Q4"
 
 
 def test_a_busy_server_is_retried():

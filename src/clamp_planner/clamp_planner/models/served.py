@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 from urllib.parse import urldefrag
 
 import numpy as np
@@ -22,6 +23,21 @@ _SERVERS: dict[str, type[LlamaCpp | Vllm]] = {"llamacpp": LlamaCpp, "vllm": Vllm
 _CACHED_SPELLINGS = 20_000
 # A server does not list its control tokens, but they all open with one of these.
 _CONTROL_START = re.compile(r"[<\[](?=\S)")
+
+
+class _Listing(NamedTuple):
+    """One of the models that a server offers."""
+
+    name: str
+    owner: str
+    aliases: tuple[str, ...]
+    router_status: str
+    """Such as `loaded` or `unloaded`. Empty unless the server is llama.cpp's router."""
+
+
+def _read_listing(entry: Any) -> _Listing:
+    status = entry.get("status", {}).get("value", "")
+    return _Listing(entry["id"], entry["owned_by"], tuple(entry.get("aliases", ())), status)
 
 
 class ServedModel:
@@ -66,14 +82,36 @@ class ServedModel:
 
     @cached_property
     def _server(self) -> Server:
-        url = self._endpoint.url
-        owners = self._endpoint.ask("/v1/models", None, lambda r: {m["id"]: m["owned_by"] for m in r["data"]})
-        name = self._choice or next(iter(owners), "")
-        if name not in owners:
-            raise SetupError(f"The server at {url} has no model '{name}'. {suggest(name, owners)}")
-        if owners[name] not in _SERVERS:
-            raise SetupError(f"The server at {url} is neither llama.cpp nor vLLM, so it cannot score tokens.")
-        return _SERVERS[owners[name]](self._endpoint, name)
+        listed = self._endpoint.ask("/v1/models", None, lambda reply: list(map(_read_listing, reply["data"])))
+        model = self._named_model(listed) if self._choice else self._default_model(listed)
+        if model.owner not in _SERVERS:
+            raise SetupError(
+                f"The server at {self._endpoint.url} is neither llama.cpp nor vLLM, "
+                "so it cannot score tokens."
+            )
+        return _SERVERS[model.owner](self._endpoint, model.name)
+
+    def _named_model(self, listed: list[_Listing]) -> _Listing:
+        for model in listed:
+            if self._choice in (model.name, *model.aliases):
+                return model
+        hint = suggest(self._choice, (model.name for model in listed))
+        raise SetupError(f"The server at {self._endpoint.url} has no model '{self._choice}'. {hint}")
+
+    def _default_model(self, listed: list[_Listing]) -> _Listing:
+        """llama.cpp's router lists every model on its disk, and would load whichever one is asked for."""
+        if not listed:
+            raise SetupError(f"The server at {self._endpoint.url} has no models. Start it with one.")
+        if len(listed) == 1 or not listed[0].router_status:
+            return listed[0]
+        running = [model for model in listed if model.router_status != "unloaded"]
+        if len(running) == 1:
+            return running[0]
+        names = ", ".join(model.name for model in listed)
+        raise SetupError(
+            f"The server at {self._endpoint.url} has several models: {names}. "
+            "End the address with #NAME to pick one."
+        )
 
 
 class _Answer:

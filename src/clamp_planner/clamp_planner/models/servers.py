@@ -4,8 +4,10 @@ import logging
 import math
 from collections.abc import Callable
 from typing import Any, Protocol
+from urllib.parse import urlencode
 
 from clamp_core.endpoint import Endpoint, RejectedError
+from clamp_core.errors import SetupError
 from clamp_planner.models.protocol import Prompt
 
 log = logging.getLogger(__name__)
@@ -16,6 +18,8 @@ Scorer = Callable[[list[int], list[int]], dict[int, float]]
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 _OVERWHELMING_BIAS = 100
 _VLLM_MAX_IDS = 128
+_VLLM_LEAST_VERSION = "0.26.0"
+"""The first whose HTTP API has `logprob_token_ids`. Earlier ones ignore the field."""
 
 
 class Server(Protocol):
@@ -33,8 +37,11 @@ class LlamaCpp:
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self._endpoint = endpoint
         self._named = {"model": name}
+        # Unless a model is named, a router describes only itself.
         self._end_text, self._image_marker = endpoint.ask(
-            "/props", None, lambda r: (r["eos_token"], r["media_marker"] if r["modalities"]["vision"] else "")
+            f"/props?{urlencode(self._named)}",
+            None,
+            lambda r: (r["eos_token"], r["media_marker"] if r["modalities"]["vision"] else ""),
         )
 
     def tokenize(self, text: str, **options: bool) -> list[int]:
@@ -151,6 +158,11 @@ class Vllm:
 
             def read(reply: Any, asked: list[int] = asked) -> dict[int, float]:
                 found = by_name(reply["choices"][0]["logprobs"])
+                if any(f"token_id:{token}" not in found for token in asked):
+                    raise SetupError(
+                        f"The server at {self._endpoint.url} did not score the tokens that were asked for. "
+                        f"Use vLLM {_VLLM_LEAST_VERSION} or later."
+                    )
                 return {token: float(found[f"token_id:{token}"]) for token in asked}
 
             options = {"max_tokens": 1, "logprob_token_ids": asked, "return_tokens_as_token_ids": True}
