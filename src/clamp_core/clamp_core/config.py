@@ -55,9 +55,11 @@ PROFILES = {
     "cpu": Models(),
     "gpu": Models("facebook/sam2.1-hiera-large", reader=_QWEN, planner=_QWEN, pointer="allenai/Molmo2-8B"),
 }
+# Molmo2-8B has 8.7 billion parameters, which Ai2 exports as float32 (35 GB). Qwen3-VL-8B has 8.8 billion, in
+# bfloat16 (17.5 GB), and SAM 2.1 large takes 0.9 GB. All three are loaded as bfloat16.
 GPU_PROFILE_NOTICE = (
-    "The gpu profile downloads two models of 8 billion parameters and SAM 2.1 large, about 36 GB in "
-    "bfloat16, and needs a little more GPU memory than that. --pointer and --model can name servers instead."
+    "The gpu profile downloads about 53 GB, and its weights take about 36 GB of GPU memory. "
+    "--pointer, --model and --reader can name servers instead."
 )
 
 
