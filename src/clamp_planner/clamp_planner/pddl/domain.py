@@ -1,14 +1,24 @@
 """Reads a PDDL domain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
 from clamp_planner.limits import MAX_AXIOMS, MAX_TYPES
-from clamp_planner.pddl.formulas import Scope, typed_names
-from clamp_planner.pddl.model import ROOT_TYPE, TRUE, Action, Axiom, Domain, Effect, Parameter
+from clamp_planner.pddl.formulas import Scope, function_name, typed_names
+from clamp_planner.pddl.model import (
+    ROOT_TYPE,
+    TOTAL_COST,
+    TRUE,
+    Action,
+    Axiom,
+    Domain,
+    Effect,
+    Parameter,
+    Undeclared,
+)
 from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
 from clamp_planner.pddl.strata import depends_on, negates_itself
@@ -39,14 +49,18 @@ def read_domain(source: Source) -> Domain:
         predicates=_signatures(contents(sections[":predicates"]), scope),
         functions=_functions(contents(sections[":functions"]), scope),
     )
-    domain = replace(domain, axioms=_axioms(sections[":derived"], Scope(domain, domain.constants)))
+    domain = replace(domain, cost_function=_cost_function(sections[":action"], domain))
+    undeclared: list[Undeclared] = []
+    axioms = _axioms(sections[":derived"], Scope(domain, domain.constants, undeclared=undeclared))
+    domain = replace(domain, axioms=axioms)
     actions: dict[str, Action] = {}
     for node in sections[":action"]:
-        action = _action(node, Scope(domain, domain.constants))
+        action = _action(node, Scope(domain, domain.constants, undeclared=undeclared))
         if actions.setdefault(action.name, action) is not action:
             raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
     domain = replace(domain, actions=actions)
-    return replace(domain, rules=rules_in(contents(sections[":constraints"]), domain, domain.constants))
+    rules = rules_in(contents(sections[":constraints"]), domain, domain.constants, undeclared)
+    return replace(domain, rules=rules, undeclared=tuple(dict.fromkeys(undeclared)))
 
 
 def _types(sections: Sequence[Node]) -> dict[str, tuple[str, ...]]:
@@ -79,9 +93,30 @@ def _signatures(nodes: Sequence[Node], scope: Scope) -> dict[str, tuple[Paramete
 
 def _functions(nodes: Sequence[Node], scope: Scope) -> dict[str, tuple[Parameter, ...]]:
     for node in nodes:
-        if node.word not in ("", "-", "number"):
+        if node.word not in ("", "-", "number", "int", "integer", "float", "real"):
             raise node.error(f"object fluents are not supported ('{node.word}'). Use a predicate.")
     return _signatures([node for node in nodes if not node.word], scope)
+
+
+def _cost_function(actions: Sequence[Node], domain: Domain) -> str:
+    """The function of no arguments that actions increase. Any other use of it is refused where it stands."""
+    totals = {TOTAL_COST, *(name for name, parameters in domain.functions.items() if not parameters)}
+    increased = {function_name(target): target for target in _increased(actions)}
+    names = [name for name in increased if name in totals]
+    if len(names) > 1:
+        raise increased[names[1]].error(
+            f"numeric fluents are not supported: actions increase both '{names[0]}' and '{names[1]}'. "
+            "Keep only the one that is to be minimized."
+        )
+    return names[0] if names else TOTAL_COST
+
+
+def _increased(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        if node.head == "increase" and len(node.items) == 3:
+            yield node.items[1]
+        elif node.items:
+            yield from _increased(node.items)
 
 
 def _axioms(nodes: Sequence[Node], scope: Scope) -> tuple[Axiom, ...]:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 
 from clamp_core.errors import InputError, suggest
 from clamp_core.interrupt import checkpoint
 from clamp_planner.limits import MAX_PARAMETERS
+from clamp_planner.pddl import unsupported
 from clamp_planner.pddl.model import (
     EQUALS,
     ROOT_TYPE,
+    TOTAL_COST,
     TRUE,
     And,
     Atom,
@@ -23,10 +26,11 @@ from clamp_planner.pddl.model import (
     Not,
     Or,
     Parameter,
+    Undeclared,
 )
 from clamp_planner.pddl.syntax import Node
 
-TOTAL_COST = "total-cost"
+_NEAR_MISS = 0.75
 _NUMERIC = {"<", ">", "<=", ">=", "increase", "decrease", "assign", "scale-up", "scale-down"}
 
 
@@ -35,6 +39,11 @@ def numeric_fluents(node: Node) -> InputError:
         f"numeric fluents are not supported ('{node.head}'). Use predicates instead; "
         f"the only number allowed is an action cost, as in (increase ({TOTAL_COST}) 2)."
     )
+
+
+def function_name(node: Node) -> str:
+    """A function of no arguments may be written with or without parentheses."""
+    return node.word or node.head
 
 
 def typed_names(nodes: Sequence[Node]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
@@ -71,10 +80,14 @@ class Scope:
     objects: Mapping[str, str]
     variables: Mapping[str, Parameter] = field(default_factory=dict)
     any_object: bool = False
+    undeclared: list[Undeclared] | None = None
+    """If there is a list, an unknown object is added to it and is no error."""
 
     def type_names(self, nodes: Sequence[Node]) -> tuple[str, ...]:
         for node in nodes:
             if node.name("a type") not in self.domain.types:
+                if node.word == "number":
+                    raise node.error(unsupported.NUMERIC_PARAMETERS)
                 raise node.error(f"unknown type '{node.word}'. {suggest(node.word, self.domain.types)}")
         return tuple(node.word for node in nodes) or (ROOT_TYPE,)
 
@@ -114,15 +127,28 @@ class Scope:
         if node.head == EQUALS:
             if not all(item.word for item in items):
                 raise numeric_fluents(node)
-            return Atom(EQUALS, tuple(self._term(item) for item in node.operands(2)))
-        if node.head == "preference" and node.head not in self.domain.predicates:
-            raise node.error("preferences are not supported. State the condition as a hard one.")
+            if any(self._is_number(item.word) for item in items[1:]):
+                raise numeric_fluents(node)
+            anything = Parameter("?x")
+            return Atom(EQUALS, tuple(self._term(item, anything, EQUALS) for item in node.operands(2)))
         return self.atom(node)
 
     def atom(self, node: Node) -> Atom:
-        if node.head in _NUMERIC and node.head not in self.domain.predicates:
-            raise numeric_fluents(node)
+        self.refuse_unsupported(node)
         return self.application(node, "predicate", self.domain.predicates)
+
+    def refuse_unsupported(self, node: Node) -> None:
+        """For a form that stands where a fact should."""
+        if len(node.items) == 3 and node.items[2].items:
+            timing = f"{node.head} {node.items[1].word}"
+            if timing in unsupported.FORMS:
+                raise node.error(unsupported.FORMS[timing])
+        if node.head in self.domain.predicates:
+            return
+        if node.head in _NUMERIC or node.head in self.domain.functions:
+            raise numeric_fluents(node)
+        if reason := unsupported.FORMS.get(node.head) or unsupported.MISPLACED.get(node.head):
+            raise node.error(reason)
 
     def basic_atom(self, node: Node) -> Atom:
         atom = self.atom(node)
@@ -163,27 +189,44 @@ class Scope:
             yield from self.effects(body, parameters, extra if condition == TRUE else And((condition, extra)))
         elif node.head == "not":
             yield Effect(self.basic_atom(node.operands(1)[0]), False, parameters, condition)
-        elif node.head == "increase" and len(items) == 3 and items[1].head == TOTAL_COST:
+        elif node.head == "increase" and len(items) == 3 and self._is_total_cost(items[1]):
             if parameters or condition != TRUE:
                 raise node.error("a cost under 'when' or 'forall' is not supported. Split the action.")
             yield self._cost(items[2])
         else:
             yield Effect(self.basic_atom(node), True, parameters, condition)
 
+    def _is_total_cost(self, node: Node) -> bool:
+        return function_name(node) == self.domain.cost_function and len(node.items) < 2
+
+    def _is_number(self, word: str) -> bool:
+        return word not in self.objects and (word in self.domain.functions or word[0].isdigit())
+
     def _cost(self, node: Node) -> float | Atom:
-        if node.head in ("+", "-", "*", "/", TOTAL_COST):
+        if node.head in ("+", "-", "*", "/") or self._is_total_cost(node):
             raise numeric_fluents(node)
         return number(node) if node.word else self.application(node, "function", self.domain.functions)
 
-    def _term(self, node: Node) -> str:
+    def _term(self, node: Node, parameter: Parameter, owner: str) -> str:
+        if node.head in self.domain.functions:
+            raise node.error(unsupported.OBJECT_FLUENTS)
         term = node.name("an object or variable")
-        what, known = ("variable", self.variables) if term.startswith("?") else ("object", self.objects)
-        if term not in known and not (self.any_object and what == "object"):
-            raise node.error(f"unknown {what} '{term}'. {suggest(term, known or self.variables)}")
+        if term.startswith("?"):
+            if term not in self.variables:
+                raise node.error(f"unknown variable '{term}'. {suggest(term, self.variables)}")
+        elif term not in self.objects and not self.any_object:
+            if self.undeclared is None:
+                raise node.error(f"unknown object '{term}'. {suggest(term, self.objects)}")
+            self.undeclared.append(Undeclared(term, owner, parameter, node.place, self._near_miss(term)))
         return term
 
+    def _near_miss(self, name: str) -> str:
+        if f"?{name}" in self.variables:
+            return f"?{name}"
+        return next(iter(get_close_matches(name, list(self.objects), n=1, cutoff=_NEAR_MISS)), "")
+
     def _check_type(self, node: Node, parameter: Parameter, owner: str) -> None:
-        term = self._term(node)
+        term = self._term(node, parameter, owner)
         if term in self.variables:
             # A variable may be wider than the parameter; only one that can never fit is a mistake.
             declared = self.variables[term].types

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 ROOT_TYPE = "object"
 EQUALS = "="
+TOTAL_COST = "total-cost"
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Action:
     precondition: Formula
     effects: tuple[Effect, ...]
     costs: tuple[float | Atom, ...] = ()
-    """What it adds to `total-cost`: numbers, or static functions of its parameters."""
+    """What it adds to the total cost: numbers, or static functions of its parameters."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,20 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Undeclared:
+    """One place where a domain names an object that is not among its constants."""
+
+    name: str
+    owner: str
+    """The predicate or function whose `parameter` it fills."""
+    parameter: Parameter
+    place: str = field(compare=False)
+    """The file and the line."""
+    near_miss: str = ""
+    """A constant or variable that it may be a slip for."""
+
+
+@dataclass(frozen=True)
 class Domain:
     name: str
     types: Mapping[str, tuple[str, ...]]
@@ -138,6 +153,9 @@ class Domain:
     axioms: tuple[Axiom, ...] = ()
     functions: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
+    cost_function: str = TOTAL_COST
+    """The function to which actions add their costs."""
+    undeclared: tuple[Undeclared, ...] = ()
 
     @cached_property
     def derived(self) -> frozenset[str]:
@@ -158,6 +176,10 @@ class Domain:
         """What a rule can say of a step, with its signature."""
         named = {self.event_of(name): action.parameters for name, action in self.actions.items()}
         return named | {self.touches: (Parameter("?x"),)}
+
+    def is_static(self, formula: Formula) -> bool:
+        """Whether no action can affect it."""
+        return all(atom.predicate not in self.changing for atom, _ in literals(formula))
 
     def event_of(self, action: str) -> str:
         return f"do {action}" if action in self.predicates else action

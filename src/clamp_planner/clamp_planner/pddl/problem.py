@@ -1,16 +1,19 @@
 """Reads and writes PDDL problems, and reads a goal given on its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_planner.pddl.formulas import TOTAL_COST, Scope, number
+from clamp_planner.pddl import unsupported
+from clamp_planner.pddl.formulas import Scope, function_name, number
 from clamp_planner.pddl.model import EQUALS, And, Atom, Domain, Formula, Problem
 from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
 from clamp_planner.pddl.syntax import Node, read_nodes
+from clamp_planner.pddl.undeclared import require_declared
 
-_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric")
+# `:length` is a hint to some old planners, and changes nothing.
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric", ":length")
 
 
 def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None = None) -> Problem:
@@ -23,12 +26,13 @@ def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None
                 "Give its own domain file (--domain), or correct the name."
             )
     objects = {**(known or {}), **read_objects(sections[":objects"], Scope(domain, domain.constants))}
+    require_declared(domain, objects)
     scope = Scope(domain, objects)
     init, values = _init(contents(sections[":init"]), scope)
     goals = [scope.formula(section.operands(1)[0]) for section in sections[":goal"]]
     if len(goals) > 1:
         raise sections[":goal"][1].error("there are two goals. Join them with 'and'.")
-    minimize_cost = any([_minimizes_cost(section) for section in sections[":metric"]])  # noqa: C419
+    minimize_cost = domain.cost_function in [_metric(section, domain) for section in sections[":metric"]]
     rules = rules_in(contents(sections[":constraints"]), domain, objects)
     return Problem(name, objects, init, goals[0] if goals else None, values, minimize_cost, rules)
 
@@ -54,7 +58,7 @@ def write_problem(problem: Problem, domain: Domain) -> str:
     if problem.rules:
         sections.append("\n    ".join(["(:constraints (and", *map(str, problem.rules)]) + "))")
     if problem.minimize_cost:
-        sections.append(f"(:metric minimize ({TOTAL_COST}))")
+        sections.append(f"(:metric minimize ({domain.cost_function}))")
     return "\n  ".join([f"(define (problem {problem.name})", *sections]) + ")\n"
 
 
@@ -62,13 +66,16 @@ def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[At
     facts: set[Atom] = set()
     denied: dict[Atom, Node] = {}
     values: dict[Atom, float] = {}
-    for node in nodes:
+    for node in _without_and(nodes):
         if node.head == EQUALS:
             term, value = node.operands(2)
-            if term.head != TOTAL_COST or TOTAL_COST in scope.domain.functions:
+            is_total = function_name(term) == scope.domain.cost_function
+            if not is_total or term.head in scope.domain.functions:
                 values[scope.application(term, "function", scope.domain.functions)] = number(value)
         elif node.head == "not":
             denied[scope.basic_atom(node.operands(1)[0])] = node
+        elif node.head == "or":
+            raise node.error(unsupported.FORMS["unknown"])
         elif node.head == "at" and len(node.items) == 3 and node.items[2].items:
             raise node.error("timed initial literals are not supported. Remove the time.")
         else:
@@ -78,8 +85,22 @@ def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[At
     return frozenset(facts), values
 
 
-def _minimizes_cost(section: Node) -> bool:
+def _without_and(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        if node.head == "and":
+            yield from _without_and(node.items[1:])
+        else:
+            yield node
+
+
+def _metric(section: Node, domain: Domain) -> str:
+    """The name of what is minimized."""
     direction, measure = section.operands(2)
-    if direction.word != "minimize" or (measure.head or measure.word) not in (TOTAL_COST, "total-time"):
-        raise section.error(f"numeric fluents are not supported: the only metric is minimize ({TOTAL_COST}).")
-    return measure.head == TOTAL_COST
+    name = function_name(measure)
+    if name == "is-violated":
+        raise section.error(unsupported.PREFERENCES)
+    if direction.word != "minimize" or name not in (domain.cost_function, "total-time"):
+        raise section.error(
+            f"numeric fluents are not supported: the only metric is minimize ({domain.cost_function})."
+        )
+    return name

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
+from clamp_planner.pddl import unsupported
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import Atom, Domain, Parameter, Rule
+from clamp_planner.pddl.model import Atom, Domain, Parameter, Rule, Undeclared
 from clamp_planner.pddl.sections import contents
 from clamp_planner.pddl.syntax import Node, read_nodes
 
@@ -22,7 +23,7 @@ _FORMULA_COUNTS = {
 }
 _TIMED = ("within", "always-within")
 _UNSUPPORTED = {
-    "preference": "preferences are not supported. State the rule as a hard one.",
+    "preference": unsupported.PREFERENCES,
     "hold-during": "'hold-during' is not supported. Use 'always' with a condition, or 'within'.",
     "hold-after": "'hold-after' is not supported. Use 'within' and 'at end'.",
 }
@@ -37,8 +38,14 @@ def read_rules(source: Source, domain: Domain, objects: Mapping[str, str] | None
     return rules_in([*contents(wrapped), *bare], domain, objects)
 
 
-def rules_in(nodes: Sequence[Node], domain: Domain, objects: Mapping[str, str] | None) -> tuple[Rule, ...]:
-    scope = _RuleScope(domain, objects or domain.constants, any_object=objects is None)
+def rules_in(
+    nodes: Sequence[Node],
+    domain: Domain,
+    objects: Mapping[str, str] | None,
+    undeclared: list[Undeclared] | None = None,
+) -> tuple[Rule, ...]:
+    """If `undeclared` is given, unknown objects are added to it."""
+    scope = _RuleScope(domain, objects or domain.constants, any_object=objects is None, undeclared=undeclared)
     return tuple(rule for node in nodes for rule in _rules(node, scope, ()))
 
 
@@ -53,6 +60,8 @@ class _RuleScope(Scope):
             return Atom(domain.event_of(named.predicate), named.arguments)
         if _operator(node) in _FORMULA_COUNTS and node.head not in domain.actions:
             raise node.error(f"'{node.head}' cannot stand inside another rule. Join rules with 'and'.")
+        if node.head not in domain.events:
+            self.refuse_unsupported(node)
         return self.application(node, "predicate or action", {**domain.events, **domain.predicates})
 
 

@@ -8,12 +8,6 @@ from clamp_planner.limits import MAX_OBJECTS
 from clamp_planner.pddl.formulas import Scope, typed_names
 from clamp_planner.pddl.syntax import Node, read_nodes
 
-_UNSUPPORTED = {
-    ":durative-action": "durative actions are not supported. Write each as an instantaneous ':action'.",
-    ":process": "processes are not supported. Write each as an ':action'.",
-    ":event": "events are not supported. Write each as an ':action'.",
-}
-
 
 def read_sections(source: Source, kind: str, allowed: Collection[str]) -> tuple[str, dict[str, list[Node]]]:
     """The name in `(define (kind name) ...)`, and the sections under each keyword."""
@@ -31,8 +25,6 @@ def read_sections(source: Source, kind: str, allowed: Collection[str]) -> tuple[
     sections: dict[str, list[Node]] = {keyword: [] for keyword in allowed}
     for section in define.items[2:]:
         section.form("a section")
-        if section.head in _UNSUPPORTED:
-            raise section.error(_UNSUPPORTED[section.head])
         if section.head not in sections:
             raise section.error(f"unknown section '{section.head}'. {suggest(section.head, allowed)}")
         sections[section.head].append(section)

@@ -12,6 +12,7 @@ from clamp_core.files import MAX_TEXT_BYTES
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Source
 from clamp_planner.limits import MAX_NESTING, MAX_OBJECTS
+from clamp_planner.pddl import unsupported
 
 # No list that is read holds more bare words than a fully typed list of objects.
 _MAX_WORDS = 3 * MAX_OBJECTS + 1
@@ -45,8 +46,12 @@ class Node:
     def head(self) -> str:
         return self.items[0].word if self.items else ""
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}"
+
     def error(self, message: str) -> InputError:
-        return InputError(f"{self.source}:{self.line}: {message}")
+        return InputError(f"{self.place}: {message}")
 
     def name(self, what: str) -> str:
         if not self.word:
@@ -66,14 +71,19 @@ class Node:
         return self.items[1:]
 
 
-def read_nodes(source: Source) -> list[Node]:
-    """The top-level words and forms of the text."""
+def require_readable_size(source: Source) -> None:
     if len(source.text) > MAX_TEXT_BYTES:
         raise InputError(f"{source.name} is over the limit of {MAX_TEXT_BYTES // 1_000_000} MB.")
+
+
+def read_nodes(source: Source) -> list[Node]:
+    """The top-level words and forms of the text."""
+    require_readable_size(source)
     open_forms: list[tuple[Node, list[Node]]] = []
     items: list[Node] = []
     for kind, node in _tokens(source):
         if kind == "WORD":
+            _refuse_unsupported(node, items)
             items.append(node)
             if len(items) > _MAX_WORDS and open_forms and items[1].word:
                 raise node.error(f"this list is past the limit of {MAX_OBJECTS} objects. Use fewer.")
@@ -91,6 +101,14 @@ def read_nodes(source: Source) -> list[Node]:
     if open_forms:
         raise open_forms[-1][0].error("a '(' opened here is never closed. Add the missing ')'.")
     return items
+
+
+def _refuse_unsupported(word: Node, earlier: list[Node]) -> None:
+    """This comes before other errors, which are not worth mending in a file that cannot be used."""
+    if word.word in unsupported.KEYWORDS:
+        raise word.error(unsupported.KEYWORDS[word.word])
+    if len(earlier) == 1 and earlier[0].word == "probabilistic" and word.word[0].isdigit():
+        raise earlier[0].error(unsupported.PROBABILISTIC)
 
 
 def _tokens(source: Source) -> Iterator[tuple[str, Node]]:
