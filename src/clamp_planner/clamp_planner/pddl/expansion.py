@@ -4,55 +4,115 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from clamp_core.errors import InputError
-from clamp_planner.limits import MAX_EXPANSION, MAX_OBJECTS, MAX_RULES
-from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or, Parameter, Problem
+from clamp_planner.limits import (
+    MAX_EXPANSION,
+    MAX_OBJECTS,
+    MAX_REPLAYED_ATOMS,
+    MAX_RULE_EXPANSION,
+    MAX_RULES,
+    LimitError,
+)
+from clamp_planner.pddl.model import (
+    Action,
+    And,
+    Atom,
+    Axiom,
+    Domain,
+    Formula,
+    Not,
+    Or,
+    Parameter,
+    Problem,
+    Rule,
+)
+
+_FIX = "Use fewer objects, fewer variables or narrower types."
+_SHOWN_LENGTH = 200
 
 
 class Expansion:
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._problem = problem
+        self._rules = (*domain.rules, *problem.rules)
         self._population = Counter(problem.objects.values())
+        self._counts: dict[tuple[str, ...], int] = {}
 
     def cases(self, parameters: Sequence[Parameter]) -> int:
-        return math.prod(
-            sum(count for kind, count in self._population.items() if self._domain.accepts(parameter, kind))
-            for parameter in parameters
-        )
+        return math.prod(map(self._count, parameters))
 
     def atoms(self, formula: Formula) -> int:
+        """At least one, since an empty part is visited too."""
         if isinstance(formula, Atom):
             return 1
         if isinstance(formula, Not):
             return self.atoms(formula.part)
         if isinstance(formula, And | Or):
             return sum(map(self.atoms, formula.parts)) or 1
-        return self.cases(formula.parameters) * self.atoms(formula.body)
+        return self.cases(formula.parameters) * self.atoms(formula.body) or 1
 
     def require_within_limits(self) -> None:
         """For the work of checking one step, which planning and validating have in common."""
         domain, problem = self._domain, self._problem
         if len(problem.objects) > MAX_OBJECTS:
-            raise InputError(f"The task is past the limit of {MAX_OBJECTS} objects. Use fewer.")
-        rules = (*domain.rules, *problem.rules)
-        if sum(self.cases(rule.parameters) for rule in rules) > MAX_RULES:
-            raise InputError(
-                f"Written out for every object, the rules are past the limit of {MAX_RULES}. "
-                "Use narrower types."
-            )
+            raise LimitError(f"The task is past the limit of {MAX_OBJECTS} objects. Use fewer.")
+        self._require_few_rules()
         require_small("the goal", self.atoms(problem.goal or And()))
-        require_small("the rules", sum(self.cases(r.parameters) * self.atoms(And(r.formulas)) for r in rules))
-        for axiom in domain.axioms:
-            require_small(f"'{axiom.predicate}'", self.cases(axiom.parameters) * self.atoms(axiom.body))
+        if domain.axioms:
+            largest = max(domain.axioms, key=self._of_axiom)
+            total = sum(map(self._of_axiom, domain.axioms))
+            require_small(f"'{largest.predicate}' and any other derived predicates", total)
         for name, action in domain.actions.items():
-            effects = sum(self.cases(e.parameters) * self.atoms(e.condition) for e in action.effects)
-            require_small(f"'{name}'", self.atoms(action.precondition) + effects)
+            require_small(f"'{name}'", self._of_step(action))
+
+    def require_replayable(self, actions: Sequence[str], earlier_states: int) -> None:
+        """For a plan whose steps have these actions."""
+        sizes = {name: self._of_step(action) for name, action in self._domain.actions.items()}
+        rules = sum(map(self._of_rule, self._rules))
+        state = rules + sum(map(self._of_axiom, self._domain.axioms))
+        total = rules * earlier_states + state + sum(state + sizes.get(name, 0) for name in actions)
+        if total > MAX_REPLAYED_ATOMS:
+            raise LimitError(
+                f"Checking {len(actions)} steps with their quantifiers, rules and derived predicates "
+                f"is past the limit of {MAX_REPLAYED_ATOMS} atoms. {_FIX}"
+            )
+
+    def _require_few_rules(self) -> None:
+        instances = [self.cases(rule.parameters) for rule in self._rules]
+        self._require_rules_within(instances, MAX_RULES, "rules")
+        self._require_rules_within(list(map(self._of_rule, self._rules)), MAX_RULE_EXPANSION, "atoms")
+
+    def _require_rules_within(self, sizes: Sequence[int], limit: int, unit: str) -> None:
+        if sum(sizes) > limit:
+            largest = str(self._rules[sizes.index(max(sizes))])
+            shown = largest if len(largest) <= _SHOWN_LENGTH else f"{largest[:_SHOWN_LENGTH]} ..."
+            raise LimitError(
+                f"Written out for every object, the rules are past the limit of {limit} {unit}. "
+                f"The largest is {shown}. {_FIX}"
+            )
+
+    def _of_rule(self, rule: Rule) -> int:
+        return self.cases(rule.parameters) * self.atoms(And(rule.formulas))
+
+    def _of_axiom(self, axiom: Axiom) -> int:
+        return self.cases(axiom.parameters) * self.atoms(axiom.body)
+
+    def _of_step(self, action: Action) -> int:
+        effects = sum(
+            self.cases(effect.parameters) * self.atoms(effect.condition) for effect in action.effects
+        )
+        return self.atoms(action.precondition) + effects
+
+    def _count(self, parameter: Parameter) -> int:
+        if parameter.types not in self._counts:
+            fitting = (n for kind, n in self._population.items() if self._domain.accepts(parameter, kind))
+            self._counts[parameter.types] = sum(fitting)
+        return self._counts[parameter.types]
 
 
 def require_small(what: str, atoms: int) -> None:
     if atoms > MAX_EXPANSION:
-        raise InputError(
+        raise LimitError(
             f"Written out for every object, the quantifiers of {what} are past the limit of "
-            f"{MAX_EXPANSION} atoms. Use fewer objects or narrower types."
+            f"{MAX_EXPANSION} atoms. {_FIX}"
         )

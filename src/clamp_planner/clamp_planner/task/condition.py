@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from collections.abc import Set as AbstractSet
 from itertools import chain, starmap
 from typing import NamedTuple
@@ -49,6 +49,14 @@ class Condition(NamedTuple):
     @property
     def alternatives(self) -> tuple[Condition, ...]:
         return self.choices[0] if len(self.choices) == 1 and not (self.true or self.false) else (self,)
+
+    def occurrences(self) -> Iterator[int]:
+        """The fact of each literal, as often as it stands."""
+        yield from self.true
+        yield from self.false
+        for choice in self.choices:
+            for alternative in choice:
+                yield from alternative.occurrences()
 
     def literals(self) -> set[Literal]:
         return set(self.required).union(*(c.literals() for choice in self.choices for c in choice))

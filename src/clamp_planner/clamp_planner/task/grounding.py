@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from clamp_core.interrupt import checkpoint
+from clamp_planner.limits import MAX_CONDITIONAL_EFFECTS, MAX_GROUND_ATOMS, Budget
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.model import (
     TRUE,
@@ -22,6 +23,7 @@ from clamp_planner.pddl.model import (
     rule_instances,
 )
 from clamp_planner.pddl.strata import depends_on, strata
+from clamp_planner.pddl.undeclared import require_declared
 from clamp_planner.task.condition import (
     ALWAYS,
     NEVER,
@@ -54,6 +56,7 @@ class Grounding:
     """`task` has the problem's goal, and none of the rules."""
 
     def __init__(self, domain: Domain, problem: Problem) -> None:
+        require_declared(domain, problem.objects)
         Expansion(domain, problem).require_within_limits()
         self.domain = domain
         self.problem = problem
@@ -65,6 +68,8 @@ class Grounding:
         self._numbers = {atom: number for number, atom in enumerate(facts)}
         self._literals: dict[tuple[Atom, bool], Condition] = {}
         self._instantiator = Instantiator(domain, problem, self._literal)
+        self._atoms = Budget(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
+        self._conditional = Budget(MAX_CONDITIONAL_EFFECTS, "conditional effects in ground actions")
         operators: list[Operator] = []
         for action in domain.actions.values():
             operators += self._operators(action, len(operators))
@@ -81,6 +86,10 @@ class Grounding:
     def condition(self, formula: Formula) -> Condition:
         return self._instantiator.condition(formula, {})
 
+    def new_instantiator(self) -> Instantiator:
+        """One over the same facts, whose work does not count against the task's limits."""
+        return Instantiator(self.domain, self.problem, self._literal)
+
     def moments(self, plan: Sequence[Operator]) -> list[State]:
         """What rules are judged on after each step."""
         states = self.task.states_along(plan, self.task.init)[1:]
@@ -94,13 +103,8 @@ class Grounding:
         return self._literals[atom, value]
 
     def _operators(self, action: Action, index: int) -> Iterator[Operator]:
-        changing = self.domain.changing
         # What never changes has been tested already.
-        open_parts = [
-            part
-            for part in conjuncts(action.precondition)
-            if any(atom.predicate in changing for atom, _ in literals(part))
-        ]
+        open_parts = [part for part in conjuncts(action.precondition) if not self.domain.is_static(part)]
         needs = _by_variables(action, open_parts, terms_of, self._conjunction)
         effects = _by_variables(action, action.effects, _effect_terms, self._changes)
         cost_of = once_for_each(
@@ -108,6 +112,7 @@ class Grounding:
             [parameter.name for parameter in action.parameters],
             partial(self._cost, action),
         )
+        where = f"'{action.name}'"
         for row in sorted(self._reachable.arguments[action.name]):
             checkpoint()
             precondition, cost = all_of([need(row) for need in needs]), cost_of(row)
@@ -115,6 +120,11 @@ class Grounding:
                 changes = [effect(row) for effect in effects]
                 adds, deletes = union([c.adds for c in changes]), union([c.deletes for c in changes])
                 conditional = tuple([effect for c in changes for effect in c.conditional])
+                # A quantifier is written out once, but each operator holds a copy.
+                needed = len(precondition.true) + len(precondition.false) + len(precondition.choices)
+                self._atoms.spend(needed + len(adds) + len(deletes), where)
+                if conditional:
+                    self._conditional.spend(len(conditional), where)
                 yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
                 index += 1
 
@@ -130,6 +140,7 @@ class Grounding:
                     plain = effect.condition is TRUE
                     condition = ALWAYS if plain else self._instantiator.condition(effect.condition, case)
                     changes[condition][0 if effect.adds else 1].append(fact)
+                    self._conditional.require_room(len(changes) - 1, "a 'when' under 'forall'")
         changes.pop(NEVER, None)
         adds, deletes = changes.pop(ALWAYS, ([], []))
         conditional = (ConditionalEffect(c, frozenset(a), frozenset(d)) for c, (a, d) in changes.items())

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
+from clamp_planner.limits import MAX_OPEN_ATOMS, Budget
 from clamp_planner.pddl.model import (
     EQUALS,
     And,
     Atom,
     Domain,
+    Exists,
     Forall,
     Formula,
     Not,
@@ -23,6 +26,13 @@ from clamp_planner.task.condition import ALWAYS, NEVER, Condition, all_of, any_o
 Values = Mapping[str, str]
 
 
+class _Quantifier(NamedTuple):
+    formula: Formula
+    terms: list[str]
+    changing_atoms: int
+    outline: str
+
+
 class Instantiator:
     def __init__(self, domain: Domain, problem: Problem, literal: Callable[[Atom, bool], Condition]) -> None:
         """`literal` gives the condition under which a ground atom has the given truth value."""
@@ -31,8 +41,9 @@ class Instantiator:
         self._literal = literal
         self._objects: dict[tuple[str, ...], dict[str, None]] = {}
         # By id, with the formula kept so that its id is not reused.
-        self._terms: dict[int, tuple[Formula, list[str]]] = {}
+        self._terms: dict[int, _Quantifier] = {}
         self._quantified: dict[tuple[object, ...], Condition] = {}
+        self._open = Budget(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
 
     def objects(self, parameter: Parameter) -> Mapping[str, None]:
         """An ordered set of the objects that can fill the parameter."""
@@ -63,12 +74,29 @@ class Instantiator:
             return join(self.condition(part, values, positive) for part in formula.parts)
         # A quantifier rarely uses all of an action's parameters, so many operators share its expansion.
         if id(formula) not in self._terms:
-            self._terms[id(formula)] = formula, sorted(terms_of(formula))
-        key = (id(formula), positive, *map(values.get, self._terms[id(formula)][1]))
+            self._terms[id(formula)] = self._described(formula)
+        key = (id(formula), positive, *map(values.get, self._terms[id(formula)].terms))
         if key not in self._quantified:
-            cases = self.cases(formula.parameters, values)
-            self._quantified[key] = join(self.condition(formula.body, case, positive) for case in cases)
+            self._quantified[key] = join(self._written_out(formula, values, positive))
         return self._quantified[key]
+
+    def _written_out(self, formula: Exists | Forall, values: Values, positive: bool) -> Iterator[Condition]:
+        quantifier = self._terms[id(formula)]
+        for case in self.cases(formula.parameters, values):
+            part = self.condition(formula.body, case, positive)
+            if part is not ALWAYS and part is not NEVER:
+                self._open.spend(quantifier.changing_atoms, quantifier.outline)
+            yield part
+
+    def _described(self, formula: Exists | Forall) -> _Quantifier:
+        predicates = [atom.predicate for atom, _ in literals(formula)]
+        changing = [
+            name for name in predicates if name in self._domain.changing or name in self._domain.events
+        ]
+        keyword = "exists" if isinstance(formula, Exists) else "forall"
+        variables = " ".join(parameter.name for parameter in formula.parameters)
+        outline = f"({keyword} ({variables}) ...) over '{changing[0]}'" if changing else ""
+        return _Quantifier(formula, sorted(terms_of(formula)), len(changing), outline)
 
 
 def terms_of(formula: Formula) -> set[str]:

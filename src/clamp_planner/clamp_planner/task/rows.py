@@ -14,7 +14,7 @@ Row = tuple[str, ...]
 Index = dict[Row, list[Row]]
 Result = TypeVar("Result")
 
-_ROWS_BETWEEN_CHECKS = 0x3FFF
+_ROWS_BETWEEN_CHECKS = 0x4000
 
 
 def projection(terms: Sequence[str], columns: Sequence[str]) -> Callable[[Row], Row]:
@@ -46,8 +46,17 @@ def once_for_each(
 class Join:
     """The values of the variables that make every pattern a known atom. Each is found once."""
 
-    def __init__(self, patterns: Sequence[Atom], candidates: Mapping[str, Collection[str]]) -> None:
-        """`candidates` are the objects that each variable may take, in the order of the rows' columns."""
+    def __init__(
+        self,
+        patterns: Sequence[Atom],
+        candidates: Mapping[str, Collection[str]],
+        count: Callable[[int], None],
+    ) -> None:
+        """`candidates` are the objects that each variable may take, in the order of the rows' columns.
+
+        `count` is told of the partial matches as they are tried.
+        """
+        self._count = count
         self._patterns = patterns
         self._candidates = candidates
         self._columns = [[t for t in dict.fromkeys(p.arguments) if t in candidates] for p in patterns]
@@ -78,7 +87,7 @@ class Join:
         hops, joined_columns = self._routes[position]
         joined: Iterable[Row] = rows
         for key_of, index in hops:
-            joined = _extended(joined, key_of, index)
+            joined = _extended(joined, key_of, index, self._count)
         return self._completed(joined, joined_columns)
 
     def _route(self, start: int) -> tuple[list[tuple[Callable[[Row], Row], Index]], list[str]]:
@@ -119,9 +128,12 @@ class Join:
         return map(projection(list(self._candidates), [*columns, *self._free]), rows)
 
 
-def _extended(rows: Iterable[Row], key_of: Callable[[Row], Row], index: Index) -> Iterator[Row]:
-    for count, row in enumerate(rows):
-        if not count & _ROWS_BETWEEN_CHECKS:
+def _extended(
+    rows: Iterable[Row], key_of: Callable[[Row], Row], index: Index, count: Callable[[int], None]
+) -> Iterator[Row]:
+    for number, row in enumerate(rows, start=1):
+        if not number % _ROWS_BETWEEN_CHECKS:
             checkpoint()
+            count(_ROWS_BETWEEN_CHECKS)
         for rest in index.get(key_of(row), ()):
             yield row + rest

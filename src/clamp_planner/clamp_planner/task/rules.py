@@ -4,22 +4,25 @@ The monitors alone decide what breaks a rule. The preconditions added here only 
 which heuristics and proofs can read.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Formula, Not, Or, Rule, literals, rule_instances
 from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, Literal, all_of, any_of, literal
+from clamp_planner.task.definitions import Definitions
 from clamp_planner.task.grounding import Grounding
 from clamp_planner.task.monitors import Monitor, Monitors
 from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
-from clamp_planner.validate import World
+from clamp_planner.world import World
 
 _FALSE = Or()
+_MAX_REGRESSED_ATOMS = 500_000
+_MORE_FOR_EACH_OPERATOR = 8
 
 
 def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monitor]:
@@ -29,20 +32,15 @@ def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monito
         return []
     world = World(domain, problem)
     trace = [moment.readings for moment in world.moments(history)]
-    definitions = {d.fact: d.body for stratum in grounding.task.strata for d in stratum if not d.recursive}
-
-    @cache
-    def spelled_out(fact: int, value: bool) -> Condition:
-        if fact not in definitions:
-            return literal(fact, value)
-        return (definitions[fact] if value else definitions[fact].negated()).rewritten(spelled_out)
-
+    definitions = Definitions(grounding.task.strata)
     monitors = []
     for rule in rules:
         checkpoint()
         trigger, response = _roles(rule)
         of_steps = any(atom.predicate in domain.events for atom, _ in literals(And(rule.formulas)))
-        conditions = [grounding.condition(formula).rewritten(spelled_out) for formula in (trigger, response)]
+        conditions = [
+            definitions.spelled_out(grounding.condition(formula)) for formula in (trigger, response)
+        ]
         monitor = Monitor(rule, conditions[0], conditions[1], of_steps, Monitor.first_memory(rule))
         memory = monitor.memory
         for readings in trace:
@@ -62,16 +60,11 @@ def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Ta
     if not each:
         return task
     monitors = Monitors(each, grounding.events)
-    hazards: dict[Literal, list[tuple[int, Condition]]] = defaultdict(list)
-    for number, monitor in enumerate(each):
-        for way in () if monitor.owing else monitor.trigger.alternatives:
-            for part in way.literals():
-                hazards[part].append((number, way))
+    hazards = _hazards(task, monitors)
 
     def guarded(op: Operator) -> Operator:
         checkpoint()
-        made_true = op.may_add | monitors.events.get(op.index, NO_FACTS)
-        changes = [*((fact, True) for fact in made_true), *((fact, False) for fact in op.may_delete)]
+        changes = _changes(op, monitors)
         guards = []
         for number, way in dict.fromkeys(hazard for change in changes for hazard in hazards.get(change, ())):
             avoided = way.rewritten(partial(_surely_after, task, monitors, op)).negated()
@@ -88,6 +81,45 @@ def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Ta
         goal=all_of([task.goal, monitors.accepting, *at_end]),
         monitors=monitors,
     )
+
+
+def _changes(op: Operator, monitors: Monitors) -> list[Literal]:
+    made_true = op.may_add | monitors.events.get(op.index, NO_FACTS)
+    return [*((fact, True) for fact in made_true), *((fact, False) for fact in op.may_delete)]
+
+
+def _hazards(task: Task, monitors: Monitors) -> dict[Literal, list[tuple[int, Condition]]]:
+    """For each literal, the ways to set off a rule that hold it, each with its monitor's number.
+
+    Every operator that brings the literal about gets a copy, so past a budget the largest are left out.
+    """
+    ways = [
+        (number, way)
+        for number, monitor in enumerate(monitors.each)
+        if not monitor.owing
+        for way in monitor.trigger.alternatives
+    ]
+    if not ways:
+        return {}
+    achievers = Counter(change for op in task.operators for change in _changes(op, monitors))
+    costs = []
+    for _, way in ways:
+        checkpoint()
+        copies = sum(achievers[part] for part in way.literals())
+        costs.append(copies * len(list(way.occurrences())))
+    affordable = set()
+    spent = 0
+    for place in sorted(range(len(ways)), key=costs.__getitem__):
+        spent += costs[place]
+        if spent > _MAX_REGRESSED_ATOMS + _MORE_FOR_EACH_OPERATOR * len(task.operators):
+            break
+        affordable.add(place)
+    hazards: dict[Literal, list[tuple[int, Condition]]] = defaultdict(list)
+    for place in sorted(affordable):
+        number, way = ways[place]
+        for part in way.literals():
+            hazards[part].append((number, way))
+    return hazards
 
 
 def _roles(rule: Rule) -> tuple[Formula, Formula]:

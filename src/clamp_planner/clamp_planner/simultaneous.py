@@ -1,0 +1,43 @@
+"""Whether steps that have the same time can be done at once: none may disturb another."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from clamp_core.plan import Step
+from clamp_planner.history import Facts
+from clamp_planner.pddl.model import Atom
+from clamp_planner.world import World
+
+
+class Clash(NamedTuple):
+    first: int
+    second: int
+    """The places of two steps among those given; the first is the smaller."""
+    fact: Atom
+
+
+def groups(times: Sequence[float]) -> Iterator[list[int]]:
+    """The places of the steps that share each time. The times are in order."""
+    for _, places in groupby(range(len(times)), key=times.__getitem__):
+        yield list(places)
+
+
+def first_clash(world: World, steps: Sequence[Step], state: Facts) -> Clash | None:
+    """One step changes a fact on which another depends, or deletes a fact that another adds."""
+    # For each fact, the first step that does so.
+    reading: dict[Atom, int] = {}
+    changing: dict[Atom, int] = {}
+    adding: dict[Atom, int] = {}
+    deleting: dict[Atom, int] = {}
+    for place, step in enumerate(steps):
+        read = world.facts_read(step)
+        added, deleted = world.effects(step, state)
+        changed = (added - state) | (deleted & state)
+        for facts, rivals in ((read, changing), (changed, reading), (added, deleting), (deleted, adding)):
+            if shared := [fact for fact in facts if fact in rivals]:
+                return Clash(rivals[min(shared)], place, min(shared))
+        for facts, doers in ((read, reading), (changed, changing), (added, adding), (deleted, deleting)):
+            for fact in facts:
+                doers.setdefault(fact, place)
+    return None
