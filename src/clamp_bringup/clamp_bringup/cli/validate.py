@@ -9,15 +9,18 @@ from clamp_bringup.cli.outcome import Outcome
 from clamp_core.files import read_pddl
 from clamp_core.plan import Source
 from clamp_planner.pddl.domain import read_domain
-from clamp_planner.pddl.plan_text import read_plan
+from clamp_planner.pddl.plan_text import read_schedule
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.validate import validate
+from clamp_planner.validate import validate_timed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "plan", type=Path, metavar="PLAN", help="a file with one (action argument ...) a line"
+        "plan",
+        type=Path,
+        metavar="PLAN",
+        help="one (action argument ...) a line, or another planner's output",
     )
     options.add_domain_options(parser)
     parser.add_argument("--problem", type=Path, metavar="FILE", required=True)
@@ -31,15 +34,17 @@ def run(arguments: Namespace) -> Outcome:
         problem = replace(problem, goal=read_goal(Source(arguments.goal, "goal"), domain, problem.objects))
     if rules := options.rules_from(arguments):
         problem = replace(problem, rules=(*problem.rules, *read_rules(rules, domain, problem.objects)))
-    steps = read_plan(read_pddl(arguments.plan))
-    verdict = validate(domain, problem, steps)
+    schedule = read_schedule(read_pddl(arguments.plan), domain.actions)
+    verdict = validate_timed(domain, problem, schedule.steps, schedule.times)
+    sentences = [verdict.message]
     details: dict[str, object] = {
-        "steps": len(steps),
+        "steps": len(schedule.steps),
         "failed_step": verdict.failed_step,
         "broken_rules": [*map(str, verdict.broken)],
     }
     if verdict.valid and any(action.costs for action in domain.actions.values()):
-        return Outcome(
-            "ok", f"{verdict.message} It costs {verdict.cost:g}.", details | {"cost": verdict.cost}
-        )
-    return Outcome("ok" if verdict.valid else "invalid", verdict.message, details)
+        sentences.append(f"It costs {verdict.cost:g}.")
+        details["cost"] = verdict.cost
+    if schedule.note:
+        sentences.append(schedule.note)
+    return Outcome("ok" if verdict.valid else "invalid", " ".join(sentences), details)

@@ -1,31 +1,145 @@
-"""Reads a plan: one `(action argument ...)` a step, as we or other planners write it."""
+"""Reads a plan as we or other planners write it, and puts its steps in order."""
 
 import re
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
+from clamp_core.errors import InputError
 from clamp_core.plan import Source, Step
-from clamp_planner.pddl.syntax import read_nodes
+from clamp_planner.limits import MAX_PLAN_STEPS
+from clamp_planner.pddl.planner_logs import NUMBER, Line, plans_in
+from clamp_planner.pddl.syntax import Node, read_nodes, require_readable_size
 
-_NUMBER = r"\d+(?:\.\d+)?"
+_COLOR = re.compile(r"\x1b\[[\d;]*m")
 # `3: `, `0.000: `, `3. `, `3) ` or `step 3: ` before a step; `[1.000]`, `[D:1; C:1]` or `(1)` after it.
-_LEAD = re.compile(rf"^(?:step ?)?{_NUMBER} ?(?:[:.)] ?| |(?=\())", re.IGNORECASE)
-_TAIL = re.compile(rf"\[[^\[\]()]*\](?= ?(?:;|$))|\({_NUMBER}\)(?= ?(?:;|$))")
+_LEAD = re.compile(rf"(?:step ?)?(?P<number>{NUMBER}) ?(?:(?P<mark>[:.)]) ?| |(?=\())")
+_TAIL = re.compile(rf"\[[^\[\]()]*\](?= ?(?:;|$))|\({NUMBER}\)(?= ?(?:;|$))")
+_CALL = re.compile(r"([\w-]+)\(([^()]*)\)")
+# FF adds this step to a plan for a goal with alternatives.
+_REACH_GOAL = Step("reach-goal", ())
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: list[Step]
+    """In the order of their times."""
+    times: list[float]
+    """One for each step, or none. Steps with equal times are done at once."""
+    note: str = ""
+    """What a reader must know to match the steps with the file."""
+
+
+class _Label(NamedTuple):
+    number: float
+    is_time: bool
+    """False for the number of an item in a list."""
+
+
+class _Entry(NamedTuple):
+    node: Node
+    step: Step
+    label: _Label | None
 
 
 def read_plan(source: Source) -> list[Step]:
-    text = "\n".join(map(_plain, re.split(r"\r\n?|\n", source.text.removeprefix("\ufeff"))))
-    steps = []
-    for node in read_nodes(replace(source, text=text)):
-        words = [item.name("a name") for item in node.form("a step")]
-        if not words:
-            raise node.error("a step needs an action, as in (pick apple).")
-        steps.append(Step(words[0], tuple(words[1:])))
-    return steps
+    return read_schedule(source).steps
 
 
-def _plain(line: str) -> str:
-    """A line that is numbered or has a cost is one step, with or without parentheses."""
-    line = " ".join(line.split())
-    bare = _TAIL.sub("", _LEAD.sub("", line)).partition(";")[0].strip()
-    decorated = bare != line.partition(";")[0].strip()
-    return f"({bare})" if decorated and bare and "(" not in bare else bare
+def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
+    """Of several plans in a log it takes the last, which planners print as their best.
+
+    `actions` are the domain's own, which are never taken for a step that a planner made up.
+    """
+    plans = plans_in(list(_lines(source)))
+    entries = _entries(source.name, plans[-1])
+    if entries and entries[-1].step == _REACH_GOAL and _REACH_GOAL.action not in actions:
+        entries.pop()
+    ordered = _in_order(entries)
+    notes = []
+    if len(plans) > 1:
+        notes.append(f"The file holds {len(plans)} plans; this is the last, from line {plans[-1][0].number}.")
+    if ordered != entries:
+        notes.append("The steps are counted in the order of their times, which is not the file's.")
+    times = [entry.label.number for entry in ordered if entry.label] if _is_timed(entries) else []
+    return Schedule([entry.step for entry in ordered], times, " ".join(notes))
+
+
+def _lines(source: Source) -> Iterator[Line]:
+    """Those that are not blank, in lower case and with single spaces."""
+    require_readable_size(source)
+    text = _COLOR.sub("", source.text.replace("\ufeff", "")).lower()
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+        if words := line.split():
+            yield Line(source.name, number, " ".join(words))
+
+
+def _entries(name: str, lines: Sequence[Line]) -> list[_Entry]:
+    _require_short(name, sum(not line.text.startswith(";") for line in lines))
+    # Every line keeps its number, for the errors.
+    texts = [""] * (lines[-1].number if lines else 0)
+    labels: dict[int, _Label] = {}
+    for line in lines:
+        text = line.text
+        if lead := _LEAD.match(text):
+            labels[line.number] = _Label(float(lead["number"]), lead["mark"] not in (".", ")"))
+            text = text[lead.end() :]
+        texts[line.number - 1] = _as_pddl(text, is_step=bool(lead) or line.is_step)
+    nodes = read_nodes(Source("\n".join(texts), name))
+    _require_short(name, len(nodes))
+    return [_Entry(node, _step(node), labels.get(node.line)) for node in nodes]
+
+
+def _require_short(name: str, steps: int) -> None:
+    if steps > MAX_PLAN_STEPS:
+        raise InputError(f"{name} is past the limit of {MAX_PLAN_STEPS} steps. Check the plan in parts.")
+
+
+def _as_pddl(text: str, is_step: bool) -> str:
+    """A line that has a cost, or is known to be a step, needs no parentheses."""
+    bare = _TAIL.sub("", text).partition(";")[0].strip()
+    has_cost = bare != text.partition(";")[0].strip()
+    if _CALL.match(bare):
+        return _CALL.sub(r"(\1 \2)", bare).replace(",", " ")
+    if (is_step or has_cost) and bare and "(" not in bare:
+        return f"({bare})"
+    return bare
+
+
+def _step(node: Node) -> Step:
+    words = [item.name("a name") for item in node.form("a step")]
+    if not words:
+        raise node.error("a step needs an action, as in (pick apple).")
+    return Step(words[0], tuple(words[1:]))
+
+
+def _is_timed(entries: Sequence[_Entry]) -> bool:
+    return all(entry.label and entry.label.is_time for entry in entries)
+
+
+def _in_order(entries: Sequence[_Entry]) -> list[_Entry]:
+    labelled = [(entry.label, entry) for entry in entries if entry.label]
+    if _is_timed(entries):
+        _refuse_repeats(labelled)
+        return [entry for _, entry in sorted(labelled, key=lambda pair: pair[0].number)]
+    for (earlier, _), (label, entry) in pairwise(labelled):
+        is_shared_time = label.is_time and label.number == earlier.number
+        if label.number < earlier.number or is_shared_time:
+            raise entry.node.error(
+                f"the number {label.number:g} follows {earlier.number:g}, so the order is not clear. "
+                "Keep one plan in the file, and number its steps in order or give every step a time."
+            )
+    return list(entries)
+
+
+def _refuse_repeats(labelled: Sequence[tuple[_Label, _Entry]]) -> None:
+    """Sorting two plans by time would shuffle them into one."""
+    seen: dict[tuple[float, Step], Node] = {}
+    for label, entry in labelled:
+        first = seen.setdefault((label.number, entry.step), entry.node)
+        if first is not entry.node:
+            raise entry.node.error(
+                f"{entry.step} at time {label.number:g} is also on line {first.line}. "
+                "Keep one plan in the file, with each step once."
+            )
