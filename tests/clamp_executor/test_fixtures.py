@@ -245,3 +245,23 @@ def test_a_load_keeps_clear_of_the_unseen_side_of_a_fruit(kitchen):
     room = kitchen(task.placements, *task.fittings)
     result = room.executor.run("put the blue block in the cabinet")
     assert (result.status, room.cell.arm.times_blocked) == ("ok", 0), result.message
+
+
+@pytest.mark.parametrize("on_the_way", [False, True])
+def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(kitchen, on_the_way):
+    """It is taken as the step begins, or once the arm has set out for the lid."""
+    task = TASKS["donut-canister"](0)
+    room = kitchen(task.placements, *task.fittings)
+
+    def take_donut():
+        if not on_the_way or room.cell.arm.pose().position[0] > 0.3:
+            room.world.on_tick.clear()
+            room.world.take_away("donut")
+
+    def watch(progress):
+        if progress.stage == "acting" and progress.remaining[0].action == "close-container":
+            room.world.on_tick.append(take_donut) if on_the_way else take_donut()
+
+    room.executor.on_progress = watch
+    result = room.executor.run(task.instruction)
+    assert (result.status, "lost sight of pink_donut" in result.message) == ("failed", True), result.message

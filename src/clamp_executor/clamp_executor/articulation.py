@@ -9,6 +9,7 @@ from clamp_core.fixtures import Fixture
 from clamp_core.handles import possible_handles
 from clamp_core.protocols import ToolPose, mid_range
 from clamp_core.scene import Entity, Scene
+from clamp_executor.visibility import is_gone, same_view
 
 _LARGEST_SWING = math.radians(10)
 _LID_DROP = 0.002
@@ -34,9 +35,23 @@ def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) 
     return [ToolPose((*pose.position[:2], pose.position[2] - lower), pose.yaw + turn) for pose in poses]
 
 
+def contents_of(name: str, scene: Scene) -> set[str]:
+    return scene.with_contents(r.subject for r in scene.relations if (r.kind, r.target) == ("in", name))
+
+
+def require_contents_stay(name: str, before: Scene, now: Scene) -> None:
+    """Once it is closed, what was last seen inside is taken to be there."""
+    if not same_view(before, now):
+        return
+    contents = contents_of(name, before)
+    for entity in before.entities:
+        if entity.name in contents and entity.visible and is_gone(entity, now):
+            raise ExecutionError(f"{entity.name} is no longer where it was in {name}")
+
+
 def require_free_to_move(name: str, fixture: Fixture, scene: Scene, opening: bool) -> None:
     """The guard keeps the gripper clear of things. This does the same for what it moves."""
-    contents = scene.with_contents(r.subject for r in scene.relations if (r.kind, r.target) == ("in", name))
+    contents = contents_of(name, scene)
     others = [entity for entity in scene.entities if entity.name != name and entity.name != scene.held]
     for entity in () if opening else others:
         if entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import TABLE, Entity, Scene
-from clamp_executor.visibility import is_gone
+from clamp_executor.visibility import is_gone, same_view
 
 _LEAST_SHIFT = 0.01
 _SURFACE_NOISE = 0.005
@@ -39,6 +39,8 @@ class Disturbance(NamedTuple):
 
 
 def disturbances(before: Scene, after: Scene, handled: Collection[str] = ()) -> Iterator[Disturbance]:
+    if not same_view(before, after):
+        return
     involved = _involved(before, handled) | _involved(after, handled)
     for old in before.entities:
         if old.name in involved or not old.visible or old.kind == "fixture":

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from clamp_core.config import Workspace
 from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.protocols import Perceiver, ToolPose, mid_range
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
-from clamp_executor.articulation import handle_poses, require_free_to_move
+from clamp_executor.articulation import contents_of, handle_poses, require_contents_stay, require_free_to_move
 from clamp_executor.belief import Belief
 from clamp_executor.grasps import GraspProposer
 from clamp_executor.gripper import MAX_GAP
@@ -169,6 +170,9 @@ class Primitives(Queries):
         """Opens or shuts a fixture by its handle."""
         if self._load:
             raise ExecutionError(f"the gripper holds {self._load.entity.name}, so it cannot take a handle")
+        hides_things = not opening and bool(contents_of(name, self.scene))
+        if hides_things:
+            require_contents_stay(name, self.scene, self.look())
         require_plausible(entity := self.entity(name))
         fixture = self.fixture(name)
         start, *way = handle_poses(entity, fixture, opening, self._misses[name])
@@ -189,6 +193,10 @@ class Primitives(Queries):
         self._arm.checked(path, around, start)
         self._arm.grip(fixture.gap)
         self._follow(approach)
+        # This is the last moment to see inside, though the hand may hide part of it.
+        if hides_things:
+            with suppress(RefusalError):
+                require_contents_stay(name, self.scene, self._perceiver.perceive(self.phrases))
         # If this is cut short, the arm must not leave with the handle in its fingers.
         self._knows_hand = False
         self._arm.grip(0)

@@ -11,6 +11,7 @@ _SIGHT_LINES = 40
 _MOSTLY = 0.5
 # Obstacles are coarser than entities' points.
 _NEAR_SURFACE = 0.012
+_SAME_VIEW = 0.03
 _UPPER_PART = 1 / 3
 
 
@@ -29,6 +30,11 @@ def is_hidden(points: Floats, covers: Floats, camera_pose: Floats) -> bool:
 def surface_of(scene: Scene) -> Floats:
     """All the depth that the look showed above the table, named or not."""
     return np.concatenate([scene.obstacles, *(entity.points for entity in scene.entities if entity.visible)])
+
+
+def same_view(first: Scene, second: Scene) -> bool:
+    """A camera on the wrist does not see the same things from elsewhere."""
+    return np.allclose(first.camera_pose, second.camera_pose, atol=_SAME_VIEW)
 
 
 def is_gone(entity: Entity, scene: Scene) -> bool:
