@@ -3,14 +3,14 @@
 import pytest
 
 from clamp_core.config import Workspace
-from clamp_core.errors import ExecutionError
-from clamp_core.plan import Step
+from clamp_core.errors import CanceledError, ExecutionError
+from clamp_core.plan import PlanRequest, Step
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.build import build_perceiver
-from tests.support import NO_MODELS, lines, planner_for, simulated_executor
+from tests.support import NO_MODELS, entity, lines, planner_for, scene_of, simulated_executor
 
 KITCHEN = """
 (define (domain kitchen)
@@ -92,3 +92,44 @@ def test_a_place_that_is_no_entity_is_refused_before_the_pick(kitchen):
     )
     assert (result.status, lines(result)) == ("refused", [])
     assert "counter is not in the scene" in result.message
+
+
+def test_tracked_facts_outlive_a_task_but_not_their_thing_or_a_reset(kitchen, cell):
+    executor = kitchen()
+
+    def rinse():
+        return lines(executor.run(goal="(rinsed red_apple)"))
+
+    assert [rinse(), rinse()] == [["(rinse red_apple)"], []]
+    cell.world.take_away("apple")
+    executor.run(goal="(idle)")
+    cell.world.set_down("apple", 0.55, 0)
+    assert [rinse(), rinse()] == [["(rinse red_apple)"], []]
+    executor.forget()
+    assert rinse() == ["(rinse red_apple)"]
+
+
+def test_what_a_task_made_false_stays_false(kitchen):
+    executor = kitchen()
+    assert executor.run(goal="(serves blue_bowl red_apple)").status == "ok"
+    assert executor.run(goal="(serves blue_bowl orange)").planner_status == "no_plan"
+
+
+def test_a_step_that_was_cut_short_is_not_remembered_as_done(kitchen):
+    def rinse(robot, name):
+        if not tried:
+            tried.append(name)
+            raise CanceledError("Canceled.")
+
+    executor, tried = kitchen(rinse=Skill(rinse)), []
+    with pytest.raises(CanceledError):
+        executor.run(goal="(rinsed red_apple)")
+    assert lines(executor.run(goal="(rinsed red_apple)")) == ["(rinse red_apple)"]
+
+
+def test_a_thing_that_turns_up_later_has_its_first_tracked_facts(tmp_path):
+    planner, apple = planner_for(tmp_path, KITCHEN, BINDING), entity("red_apple")
+    first = planner.plan(PlanRequest(goal="(rinsed red_apple)", scene=scene_of(apple)))
+    later = scene_of(apple, entity("blue_bowl", kind="container"))
+    request = PlanRequest(goal="(serves blue_bowl red_apple)", scene=later, history=first.steps)
+    assert planner.plan(request).status == "ok"

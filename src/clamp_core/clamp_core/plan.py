@@ -1,5 +1,6 @@
 """A request to the planner, and its answer."""
 
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -29,9 +30,35 @@ class Step:
     """Every fact that holds before the step. None unless the planner filled the step in."""
     failed: bool = False
     """In a history: it was started, and did not have its effects."""
+    ended: tuple[str, ...] = ()
+    """The facts of tracked predicates that hold before the step, and not after it."""
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.arguments))})"
+
+
+@dataclass(frozen=True)
+class TrackedFacts:
+    """What steps have done that no camera sees. Every other tracked fact still has its first value."""
+
+    made_true: frozenset[str] = frozenset()
+    made_false: frozenset[str] = frozenset()
+
+    def after(self, steps: Iterable[Step]) -> "TrackedFacts":
+        true, false = self.made_true, self.made_false
+        for step in steps:
+            if not step.failed:
+                true = true.difference(step.ended).union(step.tracked)
+                false = false.difference(step.tracked).union(step.ended)
+        return TrackedFacts(true, false)
+
+    def without(self, names: Set[str]) -> "TrackedFacts":
+        """Without the facts about any of those things."""
+
+        def kept(facts: frozenset[str]) -> frozenset[str]:
+            return frozenset(fact for fact in facts if names.isdisjoint(fact.strip("()").split()[1:]))
+
+        return TrackedFacts(kept(self.made_true), kept(self.made_false))
 
 
 @dataclass(frozen=True)
@@ -61,6 +88,8 @@ class PlanRequest:
     """Use only actions that have a skill, since the plan will be executed."""
     image: Pixels | None = field(default=None, compare=False, repr=False)
     """Shown to the model if the scene has none."""
+    earlier: TrackedFacts = field(default_factory=TrackedFacts)
+    """What earlier tasks left. Unlike the history, it does not count for the rules."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
-from clamp_core.plan import PlanRequest, PlanResult, Source, Step
+from clamp_core.plan import PlanRequest, PlanResult, Source, Step, TrackedFacts
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
 from clamp_executor.approval import Approver, NotApprovedError
@@ -27,7 +27,7 @@ _FINAL = (NotApprovedError, ToppledError)
 
 
 class Executor:
-    """What the gripper holds, and what is hidden, is remembered from one task to the next."""
+    """What the gripper holds, what is hidden, and tracked facts are remembered from one task to the next."""
 
     def __init__(
         self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = MAX_REPLANS
@@ -36,6 +36,7 @@ class Executor:
         self._planner = planner
         self._skills = skills
         self._max_replans = max_replans
+        self._tracked = TrackedFacts()
         self.on_progress: Callable[[Progress], None] = lambda _: None
         self.approver: Approver | None = None
         self.records: Records | None = None
@@ -69,7 +70,9 @@ class Executor:
         )
         try:
             self._robot.phrases = self._planner.parse("" if goal else instruction)
-            pursuit.begin(request, steps)
+            pursuit.begin(replace(request, earlier=self._tracked), steps)
+            self._forget_the_lost()
+            request = replace(request, earlier=self._tracked)
             _carry_out(pursuit, request, pursuit.plan(request, steps))
         except (ExecutionError, RefusalError) as error:
             task.status = task.status if task.steps or task.disturbed else "refused"
@@ -80,14 +83,22 @@ class Executor:
                 self._robot.stop()
             record.end(replace(task, status="failed", message=str(error) or "Interrupted."))
             raise
+        finally:
+            self._tracked = self._tracked.after(task.steps)
+            self._forget_the_lost()
         if pursuit.disturbed:
             task.message += f" While the arm worked, {'; '.join(map(str, pursuit.disturbed.values()))}."
         record.end(task)
         return task
 
     def forget(self) -> None:
-        """After a reset of the arm."""
+        """After a reset of the arm, when a person may have changed anything."""
         self._robot.forget()
+        self._tracked = TrackedFacts()
+
+    def _forget_the_lost(self) -> None:
+        """A look-alike that turns up later takes the lost thing's name, but has not been through the same."""
+        self._tracked = self._tracked.without(self._robot.lost)
 
 
 def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> None:

@@ -58,6 +58,11 @@ class Primitives(Queries):
         return Queries(self._workspace, self._belief, self._arm)
 
     @property
+    def lost(self) -> set[str]:
+        """The entities that were once known, and no longer are."""
+        return self.ever_seen.difference(self.get_obj_names())
+
+    @property
     def is_parked(self) -> bool:
         """Whether the arm is at the viewing pose, so that a look does not move it."""
         now, parked = self._arm.pose(), self._arm.viewing_pose

@@ -141,7 +141,8 @@ class Pursuit:
     def _follow(self, steps: tuple[Step, ...], recovery: Recovery) -> str:
         """Up to the first thing that is not as expected, which it returns."""
         for index, step in enumerate(steps):
-            self.task.steps.append(step)
+            # Until a look has shown its effects, it does not count as done.
+            self.task.steps.append(replace(step, failed=True))
             self.on_progress(Progress("acting", self.task, steps[index:]))
             before = self.robot.scene
             succeeded, surprise = self._attempt(step)
@@ -172,7 +173,6 @@ class Pursuit:
         try:
             after = self.robot.look()
         except (ExecutionError, RefusalError) as error:
-            self.task.steps[-1] = replace(step, failed=True)
             self.record.outcome(self.task.steps[-1], fault or str(error))
             raise ExecutionError(
                 f"{sentence(fault)} {sentence(str(error))}" if fault else str(error)
@@ -216,11 +216,10 @@ class Pursuit:
         # One look may simply have missed it.
         if named - set(self.robot.get_obj_names()):
             self.look()
-        gone = self.robot.ever_seen.difference(self.robot.get_obj_names())
-        lost = named & gone
+        lost = named & self.robot.lost
         goal = without_ways_that_need(lost, request.goal)
         try:
-            return self.plan(replace(request, goal=goal, banned=recovery.banned(gone)), why=why)
+            return self.plan(replace(request, goal=goal, banned=recovery.banned(self.robot.lost)), why=why)
         except InputError as error:
             raise ExecutionError(
                 f"lost sight of {', '.join(sorted(lost))}"

@@ -35,14 +35,6 @@ def moments_so_far(domain: Domain, history: Sequence[Step], now: Facts) -> list[
     ]
 
 
-def tracked_so_far(history: Sequence[Step]) -> Sequence[str] | None:
-    """Facts that include the present values of the tracked predicates; None at the start of a task."""
-    if not history:
-        return None
-    before = _before(history[-1])
-    return before if history[-1].failed else history[-1].tracked
-
-
 def _before(step: Step) -> Sequence[str]:
     # Taking it for a state with no facts would mean that no lid was on, and that no rule was set off.
     if step.before is None:

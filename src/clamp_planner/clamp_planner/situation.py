@@ -12,7 +12,7 @@ from clamp_core.interrupt import checkpoint
 from clamp_core.plan import PlanRequest, PlanResult, SkillCall, Source, Step
 from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.goal.goal import Goal
-from clamp_planner.history import Facts, tracked_so_far
+from clamp_planner.history import Facts
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import TRUE, And, Atom, Domain, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
@@ -37,7 +37,7 @@ class Situation:
         if request.scene is not None:
             if binding is None:
                 raise InputError(f"The domain '{domain.name}' needs a binding file to plan from a scene.")
-            tracked = tracked_so_far(request.history)
+            tracked = request.earlier.after(request.history)
             self._bound = BoundScene(domain, binding, request.scene, request.problem, tracked)
             self.problem = self._bound.problem
         elif request.problem is not None:
@@ -115,9 +115,12 @@ class Situation:
         for step, before, after in zip(steps, states, states[1:], strict=False):
             checkpoint()
             step = replace(step, skill=self._skill_call(step), before=tuple(sorted(map(text, before))))
-            described.append(
-                replace(step, expected=bound.expected(after), tracked=bound.tracked(after)) if bound else step
-            )
+            if bound:
+                ended = bound.tracked(before - after)
+                step = replace(
+                    step, expected=bound.expected(after), tracked=bound.tracked(after), ended=ended
+                )
+            described.append(step)
         return tuple(described)
 
     def _skill_call(self, step: Step) -> SkillCall | None:

@@ -67,7 +67,7 @@ def image_from(image: Any) -> Pixels | None:
 def step_message(step: Step) -> Any:
     message = msg.Step(action=step.action, arguments=list(step.arguments), tracked=list(step.tracked))
     message.before, message.from_planner = list(step.before or ()), step.before is not None
-    message.failed = step.failed
+    message.failed, message.ended = step.failed, list(step.ended)
     message.expected = list(map(_relation_message, step.expected))
     if step.skill:
         message.skill, message.skill_arguments = step.skill.name, list(step.skill.arguments)
@@ -79,7 +79,9 @@ def step_from(message: Any) -> Step:
     expected = tuple(Relation(r.kind, r.subject, r.target) for r in message.expected)
     before = tuple(message.before) if message.from_planner else None
     arguments, tracked = tuple(message.arguments), tuple(message.tracked)
-    return Step(message.action, arguments, skill, expected, tracked, before, message.failed)
+    return Step(
+        message.action, arguments, skill, expected, tracked, before, message.failed, tuple(message.ended)
+    )
 
 
 def source_from(text: str, name: str) -> Source | None:

@@ -142,6 +142,8 @@ class RemotePlanner:
             "rules": request.rules.text if request.rules else "",
             "scene": scene_message(request.scene or Scene((), ()), stamped),
             "history": list(map(step_message, request.history)),
+            "made_true": sorted(request.earlier.made_true),
+            "made_false": sorted(request.earlier.made_false),
         }
 
 

@@ -14,7 +14,7 @@ from geometry_msgs.msg import PoseStamped
 from clamp_core.config import Models
 from clamp_core.errors import InputError
 from clamp_core.interrupt import collect_garbage_rarely, interrupted_by, time_limit
-from clamp_core.plan import PlanRequest, PlanResult, Source
+from clamp_core.plan import PlanRequest, PlanResult, Source, TrackedFacts
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
 from clamp_core.ros.conversions import image_from, scene_from, source_from, step_from, step_message
 from clamp_core.ros.geometry import duration, seconds_of
@@ -133,7 +133,8 @@ class PlannerNode(ManagedNode):
         scene = message.scene if given or problem else self._recent_scene()
         seen = scene_from(scene, image) if given or not problem else None
         history = tuple(map(step_from, message.history))
-        return PlanRequest("", message.goal.strip(), rules, problem, seen, history), scene
+        earlier = TrackedFacts(frozenset(message.made_true), frozenset(message.made_false))
+        return PlanRequest("", message.goal.strip(), rules, problem, seen, history, earlier=earlier), scene
 
     def _recent_scene(self) -> Any:
         scene, topic = self._latest, self.resolve_topic_name("perception/entities")

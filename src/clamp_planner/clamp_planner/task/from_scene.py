@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from clamp_core.errors import InputError
-from clamp_core.plan import Source
+from clamp_core.plan import Source, TrackedFacts
 from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, UNOPENED_STATES, Relation, Scene
 from clamp_planner.history import atom_of
 from clamp_planner.pddl.formulas import Scope
@@ -27,9 +27,9 @@ class BoundScene:
         binding: Binding,
         scene: Scene,
         extra: Source | None = None,
-        tracked: Sequence[str] | None = None,
+        tracked: TrackedFacts | None = None,
     ) -> None:
-        """`extra` is a problem that adds to the scene. `tracked` replaces the tracked facts' first values."""
+        """`extra` is a problem that adds to the scene. `tracked` overrides tracked facts' first values."""
         self._domain = domain
         self._binding = binding
         self._scene = scene
@@ -50,9 +50,8 @@ class BoundScene:
         facts = {a for a in stated if not (self.is_perceived(a.predicate) and self._is_about_seen(a))}
         facts |= set(self._observed(gripper_busy=any(self._relations_of(atom, "held") for atom in facts)))
         if tracked is not None:
-            atoms = (atom for atom in map(atom_of, tracked) if self._is_tracked(atom))
-            known = [str(atom) for atom in atoms if set(atom.arguments) <= self._objects.keys()]
-            facts = {a for a in facts if not self._is_tracked(a)} | self._read(known, "tracked facts")
+            facts -= self._still_tracked(tracked.made_false)
+            facts |= self._still_tracked(tracked.made_true)
         self.problem = replace(given, init=frozenset(facts))
 
     def is_perceived(self, predicate: str) -> bool:
@@ -85,6 +84,12 @@ class BoundScene:
 
     def tracked(self, state: Iterable[Atom]) -> tuple[str, ...]:
         return tuple(sorted(str(atom) for atom in state if self._is_tracked(atom)))
+
+    def _still_tracked(self, facts: Iterable[str]) -> frozenset[Atom]:
+        """Those that are about the objects now present."""
+        atoms = (atom for atom in map(atom_of, facts) if self._is_tracked(atom))
+        present = [str(atom) for atom in atoms if set(atom.arguments) <= self._objects.keys()]
+        return self._read(present, "tracked facts")
 
     def _is_tracked(self, atom: Atom) -> bool:
         source = self._binding.predicates.get(atom.predicate)
