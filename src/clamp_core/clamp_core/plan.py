@@ -90,6 +90,8 @@ class PlanRequest:
     """Shown to the model if the scene has none."""
     earlier: TrackedFacts = field(default_factory=TrackedFacts)
     """What earlier tasks left. Unlike the history, it does not count for the rules."""
+    stop_at_goal: bool = False
+    """End the plan once the goal holds, provided that the rules could still be met from there."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from clamp_executor.approval import Approver, NotApprovedError
 from clamp_executor.disturbance import ToppledError
 from clamp_executor.goal_text import NOTHING, can_wait, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
-from clamp_executor.part_way import PartWay
 from clamp_executor.primitives import Primitives
 from clamp_executor.pursuit import Pursuit
 from clamp_executor.records.writing import Record, Records
@@ -119,14 +118,15 @@ def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> Non
 
 def _search(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
     """Opens what may hide a thing asked for, until the goal can be read. Also tells of each try."""
-    plan, tries, seeker = first, [], replace(pursuit, planner=PartWay(pursuit.planner))
+    plan, tries = first, []
     for opening in first.look_inside:
         if not plan.look_inside:
             break
-        place, search = opening.strip("()").split()[-1], _aside(request, first, opening)
+        place = opening.strip("()").split()[-1]
+        search = replace(_aside(request, first, opening), stop_at_goal=True)
         log.info("%s Looking inside %s.", plan.message, place)
         try:
-            seeker.pursue(search, seeker.plan(search))
+            pursuit.pursue(search, pursuit.plan(search))
             tries.append(f"I looked inside {place}.")
         except _FINAL:
             raise

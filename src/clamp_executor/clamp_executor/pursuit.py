@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
-from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Scene
 from clamp_executor.approval import MOVE_ASIDE, Approver
 from clamp_executor.disturbance import Disturbance, ToppledError, disturbances
 from clamp_executor.goal_text import without_ways_that_need, words_of
 from clamp_executor.outcome import Progress, TaskResult, sentence
-from clamp_executor.part_way import PartWay, with_rule
 from clamp_executor.primitives import Primitives
 from clamp_executor.records.writing import Record
 from clamp_executor.recovery import Recovery
@@ -100,14 +99,15 @@ class Pursuit:
             return stuck
         # What the rest does may not be undone, as with food that is served before it is dipped.
         order = f"(sometime-before (and {' '.join(stuck.unreachable)}) (and {rest.goal}))"
-        in_that_order = with_rule(replace(request, goal=" ".join(stuck.goal)), order)
+        rules = Source("\n".join([*stuck.rules, order]), "rules")
+        in_that_order = replace(request, goal=" ".join(stuck.goal), rules=rules)
         if self.planner.plan(self._as_of_now(in_that_order)).status != "ok":
             return stuck
-        first = replace(self, planner=PartWay(self.planner))
-        plan = first._replan(rest, recovery, reason)
+        rest = replace(rest, stop_at_goal=True)
+        plan = self._replan(rest, recovery, reason)
         if plan.status != "ok" or not plan.steps:
             return stuck
-        first.pursue(rest, plan, recovery)
+        self.pursue(rest, plan, recovery)
         recovery.forgive()
         return self._replan(request, recovery, "the rest is done, so what failed is tried once more")
 

@@ -25,6 +25,7 @@ from clamp_planner.search.witness import NoWitness, first_witness, within_horizo
 from clamp_planner.situation import Situation
 from clamp_planner.task.operators import Plan
 from clamp_planner.validate import validate
+from clamp_planner.world import World
 
 if TYPE_CHECKING:
     from clamp_planner.task.binding import Binding
@@ -108,6 +109,8 @@ class ConstrainedPlanner:
                 if warn and request.instruction and not request.goal and situation.problem.goal is not None:
                     log.warning("The goal is the problem's :goal. Remove that to have the instruction read.")
                 self._settle_goal(situation)
+                if request.stop_at_goal:
+                    situation.pass_through_goal()
                 situation.restore()
                 result = situation.understood
                 session = self._solved(situation)
@@ -160,7 +163,7 @@ class ConstrainedPlanner:
             return replace(result, message=f"The validator rejected the plan. {result.message}")
         return replace(
             result,
-            message=f"Found a plan of {len(decoded.plan)} step{'s' * (len(decoded.plan) != 1)}.",
+            message=f"Found a plan of {len(result.steps)} step{'s' * (len(result.steps) != 1)}.",
             choices=choices,
             stats=PlanStats(model_passes=decoded.model_passes, tokens=decoded.tokens, exact=decoded.exact),
         )
@@ -171,6 +174,11 @@ class ConstrainedPlanner:
         if not verdict.valid:
             return replace(result, status="invalid")
         situation.require_sources(steps)
+        if (stopover := situation.stopover) is not None:
+            world = World(self.domain, situation.problem)
+            steps = steps[
+                : next(n for n, state in enumerate(verdict.states) if world.holds(stopover, state, {}))
+            ]
         return replace(result, status="ok", steps=situation.described(steps, verdict.states))
 
 

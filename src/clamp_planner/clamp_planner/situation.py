@@ -14,7 +14,7 @@ from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.goal.goal import Goal
 from clamp_planner.history import Facts
 from clamp_planner.models.protocol import Prompt
-from clamp_planner.pddl.model import TRUE, And, Atom, Domain, Rule, conjuncts
+from clamp_planner.pddl.model import TRUE, And, Domain, Formula, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.task.bans import Bans, read_bans
@@ -44,7 +44,8 @@ class Situation:
             self.problem = read_problem(request.problem, domain)
         else:
             raise InputError("There is nothing to plan in. Give a problem or a scene.")
-        self._restored: tuple[Atom, ...] = ()
+        self._restored: tuple[Formula, ...] = ()
+        self.stopover: Formula | None = None
         objects = self.problem.objects
         if request.goal:
             self.problem = replace(
@@ -55,6 +56,13 @@ class Situation:
     def adopt(self, goal: Goal) -> None:
         self.problem = replace(self.problem, goal=And(goal.parts))
         self._add(goal.rules)
+        vars(self).pop("understood", None)
+
+    def pass_through_goal(self) -> None:
+        """The plan is to reach the goal, and go on to an end that the rules allow."""
+        self.stopover = self.problem.goal or TRUE
+        self.problem = replace(self.problem, goal=TRUE)
+        self._add([Rule("sometime", (self.stopover,), from_now=True)])
         vars(self).pop("understood", None)
 
     def restore(self) -> None:
@@ -85,11 +93,15 @@ class Situation:
         """What any answer says of the request."""
         bound = self._bound
         parts = [part for part in conjuncts(self.problem.goal or TRUE) if part not in self._restored]
+        if self.stopover is not None:
+            parts = list(conjuncts(self.stopover))
         return PlanResult(
             "refused",
             "",
             goal=tuple(map(str, parts)),
-            rules=tuple(map(str, (*self._domain.rules, *self.problem.rules))),
+            rules=tuple(
+                str(rule) for rule in (*self._domain.rules, *self.problem.rules) if not rule.from_now
+            ),
             assumed=tuple(str(part) for part in parts if bound and not bound.is_observable(part)),
             untyped=bound.untyped if bound else (),
             problem=write_problem(self.problem, self._domain) if self.problem.goal is not None else "",

@@ -118,6 +118,7 @@ class RemotePlanner:
     def plan(self, request: PlanRequest) -> PlanResult:
         goal = ComputePlan.Goal(instruction=request.instruction, **self._situation(request))
         goal.banned_actions, goal.skills_only = list(request.banned), request.skills_only
+        goal.stop_at_goal = request.stop_at_goal
         goal.timeout = duration(self._timeout)
         if request.scene and request.scene.image is not None:
             goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from itertools import product
@@ -121,6 +121,8 @@ class Rule:
     steps: int | None = None
     """The deadline of `within` and `always-within`."""
     parameters: tuple[Parameter, ...] = ()
+    from_now: bool = False
+    """Whether the history is left out, so that only the plan can meet it."""
 
     def __str__(self) -> str:
         body = _form(self.operator, *([] if self.steps is None else [self.steps]), *self.formulas)
@@ -229,7 +231,7 @@ def rule_instances(domain: Domain, problem: Problem) -> list[Rule]:
     """The rules of both, with every outer `forall` written out."""
     return list(
         dict.fromkeys(
-            Rule(rule.operator, tuple(substituted(f, values) for f in rule.formulas), rule.steps)
+            replace(rule, formulas=tuple(substituted(f, values) for f in rule.formulas), parameters=())
             for rule in (*domain.rules, *problem.rules)
             for values in assignments(rule.parameters, domain, problem.objects)
         )

@@ -94,6 +94,7 @@ class PlannerNode(ManagedNode):
             instruction=message.instruction,
             banned=tuple(message.banned_actions),
             skills_only=message.skills_only,
+            stop_at_goal=message.stop_at_goal,
             image=None if request.scene else image_from(message.image),
         )
         progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))

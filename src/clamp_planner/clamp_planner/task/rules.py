@@ -43,7 +43,7 @@ def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monito
         ]
         monitor = Monitor(rule, conditions[0], conditions[1], of_steps, Monitor.first_memory(rule))
         memory = monitor.memory
-        for readings in trace:
+        for readings in trace[-1:] if rule.from_now else trace:
             triggered = any(world.holds(trigger, facts, {}) for facts in readings)
             answered = all(world.holds(response, facts, {}) for facts in readings)
             memory = None if memory is None else monitor.after(memory, triggered, answered)
