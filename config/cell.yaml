@@ -24,6 +24,7 @@ arm:                      # for the xArm Gripper; add the weight of a camera on 
   payload: 0.82
   payload_center: [0, 0, 0.048]
   collision_sensitivity: 3
+  self_collision_model: gripper   # or gripper_g2; or keep, for a shape that you set in the vendor's app
 
 camera:
   # calibration: camera.yaml

@@ -16,7 +16,7 @@ _TRIES = 5
 
 
 class Emulated:
-    def __init__(self, folder, speed=10, task="apple-bowl"):
+    def __init__(self, folder, speed=10, task="apple-bowl", options=()):
         for _ in range(_TRIES):
             self.address = Address("127.0.0.1", random.SystemRandom().randrange(10_000, 30_000))
             command = [
@@ -28,6 +28,7 @@ class Emulated:
                 str(speed),
                 "--task",
                 task,
+                *options,
             ]
             self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
             if "Listening" in (said := self._process.stderr.readline()):

@@ -54,7 +54,7 @@ def test_a_fault_is_told_and_halts_later_runs_too(emulator, fault, cause):
     with closing(XArm7(emulator.address, ArmSettings(), Limits())) as arm:
         emulator.inject(fault, after=1)
         with pytest.raises(ArmFaultError, match=cause), room_for(0), arm.engaged():
-            arm.move(arm.pose(), 0.1)
+            arm.grip(0)
     emulator.inject("none")
     with closing(XArm7(emulator.address, ArmSettings(), Limits())) as later:
         assert later.objection().startswith(("The arm is halted: the contr", "The arm is halted: it had a"))

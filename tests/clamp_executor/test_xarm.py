@@ -50,7 +50,7 @@ def phases(arm):
     places = {placed.name: (placed.x, placed.y) for placed in apple_in_bowl(0).placements}
     apple, bowl = places["apple"], places["bowl"]
     return {
-        "approach": lambda: (arm.grip(0.085), go(arm, *apple, 0.2)),
+        "approach": lambda: (arm.grip(0.085), go(arm, 0.3, -0.1, 0.25), go(arm, *apple, 0.2)),
         "descend": lambda: go(arm, *apple, 0.032),
         "close": lambda: arm.grip(0),
         "carry": lambda: (go(arm, *apple, 0.15), go(arm, *bowl, 0.15)),
@@ -206,8 +206,9 @@ def test_a_stop_at_any_moment_of_taking_control_stands(emulator, own):
 
 
 def test_a_base_offset_is_refused_and_a_reset_that_fails_says_so(arm, monkeypatch):
-    monkeypatch.setattr(arm.link.sdk.arm, "_world_offset", [0, 0, 50, 0, 0, 0])
-    assert "base coordinate offset" in arm.objection()
+    with monkeypatch.context() as patch:
+        patch.setattr(type(arm.link.sdk), "world_offset", [0, 0, 50, 0, 0, 0])
+        assert "base coordinate offset" in arm.objection()
     monkeypatch.setattr(arm.link.sdk, "motion_enable", lambda _: arm.link.sdk.core.motion_en(8, 0)[0])
     with pytest.raises(ArmFaultError, match="not ready"):
         arm.reset()

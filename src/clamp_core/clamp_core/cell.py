@@ -14,7 +14,7 @@ from clamp_core.files import read_source
 from clamp_core.fixtures import Fixture
 from clamp_core.plan import Source
 from clamp_core.scene import TABLE
-from clamp_core.schemas import Metres, Point, Section, read_yaml
+from clamp_core.schemas import LOWER_CASE, Metres, Point, Section, read_yaml
 
 MAX_FIXTURES = 20
 _LONGEST_NAME = 60
@@ -65,6 +65,8 @@ class ArmSettings(Section):
     payload_center: Point = (0.0, 0.0, 0.048)
     collision_sensitivity: int = Field(default=3, ge=0, le=5)
     without_collision_detection: bool = False
+    self_collision_model: Annotated[Literal["gripper", "gripper_g2", "keep"], LOWER_CASE] = "gripper"
+    """The tool that the controller keeps clear of the arm's links. `keep` leaves what its app has set."""
 
     @model_validator(mode="after")
     def _detects_collisions(self) -> "ArmSettings":

@@ -11,7 +11,8 @@ from clamp_core.errors import SetupError
 
 log = logging.getLogger(__name__)
 
-_FAULTS = ("collision", "estop", "disconnect", "silence", "gripper", "mode", "none")
+_FAULTS = ("collision", "estop", "disconnect", "silence", "gripper", "mode", "simulation", "none")
+_FIRMWARES = {"2.7.103": (2, 7, 103), "1.11.100": (1, 11, 100)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,6 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--speed", type=options.duration, metavar="FACTOR", default=1.0, help="of simulated time, at most"
+    )
+    parser.add_argument(
+        "--firmware", choices=_FIRMWARES, default="2.7.103", help="whose protocol to speak (%(default)s)"
     )
     parser.add_argument(
         "--inject", choices=_FAULTS, help="send a fault to the emulator that is running, and exit"
@@ -51,7 +55,8 @@ def run(arguments: Namespace) -> Outcome:
 
     task = task_named(arguments.task, arguments.seed)
     cell = cell_for(task, arguments.seed)
-    with closing(Emulator(cell, address.port, arguments.speed)) as emulator, suppress(KeyboardInterrupt):
+    emulator = Emulator(cell, address.port, arguments.speed, _FIRMWARES[arguments.firmware])
+    with closing(emulator), suppress(KeyboardInterrupt):
         log.info('Listening. Try: clamp run "%s" --robot-ip %s', task.instruction, address)
         emulator.run()
     return Outcome("ok", "The emulator has stopped.", {"relations": emulator.status()["relations"]})

@@ -15,7 +15,8 @@ from clamp_core.interrupt import in_background
 _REPLY_SECONDS = 1.0
 _CALL_SECONDS = 2.5
 _CONNECT_SECONDS = 6.0
-_STALE_REPORT = 0.6
+# Reports come at 5 Hz, so this allows for two that are late.
+_STALE_REPORT = 0.7
 _POLL = 0.005
 _DISCONNECTED, _GRIPPER_FAULT = -1, 102
 _MEANINGS = {
@@ -103,11 +104,11 @@ class Link:
                 raise ArmFaultError(f"the controller sends no reports from port {self.address.report_port}")
             time.sleep(_POLL)
 
-    def error(self) -> str:
-        """The controller's own, as last reported."""
+    def error(self, ask: bool = False) -> str:
+        """The controller's own: as last reported, which may be 0.2 s ago, or as it answers now."""
         from xarm.core.config.x_code import ControllerError
 
-        code = self.sdk.error_code
+        code = self.call("get_err_warn_code")[0] if ask else self.sdk.error_code
         return f"the controller reports error {code}: {ControllerError(code).title['en']}" if code else ""
 
     def close(self) -> None:

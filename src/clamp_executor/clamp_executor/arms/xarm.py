@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -23,6 +23,7 @@ from clamp_executor.arms.claim import claim
 from clamp_executor.arms.kinematics import JOINT_LIMITS
 from clamp_executor.arms.latch import Latch
 from clamp_executor.arms.link import Link
+from clamp_executor.arms.tool_setup import Setting, missing_settings
 from clamp_executor.gripper import MAX_GAP
 
 _READY, _MOVING, _PAUSED, _STOPPED, _RECONFIGURED = 0, 1, 3, 4, 5
@@ -30,17 +31,22 @@ _POSITION_MODE = 0
 _MODES = {1: "servo", 2: "manual", 4: "joint velocity", 5: "Cartesian velocity"}
 _PULSES_OPEN, _GRIPPER_SPEED = 850, 2000
 _ACCELERATION = 0.5
-_TURN_SPEED = 0.8
+# In a pure turn the controller takes 1 m/s for half a turn a second.
+_METRES_A_RADIAN = 1 / math.pi
+_LEAST_PROGRESS = 0.0003
 _MAX_TILT = math.radians(10)
 _ARRIVED, _ALIGNED = 0.004, math.radians(2)
 _JOINT_MARGIN = 0.03
 _POLL = 0.02
-_SAME = 0.001
+_FRESH_REPORT = 0.1
+_BEFORE_A_STOP = 0.3
+_OLDEST_FIRMWARE = (1, 8, 0)
 _SETTLING = 0.35
 # Told to open, the fingers stand still until their squeeze has eased.
 _EASING = 1.5
 _SPARE_SECONDS = 4.0
-_NO_SOLUTION = (2, 10)
+_WARNING = 2
+_NO_SOLUTION = (_WARNING, 10)
 _RESET = "Make sure that the arm is clear, then run 'clamp reset'."
 
 
@@ -83,13 +89,10 @@ class XArm7:
     def objection(self) -> str:
         """Why the arm cannot be used now, with the fix; or nothing."""
         sdk, state = self.link.sdk, self.link.call("get_state")
-        self.link.call("get_err_warn_code")
-        if sdk.axis != len(JOINT_LIMITS):
-            return f"This arm has {sdk.axis} joints. Only the xArm7 is supported."
-        if cause := self.link.error() or self._latch.cause():
+        if unfit := self._unfitness():
+            return unfit
+        if cause := self.link.error(ask=True) or self._latch.cause():
             return f"The arm is halted: {cause}. {_RESET}"
-        if any(sdk.world_offset):
-            return "The controller has a base coordinate offset. Set it to zero in the vendor's app."
         if sdk.mode != _POSITION_MODE or state == _MOVING or self.link.call("get_cmdnum"):
             doing = f"is in {_MODES.get(sdk.mode, sdk.mode)} mode" if sdk.mode else "is moving"
             return (
@@ -104,30 +107,35 @@ class XArm7:
     def reset(self, open_gripper: bool = False) -> str:
         """The only way out of a fault. The arm stays where it is. Returns what the user should know."""
         self.claim()
+        # Before the work, so that a stop which comes during it is not lost.
+        self._halted = self._resumable = False
         if not self.link.is_reporting:
             self.link.close()
             self.link = Link(self.link.address)
         call = self.link.call
+        if unfit := self._unfitness():
+            raise ArmFaultError(unfit)
         if call("get_state") == _MOVING:
             raise RefusalError("The arm is moving. Stop the program that drives it first.")
         # Stopping first empties the controller's queue, which would otherwise run on.
         call("set_state", _STOPPED)
         call("clean_warn", tolerate=(1, 2))
         call("clean_error", tolerate=(1, 2))
-        call("get_err_warn_code")
-        if error := self.link.error():
+        if error := self.link.error(ask=True):
             raise ArmFaultError(f"The fault persists: {error}. Remove its cause, and reset again.")
         call("motion_enable", True, seconds=8)
         call("set_mode", _POSITION_MODE)
-        call("set_state", _READY)
+        with self._unless_halted():
+            call("set_state", _READY)
         call("clean_gripper_error")
         self.link.await_report(after=_SETTLING / 2)
         # The SDK reports success for those calls even if the controller refused them.
         if self.link.error() or call("get_state") >= _PAUSED or self.link.sdk.mode != _POSITION_MODE:
             cause = self.link.error() or "it did not take position mode"
             raise ArmFaultError(f"The arm is not ready: {cause}. Remove the cause, and reset again.")
-        self._latch.clear()
-        self._halted = self._resumable = self._latched = False
+        with self._unless_halted():
+            self._latch.clear()
+            self._latched = False
         if open_gripper:
             self._prepare_gripper()
             self._drive_gripper(MAX_GAP)
@@ -144,13 +152,16 @@ class XArm7:
         """From any thread. This process may start another task afterwards, if nothing else is wrong."""
         self._halted = True
         # Under the lock, so that no move can follow it on the wire.
-        with self._sending, suppress(ArmFaultError):
-            was_ready = self.link.sdk.state < _PAUSED
-            self.link.call("set_state", _STOPPED)
-            self._resumable |= was_ready and self._engaged
+        with self._sending:
+            was_ready = self._engaged and not self._latched and self._is_ready()
+            with suppress(ArmFaultError):
+                self.link.call("set_state", _STOPPED)
+                self._resumable |= was_ready
 
     def flange_pose(self) -> Floats:
         """4x4, in the base frame, whatever tool offset the controller has."""
+        if unfit := self._unfitness():
+            raise ArmFaultError(unfit)
         return np.asarray(
             _matrix(self.link.call("get_position")) @ np.linalg.inv(_matrix(self.link.sdk.tcp_offset))
         )
@@ -184,23 +195,47 @@ class XArm7:
         self.finger_gap()
         if self.link.call("get_state") == _MOVING or self.link.call("get_cmdnum"):
             raise ArmFaultError("another controller is moving the arm")
-        with self._only_if_allowed():
+        self._require_allowed()
+        with self._unless_halted():
             self.link.call("set_position", *pose, speed=1000 * speed, mvacc=1000 * _ACCELERATION, wait=False)
-        self._await_arrival(target, 2 * max(distance / speed, turn / _TURN_SPEED) + _SPARE_SECONDS)
+        self._await_arrival(_matrix(pose))
+        self._confirm()
 
     def grip(self, width: float) -> None:
         if not 0 <= width <= MAX_GAP:
             raise ExecutionError(f"the gripper cannot open to {width} m")
         self._require_allowed()
         self._drive_gripper(width)
+        self._confirm()
 
     def close(self) -> None:
         self.link.close()
         if self._claim:
             self._claim.close()
 
+    def _unfitness(self) -> str:
+        """What no reset can mend, with the fix; or nothing."""
+        sdk = self.link.sdk
+        if sdk.axis != len(JOINT_LIMITS):
+            return f"This arm has {sdk.axis} joints. Only the xArm7 is supported."
+        if tuple(sdk.version_number) < _OLDEST_FIRMWARE:
+            return "The controller's firmware is older than 1.8.0. Update it in the vendor's app."
+        if sdk.is_simulation_robot:
+            return (
+                "The controller is in simulation mode, where it reports moves that the arm does not make. "
+                "Switch to the real arm in the vendor's app."
+            )
+        if any(sdk.world_offset):
+            return "The controller has a base coordinate offset. Set it to zero in the vendor's app."
+        return ""
+
+    def _is_ready(self) -> bool:
+        """The controller is asked, since the last report can miss a stop from elsewhere."""
+        with suppress(ArmFaultError):
+            return self.link.is_reporting and self.link.call("get_state", seconds=_BEFORE_A_STOP) < _PAUSED
+        return False
+
     def _take_control(self) -> None:
-        call = self.link.call
         # Before the checks, so that a stop which comes during them is not lost.
         self._halted = False
         try:
@@ -208,38 +243,44 @@ class XArm7:
                 raise ArmFaultError(objection)
             self._engaged = True
             if self._resumable:
-                with self._only_if_allowed():
-                    call("set_state", _READY)
-                    self._resumable = False
-            for method, *arguments in self._missing_settings():
-                with self._only_if_allowed():
-                    # A setting leaves a state of its own, which would hide a stop from elsewhere.
-                    if call("get_state") >= _PAUSED:
-                        raise ArmFaultError("something else stopped it")
-                    call(method, *arguments)
-                    if call("get_state") == _RECONFIGURED:
-                        call("set_state", _READY)
+                checkpoint()
+                self._resume_from(_STOPPED)
+                self._resumable = False
+            for setting in missing_settings(self.link.sdk, self._settings):
+                self._apply(setting)
             self._prepare_gripper()
-            self.link.await_report(after=_SETTLING / 2)
         except BaseException as error:
             self._engaged = False
             if isinstance(error, ArmFaultError) and not str(error).endswith("."):
                 raise ArmFaultError(f"The arm cannot be used: {error}. {_RESET}") from error
             raise
 
-    def _missing_settings(self) -> Iterator[tuple[Any, ...]]:
-        sdk, settings = self.link.sdk, self._settings
-        offset, center = (
-            [0, 0, 1000 * settings.tool_offset, 0, 0, 0],
-            [1000 * v for v in settings.payload_center],
-        )
-        if not np.allclose(sdk.tcp_offset, offset, atol=_SAME):
-            yield "set_tcp_offset", offset, True, False
-        if not np.allclose(np.hstack(sdk.tcp_load), [settings.payload, *center], atol=_SAME):
-            yield "set_tcp_load", settings.payload, center
-        # The SDK's own setter waits, and then resumes the arm, whoever stopped it meanwhile.
-        if sdk.collision_sensitivity != settings.collision_sensitivity:
-            yield "core.set_collis_sens", settings.collision_sensitivity
+    def _apply(self, setting: Setting) -> None:
+        checkpoint()
+        with self._unless_halted():
+            # A setting leaves a state of its own, which would hide a stop from elsewhere.
+            if self.link.call("get_state") >= _PAUSED:
+                raise ArmFaultError("something else stopped it")
+            self.link.call(setting.method, *setting.arguments, tolerate=(_WARNING,))
+        # The controller may queue a setting, so only a report shows that it has been taken.
+        end = time.monotonic() + _SPARE_SECONDS
+        while setting in missing_settings(self.link.sdk, self._settings):
+            if time.monotonic() > end:
+                raise ArmFaultError(f"the controller does not take the {setting.name}")
+            self.link.await_report()
+        self._resume_from(_RECONFIGURED)
+
+    def _resume_from(self, own_state: int) -> None:
+        """Only from the state that this driver caused. State 0 would also end a pause and clear an error."""
+        with self._unless_halted():
+            if error := self.link.error(ask=True):
+                raise ArmFaultError(error)
+            self._require_position_mode()
+            state = self.link.call("get_state")
+            if state == own_state:
+                self.link.call("set_state", _READY)
+            elif state >= _PAUSED:
+                raise ArmFaultError(_interference(state))
 
     def _prepare_gripper(self) -> None:
         for method, value in (
@@ -251,9 +292,7 @@ class XArm7:
 
     def _drive_gripper(self, width: float) -> None:
         """Until the fingers arrive or stall. The SDK's own wait can hang, and says nothing of a grasp."""
-        with self._sending:
-            if self._halted:
-                raise CanceledError("The arm was stopped.")
+        with self._unless_halted():
             self.link.call("set_gripper_position", round(width / MAX_GAP * _PULSES_OPEN), wait_motion=False)
         gap, moved_at = self.finger_gap(), time.monotonic()
         end = moved_at + 2 * _SPARE_SECONDS
@@ -270,62 +309,98 @@ class XArm7:
             raise ExecutionError("something keeps the fingers from opening")
 
     def _require_solution(self, pose: list[float]) -> None:
-        joints = self.link.call("get_inverse_kinematics", pose, tolerate=_NO_SOLUTION)
+        # From firmware 2.7.103 the angles are otherwise wrapped to half a turn, which four joints can pass.
+        now = self.link.call("get_servo_angle")
+        joints = self.link.call(
+            "get_inverse_kinematics", pose, limited=False, ref_angles=now, tolerate=_NO_SOLUTION
+        )
         if not joints:
             raise ExecutionError("the controller finds no way to reach the pose")
         for number, (angle, (low, high)) in enumerate(zip(joints, JOINT_LIMITS, strict=True), start=1):
             if not low + _JOINT_MARGIN < angle < high - _JOINT_MARGIN:
                 raise ExecutionError(f"the pose would take joint {number} to its limit")
 
-    def _await_arrival(self, target: ToolPose, seconds: float) -> None:
-        """The SDK's own wait ignores whether the move was completed, and never stops the arm."""
-        busy_at = start = time.monotonic()
-        while (now := time.monotonic()) < start + seconds:
+    def _await_arrival(self, target: Floats) -> None:
+        """The SDK's own wait ignores whether the move was completed, and never stops the arm.
+
+        The controller decides the pace, as in a turn or in reduced mode, so only a stall is late.
+        """
+        busy_at = nearer_at = time.monotonic()
+        nearest = math.inf
+        while True:
             time.sleep(_POLL)
             checkpoint()
-            if self.link.call("get_state") == _MOVING:
+            now = time.monotonic()
+            moving = self.link.call("get_state") == _MOVING
+            miss, turn = _separation(_matrix(self.link.call("get_position")), target)
+            if (left := miss + turn * _METRES_A_RADIAN) < nearest - _LEAST_PROGRESS:
+                nearest, nearer_at = left, now
+            if moving:
                 busy_at = now
-                continue
-            self._require_healthy()
-            pose = self.pose()
-            if (miss := math.dist(pose.position, target.position)) < _ARRIVED and _turn(
-                pose, target
-            ) < _ALIGNED:
-                if not self.link.call("get_cmdnum") and self.link.call("get_state") != _MOVING:
-                    return
-            elif now > busy_at + 3 * _SETTLING:
-                raise ArmFaultError(f"the arm stopped {1000 * miss:.0f} mm from where it was sent")
-        raise ArmFaultError(f"the move did not end within {seconds:.0f} s")
+            else:
+                self._require_healthy(ask=True)
+                if miss < _ARRIVED and turn < _ALIGNED:
+                    if not self.link.call("get_cmdnum") and self.link.call("get_state") != _MOVING:
+                        return
+                elif now > busy_at + 3 * _SETTLING:
+                    raise ArmFaultError(f"the arm stopped {1000 * miss:.0f} mm from where it was sent")
+            if now > nearer_at + _SPARE_SECONDS:
+                raise ArmFaultError(
+                    f"the move did not end within {_SPARE_SECONDS:.0f} s of its last progress"
+                )
 
     @contextmanager
-    def _only_if_allowed(self) -> Iterator[None]:
-        self._require_allowed()
+    def _unless_halted(self) -> Iterator[None]:
         with self._sending:
-            if self._halted or self._latched:
+            if self._halted:
                 raise CanceledError("The arm was stopped.")
             yield
+
+    def _confirm(self) -> None:
+        """Waits for a report of the arm at rest, which alone tells its mode and feeds the joint states."""
+        self.link.await_report()
+        self._require_healthy(ask=True)
 
     def _require_allowed(self) -> None:
         if not self._engaged:
             raise ArmFaultError("the arm was told to move outside a task")
-        # Only reports tell the mode, so the last one must be newer than the last command.
-        self.link.await_report()
+        if time.monotonic() > self.link.reported_at + _FRESH_REPORT:
+            self.link.await_report()
         checkpoint()
+        self._require_healthy(ask=True)
+        if changed := [setting.name for setting in missing_settings(self.link.sdk, self._settings)]:
+            raise ArmFaultError(f"something else changed its {' and '.join(changed)}")
 
-    def _require_healthy(self) -> None:
-        sdk = self.link.sdk
-        if self._halted:
+    def _require_healthy(self, ask: bool = False) -> None:
+        """By the last report, which is quick enough for a checkpoint, or else by asking the controller."""
+        if self._halted or self._latched:
             raise CanceledError("The arm was stopped.")
-        # Reports may be late only because this process is busy, so the controller is asked.
-        if sdk.state >= _PAUSED or not self.link.is_reporting:
-            self.link.call("get_state")
-            self.link.call("get_err_warn_code")
-        if error := self.link.error():
+        # Reports may be late only because this process is busy, and a bad one may be out of date.
+        ask = ask or self.link.sdk.state >= _PAUSED or not self.link.is_reporting
+        state = self.link.call("get_state") if ask else None
+        if error := self.link.error(ask):
             raise ArmFaultError(error)
+        self._require_position_mode()
+        if state is not None and state >= _PAUSED and not self._halted:
+            raise ArmFaultError(_interference(state))
+
+    def _require_position_mode(self) -> None:
+        sdk = self.link.sdk
+        if sdk.is_simulation_robot:
+            raise ArmFaultError("the controller was switched to simulation mode")
         if sdk.mode != _POSITION_MODE:
             raise ArmFaultError(f"another controller changed its mode to {_MODES.get(sdk.mode, sdk.mode)}")
-        if sdk.state >= _PAUSED and not self._halted:
-            raise ArmFaultError(f"something else {'paused' if sdk.state == _PAUSED else 'stopped'} it")
+
+
+def _interference(state: int) -> str:
+    done = {_PAUSED: "paused it", _RECONFIGURED: "changed its mode or a setting"}.get(state, "stopped it")
+    return f"something else {done}"
+
+
+def _separation(start: Floats, end: Floats) -> tuple[float, float]:
+    """The distance and the angle between two poses."""
+    turn = Rotation.from_matrix(start[:3, :3].T @ end[:3, :3])
+    return math.dist(start[:3, 3], end[:3, 3]), float(turn.magnitude())
 
 
 def _matrix(pose: list[float]) -> Floats:

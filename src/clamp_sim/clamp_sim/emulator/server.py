@@ -20,13 +20,13 @@ import numpy as np
 from clamp_core.address import Address
 from clamp_core.errors import SetupError
 from clamp_sim.build import Cell
-from clamp_sim.emulator import protocol
-from clamp_sim.emulator.controller import MOVING, Controller, Fault
+from clamp_sim.emulator import protocol, report
+from clamp_sim.emulator.controller import MOVING, NEWEST_FIRMWARE, Controller, Fault, Firmware
+from clamp_sim.emulator.feedback import Feedback
 from clamp_sim.teaching import taught_text
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
-_REPORT_PERIOD = 0.05
 _LOG_LENGTH = 10_000
 
 
@@ -43,15 +43,18 @@ class _Server(socketserver.ThreadingTCPServer):
 class Emulator:
     """Call `run` on the thread that built the cell, which owns its OpenGL context."""
 
-    def __init__(self, cell: Cell, port: int, speed: float = 1.0) -> None:
+    def __init__(
+        self, cell: Cell, port: int, speed: float = 1.0, firmware: Firmware = NEWEST_FIRMWARE
+    ) -> None:
         self.address = Address("127.0.0.1", port)
-        self.controller = Controller(cell.world)
+        self.controller = Controller(cell.world, firmware)
         self.log: deque[Event] = deque(maxlen=_LOG_LENGTH)
         """Faults, and each request that makes something move, stop or resume."""
         self._cell = cell
         self._speed = speed
         self._planned: tuple[int, Fault] | None = None
         self._frames: queue.SimpleQueue[Future[bytes]] = queue.SimpleQueue()
+        self._clients: dict[socket.socket, Feedback] = {}
         self._closed = threading.Event()
         self._servers: list[_Server] = []
         self._listen(port, lambda connection, *_: self._serve_commands(connection))
@@ -73,6 +76,7 @@ class Emulator:
             start = time.monotonic()
             with controller.lock:
                 controller.tick()
+                self._send_feedback()
                 busy = (
                     controller.state == MOVING
                     or abs(controller.gripper_target - controller.finger_gap) > 1e-3
@@ -131,33 +135,45 @@ class Emulator:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
 
     def _serve_commands(self, connection: socket.socket) -> None:
-        controller = self.controller
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         connection.settimeout(None)
+        with self.controller.lock:
+            self._clients[connection] = Feedback(self.controller)
         with suppress(OSError), connection.makefile("rb") as stream:
-            while len(header := stream.read(6)) == 6 and (
-                body := stream.read(int.from_bytes(header[4:], "big"))
-            ):
-                if controller.unplugged:
-                    return
-                if word := protocol.describe(body[0], body[1:]):
-                    self.log.append(Event(time.monotonic(), word))
-                if controller.silent:
-                    continue
-                with controller.lock:
-                    answer = protocol.reply(controller, header[:4], body[0], body[1:])
-                    if self._planned and word in ("move", "grip"):
-                        self.inject(self._planned[1], self._planned[0] - 1)
-                connection.sendall(answer)
+            while len(header := stream.read(6)) == 6:
+                body = stream.read(int.from_bytes(header[4:], "big"))
+                if not body or self.controller.unplugged:
+                    break
+                self._answer(connection, header[:4], body[0], body[1:])
+        with self.controller.lock:
+            del self._clients[connection]
+
+    def _answer(self, connection: socket.socket, header: bytes, register: int, payload: bytes) -> None:
+        if word := protocol.describe(register, payload):
+            self.log.append(Event(time.monotonic(), word))
+        if self.controller.silent:
+            return
+        with self.controller.lock:
+            answer = protocol.reply(self.controller, header, register, payload)
+            self._clients[connection].note(header, register, payload)
+            if self._planned and word in ("move", "grip"):
+                self.inject(self._planned[1], self._planned[0] - 1)
+        connection.sendall(answer)
+
+    def _send_feedback(self) -> None:
+        for connection, feedback in self._clients.items():
+            if not self.controller.silent and (frames := feedback.due()):
+                with suppress(OSError):
+                    connection.send(frames, socket.MSG_DONTWAIT)
 
     def _serve_reports(self, connection: socket.socket) -> None:
+        """At the controller's own rate, however fast simulated time runs."""
         with suppress(OSError):
             while not (self._closed.is_set() or self.controller.unplugged):
-                # Sent under the lock, so that no report is older than a reply that came before it.
                 with self.controller.lock:
-                    if not self.controller.silent:
-                        connection.send(protocol.report(self.controller), socket.MSG_DONTWAIT)
-                time.sleep(_REPORT_PERIOD)
+                    packet = b"" if self.controller.silent else report.report(self.controller)
+                connection.sendall(packet)
+                time.sleep(report.PERIOD)
 
 
 class _Page(BaseHTTPRequestHandler):
