@@ -6,6 +6,10 @@ import numpy as np
 
 from clamp_core.arrays import Floats, Pixels
 
+BASE_FRAME = "link_base"
+TABLE_FRAME = "table"
+"""What positions are in if the camera's pose is unknown. Its origin is on the table, under the camera."""
+
 
 @dataclass(frozen=True)
 class Intrinsics:
@@ -29,6 +33,19 @@ class Frame:
     stamp: int = 0
     """When it was taken, in nanoseconds on the camera's clock."""
     optical_frame: str = "camera_color_optical_frame"
+    base_frame: str = BASE_FRAME
+    """The frame that `camera_pose` leads to."""
+    pose_origin: str = "its calibration"
+    """Where `camera_pose` came from, for errors: a file's name, or TF."""
+    depth_unit_assumed: bool = False
+    """Nothing said what the depth's whole numbers count, so they were taken for millimetres."""
+    warnings: tuple[str, ...] = ()
+    """What was odd about the input, and how it was read."""
+
+    @property
+    def scene_frame(self) -> str:
+        """The name of the frame that a scene's positions are in."""
+        return TABLE_FRAME if self.camera_pose is None else self.base_frame
 
     def points(self) -> Floats:
         """Height x width x 3 points in the optical frame."""
