@@ -1,0 +1,35 @@
+"""What each kind of a bag's storage file offers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+
+class DamagedBagError(Exception):
+    """Its text is a clause that says what is wrong with the file."""
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str
+    """As ROS 2 spells it: `sensor_msgs/msg/Image`."""
+    encoding: str
+    """`cdr` for ROS 2, and `ros1` for ROS 1."""
+
+    @staticmethod
+    def of(name: str, type_name: str, encoding: str) -> "Topic":
+        package, kind = type_name.partition("/")[0], type_name.rpartition("/")[2]
+        # ROS 1's older tf package had a message of the same layout.
+        if kind == "tfMessage":
+            package, kind = "tf2_msgs", "TFMessage"
+        return Topic(name, f"{package}/msg/{kind}", encoding)
+
+
+class BagFile(Protocol):
+    topics: list[Topic]
+    span: tuple[int, int] | None
+    """When the first and the last message were written, in nanoseconds. None if there are none."""
+
+    def messages(self, topic: Topic, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
+        """Those written from `start` until before `stop`, in order, each with that time."""
+
+    def close(self) -> None: ...
