@@ -5,8 +5,8 @@ import pytest
 
 from clamp_core.errors import InputError
 from perception_bridge.calibration import read_calibration
-from perception_bridge.sources.assemble import Mounting
 from perception_bridge.sources.bag import BagOptions, BagSource
+from perception_bridge.sources.mounting import Mounting
 from tests.perception_bridge.messages import header, image, info, make, tf, write_bag
 
 COLOR, DEPTH = "camera_color_optical_frame", "camera_depth_optical_frame"

@@ -41,7 +41,7 @@ def test_a_frame_reads_in_metres_with_holes_as_nan(folder):
         (lambda f: Image.new("RGB", (8, 6)).save(f / "color.jpg"), "Keep one"),
         (lambda f: (f / "camera.yaml").write_text(CAMERA.replace("8", "16")), "is for 16x6"),
         (lambda f: (f / "camera.yaml").write_text(CAMERA.replace("9.0", "0")), "in pixels"),
-        (lambda f: (f / "camera.yaml").write_text(""), "camera_matrix is missing"),
+        (lambda f: (f / "camera.yaml").write_text(""), "image_width, image_height and camera_matrix"),
     ],
 )
 def test_a_bad_frame_names_the_fault(folder, spoil, message):

@@ -18,11 +18,13 @@ SETTINGS = CameraSettings(width=WIDTH, height=HEIGHT, rate=RATE)
 class SoftwareCamera:
     """Sees a wall at 0.5 m with a hole in its middle. Each frame's red value is its number."""
 
-    def __init__(self, unit=0.001):
+    def __init__(self, unit=0.001, model="none", coefficients=(0, 0, 0, 0, 0)):
         self.rs = rs = load_sdk()
         self.device = rs.software_device()
         self.device.register_info(rs.camera_info.serial_number, "1")
         self.unit, self.number, self.silent_depth = unit, 0, False
+        self._distortion = getattr(rs.distortion, model), list(coefficients)
+        self.marked = None
         self._depth, depth = self._sensor("Depth", rs.stream.depth, rs.format.z16, 2)
         self._color, color = self._sensor("Color", rs.stream.color, rs.format.rgb8, 3)
         self._depth.add_read_only_option(rs.option.depth_units, unit)
@@ -42,6 +44,9 @@ class SoftwareCamera:
     def _sensor(self, name, kind, pixel_format, size):
         lens, stream = self.rs.intrinsics(), self.rs.video_stream()
         lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy = WIDTH, HEIGHT, FOCAL, FOCAL, 80, 60
+        if kind == self.rs.stream.color:
+            lens.model, lens.coeffs = self._distortion
+            self.lens = lens
         stream.type, stream.fmt, stream.bpp, stream.uid, stream.intrinsics = (
             kind,
             pixel_format,
@@ -59,6 +64,9 @@ class SoftwareCamera:
         while not self._done.wait(1 / RATE):
             self.number += 1
             color = np.full((HEIGHT, WIDTH, 3), (self.number % 256, 0, 255), np.uint8)
+            if self.marked:
+                column, row = self.marked
+                color[row - 1 : row + 2, column - 1 : column + 2, 1] = 255
             streams = zip((self._depth, self._color), self._profiles, (depth, color), (2, 3), strict=True)
             for sensor, profile, pixels, size in list(streams)[self.silent_depth :]:
                 frame = self.rs.software_video_frame()
@@ -87,6 +95,22 @@ def test_frames_are_warmed_up_fresh_aligned_and_in_metres(unit):
         threading.Event().wait(0.3)
         asked = camera.number
         assert source.read().color[0, 0, 0] > asked
+
+
+@pytest.mark.parametrize(
+    "model", ["brown_conrady", "modified_brown_conrady", "inverse_brown_conrady", "kannala_brandt4"]
+)
+def test_a_corrected_frame_agrees_with_the_sdks_own_projection(model):
+    ray = [0.6, 0.4, 1.0]
+    with (
+        closing(SoftwareCamera(model=model, coefficients=(-0.15, 0.06, 0.002, 0.001, 0))) as camera,
+        closing(RealSenseSource(SETTINGS, devices=lambda: [camera.device])) as source,
+    ):
+        camera.marked = [round(value) for value in camera.rs.rs2_project_point_to_pixel(camera.lens, ray)]
+        frame = source.read()
+    assert frame.points()[frame.color[..., 1] > 128].mean(axis=0) == pytest.approx(
+        np.multiply(ray, 0.5), abs=0.005
+    )
 
 
 def test_a_camera_that_drops_out_is_an_error_and_is_picked_up_again():

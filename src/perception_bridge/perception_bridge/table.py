@@ -9,15 +9,17 @@ from scipy.spatial import ConvexHull
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.config import Workspace
-from clamp_core.errors import RefusalError
 from clamp_core.frame import Frame
 from perception_bridge.fixtures import SeenFixture, find_fixture
 from perception_bridge.planes import TOLERANCE, Plane, large_planes
+from perception_bridge.table_checks import check_place, check_scale, no_table, not_level
 
 _SAMPLES = 12_000
 # "Up" for a camera that looks 45 degrees down, which is between any level and any overhead one.
 _LIKELY_UP = np.array([0, -1, -1]) / np.sqrt(2)
 _MAX_TILT = np.radians(12)
+# A pose that is wrong by this much puts things 7 cm off at arm's length.
+_MAX_POSE_TILT = np.radians(5)
 _MIN_HEIGHT = 0.005
 _MAX_HEIGHT = 0.5
 _WALL_SPAN = 0.45
@@ -46,7 +48,7 @@ def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
     stride = max(1, round(np.sqrt(frame.depth.size / _SAMPLES)))
     sample = optical[::stride, ::stride]
     planes = large_planes(sample[np.isfinite(sample[..., 2])].astype(float))
-    table = _table_plane(planes, frame.camera_pose)
+    table = _table_plane(planes, frame)
     pose = _pose_over(table) if frame.camera_pose is None else frame.camera_pose
     points = optical @ pose[:3, :3].T.astype(optical.dtype) + pose[:3, 3].astype(optical.dtype)
     height = table.height(optical)
@@ -58,26 +60,36 @@ def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
     raised[raised] = _over(points[::stride, ::stride][_main_regions(on_plane)], points[raised])
     fixtures: tuple[SeenFixture, ...] = ()
     if workspace and frame.camera_pose is not None:
+        check_place(frame, table.inliers @ pose[:3, :3].T + pose[:3, 3], workspace)
         found = (find_fixture(name, fixture, frame, points, raised) for name, fixture in workspace.fixtures)
         fixtures = tuple(filter(None, found))
         raised[raised] = workspace.contains(points[raised])
         for seen in fixtures:
             raised &= ~seen.mask
+    elif frame.depth_unit_assumed:
+        check_scale(table, points, raised)
     table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
     return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised, fixtures)
 
 
-def _table_plane(planes: list[Plane], camera_pose: Floats | None) -> Plane:
-    if camera_pose is not None:
-        up = camera_pose[2, :3]
-    elif planes:
-        most = max(len(plane.inliers) for plane in planes)
-        up = max((p.normal for p in planes if len(p.inliers) > most / 5), key=lambda n: float(n @ _LIKELY_UP))
-    level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_TILT)]
+def _table_plane(planes: list[Plane], frame: Frame) -> Plane:
+    if not planes:
+        raise no_table(frame)
+    most = max(len(plane.inliers) for plane in planes)
+    seen_up = max(
+        (p.normal for p in planes if len(p.inliers) > most / 5), key=lambda n: float(n @ _LIKELY_UP)
+    )
+    seen = _aimed_at([plane for plane in planes if plane.normal @ seen_up > np.cos(_MAX_TILT)])
+    if frame.camera_pose is None:
+        return seen
+    up = frame.camera_pose[2, :3]
+    level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_POSE_TILT)]
     if not level:
-        raise RefusalError(
-            "No table was found in the depth image. Point the camera at it, and check its pose."
-        )
+        raise not_level(frame, seen, up)
+    return _aimed_at(level)
+
+
+def _aimed_at(level: list[Plane]) -> Plane:
     # A floor is as level as a table, but the camera is aimed at the table, and nearer to it.
     return max(
         level,

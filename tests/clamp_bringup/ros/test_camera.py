@@ -13,7 +13,7 @@ from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import matrix
 from perception_bridge.calibration import Calibration
 from perception_bridge.ros.camera import CameraSettings, TopicSource
-from perception_bridge.sources.assemble import Mounting
+from perception_bridge.sources.mounting import Mounting
 from tests.perception_bridge.messages import encoded
 
 POSE = matrix((1, 2, 3), (0, 0, 1, 0))
@@ -39,6 +39,10 @@ def read(request):
         publishers = {name: node.create_publisher(*topic, qos) for name, topic in topics.items()}
         if tf:
             mount = TFMessage(transforms=[transform_message("link_base", optical, POSE, 0)])
+            if settings.get("second_parent"):
+                link, nominal = f"{optical}_link", matrix((1, 2, 3.025), (0, 0, 1, 0))
+                mount.transforms.append(transform_message("link_base", link, nominal, 0))
+                mount.transforms.append(transform_message(link, optical, np.eye(4), 0))
             node.create_publisher(TFMessage, "/tf_static", LATCHED).publish(mount)
 
         def publish():
@@ -61,10 +65,11 @@ def read(request):
         calibration = settings.get("calibrated") and Calibration(
             parent_frame="link_base", child_frame=optical, translation=(1, 2, 3), rotation=(0, 0, 1, 0)
         )
-        mounting = Mounting(calibration=calibration, required=True)
+        mounting = Mounting(calibration=calibration, required=True, strict=True)
         depth_topic, fresh = settings.get("depth_topic", "depth/image_raw"), settings.get("fresh", True)
         return TopicSource(
-            node, CameraSettings(color_topic, depth_topic, "", mounting, timeout, 0.1, fresh)
+            node,
+            CameraSettings(color_topic, depth_topic, "", mounting, timeout, 0.1, fresh, settings.get("unit")),
         ).read()
 
     yield read_frame
@@ -87,6 +92,10 @@ def test_a_frame_is_assembled_with_its_pose(read, driver):
     assert frame.depth[0, 0] == 0.5
 
 
+def test_a_stated_depth_unit_replaces_the_usual_one(read):
+    assert read(unit=0.5).depth[0, 0] == 0.25
+
+
 @pytest.mark.parametrize(
     ("driver", "message"),
     [
@@ -100,6 +109,7 @@ def test_a_frame_is_assembled_with_its_pose(read, driver):
         ({"age": 30}, "color/image_raw is stale.*stamped 30"),
         ({"lag": 3}, r"color/image_raw and .*depth/image_raw are stamped 2\.\d+ s apart"),
         ({"width": 4}, "depth/image_raw .* is not aligned"),
+        ({"second_parent": True}, "has two parents.*They differ by 25 mm"),
         ({"tf": False}, "do not connect 'link_base'"),
     ],
 )

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+import logging
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clamp_bringup.cli import options
 from clamp_core.config import Workspace
 from clamp_core.errors import InputError
+from clamp_core.frame import BASE_FRAME
 from clamp_core.protocols import FrameSource
 
 if TYPE_CHECKING:
     from perception_bridge.perceiver import CameraPerceiver
     from perception_bridge.sources.bag import BagSource
+    from perception_bridge.sources.mounting import Mounting
+
+log = logging.getLogger(__name__)
 
 FRAME_HELP = "a bag, or a folder with color.png, depth.png and camera.yaml"
-_BAG_ONLY = ("at", "color_topic", "depth_topic", "calibration")
+_BAG_ONLY = ("at", "color_topic", "depth_topic")
 
 
 def add_frame_options(parser: ArgumentParser) -> None:
@@ -33,11 +39,17 @@ def add_bag_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--color-topic", metavar="TOPIC", help="default: found by type")
     group.add_argument("--depth-topic", metavar="TOPIC", help="default: found by type and frame")
+    group = parser.add_argument_group("the camera")
+    group.add_argument(
+        "--depth-unit",
+        type=_depth_unit,
+        metavar="LENGTH",
+        help="such as 0.1mm; default: 1mm, or 1m for depth in floats",
+    )
     group.add_argument(
         "--base-frame",
         metavar="FRAME",
-        default="link_base",
-        help="positions are in it, if TF has it (%(default)s)",
+        help=f"positions are in it; default: {BASE_FRAME}, or the table if the camera's pose is unknown",
     )
     group.add_argument("--calibration", type=Path, metavar="FILE", help="the camera's pose, in place of TF")
     group.add_argument(
@@ -45,8 +57,7 @@ def add_bag_options(parser: ArgumentParser) -> None:
         type=float,
         nargs=6,
         metavar=("X0", "Y0", "Z0", "X1", "Y1", "Z1"),
-        default=[*Workspace.low, *Workspace.high],
-        help="where to look, if the camera's pose is known %(default)s",
+        help=f"where to look, if the camera's pose is known {[*Workspace.low, *Workspace.high]}",
     )
 
 
@@ -54,39 +65,72 @@ def add_bag_options(parser: ArgumentParser) -> None:
 
 
 def open_bag(path: Path, arguments: Namespace) -> BagSource:
-    from perception_bridge.calibration import read_calibration
-    from perception_bridge.sources.assemble import Mounting
     from perception_bridge.sources.bag import BagOptions, BagSource
 
-    mounting = Mounting(
-        arguments.base_frame, read_calibration(arguments.calibration) if arguments.calibration else None
-    )
-    return BagSource(
-        path, BagOptions(arguments.color_topic or "", arguments.depth_topic or "", mounting), arguments.at
-    )
+    topics = arguments.color_topic or "", arguments.depth_topic or ""
+    return BagSource(path, BagOptions(*topics, _mounting(arguments), arguments.depth_unit), arguments.at)
 
 
 def open_frame(path: Path, arguments: Namespace) -> FrameSource:
     from clamp_core.cell import CameraSettings
-    from perception_bridge.sources.bag import is_bag
-    from perception_bridge.sources.folder import FolderSource
+    from perception_bridge.sources.bag_storage import is_bag
+    from perception_bridge.sources.folder import FolderSource, is_frame_folder
     from perception_bridge.sources.realsense import RealSenseSource
 
-    if is_bag(path) and not arguments.sdk_recording:
+    if is_bag(path) and not (arguments.sdk_recording or is_frame_folder(path)):
         return open_bag(path, arguments)
-    source = (
-        RealSenseSource(CameraSettings(), recording=path) if arguments.sdk_recording else FolderSource(path)
-    )
-    for name in (name for name in _BAG_ONLY if getattr(arguments, name) is not None):
-        raise InputError(
-            f"--{name.replace('_', '-')} is for bags, and {path} is not read as one. Leave it out."
-        )
-    return source
+    for name in _BAG_ONLY:
+        if getattr(arguments, name) is not None:
+            raise InputError(
+                f"--{name.replace('_', '-')} is for bags, and {path} is not read as one. Leave it out."
+            )
+    if not arguments.sdk_recording:
+        return FolderSource(path, _mounting(arguments), arguments.depth_unit)
+    if arguments.depth_unit:
+        raise InputError("A recording of the SDK holds its own depth unit. Leave out --depth-unit.")
+    return RealSenseSource(CameraSettings(), recording=path, mounting=_mounting(arguments))
 
 
 def perceiver_for(source: FrameSource, arguments: Namespace) -> CameraPerceiver:
     from perception_bridge.build import build_perceiver
 
-    return build_perceiver(
-        source, options.models_from(arguments), Workspace.from_corners(arguments.workspace)
-    )
+    workspace = _recorded_workspace(getattr(arguments, "frame", None))
+    if arguments.workspace:
+        workspace = replace(Workspace.from_corners(arguments.workspace), fixtures=workspace.fixtures)
+    return build_perceiver(source, options.models_from(arguments), workspace)
+
+
+def _mounting(arguments: Namespace) -> Mounting:
+    from perception_bridge.sources.mounting import Mounting
+
+    named = arguments.base_frame
+    return Mounting.of(named or BASE_FRAME, arguments.calibration, required=bool(named))
+
+
+def _recorded_workspace(path: Path | None) -> Workspace:
+    """That of the run, with its fixtures, if `path` is a look in a run's record. Otherwise the default."""
+    from pydantic import ValidationError
+
+    from clamp_core.cell import CellConfig
+    from clamp_executor.records.format import HEADER
+    from clamp_executor.records.reading import read_run
+
+    looks = path.resolve().parent if path else None
+    if not (looks and looks.name == "frames" and (looks.parent / HEADER).is_file()):
+        return Workspace()
+    try:
+        cell = read_run(looks.parent).header.config.get("cell") or {}
+        given = {key: cell[key] for key in ("workspace", "fixtures") if key in cell}
+        return CellConfig.model_validate(given).work_box
+    except (InputError, ValidationError):
+        log.warning("%s is damaged, so the run's workspace and fixtures are unknown.", looks.parent / HEADER)
+        return Workspace()
+
+
+def _depth_unit(text: str) -> float:
+    from perception_bridge.sources.depth_units import parse_depth_unit
+
+    try:
+        return parse_depth_unit(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from error

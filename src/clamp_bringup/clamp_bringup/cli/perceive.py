@@ -7,6 +7,7 @@ from pathlib import Path
 from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
+from clamp_core.frame import Frame
 from clamp_core.scene import Entity, Scene
 
 
@@ -35,13 +36,25 @@ def run(arguments: Namespace) -> Outcome:
 
 
 def outcome_of(scene: Scene) -> Outcome:
+    frame = scene.frame
+    assert frame, "a scene that was perceived here has its frame"
     message = f"Found {len(scene.entities)} {'entity' if len(scene.entities) == 1 else 'entities'}."
     rests = {relation.subject: f"{relation.kind} {relation.target}" for relation in scene.relations}
     details = {
+        "frame": frame.scene_frame,
         "entities": list(map(_described, scene.entities)),
         "relations": list(map(asdict, scene.relations)),
+        "warnings": list(frame.warnings),
     }
-    return Outcome("ok", message, details, [*(_line(e, rests[e.name]) for e in scene.entities), message])
+    lines = [_line(entity, rests[entity.name]) for entity in scene.entities]
+    return Outcome("ok", message, details, [*lines, f"{message} {_frame_note(frame)}"])
+
+
+def _frame_note(frame: Frame) -> str:
+    note = f"Positions are in the frame '{frame.scene_frame}'"
+    if frame.camera_pose is None:
+        return f"{note}, whose origin is under the camera: the camera's pose is unknown."
+    return f"{note}."
 
 
 def _check_overlay(path: Path, frame: Path) -> None:

@@ -13,7 +13,9 @@ _MAX_LOOKS = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("bag", type=Path, metavar="BAG", help="a bag's folder, or its .mcap or .db3 file")
+    parser.add_argument(
+        "bag", type=Path, metavar="BAG", help="a bag's folder, or its .mcap, .db3 or .bag file"
+    )
     parser.add_argument(
         "instruction", nargs="?", default="", metavar="INSTRUCTION", help="with no goal, only perceive"
     )

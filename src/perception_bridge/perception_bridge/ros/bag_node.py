@@ -8,10 +8,10 @@ from std_srvs.srv import SetBool
 
 from clamp_core.errors import InputError
 from clamp_core.frame import Frame
-from clamp_core.ros.camera import BASE_FRAME, FramePublisher
+from clamp_core.ros.camera import FramePublisher
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
-from perception_bridge.sources.assemble import Mounting
+from perception_bridge.ros.parameters import declare_camera_parameters, depth_unit_of, mounting_of
 from perception_bridge.sources.bag import BagOptions, BagSource
 
 _PERIOD = 0.5
@@ -22,12 +22,12 @@ class BagNode(ManagedNode):
 
     def __init__(self) -> None:
         super().__init__("bag")
-        self.declare("path", "", "A bag's folder, or its .mcap or .db3 file.")
+        self.declare("path", "", "A bag's folder, or its .mcap, .db3 or .bag file.")
         self.declare("at", 0.0, "Seconds from the bag's start at which to begin.", (0.0, 1e6))
         self.declare("paused", False, "Begin paused. A paused or finished bag repeats its current frame.")
         self.declare("color_topic", "", "The bag's colour images. Empty to find them.")
         self.declare("depth_topic", "", "The bag's depth images. Empty to find them.")
-        self.declare("base_frame", BASE_FRAME, "The robot's base, if the bag's TF has it.")
+        declare_camera_parameters(self)
         self._publisher = FramePublisher(self)
         self._source: BagSource | None = None
         self._frame: Frame | None = None
@@ -41,7 +41,9 @@ class BagNode(ManagedNode):
         setting = self.setting
         if not setting("path"):
             raise InputError("No bag was given. Set the parameter 'path'.")
-        options = BagOptions(setting("color_topic"), setting("depth_topic"), Mounting(setting("base_frame")))
+        options = BagOptions(
+            setting("color_topic"), setting("depth_topic"), mounting_of(self), depth_unit_of(self)
+        )
         self._source = BagSource(Path(setting("path")).expanduser(), options, setting("at"))
         self._frame, self._paused, self._ticked = self._source.read(), setting("paused"), time.monotonic()
 
@@ -67,7 +69,7 @@ class BagNode(ManagedNode):
                 self._frame, self._fault = self._source.read(), ""
             except InputError as error:
                 self._fault = str(error)
-        self._publisher.publish(self._frame, self.setting("base_frame"))
+        self._publisher.publish(self._frame, self._frame.base_frame)
 
 
 def main() -> None:

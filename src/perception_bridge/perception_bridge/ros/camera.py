@@ -14,8 +14,9 @@ from clamp_core.interrupt import checkpoint
 from clamp_core.ros.qos import STATIC_TF
 from clamp_core.transforms import NANOSECONDS, TransformTree
 from perception_bridge.ros.topics import IMAGE_TYPES, INFO_TYPES, Feed, Received
-from perception_bridge.sources.assemble import Mounting, Shot, assemble
+from perception_bridge.sources.assemble import Assembler, Shot
 from perception_bridge.sources.bag_streams import info_topic_of
+from perception_bridge.sources.mounting import Mounting
 
 _TF_HISTORY = 30
 _POLL = 0.02
@@ -33,12 +34,14 @@ class CameraSettings:
     max_skew: float
     require_fresh: bool
     """Use only images taken after the request. Otherwise the latest will do, as from a paused bag."""
+    depth_unit: float | None = None
 
 
 class TopicSource:
     def __init__(self, node: Any, settings: CameraSettings) -> None:
         self._node = node
         self._settings = settings
+        self._assembler = Assembler(settings.mounting, settings.depth_unit)
         self._color, self._depth = (
             Feed(node, t, IMAGE_TYPES) for t in (settings.color_topic, settings.depth_topic)
         )
@@ -65,7 +68,7 @@ class TopicSource:
                     _shot(self._depth, depth, self._depth_info),
                 )
                 with self._tree_lock:
-                    return assemble(*shots, self._tree, self._settings.mounting)
+                    return self._assembler.assemble(*shots, self._tree)
             except CameraError:
                 if time.monotonic() > asked.arrived + self._settings.timeout:
                     raise

@@ -1,7 +1,6 @@
 """The perception node."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from clamp_core.config import Models, Workspace
 from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.protocols import Detector
-from clamp_core.ros.camera import BASE_FRAME, COLOR_TOPIC, DEPTH_TOPIC
+from clamp_core.ros.camera import COLOR_TOPIC, DEPTH_TOPIC
 from clamp_core.ros.conversions import scene_message
 from clamp_core.ros.geometry import header, image_message, transform_message
 from clamp_core.ros.jobs import Job, StageReporter
@@ -25,15 +24,13 @@ from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
 from perception_bridge.build import build_perceiver, loaded_detector
-from perception_bridge.calibration import read_calibration
 from perception_bridge.ros.camera import CameraSettings, TopicSource
 from perception_bridge.ros.markers import scene_markers
 from perception_bridge.ros.masks import MaskTopicDetector
-from perception_bridge.sources.assemble import Mounting
+from perception_bridge.ros.parameters import declare_camera_parameters, depth_unit_of, mounting_of
 from perception_bridge.sources.emulator import EmulatorCamera
 from perception_bridge.sources.steady import SteadyDepth
 
-_TABLE_FRAME = "table"
 _MAX_WAITING = 4
 _MAX_PHRASES = 200
 
@@ -48,8 +45,7 @@ class PerceptionNode(ManagedNode):
         self.declare(
             "info_topic", "", "The colour camera's info. Empty for the camera_info beside color_topic."
         )
-        self.declare("base_frame", BASE_FRAME, "The robot's base, in which scenes are given.")
-        self.declare("calibration_file", "", "The camera's pose. Empty to take it from TF.")
+        declare_camera_parameters(self)
         self.declare(
             "require_pose", True, "If false, a camera of unknown pose gives scenes in the frame 'table'."
         )
@@ -87,17 +83,18 @@ class PerceptionNode(ManagedNode):
 
     def _topics(self, config: CellConfig) -> TopicSource:
         setting = self.setting
-        path = setting("calibration_file") or config.camera.calibration
-        calibration = read_calibration(Path(path).expanduser()) if path else None
-        mounting = Mounting(setting("base_frame"), calibration, setting("require_pose"))
-        topics = map(self.topic_setting, ("color_topic", "depth_topic"))
-        info_topic = setting("info_topic") and self.topic_setting("info_topic")
-        limits = setting("camera_timeout"), setting("max_skew"), setting("require_fresh")
-        self._inputs.append(
-            source := TopicSource(
-                self, CameraSettings(next(topics), next(topics), info_topic, mounting, *limits)
-            )
+        settings = CameraSettings(
+            color_topic=self.topic_setting("color_topic"),
+            depth_topic=self.topic_setting("depth_topic"),
+            info_topic=setting("info_topic") and self.topic_setting("info_topic"),
+            mounting=mounting_of(self, setting("require_pose"), config.camera.calibration),
+            timeout=setting("camera_timeout"),
+            max_skew=setting("max_skew"),
+            require_fresh=setting("require_fresh"),
+            depth_unit=depth_unit_of(self),
         )
+        source = TopicSource(self, settings)
+        self._inputs.append(source)
         return source
 
     def tear_down(self) -> None:
@@ -142,15 +139,13 @@ class PerceptionNode(ManagedNode):
                 self._last_look = time.monotonic()
             frame = self._perceiver.frame
             assert frame, "a scene comes from a frame"
-            posed, optical = frame.camera_pose is not None, header(frame.optical_frame, frame.stamp)
-            if not posed:
+            optical = header(frame.optical_frame, frame.stamp)
+            if frame.camera_pose is None:
                 table = transform_message(
-                    frame.optical_frame, _TABLE_FRAME, np.linalg.inv(scene.camera_pose), frame.stamp
+                    frame.optical_frame, frame.scene_frame, np.linalg.inv(scene.camera_pose), frame.stamp
                 )
                 self._table_tf.publish(TFMessage(transforms=[table]))
-            result.scene = scene_message(
-                scene, header(self.setting("base_frame") if posed else _TABLE_FRAME, frame.stamp)
-            )
+            result.scene = scene_message(scene, header(frame.scene_frame, frame.stamp))
             result.image = image_message(frame.color, "rgb8", optical)
             self._entities.publish(result.scene)
             self._markers.publish(scene_markers(result.scene))

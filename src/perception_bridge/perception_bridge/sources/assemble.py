@@ -1,18 +1,20 @@
 """Makes a frame of a colour and a depth message."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from clamp_core.arrays import Floats
 from clamp_core.errors import CameraError
-from clamp_core.frame import Frame, Intrinsics
+from clamp_core.frame import Frame
 from clamp_core.transforms import TransformTree, stamp_of
-from perception_bridge.calibration import Calibration
-from perception_bridge.sources.folder import PLAUSIBLE_DEPTH
-from perception_bridge.sources.images import decode_color, decode_depth, decode_intrinsics
+from perception_bridge.sources.bag_streams import info_topic_of, is_rectified
+from perception_bridge.sources.images import decode_color, decode_depth, decode_lens, is_in_metres
+from perception_bridge.sources.lens import Lens, pinhole_of, undistort_color, undistort_depth
+from perception_bridge.sources.mounting import Mounting, within_camera
 from perception_bridge.sources.registration import register
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,63 +30,86 @@ class Shot:
     def frame_id(self) -> str:
         return str(self.image.header.frame_id).lstrip("/")
 
+    @property
+    def info_frame_id(self) -> str:
+        return str(self.info.header.frame_id).lstrip("/")
 
-@dataclass(frozen=True)
-class Mounting:
-    """How to find where the camera is."""
-
-    base_frame: str = "link_base"
-    calibration: Calibration | None = None
-    required: bool = False
-    """If not, a camera of unknown pose gives frames in which the table defines "up"."""
-
-    def pose(self, tree: TransformTree, camera: str, stamp: int) -> Floats | None:
-        if self.calibration:
-            known = self.calibration
-            # The camera's own frames, and the robot's, may continue the calibration at either end.
-            return (
-                tree.lookup(self.base_frame, known.parent_frame, stamp)
-                @ known.pose
-                @ tree.lookup(known.child_frame, camera, stamp)
-            )
-        if tree.connects(self.base_frame, camera):
-            return tree.lookup(self.base_frame, camera, stamp)
-        if self.required:
-            raise CameraError(
-                f"/tf and /tf_static do not connect '{self.base_frame}' to the camera's frame '{camera}'. "
-                "Publish that transform, or give a calibration file."
-            )
-        return None
+    def lens(self, shape: tuple[int, ...]) -> Lens:
+        return decode_lens(self.info, shape, self.info_topic, is_rectified(self.topic))
 
 
-def assemble(color: Shot, depth: Shot, tree: TransformTree, mounting: Mounting) -> Frame:
-    """Depth in another frame than colour is registered to it, through TF and its own camera info."""
-    pixels, metres = decode_color(color.image, color.topic), decode_depth(depth.image, depth.topic)
-    intrinsics, stamp = _intrinsics(color, pixels.shape), stamp_of(color.image.header)
-    if not np.isfinite(metres).any():
-        raise CameraError(f"{depth.topic} holds no depth at all. Check that the camera is not covered.")
-    typical = float(np.nanmedian(metres))
-    if not PLAUSIBLE_DEPTH[0] <= typical <= PLAUSIBLE_DEPTH[1]:
-        raise CameraError(
-            f"{depth.topic} puts the scene {typical:.3g} m away. 16UC1 must be millimetres, and 32FC1 metres."
+class Assembler:
+    def __init__(self, mounting: Mounting, depth_unit: float | None = None) -> None:
+        """`depth_unit` is in metres. Without it, 16-bit depth is millimetres and float depth is metres."""
+        self._mounting = mounting
+        self._depth_unit = depth_unit
+        self._warned: set[str] = set()
+
+    def assemble(self, color: Shot, depth: Shot, tree: TransformTree) -> Frame:
+        """Depth in another frame than colour is registered to it, through TF and its own camera info."""
+        pixels = decode_color(color.image, color.topic)
+        metres = decode_depth(depth.image, depth.topic, self._depth_unit)
+        warnings = _check_info_frame(color)
+        lens, stamp = color.lens(pixels.shape), stamp_of(color.image.header)
+        pinhole = pinhole_of(lens)
+        if depth.frame_id == color.frame_id and metres.shape == pixels.shape[:2]:
+            metres = undistort_depth(metres, _aligned_lens(depth, color, metres.shape), pinhole)
+        else:
+            metres = _registered(metres, depth, color, lens, tree)
+            warnings += _check_info_frame(depth)
+        location = self._mounting.locate(tree, color.frame_id, stamp)
+        warnings += location.warnings
+        self._log_once(warnings)
+        return Frame(
+            undistort_color(pixels, lens, pinhole),
+            metres,
+            pinhole,
+            location.pose,
+            stamp,
+            color.frame_id,
+            base_frame=location.base_frame,
+            pose_origin=location.origin,
+            depth_unit_assumed=not (self._depth_unit or is_in_metres(depth.image)),
+            warnings=warnings,
         )
-    if depth.frame_id != color.frame_id or metres.shape != pixels.shape[:2]:
-        if depth.info is None or not tree.connects(color.frame_id, depth.frame_id):
-            raise CameraError(
-                f"{depth.topic} ({depth.frame_id}, {metres.shape[1]}x{metres.shape[0]}) is not aligned to "
-                f"{color.topic} ({color.frame_id}, {pixels.shape[1]}x{pixels.shape[0]}). "
-                "Registering it needs "
-                f"{depth.info_topic} and /tf_static; or start the driver with align_depth.enable:=true."
-            )
-        to_color = tree.lookup(color.frame_id, depth.frame_id, stamp)
-        metres = register(metres, _intrinsics(depth, metres.shape), to_color, intrinsics, pixels.shape)
-    pose = mounting.pose(tree, color.frame_id, stamp)
-    return Frame(pixels, metres, intrinsics, pose, stamp, color.frame_id)
+
+    def _log_once(self, warnings: tuple[str, ...]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                log.warning(warning)
+        self._warned.update(warnings)
 
 
-def _intrinsics(shot: Shot, shape: tuple[int, ...]) -> Intrinsics:
-    if (described := shot.info.header.frame_id.lstrip("/")) != shot.frame_id:
+def _aligned_lens(depth: Shot, color: Shot, shape: tuple[int, ...]) -> Lens:
+    """Aligned depth is bent as colour is, unless the names say that just one of them was rectified."""
+    rectified = is_rectified(depth.topic) or (is_rectified(color.topic) and "image_raw" not in depth.topic)
+    return decode_lens(color.info, shape, color.info_topic, rectified)
+
+
+def _registered(metres: Floats, depth: Shot, color: Shot, lens: Lens, tree: TransformTree) -> Floats:
+    # Two images in one namespace share a camera_info, which can describe only one of them.
+    has_info = depth.info is not None and depth.info_topic != color.info_topic
+    if not has_info or not tree.connects(color.frame_id, depth.frame_id):
         raise CameraError(
-            f"{shot.info_topic} is for the frame '{described}', but {shot.topic} is in '{shot.frame_id}'."
+            f"{depth.topic} ({depth.frame_id}, {metres.shape[1]}x{metres.shape[0]}) is not aligned to "
+            f"{color.topic} ({color.frame_id}, {lens.width}x{lens.height}). Registering it needs "
+            f"{depth.info_topic} and /tf_static; or start the driver with align_depth.enable:=true."
         )
-    return decode_intrinsics(shot.info, shape, shot.info_topic)
+    to_color = within_camera(tree, color.frame_id, depth.frame_id, stamp_of(color.image.header))
+    own_lens = depth.lens(metres.shape)
+    own = pinhole_of(own_lens)
+    straight = undistort_depth(metres, own_lens, own)
+    return register(straight, own, to_color, pinhole_of(lens), (lens.height, lens.width))
+
+
+def _check_info_frame(shot: Shot) -> tuple[str, ...]:
+    """Gazebo, for one, stamps camera info with another frame than the images beside it."""
+    if shot.info_frame_id == shot.frame_id:
+        return ()
+    cause = (
+        f"{shot.info_topic} is for the frame '{shot.info_frame_id}', "
+        f"but {shot.topic} is in '{shot.frame_id}'."
+    )
+    if shot.info_topic != info_topic_of(shot.topic):
+        raise CameraError(f"{cause} Use the stream's own camera info.")
+    return (f"{cause} The image's frame is used.",)

@@ -1,30 +1,31 @@
-"""Frames from a ROS 2 bag, in mcap or sqlite3. ROS itself is not needed."""
+"""Frames from a ROS 2 bag, in mcap or sqlite3, or from a ROS 1 bag. ROS itself is not needed."""
 
-import sqlite3
-import struct
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.rosbag2 import ReaderError
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from rosbags.typesys.store import Typestore
 
 from clamp_core.errors import CameraError, InputError
 from clamp_core.frame import Frame
 from clamp_core.transforms import NANOSECONDS, TransformTree, stamp_of
-from perception_bridge.sources.assemble import Mounting, Shot, assemble
+from perception_bridge.sources.assemble import Assembler, Shot
+from perception_bridge.sources.bag_file import Topic
+from perception_bridge.sources.bag_storage import EXTRINSICS, BadMessageError, Bag
+from perception_bridge.sources.bag_storage import message_types as message_types
 from perception_bridge.sources.bag_streams import Stream, choose_streams
+from perception_bridge.sources.mounting import Mounting
+
+log = logging.getLogger(__name__)
 
 MAX_SKEW = 0.1
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-_EXTRINSICS = "realsense2_camera_msgs/msg/Extrinsics"
+_INFO = "sensor_msgs/msg/CameraInfo"
+_TF = "tf2_msgs/msg/TFMessage"
+_SDK_TOPICS = "/device_0/sensor_"
 # A message is written some time after it is stamped, and the two streams by different amounts.
 _SEARCH_WINDOW = NANOSECONDS
 _MAX_UNPAIRED = 30
@@ -35,22 +36,8 @@ class BagOptions:
     color_topic: str = ""
     depth_topic: str = ""
     mounting: Mounting = field(default_factory=Mounting)
-
-
-def is_bag(path: Path) -> bool:
-    if path.is_dir():
-        return (path / "metadata.yaml").exists() or any(
-            map(is_bag, (p for p in path.iterdir() if p.is_file()))
-        )
-    return path.suffix in (".mcap", ".db3")
-
-
-@cache
-def message_types() -> Typestore:
-    """Older bags do not carry their message definitions."""
-    types = get_typestore(Stores.LATEST)
-    types.register(get_types_from_msg("float64[9] rotation\nfloat64[3] translation", _EXTRINSICS))
-    return types
+    depth_unit: float | None = None
+    """In metres."""
 
 
 class BagSource:
@@ -58,44 +45,46 @@ class BagSource:
 
     def __init__(self, path: Path, options: BagOptions, at: float | None = None) -> None:
         """By default the middle of the bag, by when the camera's exposure has settled."""
-        self._path = path
-        self._mounting = options.mounting
-        with self._readable():
-            self._reader = AnyReader([_storage(path)], default_typestore=message_types())
-            self._reader.open()
-            images, infos = self._first_messages(*_IMAGES), self._first_messages("sensor_msgs/msg/CameraInfo")
-            self._color, self._depth = choose_streams(images, infos, options.color_topic, options.depth_topic)
-            self._tree = self._transforms(
-                *(images[s.topic].header.frame_id for s in (self._color, self._depth))
-            )
-        self.duration = self._reader.duration / NANOSECONDS
+        self._assembler = Assembler(options.mounting, options.depth_unit)
+        self._bag = Bag(path)
+        self.duration = (self._bag.end + 1 - self._bag.start) / NANOSECONDS
         self.at = self.duration / 2 if at is None else at
-        if not 0 <= self.at <= self.duration:
-            raise InputError(f"{path} is {self.duration:.2f} s long, so it has no frame at {self.at:g} s.")
+        try:
+            if any(topic.name.startswith(_SDK_TOPICS) for topic in self._bag.topics):
+                raise InputError(f"{path} was recorded by the RealSense SDK. Read it with --sdk-recording.")
+            if not 0 <= self.at <= self.duration:
+                raise InputError(
+                    f"{path} is {self.duration:.2f} s long, so it has no frame at {self.at:g} s."
+                )
+            images, infos = self._first_messages(*_IMAGES), self._first_messages(_INFO)
+            self._color, self._depth = choose_streams(images, infos, options.color_topic, options.depth_topic)
+            frames = [images[s.topic].header.frame_id.lstrip("/") for s in (self._color, self._depth)]
+            self._tree = self._transforms(*frames)
+        except InputError:
+            self.close()
+            raise
 
     def read(self) -> Frame:
-        wanted = self._reader.start_time + int(self.at * NANOSECONDS)
-        with self._readable():
-            # Past the last frame, the last will do.
-            start, back = wanted, NANOSECONDS // 64
-            while start > self._reader.start_time and not next(self._messages(self._color, start), None):
-                start, back = wanted - back, back + back // 4
-            if pair := self._pair_from(start):
-                streams = zip((self._color, self._depth), pair, strict=True)
-                color, depth = (Shot(s.topic, message, s.info_topic, s.info) for s, message in streams)
-                return assemble(color, depth, self._tree, self._mounting)
+        wanted = self._bag.start + int(self.at * NANOSECONDS)
+        # Past the last frame, the last will do.
+        start, back = wanted, NANOSECONDS // 64
+        while start > self._bag.start and not next(self._messages(self._color, start), None):
+            start, back = wanted - back, back + back // 4
+        # A recording may end between a frame's colour and its depth.
+        if pair := self._pair_from(start) or self._pair_from(start - _SEARCH_WINDOW):
+            streams = zip((self._color, self._depth), pair, strict=True)
+            color, depth = (Shot(s.topic, message, s.info_topic, s.info) for s, message in streams)
+            return self._assembler.assemble(color, depth, self._tree)
         raise CameraError(
             f"Near {self.at:.1f} s, no image on {self._depth.topic} is stamped within {MAX_SKEW} s of one on "
             f"{self._color.topic}. Choose another time, or record with enable_sync:=true."
         )
 
     def close(self) -> None:
-        self._reader.close()
+        self._bag.close()
 
     def _pair_from(self, start: int) -> tuple[Any, Any] | None:
-        for (written, color), _ in zip(
-            self._messages(self._color, start), range(_MAX_UNPAIRED), strict=False
-        ):
+        for written, color in islice(self._messages(self._color, start), _MAX_UNPAIRED):
             stamp = stamp_of(color.header)
             nearby = self._messages(self._depth, written - _SEARCH_WINDOW, written + _SEARCH_WINDOW)
             depth = min((m for _, m in nearby), key=lambda m: abs(stamp_of(m.header) - stamp), default=None)
@@ -104,56 +93,43 @@ class BagSource:
         return None
 
     def _messages(self, stream: Stream, start: int, stop: int | None = None) -> Iterator[tuple[int, Any]]:
-        connections = [c for c in self._reader.connections if c.topic == stream.topic]
-        for connection, written, data in self._reader.messages(connections, max(start, 0), stop):
-            yield written, self._reader.deserialize(data, connection.msgtype)
+        topic = next(t for t in self._topics(*_IMAGES) if t.name == stream.topic)
+        return self._bag.messages(topic, start, self._bag.end + 1 if stop is None else stop)
+
+    def _topics(self, *types: str) -> list[Topic]:
+        return [topic for topic in self._bag.topics if topic.type in types]
 
     def _first_messages(self, *types: str) -> dict[str, Any]:
         found = {}
-        for connection in (c for c in self._reader.connections if c.msgtype in types):
-            for _, _, data in self._reader.messages([connection]):
-                found[connection.topic] = self._reader.deserialize(data, connection.msgtype)
-                break
+        for topic in self._topics(*types):
+            try:
+                for _, message in islice(self._bag.messages(topic), 1):
+                    found[topic.name] = message
+            except BadMessageError:
+                log.warning("%s is left out: its messages are no valid %s.", topic.name, topic.type)
         return found
 
     def _transforms(self, color_frame: str, depth_frame: str) -> TransformTree:
         tree = TransformTree()
-        if connections := [c for c in self._reader.connections if c.msgtype == "tf2_msgs/msg/TFMessage"]:
-            for connection, _, data in self._reader.messages(connections):
-                tree.add_message(
-                    self._reader.deserialize(data, connection.msgtype), connection.topic.endswith("tf_static")
-                )
+        for topic in self._tf_topics():
+            for _, message in self._bag.messages(topic):
+                tree.add_message(message, topic.name.endswith("tf_static"))
         if not tree.connects(color_frame, depth_frame):
-            for topic, extrinsics in self._first_messages(_EXTRINSICS).items():
-                if topic.endswith("depth_to_color"):
+            for name, extrinsics in self._first_messages(EXTRINSICS).items():
+                if name.endswith("depth_to_color"):
                     pose = np.eye(4)
-                    pose[:3, :3], pose[:3, 3] = (
-                        extrinsics.rotation.reshape(3, 3, order="F"),
-                        extrinsics.translation,
-                    )
+                    pose[:3, :3] = extrinsics.rotation.reshape(3, 3, order="F")
+                    pose[:3, 3] = extrinsics.translation
                     tree.add_static(color_frame, depth_frame, pose)
         return tree
 
-    @contextmanager
-    def _readable(self) -> Iterator[None]:
-        try:
-            yield
-        except (
-            AnyReaderError,
-            ReaderError,
-            SerdeError,
-            OSError,
-            EOFError,
-            sqlite3.Error,
-            struct.error,
-        ) as error:
-            raise InputError(
-                f"Cannot read the bag {self._path}: {error} If its recording was cut short, try 'ros2 "
-                "bag reindex'."
-            ) from error
+    def _tf_topics(self) -> list[Topic]:
+        """Not a simulator's topic of true poses, nor another robot's TF, which use the same frame names."""
+        topics = self._topics(_TF)
+        named = [topic for topic in topics if topic.name.rpartition("/")[2] in ("tf", "tf_static")] or topics
+        return [topic for topic in named if self._is_ours(topic, named)]
 
-
-def _storage(path: Path) -> Path:
-    """A recording that was killed has no metadata, but its one file may be whole."""
-    files = [file for file in path.iterdir() if is_bag(file)] if path.is_dir() else []
-    return files[0] if len(files) == 1 and not (path / "metadata.yaml").exists() else path
+    def _is_ours(self, topic: Topic, among: list[Topic]) -> bool:
+        namespace = topic.name.rpartition("/")[0]
+        namespaces = {other.name.rpartition("/")[0] for other in among} - {""}
+        return not namespace or len(namespaces) == 1 or self._color.topic.startswith(f"{namespace}/")

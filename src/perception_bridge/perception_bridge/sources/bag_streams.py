@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from clamp_core.errors import CameraError, suggest
-from perception_bridge.sources.images import is_color, is_depth
+from perception_bridge.sources.images import is_color, is_depth, is_jpeg
 
-TRANSPORTS = ("compressed", "compressedDepth")
+# Among the forms of one stream, the earliest of these is read, unless the plain one is there.
+TRANSPORTS = ("compressedDepth", "compressed")
 
 
 @dataclass(frozen=True)
@@ -19,21 +20,31 @@ class Stream:
 
 def info_topic_of(image_topic: str) -> str:
     """By convention it is beside the image."""
-    folder, _, name = image_topic.rpartition("/")
-    base = folder if name in TRANSPORTS else image_topic
-    return f"{base.rpartition('/')[0]}/camera_info" if "/" in base else "camera_info"
+    plain = _plain_topic(image_topic)
+    return f"{plain.rpartition('/')[0]}/camera_info" if "/" in plain else "camera_info"
+
+
+def is_rectified(image_topic: str) -> bool:
+    """As image_proc names them. RealSense's `image_rect_raw` keeps whatever distortion its info gives."""
+    folder, _, name = _plain_topic(image_topic).rpartition("/")
+    return name in ("image_rect", "image_rect_color") or folder.endswith("/rect")
 
 
 def choose_streams(
     images: Mapping[str, Any], infos: Mapping[str, Any], color_topic: str, depth_topic: str
 ) -> tuple[Stream, Stream]:
     """`images` and `infos` hold the first message of each topic. An empty topic name means choose."""
+    # Recording every topic also records each transport that cannot carry its stream.
+    filled = {topic: image for topic, image in images.items() if len(image.data)}
+    colors = [t for t, image in filled.items() if is_color(image) and not t.endswith("/compressedDepth")]
     color = _choose(
-        "colour", "--color-topic", color_topic, images, is_color, lambda t: info_topic_of(t) in infos
+        "colour", "--color-topic", color_topic, images, colors, lambda t: info_topic_of(t) in infos
     )
     frame = images[color].header.frame_id
+    depths = [topic for topic, image in filled.items() if is_depth(image, topic)]
+    depths = [topic for topic in depths if not is_jpeg(images[topic])] or depths
     depth = _choose(
-        "depth", "--depth-topic", depth_topic, images, is_depth, lambda t: images[t].header.frame_id == frame
+        "depth", "--depth-topic", depth_topic, images, depths, lambda t: images[t].header.frame_id == frame
     )
     streams = _with_info(color, images[color], infos), _with_info(depth, images[depth], infos)
     if streams[0].info is None:
@@ -48,7 +59,7 @@ def _choose(
     option: str,
     given: str,
     images: Mapping[str, Any],
-    fits: Callable[[Any], bool],
+    topics: list[str],
     preferred: Callable[[str], bool],
 ) -> str:
     if given:
@@ -56,19 +67,28 @@ def _choose(
         if topic not in images:
             raise CameraError(f"The bag has no images on {given}. {suggest(given, images)}")
         return topic
-    topics = [topic for topic, message in images.items() if fits(message)]
     if not topics:
         raise CameraError(
             f"The bag has no {what} images. Its image topics are: {', '.join(images) or 'none'}."
         )
     topics = [topic for topic in topics if preferred(topic)] or topics
-    # One stream recorded both plain and compressed is no ambiguity.
-    topics = [topic for topic in topics if topic.rpartition("/")[0] not in topics]
+    # One stream recorded in several forms is no ambiguity.
+    topics = [_best_form(plain, topics) for plain in dict.fromkeys(map(_plain_topic, topics))]
     if len(topics) > 1:
         raise CameraError(
             f"The bag has several {what} streams: {', '.join(topics)}. Choose one with {option}."
         )
     return topics[0]
+
+
+def _plain_topic(topic: str) -> str:
+    folder, _, name = topic.rpartition("/")
+    return folder if name in TRANSPORTS else topic
+
+
+def _best_form(plain: str, topics: list[str]) -> str:
+    forms = [plain, *(f"{plain}/{transport}" for transport in TRANSPORTS)]
+    return next(form for form in forms if form in topics)
 
 
 def _with_info(topic: str, image: Any, infos: Mapping[str, Any]) -> Stream:

@@ -1,50 +1,70 @@
-"""A frame stored as a folder: `color.png` or `color.jpg`, `depth.png` and `camera.yaml`."""
+"""A frame stored as a folder: `color.png` or `color.jpg`, `depth.png` and a camera file."""
 
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
-from clamp_core.files import read_source
-from clamp_core.frame import Frame, Intrinsics
+from clamp_core.frame import Frame
 from clamp_core.pictures import read_picture
-from clamp_core.schemas import read_yaml
+from perception_bridge.sources.camera_file import read_camera_file
+from perception_bridge.sources.depth_units import to_metres
+from perception_bridge.sources.lens import pinhole_of, undistort_color, undistort_depth
+from perception_bridge.sources.mounting import Mounting
 
-PLAUSIBLE_DEPTH = (0.05, 3.0)
-
-
-class _Matrix(BaseModel):
-    data: list[FiniteFloat] = Field(min_length=9, max_length=9)
-
-
-class _Calibration(BaseModel):
-    image_width: int
-    image_height: int
-    camera_matrix: _Matrix
+_CAMERA_FILES = ("camera.json", "camera.xml")
+# As the tools that write them name them.
+_OTHER_CAMERA_FILES = (
+    "ost.yaml",
+    "camera_info.yaml",
+    "camera_intrinsic.json",
+    "intrinsic.json",
+    "intrinsics.json",
+)
 
 
 class FolderSource:
     """Reads and checks the folder at once."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, folder: Path, mounting: Mounting | None = None, depth_unit: float | None = None
+    ) -> None:
+        """`depth_unit`, in metres, replaces the camera file's."""
         if not folder.is_dir():
             raise InputError(
                 f"{folder} is not a folder. A frame is a bag, or a folder with color.png, depth.png "
                 "and camera.yaml."
             )
         color = read_picture(_file(folder, "color.png", "color.jpg", "color.jpeg"))
-        depth = _depth(_file(folder, "depth.png"), color.size)
-        intrinsics = _intrinsics(_file(folder, "camera.yaml", "camera.yml"), color.size)
-        self._frame = Frame(np.array(color.convert("RGB")), depth, intrinsics)
+        depth_path, camera_path = _file(folder, "depth.png"), _camera_file(folder)
+        values = _depth_values(depth_path, color.size)
+        camera = read_camera_file(camera_path, color.size, depth_unit)
+        pinhole = pinhole_of(camera.lens)
+        frame = Frame(
+            undistort_color(np.array(color.convert("RGB")), camera.lens, pinhole),
+            undistort_depth(to_metres(values, str(depth_path), camera.depth_unit), camera.lens, pinhole),
+            pinhole,
+            camera.pose_in_base,
+            pose_origin=f"pose_in_base in {camera_path}",
+            depth_unit_assumed=camera.depth_unit is None,
+        )
+        self._frame = (mounting or Mounting()).place(frame, str(folder))
 
     def read(self) -> Frame:
         return self._frame
 
 
+def is_frame_folder(path: Path) -> bool:
+    return path.is_dir() and bool(_named(path, "depth.png"))
+
+
+def _named(folder: Path, *names: str) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name.lower() in names)
+
+
 def _file(folder: Path, *names: str) -> Path:
-    found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
+    found = _named(folder, *names)
     if not found:
         raise InputError(f"{folder} has no {' or '.join(names[:2])}. Add it to the frame.")
     if len(found) > 1:
@@ -52,7 +72,15 @@ def _file(folder: Path, *names: str) -> Path:
     return found[0]
 
 
-def _depth(path: Path, size: tuple[int, int]) -> Floats:
+def _camera_file(folder: Path) -> Path:
+    """A camera.yaml comes first, so that one can be put beside another tool's file."""
+    for names in (("camera.yaml", "camera.yml"), _CAMERA_FILES, _OTHER_CAMERA_FILES):
+        if _named(folder, *names):
+            return _file(folder, *names)
+    raise InputError(f"{folder} has no camera.yaml or camera.json. Add it to the frame.")
+
+
+def _depth_values(path: Path, size: tuple[int, int]) -> Floats:
     image = read_picture(path)
     if not image.mode.startswith("I"):
         raise InputError(
@@ -62,28 +90,7 @@ def _depth(path: Path, size: tuple[int, int]) -> Floats:
         raise InputError(
             f"{path} is {_size(image.size)} but the colour image is {_size(size)}. Align depth to colour."
         )
-    metres = np.asarray(image, dtype=np.float32) / 1000
-    if not metres.any():
-        raise InputError(f"{path} holds no depth: every pixel is zero. Take the frame again.")
-    typical = float(np.median(metres[metres > 0]))
-    if not PLAUSIBLE_DEPTH[0] <= typical <= PLAUSIBLE_DEPTH[1]:
-        raise InputError(
-            f"{path} puts the scene {typical:.3g} m away, which is no tabletop. Save depth in millimetres."
-        )
-    return np.where(metres > 0, metres, np.nan)
-
-
-def _intrinsics(path: Path, size: tuple[int, int]) -> Intrinsics:
-    calibration = read_yaml(read_source(path), _Calibration)
-    calibrated = (calibration.image_width, calibration.image_height)
-    if calibrated != size:
-        raise InputError(
-            f"{path} is for {_size(calibrated)} images, but these are {_size(size)}. Use a matching one."
-        )
-    fx, _, cx, _, fy, cy, *_ = calibration.camera_matrix.data
-    if not (fx > 1 and fy > 1 and 0 < cx < size[0] and 0 < cy < size[1]):
-        raise InputError(f"{path}: camera_matrix.data must be [fx, 0, cx, 0, fy, cy, 0, 0, 1], in pixels.")
-    return Intrinsics(fx, fy, cx, cy)
+    return np.asarray(image, dtype=np.float32)
 
 
 def _size(size: tuple[int, int]) -> str:

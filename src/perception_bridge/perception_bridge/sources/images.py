@@ -12,11 +12,14 @@ from clamp_core.errors import CameraError
 from clamp_core.frame import Intrinsics
 from clamp_core.image_messages import COLOR_CHANNELS, raw_color, raw_rows
 from clamp_core.pictures import MAX_PIXELS
+from perception_bridge.sources.depth_units import MILLIMETRE, to_metres
+from perception_bridge.sources.lens import Lens, checked_lens
 from perception_bridge.sources.rvl import decode_rvl
 
 _DEPTH_TYPES = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
 # compressedDepth puts a format number and two quantisation parameters before the picture.
 _DEPTH_HEADER = struct.Struct("<iff")
+_JPEG_MAGIC = b"\xff\xd8"
 
 
 def encoding_of(message: Any) -> str:
@@ -30,9 +33,18 @@ def is_color(message: Any) -> bool:
     return encoding_of(message) in (*COLOR_CHANNELS, "jpeg", "jpg", "png")
 
 
-def is_depth(message: Any) -> bool:
-    """Infrared streams are mono16, so that counts as depth only where the user names the topic."""
-    return encoding_of(message) in ("16uc1", "32fc1")
+def is_depth(message: Any, topic: str) -> bool:
+    """Infrared streams are mono16 too, so for that the topic's name decides."""
+    encoding = encoding_of(message)
+    return encoding in ("16uc1", "32fc1") or (encoding == "mono16" and "depth" in topic.lower())
+
+
+def is_in_metres(message: Any) -> bool:
+    return encoding_of(message) == "32fc1"
+
+
+def is_jpeg(message: Any) -> bool:
+    return hasattr(message, "format") and bytes(message.data[:2]) == _JPEG_MAGIC
 
 
 def decode_color(message: Any, topic: str) -> Pixels:
@@ -43,8 +55,8 @@ def decode_color(message: Any, topic: str) -> Pixels:
     return raw_color(message, topic)
 
 
-def decode_depth(message: Any, topic: str) -> Floats:
-    """Metres, with NaN where there is none."""
+def decode_depth(message: Any, topic: str, unit: float | None = None) -> Floats:
+    """Metres, with NaN where there is none. `unit`, in metres, replaces the one that ROS prescribes."""
     encoding = encoding_of(message)
     if encoding not in _DEPTH_TYPES:
         raise CameraError(f"{topic} is {encoding}, not depth. Use a 16UC1 or 32FC1 stream.")
@@ -54,20 +66,20 @@ def decode_depth(message: Any, topic: str) -> Floats:
         values = raw_rows(
             message, np.dtype(f"{'>' if message.is_bigendian else '<'}{_DEPTH_TYPES[encoding]}"), topic
         )
-    metres = values.astype(np.float32) / (1 if encoding == "32fc1" else 1000)
-    return np.where(np.isfinite(metres) & (metres > 0), metres, np.nan)
+    return to_metres(values, topic, unit, 1.0 if is_in_metres(message) else MILLIMETRE)
 
 
-def decode_intrinsics(info: Any, shape: tuple[int, ...], topic: str) -> Intrinsics:
+def decode_lens(info: Any, shape: tuple[int, ...], topic: str, rectified: bool = False) -> Lens:
+    """A `rectified` image has no distortion left, and has the projection matrix for its camera matrix."""
     if (info.height, info.width) != shape[:2]:
         raise CameraError(
             f"{topic} is for {info.width}x{info.height} images, but they are {shape[1]}x{shape[0]}. "
             "Use the stream's own camera info."
         )
-    fx, _, cx, _, fy, cy, *_ = map(float, info.k)
-    if not (fx > 1 and fy > 1 and 0 < cx < info.width and 0 < cy < info.height):
-        raise CameraError(f"{topic} holds no usable calibration. Calibrate the camera.")
-    return Intrinsics(fx, fy, cx, cy)
+    matrix = np.reshape(info.p, (3, 4))[:, :3] if rectified and info.p[0] else np.reshape(info.k, (3, 3))
+    (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
+    model = "none" if rectified else info.distortion_model
+    return checked_lens(topic, (info.width, info.height), Intrinsics(fx, fy, cx, cy), model, info.d)
 
 
 def _decompressed_depth(message: Any, topic: str) -> Floats:
@@ -82,7 +94,7 @@ def _decompressed_depth(message: Any, topic: str) -> Floats:
         )
     except (struct.error, ValueError, IndexError) as error:
         raise CameraError(f"{topic} holds a damaged depth image: {error}.") from error
-    if encoding_of(message) != "32fc1":
+    if not is_in_metres(message):
         return values
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(values > 0, scale / (values - offset), np.nan)

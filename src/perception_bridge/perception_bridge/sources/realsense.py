@@ -14,6 +14,8 @@ from clamp_core.cell import CameraSettings
 from clamp_core.errors import CameraError, SetupError
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.interrupt import checkpoint
+from perception_bridge.sources.lens import Lens, checked_lens, pinhole_of, undistort_color, undistort_depth
+from perception_bridge.sources.mounting import Mounting
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,13 @@ def load_sdk() -> Any:
     return pyrealsense2
 
 
+def _lens_of(given: Any) -> Lens:
+    """From the SDK's `intrinsics`."""
+    intrinsics = Intrinsics(given.fx, given.fy, given.ppx, given.ppy)
+    size = given.width, given.height
+    return checked_lens("The RealSense's colour camera", size, intrinsics, given.model.name, given.coeffs)
+
+
 class RealSenseSource:
     """Starts at the first read, and once more if the camera drops out during one."""
 
@@ -43,11 +52,13 @@ class RealSenseSource:
         recording: Path | None = None,
         devices: Callable[[], Iterable[Any]] | None = None,
         seconds: float = 5.0,
+        mounting: Mounting | None = None,
     ) -> None:
-        """`pose` gives the colour camera's in the base frame. `devices` replaces those plugged in."""
+        """`pose`, or else `mounting`, places the colour camera. `devices` replaces those plugged in."""
         self._sdk = load_sdk()
         self._settings = settings
         self._pose = pose
+        self._mounting = mounting or Mounting()
         self._recording = recording
         self._context = self._sdk.context()
         self._devices = devices or self._context.query_devices
@@ -84,13 +95,23 @@ class RealSenseSource:
         self._next()
         aligned = self._align.process(self._next())
         color, depth = aligned.get_color_frame(), aligned.get_depth_frame()
-        lens, units = color.profile.as_video_stream_profile().intrinsics, np.asarray(depth.get_data())
+        lens = _lens_of(color.profile.as_video_stream_profile().intrinsics)
+        pinhole = pinhole_of(lens)
         pixels = np.array(color.get_data())
-        pixels = pixels[..., ::-1] if color.profile.format() == self._sdk.format.bgr8 else pixels
+        if color.profile.format() == self._sdk.format.bgr8:
+            pixels = np.ascontiguousarray(pixels[..., ::-1])
+        units = np.asarray(depth.get_data())
         metres = np.where(units > 0, units * np.float32(self._metres_per_unit), np.float32("nan"))
-        return Frame(
-            pixels, metres, Intrinsics(lens.fx, lens.fy, lens.ppx, lens.ppy), self._pose(), time.time_ns()
+        # The SDK aligns depth to the colour image as the lens bends it.
+        frame = Frame(
+            undistort_color(pixels, lens, pinhole),
+            undistort_depth(metres, lens, pinhole),
+            pinhole,
+            self._pose(),
+            time.time_ns(),
+            pose_origin=str(self._settings.calibration or Frame.pose_origin),
         )
+        return self._mounting.place(frame, str(self._recording or "The RealSense"))
 
     def _start(self) -> None:
         sdk, settings = self._sdk, self._settings

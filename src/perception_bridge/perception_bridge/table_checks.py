@@ -1,0 +1,88 @@
+"""Refuses a frame whose table shows that the camera's pose, or the unit of its depth, is wrong."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from clamp_core.arrays import Floats, Mask
+from clamp_core.config import Workspace
+from clamp_core.errors import RefusalError
+from clamp_core.frame import Frame
+from perception_bridge.planes import Plane
+from perception_bridge.sources.depth_units import HOW_TO_STATE
+
+# A workspace may well begin above the table.
+_BELOW_WORKSPACE = 0.15
+_BESIDE_WORKSPACE = 0.1
+# Depth in another unit scales the distance and the things alike, so it is doubted only if both are odd.
+_FAR, _LARGE = 1.3, 0.18
+_NEAR, _SMALL = 0.15, 0.015
+_SMALLEST_SHARE = 1 / 5000
+
+
+def no_table(frame: Frame) -> RefusalError:
+    distance = float(np.nanmedian(frame.depth)) if np.isfinite(frame.depth).any() else 0.0
+    message = "No table was found in the depth image. Point the camera at it."
+    if frame.depth_unit_assumed and distance > _FAR:
+        message += f" Read in millimetres, the scene is {distance:.2f} m away. {HOW_TO_STATE}"
+    return RefusalError(message)
+
+
+def not_level(frame: Frame, table: Plane, up: Floats) -> RefusalError:
+    """`up` is the base frame's z axis in the optical frame."""
+    tilt = math.degrees(math.acos(np.clip(table.normal @ up, -1, 1)))
+    return RefusalError(
+        f"A table is seen, but it is not level under the camera's pose from {frame.pose_origin}: "
+        f"it is tilted by {tilt:.0f} degrees in '{frame.base_frame}'. Check that the quaternion is in the "
+        "order x, y, z, w, and is for the frame that it names. If the camera has moved, calibrate it again."
+    )
+
+
+def check_place(frame: Frame, table_points: Floats, workspace: Workspace) -> None:
+    """`table_points` are in the base frame. A table outside the workspace would seem to be empty."""
+    low = np.subtract(workspace.low, (_BESIDE_WORKSPACE, _BESIDE_WORKSPACE, _BELOW_WORKSPACE))
+    high = np.add(workspace.high, (_BESIDE_WORKSPACE, _BESIDE_WORKSPACE, 0))
+    within = (table_points >= low) & (table_points <= high)
+    if within.all(axis=1).any():
+        return
+    x, y, z = np.median(table_points, axis=0)
+    message = (
+        f"A table is seen, but the camera's pose from {frame.pose_origin} puts it at ({x:.2f}, {y:.2f}, "
+        f"{z:.2f}) in '{frame.base_frame}', outside the workspace. Correct the pose, or set the workspace."
+    )
+    if frame.depth_unit_assumed:
+        message += f" Or the depth is not in millimetres. {HOW_TO_STATE}"
+    raise RefusalError(message)
+
+
+def check_scale(table: Plane, points: Floats, raised: Mask) -> None:
+    """For depth that was only assumed to be in millimetres, with no pose to confirm it."""
+    distance = float(np.median(table.inliers[:, 2]))
+    if _NEAR <= distance <= _FAR:
+        return
+    sizes = _sizes(points, raised)
+    if sizes:
+        size = float(np.median(sizes))
+        plausible = size < _LARGE if distance > _FAR else size > _SMALL
+        if plausible:
+            return
+        things = f"the things on it about {size:.2g} m across"
+    else:
+        things = "nothing on it of a size to pick up"
+    raise RefusalError(
+        f"The depth's unit is in doubt. Read in millimetres, it shows the table {distance:.2f} m away, and "
+        f"{things}. A RealSense D405 counts in 0.1 mm, and an L515 in 0.25 mm. {HOW_TO_STATE}"
+    )
+
+
+def _sizes(points: Floats, raised: Mask) -> list[float]:
+    """The longest side of each thing on the table."""
+    labels, _ = ndimage.label(raised)
+    sizes = []
+    for number, region in enumerate(ndimage.find_objects(labels), start=1):
+        own = points[region][labels[region] == number]
+        if len(own) > _SMALLEST_SHARE * raised.size:
+            low, high = np.percentile(own, [5, 95], axis=0)
+            sizes.append(float((high - low).max()))
+    return sizes
