@@ -1,41 +1,38 @@
 """Follows a fact that cannot be reached back to the precondition that is missing."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import deque
+from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
-from clamp_core.plan import Step
-from clamp_planner.pddl.model import (
-    EQUALS,
-    TRUE,
-    Action,
-    And,
-    Atom,
-    Formula,
-    Not,
-    Or,
-    Parameter,
-    assignments,
-    conjuncts,
-    substituted,
-)
+from clamp_planner.explain.shortfall import Literal, Shortfalls
+from clamp_planner.explain.ways import Way, Ways, atom_in
+from clamp_planner.limits import LimitError
+from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Formula
 from clamp_planner.search.space import Space
 from clamp_planner.task.bans import Bans
-from clamp_planner.task.condition import ALWAYS, NEVER, Condition, literal
+from clamp_planner.task.condition import NEVER, Condition, literal
 from clamp_planner.task.grounding import Grounding
-from clamp_planner.task.instantiate import Instantiator, Values
-from clamp_planner.task.reachable import AXIOM_PREFIX, axioms_as_actions
 
-_WAYS_PER_EFFECT = 500
-_MAX_LINKS = 8
+_LINKS_SHOWN_AT_EACH_END = 4
 
 
-class _Way(NamedTuple):
-    """A step that would bring a literal about."""
+class _Cause(IntEnum):
+    """What a trail ends in, the most telling first."""
 
-    step: Step
-    needs: list[Formula]
-    missing: list[Formula]
+    ONLY_WAY = 0
+    """The fixed facts leave no other way to a literal on the trail."""
+    UNUSED_ACTION = 1
+    """An action needs a predicate that holds of nothing."""
+    OTHER_OBJECTS = 2
+    """An action needs a fixed fact that holds of other objects, so it may be meant for those."""
+    CIRCLE = 3
+
+
+class _Trail(NamedTuple):
+    wanted: tuple[Literal, ...]
+    """Each is needed for the one before it."""
+    links: tuple[str, ...]
 
 
 class Obstacles:
@@ -47,7 +44,9 @@ class Obstacles:
         self._space = space
         self._bans = bans
         self._possible, self._operators = space.relaxation.possible()
-        self._instantiator = Instantiator(grounding.domain, grounding.problem, lambda *_: ALWAYS)
+        self._shortfalls = Shortfalls(grounding, self.may_hold)
+        self._ways = Ways(grounding.domain, self._shortfalls)
+        self._given = {atom.predicate for atom in grounding.problem.init}
 
     def actions_that_may_apply(self) -> set[str]:
         return {op.action for op in self._operators if self.may_hold(op.precondition)}
@@ -71,102 +70,131 @@ class Obstacles:
 
     def why_not(self, formula: Formula) -> str:
         """For a formula that is not possible."""
-        return "; ".join(self._links(formula, []))
+        try:
+            culprit = self._shortfalls.of(formula, {}).culprit
+            if culprit is None:
+                return f"the parts of {formula} never hold together"
+            return _told(self._root_cause(_Trail((culprit,), ())))
+        except LimitError:
+            return "no action that can be done brings it about"
 
     def why_never(self, action: Action) -> str:
         """For an action that never applies."""
-        ways = self._ways(action, {}, action.parameters, TRUE)
-        if (way := min(ways, key=lambda way: len(way.missing), default=None)) is None:
-            return "no objects fit its parameters"
-        return "; ".join(self._links_from(way, []))
+        try:
+            if not (ways := self._ways.to_do(action)):
+                return "no objects fit its parameters"
+            if ways[0].culprit is None:
+                return self._why_useless(ways[0])
+            if ways[0].shortfall.fixed:
+                return _told([_needs(ways[0]), self._why_fixed(ways[0])])
+            return _told(self._root_cause(_Trail((ways[0].culprit,), (_needs(ways[0]),))))
+        except LimitError:
+            return "its precondition never holds"
 
-    def _links(self, formula: Formula, path: list[Formula]) -> Iterator[str]:
-        part = self._impossible_literal(formula)
-        if part is None:
-            yield f"the parts of {formula} never hold together"
-            return
-        atom = part.part if isinstance(part, Not) else part
-        assert isinstance(atom, Atom), "a literal is an atom or its negation"
-        adds = part is atom
-        if atom.predicate in self._domain.events:
-            yield from self._links_of_event(atom, path)
-            return
-        ways = [] if atom.predicate == EQUALS else list(self._achievers(atom, adds))
-        path = [*path, part]
-        # A way that needs what it is meant to bring about explains nothing.
-        fresh = [
-            way for way in ways if not any(self._impossible_literal(need) in path for need in way.missing)
-        ]
-        if fresh and len(path) < _MAX_LINKS:
-            yield from self._links_from(min(fresh, key=lambda way: len(way.missing)), path)
-        elif adds:
-            yield f"{atom} is false, and no action {'that can be done ' * bool(ways)}makes it true"
-        else:
-            yield f"{atom} is true, and no action {'that can be done ' * bool(ways)}makes it false"
+    def _root_cause(self, start: _Trail) -> Sequence[str]:
+        """Searches back breadth first, along the steps that the fixed facts allow."""
+        found: dict[_Cause, tuple[str, ...]] = {}
+        frontier = deque([start])
+        seen = set(start.wanted)
+        while frontier and _Cause.ONLY_WAY not in found:
+            trail = frontier.popleft()
+            try:
+                ways = self._ways.to(trail.wanted[-1], trail.wanted)
+            except LimitError:
+                if found.keys() <= {_Cause.CIRCLE}:
+                    raise
+                break
+            for cause, ending in self._endings(trail.wanted[-1], ways):
+                found.setdefault(cause, (*trail.links, *ending))
+            for way in ways:
+                if way.culprit and way.culprit not in seen and not (way.circular or way.shortfall.fixed):
+                    seen.add(way.culprit)
+                    frontier.append(_Trail((*trail.wanted, way.culprit), (*trail.links, _needs(way))))
+        if not found:
+            return [*start.links, _unchanged(start.wanted[-1], "action that can be done")]
+        return found[min(found)]
 
-    def _links_of_event(self, event: Atom, path: list[Formula]) -> Iterator[str]:
-        for name, action in self._domain.actions.items():
-            if self._domain.event_of(name) == event.predicate:
-                values = {p.name: value for p, value in zip(action.parameters, event.arguments, strict=True)}
-                yield from self._links_from(next(self._ways(action, values, action.parameters, TRUE)), path)
-                return
-        yield f"no step that can be done has {event.arguments[0]} as an argument"
+    def _endings(self, wanted: Literal, ways: Sequence[Way]) -> list[tuple[_Cause, list[str]]]:
+        """The explanations that stop at this literal."""
+        if not ways:
+            return [(_Cause.ONLY_WAY, [self._why_no_way(wanted)])]
+        is_cut_off = all(way.shortfall.fixed for way in ways)
+        endings = []
+        for way in ways:
+            if way.culprit is None:
+                endings.append((_Cause.ONLY_WAY, [self._why_useless(way)]))
+            elif way.shortfall.fixed:
+                if is_cut_off:
+                    cause = _Cause.ONLY_WAY
+                elif atom_in(way.culprit).predicate in (*self._given, EQUALS):
+                    cause = _Cause.OTHER_OBJECTS
+                else:
+                    cause = _Cause.UNUSED_ACTION
+                endings.append((cause, [_needs(way), self._why_fixed(way)]))
+            elif way.circular:
+                circle = f"{_state(wanted)}, and {_needs(way)}, so each waits for the other"
+                endings.append((_Cause.CIRCLE, [circle]))
+        return endings
 
-    def _links_from(self, way: _Way, path: list[Formula]) -> Iterator[str]:
+    def _why_no_way(self, wanted: Literal) -> str:
+        atom = atom_in(wanted)
+        if atom.predicate == self._domain.touches:
+            return f"no step that can be done has {atom.arguments[0]} as an argument"
+        if atom.predicate in self._domain.derived and wanted is not atom:
+            return f"{atom} is true, and no action that can be done undoes what defines it"
+        return _unchanged(wanted, "action that can be done" if self._ways.has_achiever(wanted) else "action")
+
+    def _why_fixed(self, way: Way) -> str:
+        """Where no choice of arguments would do, no single one is blamed."""
+        assert way.culprit, "a fixed fact is missing"
+        pattern = way.pattern
+        if pattern and pattern.predicate != EQUALS:
+            variables = [term for term in dict.fromkeys(pattern.arguments) if term.startswith("?")]
+            if variables and not any(_matches(pattern, fact) for fact in self._grounding.problem.init):
+                return f"{pattern} is false for every {' and '.join(variables)}, and no action makes it true"
+        return _unchanged(way.culprit, "action")
+
+    def _why_useless(self, way: Way) -> str:
+        """For a step that lacks no single literal."""
         step = way.step
-        name = str(step).replace(AXIOM_PREFIX, "")
-        if way.missing:
-            yield f"{name} needs {' and '.join(map(str, way.missing))}"
-            yield from self._links(way.missing[0], path)
-        elif ban := self._bans.against(step.action, step.arguments):
-            yield f"{name} {ban}"
-        elif not self.is_possible(And(tuple(way.needs))):
+        if ban := self._bans.against(step.action, step.arguments):
+            return f"{way.name} {ban}"
+        if not self.is_possible(And(tuple(way.needs))):
             needs = list(way.needs)
             for need in way.needs:
                 rest = [other for other in needs if other != need]
-                needs = needs if self.is_possible(And(tuple(rest))) else rest
-            yield f"{name} needs {' and '.join(map(str, needs))}, which never hold together"
-        else:
-            yield f"{name} can never have that effect"
+                if not self.is_possible(And(tuple(rest))):
+                    needs = rest
+            return f"{way.name} needs {' and '.join(map(str, needs))}, which never hold together"
+        if action := self._domain.actions.get(step.action):
+            values = {p.name: name for p, name in zip(action.parameters, step.arguments, strict=True)}
+            for term in action.costs:
+                if isinstance(term, Atom) and term.bound(values) not in self._grounding.problem.values:
+                    return f"the problem gives no value for {term.bound(values)}, the cost of {way.name}"
+        return f"{way.name} can never have that effect"
 
-    def _impossible_literal(self, formula: Formula, positive: bool = True) -> Formula | None:
-        """One to blame for the formula's being impossible, if there is one."""
-        if isinstance(formula, Not):
-            return self._impossible_literal(formula.part, not positive)
-        if self.is_possible(formula if positive else Not(formula)):
-            return None
-        if isinstance(formula, Atom):
-            return formula if positive else Not(formula)
-        parts: Iterable[Formula]
-        if isinstance(formula, And | Or):
-            parts = formula.parts
-        else:
-            cases = assignments(formula.parameters, self._domain, self._grounding.problem.objects)
-            parts = (substituted(formula.body, case) for case in cases)
-        return next(filter(None, (self._impossible_literal(part, positive) for part in parts)), None)
 
-    def _achievers(self, atom: Atom, adds: bool) -> Iterator[_Way]:
-        for action in (*self._domain.actions.values(), *axioms_as_actions(self._domain)):
-            for effect in action.effects:
-                if (effect.atom.predicate, effect.adds) == (atom.predicate, adds):
-                    values = {
-                        t: n
-                        for t, n in zip(effect.atom.arguments, atom.arguments, strict=True)
-                        if t[0] == "?"
-                    }
-                    if effect.atom.bound(values) == atom:
-                        yield from self._ways(
-                            action, values, action.parameters + effect.parameters, effect.condition
-                        )
+def _matches(pattern: Atom, fact: Atom) -> bool:
+    if pattern.predicate != fact.predicate:
+        return False
+    pairs = zip(pattern.arguments, fact.arguments, strict=True)
+    return pattern.bound({term: name for term, name in pairs if term.startswith("?")}) == fact
 
-    def _ways(
-        self, action: Action, values: Values, parameters: tuple[Parameter, ...], condition: Formula
-    ) -> Iterator[_Way]:
-        ground = self._instantiator
-        if any(p.name in values and values[p.name] not in ground.objects(p) for p in parameters):
-            return
-        cases = ground.cases([p for p in parameters if p.name not in values], values)
-        for case in islice(cases, _WAYS_PER_EFFECT):
-            needs = conjuncts(substituted(And((action.precondition, condition)), case))
-            step = Step(action.name, tuple(case[p.name] for p in action.parameters))
-            yield _Way(step, needs, [need for need in needs if not self.is_possible(need)])
+
+def _needs(way: Way) -> str:
+    return f"{way.name} needs {' and '.join(map(str, way.missing))}"
+
+
+def _state(wanted: Literal) -> str:
+    return f"{atom_in(wanted)} is {'false' if isinstance(wanted, Atom) else 'true'}"
+
+
+def _unchanged(wanted: Literal, subject: str) -> str:
+    return f"{_state(wanted)}, and no {subject} makes it {'true' if isinstance(wanted, Atom) else 'false'}"
+
+
+def _told(links: Sequence[str]) -> str:
+    shown = _LINKS_SHOWN_AT_EACH_END
+    if len(links) > 2 * shown + 1:
+        links = [*links[:shown], f"and so on for {len(links) - 2 * shown} more steps", *links[-shown:]]
+    return "; ".join(links)
