@@ -1,29 +1,29 @@
 """Find what in a domain, its rules and its binding can never fire, never be achieved or has no skill."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.cell import read_cell_config
-from clamp_core.errors import InputError
+from clamp_bringup.skill_calls import SkillCalls
+from clamp_core.cell import CellConfig, read_cell_config
 from clamp_core.files import read_pddl, read_source
-from clamp_executor.skills import Skill, skill_for
 from clamp_executor.skills.own import load_skills
 from clamp_planner.domains import binding_beside
-from clamp_planner.explain.audit import Finding, audit
+from clamp_planner.explain.audit import audit
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.task.binding import Binding, read_binding
+from clamp_planner.task.binding import read_binding
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_domain_options(parser)
     parser.add_argument("--problem", type=Path, metavar="FILE", help="judge by its objects and first state")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="a cell's settings, for its own skills")
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a cell's settings, for its skills and fixtures"
+    )
     parser.add_argument(
         "--binding", type=Path, metavar="FILE", help="default: the YAML file beside the domain"
     )
@@ -38,8 +38,12 @@ def run(arguments: Namespace) -> Outcome:
     rules = read_rules(source, domain, problem.objects if problem else None) if source else ()
     if problem:
         problem = replace(problem, rules=(*problem.rules, *rules))
-    skills = load_skills(read_cell_config(arguments.config).skills if arguments.config else {})
-    findings = [*audit(domain, binding, rules, problem), *(_misbound(binding, skills) if binding else ())]
+    config = read_cell_config(arguments.config) if arguments.config else CellConfig()
+    skills = load_skills(config.skills)
+    findings = audit(domain, binding, rules, problem)
+    if binding:
+        objects = problem.objects if problem else {}
+        findings += SkillCalls(domain, binding, skills, config.fixtures, objects).findings()
     faults = sum(finding.serious for finding in findings)
     notes = len(findings) - faults
     message = f"{faults} fault{'s' * (faults != 1)} and {notes} note{'s' * (notes != 1)}."
@@ -48,12 +52,3 @@ def run(arguments: Namespace) -> Outcome:
     return Outcome(
         "failed" if faults else "ok", message, {"findings": [*map(asdict, findings)]}, [*lines, message]
     )
-
-
-def _misbound(binding: Binding, skills: Mapping[str, Skill]) -> Iterator[Finding]:
-    for action in binding.skills:
-        try:
-            if call := binding.skill_call(action):
-                skill_for(action, call, skills)
-        except InputError as error:
-            yield Finding("no_skill", action, str(error))

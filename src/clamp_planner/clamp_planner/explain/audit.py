@@ -9,6 +9,7 @@ from clamp_planner.explain.obstacles import Obstacles
 from clamp_planner.explain.unground import Unground
 from clamp_planner.history import atom_of
 from clamp_planner.pddl.model import And, Atom, Domain, Exists, Formula, Problem, Rule, conjuncts, literals
+from clamp_planner.pddl.undeclared import unknown_object
 from clamp_planner.search.question import Question
 from clamp_planner.task.binding import Binding
 
@@ -19,7 +20,7 @@ _DEMANDING = ("always", "sometime", "within", "at end")
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Literal["never_fires", "never_achieved", "no_skill", "no_source"]
+    kind: Literal["never_fires", "never_achieved", "no_skill", "no_source", "undeclared"]
     subject: str
     message: str
     serious: bool = True
@@ -31,7 +32,18 @@ def audit(
 ) -> list[Finding]:
     """With a problem, whose own rules these already are; without, for any problem at all."""
     findings = _in_problem(domain, problem) if problem else _in_general(domain, [*domain.rules, *rules])
-    return [*findings, *(_of_binding(domain, binding) if binding else ())]
+    undeclared = () if problem else _undeclared(domain, binding)
+    return [*undeclared, *findings, *(_of_binding(domain, binding) if binding else ())]
+
+
+def _undeclared(domain: Domain, binding: Binding | None) -> Iterator[Finding]:
+    """An object that is left to each problem is a fault only if it looks like a slip."""
+    uses = {use.name: use for use in reversed(domain.undeclared)}
+    for name, use in sorted(uses.items()):
+        if not (binding and name in binding.objects):
+            yield Finding(
+                "undeclared", name, f"{use.place}: {unknown_object(use)}", serious=bool(use.near_miss)
+            )
 
 
 def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
