@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clamp_core.errors import InputError
 from clamp_core.plan import Source, Step
 from clamp_planner.limits import MAX_PLAN_STEPS
-from clamp_planner.pddl.planner_logs import NUMBER, Line, plans_in
+from clamp_planner.pddl.planner_logs import NUMBER, Line, plans_in, refuse_failure
 from clamp_planner.pddl.syntax import Node, read_nodes, require_readable_size
 
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
@@ -52,8 +52,14 @@ def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
 
     `actions` are the domain's own, which are never taken for a step that a planner made up.
     """
-    plans = plans_in(list(_lines(source)))
-    entries = _entries(source.name, plans[-1])
+    lines = list(_lines(source))
+    plans = plans_in(lines)
+    try:
+        entries = _entries(source.name, plans[-1])
+    except InputError:
+        if plans == [lines]:
+            refuse_failure(lines)
+        raise
     if entries and entries[-1].step == _REACH_GOAL and _REACH_GOAL.action not in actions:
         entries.pop()
     ordered = _in_order(entries)
@@ -108,7 +114,12 @@ def _as_pddl(text: str, is_step: bool) -> str:
 
 
 def _step(node: Node) -> Step:
-    words = [item.name("a name") for item in node.form("a step")]
+    if node.word:
+        raise node.error(
+            f"expected a step in parentheses, but found '{node.word}'. "
+            "Keep only the steps, each written as in (pick apple)."
+        )
+    words = [item.name("a name") for item in node.items]
     if not words:
         raise node.error("a step needs an action, as in (pick apple).")
     return Step(words[0], tuple(words[1:]))

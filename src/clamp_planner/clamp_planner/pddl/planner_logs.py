@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from clamp_core.errors import InputError
 from clamp_planner.pddl.syntax import Node
 
 NUMBER = r"\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 
 # The patterns are for lines in lower case, with single spaces.
-_STAMPED = re.compile(rf"(?:step )?{NUMBER} ?:|\(")
+_STAMPED = re.compile(rf"(?:step )?{NUMBER} ?:")
 _COSTED = re.compile(rf"[^\s:\[\]();][^:\[\]();]* \({NUMBER}\)$")
 _CALL = re.compile(rf"{NUMBER}:|[\w-]+(?:\(|$)")
 
@@ -42,6 +43,11 @@ _FORMATS = (
 _FAILURE = re.compile(
     r"unsolvable|no plan will solve it|without finding a solution|^plan not found|^no solution|^plan: none"
 )
+# A step in any plain style. OPTIC's `(G)` marks a goal state.
+_PLAIN_STEP = re.compile(rf"(?!\(g\)$)(?:{NUMBER} ?[:.)] ?)?\([^()]*\) ?(?:$|[\[(;])")
+_DAMAGED_STEP = re.compile(r"\S*: ?\(")
+_PRINTED_LIST = re.compile(r"(?:sequentialplan\()?\[([\w\-(), ]*)\]\)?")
+_LISTED_CALL = re.compile(r"[\w-]+(?:\([^()]*\))?")
 _SAVED_PLAN_END = re.compile(r"; cost = \S+ \((?:unit|general) cost\)")
 
 
@@ -65,23 +71,20 @@ def plans_in(lines: Sequence[Line]) -> list[list[Line]]:
     # A plan that is merely titled "Plan:" may be written in any style.
     if list(headings) == [0] and lines[0].text == "plan:":
         return [list(lines[1:])]
+    if len(lines) == 1 and (listed := _PRINTED_LIST.fullmatch(lines[0].text)):
+        calls = [call if "(" in call else f"{call}()" for call in _LISTED_CALL.findall(listed[1])]
+        return [[lines[0]._replace(text=" ".join(calls))]]
     if not headings:
-        _refuse_failure(lines)
         _refuse_joined_files(lines)
         return [list(lines)]
     starts = list(headings)
-    before = lines[: starts[0]]
-    plans = [[line for line in before if _is_early_step(line)]]
+    # A plan may also come before a planner's comments.
+    plans = [[line for line in lines[: starts[0]] if _PLAIN_STEP.match(line.text)]]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         plans.append(list(_steps(lines[start + 1 : end], headings[start].step)))
     if not any(plans):
-        _refuse_failure(lines)
+        refuse_failure(lines)
     return [plan for plan in plans if plan] or [[]]
-
-
-def _is_early_step(line: Line) -> bool:
-    """One above the first heading, as in a plan that ends with a planner's comments."""
-    return bool(re.match(rf"{NUMBER} ?: ?\(", line.text))
 
 
 def _steps(lines: Sequence[Line], step: re.Pattern[str]) -> Iterator[Line]:
@@ -91,20 +94,25 @@ def _steps(lines: Sequence[Line], step: re.Pattern[str]) -> Iterator[Line]:
     for line in lines:
         if line.text.startswith(";"):
             continue
-        if step.match(line.text):
+        if step.match(line.text) or _PLAIN_STEP.match(line.text):
             if interruption:
-                raise interruption.node.error(
-                    "this line stands among the steps of a plan, but is not one. Mend or remove it."
-                )
+                raise _not_a_step(interruption)
             started = True
             yield line._replace(is_step=True)
-        elif started:
-            interruption = interruption or line
+        elif started and not interruption:
+            if _DAMAGED_STEP.match(line.text):
+                raise _not_a_step(line)
+            interruption = line
 
 
-def _refuse_failure(lines: Sequence[Line]) -> None:
+def _not_a_step(line: Line) -> InputError:
+    return line.node.error("this line stands among the steps of a plan, but is not one. Mend or remove it.")
+
+
+def refuse_failure(lines: Sequence[Line]) -> None:
+    """For a text in which no plan could be read: says so if the planner found none."""
     for line in lines:
-        if not line.text.startswith("(") and _FAILURE.search(line.text.partition(";")[0]):
+        if _FAILURE.search(line.text):
             raise line.node.error("the planner that wrote this found no plan. Give a file that holds one.")
 
 
