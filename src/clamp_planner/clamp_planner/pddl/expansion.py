@@ -79,15 +79,15 @@ class Expansion:
 
     def _require_few_rules(self) -> None:
         instances = [self.cases(rule.parameters) for rule in self._rules]
-        self._require_rules_within(instances, MAX_RULES, "rules")
-        self._require_rules_within(list(map(self._of_rule, self._rules)), MAX_RULE_EXPANSION, "atoms")
+        self._require_rules_within(instances, MAX_RULES, "")
+        self._require_rules_within(list(map(self._of_rule, self._rules)), MAX_RULE_EXPANSION, " atoms")
 
     def _require_rules_within(self, sizes: Sequence[int], limit: int, unit: str) -> None:
         if sum(sizes) > limit:
             largest = str(self._rules[sizes.index(max(sizes))])
             shown = largest if len(largest) <= _SHOWN_LENGTH else f"{largest[:_SHOWN_LENGTH]} ..."
             raise LimitError(
-                f"Written out for every object, the rules are past the limit of {limit} {unit}. "
+                f"Written out for every object, the rules are past the limit of {limit}{unit}. "
                 f"The largest is {shown}. {_FIX}"
             )
 
