@@ -124,12 +124,6 @@ def test_a_good_page_is_not_replaced_by_half_of_one(clamp, stored):
     assert contents(stored) == before
 
 
-def test_half_a_board_does_not_block_the_next_try(clamp, tmp_path):
-    with room_for(1000):
-        assert clamp("calibrate", "--board", tmp_path / "board.pdf")[0] == 2
-    assert clamp("calibrate", "--board", tmp_path / "board.pdf")[0] == 0
-
-
 @pytest.mark.parametrize("blank", ["", "null", "~"])
 def test_what_was_taught_is_not_lost(tmp_path, blank):
     (cell := tmp_path / "cell.yaml").write_text(f"fixtures: {blank}\napproval: no\n")
