@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from clamp_core.arrays import Floats
+from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Entity, Scene
 
 _SIGHT_LINE_WIDTH = 0.005
@@ -12,19 +12,24 @@ _MOSTLY = 0.5
 # Obstacles are coarser than entities' points.
 _NEAR_SURFACE = 0.012
 _SAME_VIEW = 0.03
+_ENOUGH_TO_TELL = 0.35
 _UPPER_PART = 1 / 3
 
 
 def is_hidden(points: Floats, covers: Floats, camera_pose: Floats) -> bool:
     """Whether the covers lie on most lines from the points to the camera."""
+    return bool(_are_covered(points[:_SIGHT_LINES], covers, camera_pose).mean() > _MOSTLY)
+
+
+def _are_covered(points: Floats, covers: Floats, camera_pose: Floats) -> Mask:
     hidden = []
-    for point in points[:_SIGHT_LINES]:
+    for point in points:
         to_camera = camera_pose[:3, 3] - point
         offsets = covers - point
         along = offsets @ to_camera / np.linalg.norm(to_camera)
         aside = np.einsum("ij,ij->i", offsets, offsets) - along**2
         hidden.append(np.any((along > _SIGHT_LINE_WIDTH) & (aside < _SIGHT_LINE_WIDTH**2)))
-    return bool(np.mean(hidden) > _MOSTLY)
+    return np.array(hidden, bool)
 
 
 def surface_of(scene: Scene) -> Floats:
@@ -39,9 +44,10 @@ def same_view(first: Scene, second: Scene) -> bool:
 
 def is_gone(entity: Entity, scene: Scene) -> bool:
     """Whether the camera sees through the place where its upper part was."""
-    upper = entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * entity.extent[2]]
+    upper = entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * entity.extent[2]][:_SIGHT_LINES]
     if not len(upper):
         return False
     surface = surface_of(scene)
-    is_there = np.mean(KDTree(surface).query(upper)[0] < _NEAR_SURFACE) > _MOSTLY
-    return not (is_there or is_hidden(upper, surface, scene.camera_pose))
+    there = KDTree(surface).query(upper)[0] < _NEAR_SURFACE
+    seen_through = ~there & ~_are_covered(upper, surface, scene.camera_pose)
+    return bool(seen_through.mean() > max(there.mean(), _ENOUGH_TO_TELL))

@@ -1,7 +1,7 @@
 """Which pixels show a taught fixture, and how far open it is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from clamp_core.arrays import Floats, Mask, thinned
 from clamp_core.fixtures import Fixture, turned
 from clamp_core.frame import Frame
 from clamp_core.handles import Handle, possible_handles
+from perception_bridge.fixture_offset import seen_offset
 
 _SPACING = 0.004
 _MARGIN = 0.008
@@ -35,7 +36,12 @@ def find_fixture(
     name: str, fixture: Fixture, frame: Frame, points: Floats, above_table: Mask
 ) -> SeenFixture | None:
     """`points` are the frame's, in the base frame. None if nothing stands where it was taught."""
-    raised = points[above_table]
+    assert frame.camera_pose is not None, "fixtures are looked for only in frames with a pose"
+    offset = seen_offset(fixture, points, above_table)
+    corrected = frame.camera_pose.copy()
+    corrected[:3, 3] -= offset
+    frame = replace(frame, camera_pose=corrected)
+    raised = points[above_table] - offset
     sample = thinned(raised[::2], _SPACING)
     handles = possible_handles(fixture, sample)
     handle = next((h for h in handles if fixture.kind == "lid" or _face_is_there(fixture, h, frame)), None)

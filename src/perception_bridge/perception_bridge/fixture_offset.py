@@ -1,0 +1,58 @@
+"""How far from its taught place the camera sees a fixture.
+
+The arm taught the place, and a fixture does not move, so this is the calibration's error there.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Mask, thinned
+from clamp_core.fixtures import Fixture, Volume
+
+_LARGEST = 0.015
+_STEP = 0.001
+_SPACING = 0.006
+_AROUND = 0.08
+_ON_SURFACE = 0.003
+_CLEAR_OF_LID_AND_TABLE = 0.014
+_FEWEST_POINTS = 30
+_LEAST_FIT = 0.4
+# Of the best fit. Where the points allow several offsets, the smallest is taken.
+_AS_GOOD = 0.995
+
+
+def seen_offset(fixture: Fixture, points: Floats, above_table: Mask) -> Floats:
+    """x, y and z, from the parts that never move. `points` are the frame's, in the base frame."""
+    body = fixture.body
+    coarse, raised = points[::2, ::2], above_table[::2, ::2]
+    near = body.depth_of(coarse) > -_AROUND
+    rise = _rise(coarse[near & ~raised, 2], body)
+    sample = thinned(coarse[near & raised], _SPACING) - np.array([0, 0, rise])
+    sample = sample[body.depth_of(sample) > -2 * _LARGEST]
+    heights = sample[:, 2]
+    # Under a lid the walls stay put. The front of a drawer or cupboard does not, but its top does.
+    if fixture.kind == "lid":
+        fixed = np.abs(heights - body.center[2]) < body.size[2] / 2 - _CLEAR_OF_LID_AND_TABLE
+    else:
+        fixed = np.abs(heights - body.top) < _ON_SURFACE
+    if np.count_nonzero(fixed) < _FEWEST_POINTS:
+        return np.array([0, 0, rise])
+    steps = np.arange(-_LARGEST, _LARGEST + _STEP / 2, _STEP)
+    offsets = np.array(list(product(steps, steps, [0])))
+    depths = body.depth_of(sample[fixed] - offsets[:, None])
+    misses = depths if fixture.kind == "lid" else np.minimum(depths, 0)
+    fits = np.exp(-((misses / _ON_SURFACE) ** 2)).sum(axis=1)
+    # A body that is not much like the taught box or cylinder says nothing of the camera.
+    if fits.max() < _LEAST_FIT * np.count_nonzero(fixed):
+        return np.array([0, 0, rise])
+    best = offsets[fits >= _AS_GOOD * fits.max()]
+    x, y, _ = best[np.linalg.norm(best, axis=1).argmin()]
+    return np.array([x, y, rise])
+
+
+def _rise(table_heights: Floats, body: Volume) -> float:
+    """Zero for a fixture that was not taught as standing on the table."""
+    rises = table_heights - body.bottom
+    rises = rises[np.abs(rises) < _LARGEST]
+    return float(np.median(rises)) if len(rises) >= _FEWEST_POINTS else 0.0
