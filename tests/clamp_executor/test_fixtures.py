@@ -265,3 +265,36 @@ def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(kitchen, on
     room.executor.on_progress = watch
     result = room.executor.run(task.instruction)
     assert (result.status, "lost sight of pink_donut" in result.message) == ("failed", True), result.message
+
+
+@pytest.mark.parametrize("fitting", [CANISTER, DRAWER, CABINET], ids=lambda fitting: fitting.name)
+def test_a_calibration_error_does_not_make_a_shut_thing_ajar(kitchen, fitting):
+    room = kitchen([], fitting)
+    true_position = room.cell.camera.pose[:3, 3].copy()
+    for error in 0.01 * np.concatenate([np.eye(3), -np.eye(3)]):
+        room.cell.camera.pose[:3, 3] = true_position + error
+        assert f"{fitting.name} closed" in room.seen(), error
+
+
+@pytest.mark.parametrize("error", [0, 0.008])
+def test_a_lid_that_sits_askew_is_ajar(kitchen, error):
+    room = kitchen([], CANISTER)
+    room.world.set_down("canister part", CANISTER.x, CANISTER.y + 0.018, 0.006)
+    room.cell.camera.pose[1, 3] -= error
+    assert "canister ajar" in room.seen()
+
+
+def test_the_lid_goes_back_on_under_a_calibration_error(kitchen):
+    task = TASKS["donut-canister"](1)
+    room = kitchen(task.placements, *task.fittings)
+    room.cell.camera.pose[1, 3] += 0.008
+    assert room.executor.run(task.instruction).status == "ok"
+    assert {"donut in canister", "canister closed"} <= room.true()
+
+
+def test_what_was_ajar_is_closed_if_it_is_used_and_else_left_alone(kitchen):
+    room = kitchen([BLOCK], DRAWER, CABINET)
+    room.move_part("drawer", 0.04)
+    room.move_part("cabinet", 0.2)
+    result = room.executor.run("put the block in the drawer")
+    assert (result.status, room.true()) == ("ok", {"block in drawer", "drawer closed", "cabinet ajar"})

@@ -69,7 +69,7 @@ class Situation:
         """Adds to the problem's goal. One that is given in PDDL alone is solved as it is written."""
         request, problem = self.request, self.problem
         if self._binding and (request.scene or request.instruction):
-            self._restored = facts_to_restore(self._domain, problem, request.history, self._binding.restore)
+            self._restored = facts_to_restore(self._domain, problem, request.history, self._binding)
         if self._restored:
             self.problem = replace(problem, goal=And((*conjuncts(problem.goal or TRUE), *self._restored)))
             vars(self).pop("understood", None)

@@ -119,6 +119,10 @@ class Binding(Section):
         selectors = [*self.types.values(), *(source.selector for source in self.predicates.values())]
         return list(dict.fromkeys(label for selector in selectors for label in selector.labels))
 
+    def perceived_as(self, observation: Observation) -> list[str]:
+        """The predicates whose facts come from that observation."""
+        return [name for name, source in self.predicates.items() if observation in source.perceived]
+
     def skill_call(self, action: str) -> SkillCall | None:
         """With the action's own variables as arguments."""
         if action not in self.skills:

@@ -68,7 +68,7 @@ class BoundScene:
 
     def openings(self, among: Collection[str]) -> tuple[str, ...]:
         """A goal that opens each fixture that may hide something. `among` narrows them, unless empty."""
-        opened = [name for name, source in self._binding.predicates.items() if "open" in source.perceived]
+        opened = self._binding.perceived_as("open")
         shut = [r.subject for r in self._scene.states if r.kind in UNOPENED_STATES]
         shut = [name for name in shut if name in among or not among]
         return tuple(str(Atom(p, (name,))) for p in opened[:1] for name in shut if self._fits(p, (name,)))

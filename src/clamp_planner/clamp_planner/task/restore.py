@@ -1,18 +1,27 @@
 """What a plan changes only on the way, such as a lid, is put back as it was."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from clamp_core.plan import Step
 from clamp_planner.history import atom_of
-from clamp_planner.pddl.model import TRUE, Atom, Domain, Problem, literals, rule_instances
+from clamp_planner.pddl.model import TRUE, Atom, Domain, Formula, Or, Problem, literals, rule_instances
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.validate import World
 
+if TYPE_CHECKING:
+    from clamp_planner.task.binding import Binding
+
 
 def facts_to_restore(
-    domain: Domain, problem: Problem, history: Sequence[Step], predicates: Collection[str]
-) -> tuple[Atom, ...]:
-    """Those of the predicates' facts that held when the task began, unless the goal has its own say."""
+    domain: Domain, problem: Problem, history: Sequence[Step], binding: Binding
+) -> tuple[Formula, ...]:
+    """The binding's `restore` facts that held when the task began, unless the goal has its own say.
+
+    What was ajar cannot be put back so. It is left alone, or else closed.
+    """
     first = frozenset(map(atom_of, history[0].before or ())) if history else problem.init
     world = World(domain, problem)
     endings = [rule.formulas[0] for rule in problem.rules if rule.operator == "at end"]
@@ -30,8 +39,17 @@ def facts_to_restore(
             for atom in asked
         )
 
-    kept = (fact for fact in first if fact.predicate in predicates and fact.arguments[0] in problem.objects)
-    return tuple(sorted(fact for fact in kept if not is_asked_about(fact)))
+    def to_restore(predicates: Collection[str]) -> list[Atom]:
+        facts = (fact for fact in first if fact.predicate in predicates)
+        return sorted(f for f in facts if f.arguments[0] in problem.objects and not is_asked_about(f))
+
+    closings = [name for name in binding.perceived_as("closed") if name in binding.restore]
+    left_or_closed = [
+        Or((ajar, Atom(closed, ajar.arguments)))
+        for ajar in to_restore(binding.perceived_as("ajar"))
+        for closed in closings
+    ]
+    return (*to_restore(binding.restore), *left_or_closed)
 
 
 def _changed_with(domain: Domain, predicate: str) -> set[str]:
