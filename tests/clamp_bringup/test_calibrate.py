@@ -68,3 +68,12 @@ def test_views_are_taken_at_each_enter_and_a_hidden_board_is_skipped(clamp, emul
     code, result = clamp("calibrate", "--mount", "fixed", "--config", emulator.config, *files)
     assert (code, result["views"], emulator.wire()) == (0, 9, []), result
     assert read_calibration(tmp_path / "camera.yaml").pose == pytest.approx(CAMERAS["fixed"], abs=0.005)
+
+
+def test_a_square_measured_2_percent_too_long_gives_no_file(clamp, tmp_path):
+    """It would put things 7 mm from where they are."""
+    for view in views(CAMERAS["fixed"], False, np.random.default_rng(0), count=10):
+        save_view(view, tmp_path)
+    files = ("--views", tmp_path, "--out", tmp_path / "camera.yaml")
+    code, result = clamp("calibrate", "--mount", "fixed", "--square", 0.0306, *files)
+    assert (code, "--square" in result["message"], (tmp_path / "camera.yaml").exists()) == (1, True, False)

@@ -16,7 +16,8 @@ from perception_bridge.calibrate.board import Sighting
 MIN_VIEWS = 8
 
 _MIN_TURN = np.radians(10)
-_MAX_SCATTER = 0.01
+# On rendered boards the pose is wrong by about twice the scatter, and grasps start to miss at 10 mm.
+_MAX_SCATTER = 0.004
 
 
 class Solution(NamedTuple):
@@ -61,8 +62,8 @@ def solve(
     metres, radians = (float(np.sqrt((part**2).sum(axis=1).mean())) for part in (gaps[:, :3], gaps[:, 3:]))
     if not metres < _MAX_SCATTER:
         raise RefusalError(
-            f"The views disagree by {1000 * metres:.0f} mm. Check --mount and --square, and that the board "
-            "stays put on what carries it."
+            f"The views disagree by {1000 * metres:.1f} mm, and {1000 * _MAX_SCATTER:.0f} is the limit. "
+            "Check --mount, measure --square again, and see that the board stays put on what carries it."
         )
     return Solution(_matrix(fit.x[:6]), float(np.sqrt(2 * np.mean(fit.fun**2))), metres, radians)
 
