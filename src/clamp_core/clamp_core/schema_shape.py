@@ -27,7 +27,7 @@ def keys_of(annotation: Any) -> dict[str, Any]:
     model = bare(annotation)
     if get_origin(model) or not (isinstance(model, type) and issubclass(model, BaseModel)):
         return {}
-    keys = {}
+    keys: dict[str, Any] = {}
     for name, field in model.model_fields.items():
         alias = field.validation_alias
         spellings = alias.choices if isinstance(alias, AliasChoices) else [alias or name]
