@@ -1,53 +1,107 @@
-"""How often an instruction is read as its labelled goal, refused, or read wrongly.
+"""How often an instruction is read rightly, refused, or read wrongly.
 
-A folder holds `instructions.jsonl` (`problem`, `instruction`, and `goal`, where null means refuse;
-optionally `rules` that must be among those read), the problems,
- and `domain.pddl` unless they are for the bundled domain.
+A folder holds problems, `domain.pddl` unless they are for the bundled domain, and one of two files.
+Each has a JSON object a line, with `problem`, `instruction` and `goal`, where null means refuse.
+
+- In `instructions.jsonl`, `goal` lists the formulas that must be read, and `rules` any that must be among
+  the rules.
+- In `cases.jsonl`, `goal` is one formula, and the plan is judged by what it does. `never` may give a formula
+  that must hold at no step.
 """
 
 import json
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any, Literal
 
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.files import read_source, read_text
-from clamp_core.plan import PlanRequest, PlanResult
-from clamp_planner.build import build_planner
+from clamp_core.plan import PlanRequest, PlanResult, Source
+from clamp_planner.build import PlannerFactory
 from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.pddl.model import Domain, Formula, Problem
+from clamp_planner.pddl.problem import read_goal, read_problem
+from clamp_planner.validate import World, validate
 
 OWN_SET = Path(__file__).parent / "instructions"
 
+Verdict = Literal["right", "declined", "refused", "wrong"]
+"""`declined` is a refusal that was called for."""
 
-def readings(folder: Path, reader: str) -> Iterator[tuple[str, str, PlanResult]]:
-    """Each instruction, with `right`, `refused` or `wrong`. A refusal that was called for is right."""
-    domain = folder / "domain.pddl"
-    planner = build_planner(
-        Models(reader=reader, planner=NO_MODEL), domain if domain.exists() else BUNDLED_DOMAIN
-    )
-    for case in map(json.loads, filter(str.strip, read_text(folder / "instructions.jsonl").splitlines())):
-        result = planner.plan(PlanRequest(case["instruction"], problem=read_source(folder / case["problem"])))
-        if result.status == "refused":
-            verdict = "refused" if case["goal"] else "right"
+# A plan may change these on its way without having been asked to.
+_SIDE_EFFECTS = {"open", "closed", "ajar", "covered", "blocks", "hand-empty"}
+
+
+def readings(folder: Path, factory: PlannerFactory) -> Iterator[tuple[str, Verdict, PlanResult]]:
+    domain_file = folder / "domain.pddl"
+    planner = factory.from_file(domain_file if domain_file.exists() else BUNDLED_DOMAIN)
+    by_plan = (folder / "cases.jsonl").exists()
+    lines = read_text(folder / ("cases.jsonl" if by_plan else "instructions.jsonl")).splitlines()
+    for case in map(json.loads, filter(str.strip, lines)):
+        source = read_source(folder / case["problem"])
+        result = planner.plan(PlanRequest(case["instruction"], problem=source))
+        verdict: Verdict
+        if result.status == "refused" or (by_plan and result.status != "ok"):
+            verdict = "refused" if case["goal"] else "declined"
+        elif not case["goal"]:
+            verdict = "wrong"
+        elif by_plan:
+            problem = read_problem(source, planner.domain)
+            verdict = "right" if _does_as_labelled(case, result, planner.domain, problem) else "wrong"
         else:
-            same_goal = set(result.goal) == set(case["goal"] or ())
-            verdict = "right" if same_goal and set(result.rules) >= set(case.get("rules", ())) else "wrong"
+            verdict = "right" if _reads_as_labelled(case, result) else "wrong"
         yield case["instruction"], verdict, result
+
+
+def _reads_as_labelled(case: Mapping[str, Any], result: PlanResult) -> bool:
+    return set(result.goal) == set(case["goal"]) and set(result.rules) >= set(case.get("rules", ()))
+
+
+def _does_as_labelled(case: Mapping[str, Any], result: PlanResult, domain: Domain, problem: Problem) -> bool:
+    """Whether the plan reaches the labelled goal, avoids `never`, and changes nothing that it need not."""
+
+    def formula(key: str) -> Formula:
+        return read_goal(Source(case[key], key), domain, problem.objects)
+
+    world, goal = World(domain, problem), formula("goal")
+    states = validate(domain, problem, result.steps).states
+    first, last = states[0], states[-1]
+    if not world.holds(goal, last, {}):
+        return False
+    if case.get("never") and any(world.holds(formula("never"), state, {}) for state in states):
+        return False
+    changes = {fact for fact in first ^ last if fact.arguments and fact.predicate not in _SIDE_EFFECTS}
+    changed = {fact.arguments[0] for fact in changes}
+    in_the_way = {f.arguments[0] for f in first if f.predicate == "on" and f.arguments[-1] in changed}
+    for thing in changed - in_the_way:
+        undone = last ^ {fact for fact in changes if fact.arguments[0] == thing}
+        if world.holds(goal, undone, {}):
+            return False
+    return True
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, default=[OWN_SET])
     parser.add_argument("--reader", default=Models.reader)
+    parser.add_argument(
+        "--show", nargs="*", choices=["refused", "wrong"], default=["refused", "wrong"], help="cases to print"
+    )
     arguments = parser.parse_args()
+    factory = PlannerFactory(Models(reader=arguments.reader, planner=NO_MODEL))
     for folder in arguments.folders:
-        counts: Counter[str] = Counter()
-        for instruction, verdict, result in readings(folder, arguments.reader):
+        counts: Counter[Verdict] = Counter()
+        for instruction, verdict, result in readings(folder, factory):
             counts[verdict] += 1
-            if verdict != "right":
+            if verdict in arguments.show:
                 print(f"{verdict}: {instruction} -> {' '.join(result.goal) or result.message}", flush=True)
-        print(f"{folder}: {counts['right']} right, {counts['refused']} refused, {counts['wrong']} wrong")
+        print(
+            f"{folder}: {counts['right']} right, {counts['wrong']} wrong, "
+            f"{counts['refused']} refused needlessly, {counts['declined']} refused rightly",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

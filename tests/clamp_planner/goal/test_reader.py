@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 from contextlib import suppress
@@ -8,13 +9,14 @@ from benchmarks.goal_reading import OWN_SET, readings
 from clamp_core.config import Models
 from clamp_core.errors import InputError, RefusalError
 from clamp_core.plan import PlanRequest, Source
-from clamp_planner.build import build_planner
+from clamp_planner.build import PlannerFactory, build_planner
 from tests.support import (
     NO_MODELS,
     entity,
     outside_data,
     planner_for,
     scene_of,
+    tabletop_problem,
 )
 
 SCENE = scene_of(
@@ -30,9 +32,9 @@ def read(instruction):
 
 
 def test_words_alone_read_most_instructions_and_none_wrongly():
-    verdicts = list(readings(OWN_SET, "none"))
+    verdicts = list(readings(OWN_SET, PlannerFactory(NO_MODELS)))
     assert [text for text, verdict, _ in verdicts if verdict == "wrong"] == []
-    assert sum(verdict == "right" for _, verdict, _ in verdicts) > 0.9 * len(verdicts)
+    assert sum(verdict in ("right", "declined") for _, verdict, _ in verdicts) > 0.9 * len(verdicts)
 
 
 @pytest.mark.parametrize(
@@ -126,8 +128,39 @@ def test_an_overlong_instruction_is_an_input_error():
         read("put the apple in the bowl and " * 100)
 
 
+@pytest.mark.parametrize("name", ["traps", "spoken"])
+def test_words_alone_give_no_wrong_goal_for_misleading_sentences(name):
+    verdicts = readings(outside_data(f"instructions/{name}"), PlannerFactory(NO_MODELS))
+    assert [text for text, verdict, _ in verdicts if verdict == "wrong"] == []
+
+
+@pytest.mark.parametrize(
+    ("instruction", "labels", "verdict"),
+    [
+        ("put the pen in the jar", {"goal": "(exists (?x - item) (in ?x jar))"}, "right"),
+        ("put the pen in the jar", {"goal": "(in key jar)"}, "wrong"),
+        ("put the pen and the key in the jar", {"goal": "(in pen jar)"}, "wrong"),
+        ("put the pen in the jar", {"goal": "(in pen jar)", "never": "(holding pen)"}, "wrong"),
+        ("put the pen in the jar", {"goal": None}, "wrong"),
+        ("wash the pen", {"goal": None}, "declined"),
+        ("wash the pen", {"goal": "(in pen jar)"}, "refused"),
+    ],
+)
+def test_the_benchmark_judges_a_case_by_what_its_plan_does(tmp_path, instruction, labels, verdict):
+    problem = tabletop_problem("pen key - item jar - container", "(on-table pen) (on-table key)")
+    (tmp_path / "desk.pddl").write_text(problem.text)
+    (tmp_path / "cases.jsonl").write_text(
+        json.dumps({"problem": "desk.pddl", "instruction": instruction, **labels})
+    )
+    assert [found for _, found, _ in readings(tmp_path, PlannerFactory(NO_MODELS))] == [verdict]
+
+
 @pytest.mark.models
 def test_the_real_reader_on_the_sample_instructions():
-    counts = Counter(verdict for _, verdict, _ in readings(outside_data("tabletop"), Models.reader))
+    factory = PlannerFactory(Models(planner="none"))
+    counts = Counter(verdict for _, verdict, _ in readings(outside_data("tabletop"), factory))
     assert counts["wrong"] == 0
-    assert counts["right"] >= 26
+    assert counts["refused"] <= 4
+    for name in ("traps", "spoken"):
+        verdicts = readings(outside_data(f"instructions/{name}"), factory)
+        assert [text for text, verdict, _ in verdicts if verdict == "wrong"] == []

@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from clamp_core.errors import InputError, RefusalError
-from clamp_planner.goal import english
+from clamp_planner.goal import english, unsupported
 from clamp_planner.goal.english import Tag
+from clamp_planner.goal.mention import Mention, quantify
 from clamp_planner.goal.vocabulary import Vocabulary
-from clamp_planner.goal.words import name_words
 from clamp_planner.limits import MAX_INSTRUCTION_LENGTH
 
 _TOKEN = re.compile(r"<[^\s<>]*\w[^\s<>]*>|\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
 _LIST_NUMBER = re.compile(r"(?:^|\s)\d+[.)]\s+(?=[a-z])")
-_POLITE_QUESTION = re.compile(r"\b(can|could|would|will|do) you\b|\bplease\b")
+_POLITE_QUESTION = re.compile(r"\b(can|could|would|will) you\b|\bdo you mind\b|\bplease\b")
+_QUESTION = re.compile(r"[^.!?]*\?")
+_BROKEN_OFF = re.compile(r"\.\s*\.+\s*\w")
+_PHRASES = english.FIXED_PHRASES.keys() | unsupported.REASONS.keys()
 _LEAVE_ALONE = re.compile(
     r"\bleave (?P<thing>[\w-]+(?: [\w-]+){0,3}?) (?:alone|untouched|(?P<stay>where it is|where they are))\b"
 )
@@ -40,30 +42,6 @@ _STARTS_CLAUSE = (
 )
 
 
-@dataclass(eq=False)
-class Mention:
-    """A noun phrase."""
-
-    text: str
-    tokens: list[str]
-    """Without determiners, and with the head noun last: "can of soda" is soda, can."""
-    quantity: Literal["the", "all", "any", "pronoun"] = "the"
-    count: int | None = None
-    determined: bool = False
-    other: bool = False
-    """Leaves out what the instruction has already named."""
-    each: bool = False
-    stands_for: list[str] = field(default_factory=list)
-    """The nouns that "one" may replace."""
-    excluded: list[Mention] = field(default_factory=list)
-    located: list[tuple[str, Mention]] = field(default_factory=list)
-    """Where it is now: a preposition and its object."""
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        return name_words(" ".join(self.tokens))
-
-
 class Chunk(NamedTuple):
     tag: Tag
     text: str
@@ -79,24 +57,23 @@ def chunk(instruction: str, vocabulary: Vocabulary) -> list[Chunk]:
     text = unicodedata.normalize("NFKC", instruction).lower().replace("\u2019", "'").replace("\ufeff", "")
     if _LIST_NUMBER.match(text):
         text = _LIST_NUMBER.sub(" then ", text)
-    if "?" in text and not _POLITE_QUESTION.search(text):
+    if not all(
+        _POLITE_QUESTION.search(question) for question in _QUESTION.findall(re.sub(r"\?+", "?", text))
+    ):
         raise RefusalError("That is a question. Say what should end up where.")
+    if _BROKEN_OFF.search(text):
+        raise RefusalError("The instruction breaks off at '...'. Give the whole of it again.")
     text = _LEAVE_ALONE.sub(lambda m: f"don't {'move' if m['stay'] else 'touch'} {m['thing']}", text)
     text = _PASSIVE_BAN.sub(lambda m: f"don't {'move' if m['moved'] else 'touch'} {m['thing']}", text)
     chunks = _Chunker(_TOKEN.findall(text), vocabulary).run()
     return [found._replace(position=position) for position, found in enumerate(chunks)]
 
 
-def not_a_goal(phrase: str) -> RefusalError:
+def unreadable(*chunks: Chunk | Mention) -> RefusalError:
+    words = " ".join(chunk.text for chunk in chunks)
     return RefusalError(
-        f"I cannot act on '{phrase}': questions, conditions and alternatives are not goals. "
-        "Say what should end up where."
-    )
-
-
-def unreadable(chunk: Chunk) -> RefusalError:
-    return RefusalError(
-        f"I cannot tell how '{chunk.text}' fits into the instruction. Use short, plain clauses."
+        f"I cannot tell how '{words}' fits into the instruction. "
+        "Use short, plain commands, such as 'put the pen in the jar'."
     )
 
 
@@ -106,35 +83,69 @@ class _Chunker:
         self._vocabulary = vocabulary
         self._at = 0
         self._chunks: list[Chunk] = []
+        self._takes_gerunds = False
+        """Since words such as "before" or "would you mind", a verb may end in -ing."""
 
     def run(self) -> list[Chunk]:
         while word := self._peek():
-            if phrase := self._ahead(english.FIXED_PHRASES):
+            if phrase := self._ahead(_PHRASES):
                 self._fixed(phrase)
             elif not _is_word(word):
                 raise RefusalError(f"I cannot read '{word}' in an instruction. Use words.")
             elif self._is_determiner(word) or word in english.PRONOUNS or word in english.WHOLE_PHRASES:
                 self._noun_phrase()
             elif tag := self._open_word_role(word):
+                if tag is Tag.VERB:
+                    self._require_command(word)
+                if not self._vocabulary.knows_verb(word):
+                    unsupported.require_no_adverb(word)
                 self._chunks.append(Chunk(tag, self._take()))
             else:
+                if self._vocabulary.knows_verb(self._peek(1)):
+                    unsupported.require_no_adverb(word)
                 self._noun_phrase()
         return self._chunks
 
+    @property
+    def _previous(self) -> Tag:
+        return self._chunks[-1].tag if self._chunks else Tag.COMMA
+
     def _fixed(self, phrase: str) -> None:
-        tag = english.FIXED_PHRASES[phrase]
         self._at += len(phrase.split())
-        if tag is Tag.UNSUPPORTED:
-            raise not_a_goal(phrase)
-        after_verb = self._chunks and self._chunks[-1].tag is Tag.VERB
+        starts_clause = self._previous in _STARTS_CLAUSE or self._chunks[-1].text == "but"
+        may_lead_in = starts_clause and self._previous is not Tag.FORBID
+        # "Just put it down" is a plain command, unlike "just the pen" and "don't just put it down".
+        if phrase == "just" and may_lead_in and self._verb_is_next():
+            return
+        if phrase in unsupported.REASONS:
+            raise unsupported.cannot_act_on(phrase)
+        tag = english.FIXED_PHRASES[phrase]
+        if tag is Tag.OPENER and not may_lead_in:
+            raise unreadable(Chunk(tag, phrase))
+        if tag in (Tag.BEFORE, Tag.AFTER, Tag.FORBID) or phrase.endswith((" mind", " by")):
+            self._takes_gerunds = True
+        elif phrase in ".!?":
+            self._takes_gerunds = False
+        after_verb = self._previous is Tag.VERB
         if phrase in ("on", "off") and after_verb and self._chunks[-1].text in ("turn", "switch"):
             tag = Tag.PARTICLE
-        if tag is not Tag.FILLER:
+        if tag not in (Tag.FILLER, Tag.OPENER):
             self._chunks.append(Chunk(tag, phrase))
+
+    def _verb_is_next(self) -> bool:
+        is_ban = english.FIXED_PHRASES.get(self._ahead(_PHRASES)) is Tag.FORBID
+        return is_ban or self._vocabulary.knows_verb(self._peek())
+
+    def _require_command(self, verb: str) -> None:
+        """The words "dropped the pen in the jar" tell of something, and ask for nothing."""
+        if not self._vocabulary.is_inflected(verb) or self._previous in (Tag.SHOULD, Tag.IS, Tag.AFTER):
+            return
+        if not (verb.endswith("ing") and self._takes_gerunds):
+            raise RefusalError(f"'{verb}' is no command. Use the plain verb, as in 'put the pen in the jar'.")
 
     def _open_word_role(self, word: str) -> Tag | None:
         """None for the start of a noun phrase."""
-        previous = self._chunks[-1].tag if self._chunks else Tag.COMMA
+        previous = self._previous
         following = self._peek(1)
         if previous in (Tag.SHOULD, Tag.IS) and not self._is_determiner(following):
             # "... should be placed in", "... is closed"; but "in the box go red blocks".
@@ -180,9 +191,14 @@ class _Chunker:
         else:
             mention.tokens = self._nouns(after_determiner=bool(determiners))
         if not mention.tokens and mention.quantity != "pronoun":
-            # In "stack a on b", a is a name.
-            mention.tokens = [determiners.pop()]
-        _quantify(mention, determiners)
+            # In "stack a on b", a is a name; and in "the red one and 2", so is 2.
+            name = determiners.pop()
+            if name != "a" and name not in english.NUMBERS and not name.isdecimal():
+                raise self._no_noun(name)
+            mention.tokens = [name]
+        if mention.tokens:
+            unsupported.require_thing(mention.tokens, bool(determiners))
+        quantify(mention, determiners)
         if (
             (side := self._ahead(english.SIDES))
             and self._ends_phrase(len(side.split()))
@@ -190,8 +206,14 @@ class _Chunker:
         ):
             self._at += len(side.split())
             mention.tokens.insert(0, english.SIDES[side])
+            mention.side = side
         mention.text = " ".join(self._tokens[start : self._at])
         self._chunks.append(Chunk(Tag.THING, mention.text, mention))
+
+    def _no_noun(self, determiner: str) -> RefusalError:
+        if (phrase := self._ahead(_PHRASES)) in unsupported.REASONS:
+            return unsupported.cannot_act_on(phrase)
+        return RefusalError(f"I cannot tell what '{determiner}' points to. Name the thing.")
 
     def _determiners(self) -> list[str]:
         found: list[str] = []
@@ -244,7 +266,7 @@ class _Chunker:
 
     def _ends_phrase(self, offset: int = 0) -> bool:
         word = self._peek(offset)
-        return not _is_word(word) or bool(self._ahead(english.FIXED_PHRASES, offset))
+        return not _is_word(word) or bool(self._ahead(_PHRASES, offset))
 
     def _starts_object(self, word: str) -> bool:
         return self._is_determiner(word) or word in english.PRONOUNS or word in english.WHOLE_PHRASES
@@ -271,26 +293,3 @@ class _Chunker:
 def _is_word(token: str) -> bool:
     """PDDL files from elsewhere may have names such as `<image>`."""
     return token[:1].isalnum() or (token.startswith("<") and token != "<")
-
-
-def _quantify(mention: Mention, determiners: list[str]) -> None:
-    mention.determined = bool(determiners)
-    mention.each = bool({"each", "every"} & set(determiners))
-    mention.other = bool({"other", "another", "remaining", "rest", "else"} & set(determiners))
-    numbers = [english.NUMBERS.get(w) or int(w) for w in determiners if w in english.NUMBERS or w.isdecimal()]
-    if mention.quantity == "pronoun":
-        if numbers or english.INDEFINITE & set(determiners):
-            raise RefusalError("I cannot tell which of 'them' you mean. Name them.")
-        return
-    if len(numbers) > 1 or 0 in numbers:
-        raise RefusalError(f"I cannot tell how many '{' '.join(determiners)}' means. Give one number.")
-    lead = determiners[0] if determiners else "the"
-    mention.count = 2 if lead == "both" else numbers[0] if numbers else None
-    if lead in english.UNIVERSAL or (lead in english.DEFINITE and numbers):
-        mention.quantity = "all"
-    elif lead not in english.DEFINITE:
-        if lead == "some" and not numbers:
-            raise RefusalError(
-                f"I cannot tell how many 'some {' '.join(mention.tokens)}' means. Give a number."
-            )
-        mention.quantity, mention.count = "any", mention.count or 1

@@ -5,7 +5,9 @@ from enum import Enum, auto
 
 class Tag(Enum):
     FILLER = auto()
-    """Politeness and framing, with no bearing on the goal."""
+    """Politeness, with no bearing on the goal wherever it stands."""
+    OPENER = auto()
+    """Leads in to a command. Anywhere else it would narrow a phrase, as in "the pens I need"."""
     ENSURE = auto()
     AND = auto()
     COMMA = auto()
@@ -24,13 +26,12 @@ class Tag(Enum):
     SHOULD = auto()
     PREPOSITION = auto()
     PARTICLE = auto()
-    UNSUPPORTED = auto()
     VERB = auto()
     STATE = auto()
     THING = auto()
 
 
-def _split(text: str) -> list[str]:
+def split_list(text: str) -> list[str]:
     return [entry.strip() for entry in text.split(",")]
 
 
@@ -39,7 +40,8 @@ PREPOSITIONS = {
     for meaning, spellings in {
         "in": "in, inside, inside of, within, into, in to",
         "on": "on, upon, atop, on top of, on the top of, onto, on to, onto the top of, on top",
-        "under": "under, underneath, beneath, below",
+        "under": "under, underneath, beneath",
+        "below": "below",
         "to": "to, over to, ->",
         "at": "at",
         "from": "from, out of, off of, off, from inside, from on top of",
@@ -51,25 +53,24 @@ PREPOSITIONS = {
         "behind": "behind",
         "above": "above, over",
     }.items()
-    for spelling in _split(spellings)
+    for spelling in split_list(spellings)
 }
-DIRECTIONAL = frozenset(_split("into, in to, onto, on to, onto the top of, to, over to, ->"))
-PARTICLES = frozenset(_split("up, down, away, back, out, off, on, in"))
+DIRECTIONAL = frozenset(split_list("into, in to, onto, on to, onto the top of, to, over to, ->"))
+PARTICLES = frozenset(split_list("up, down, away, back, out, off, on, in"))
 
 FIXED_PHRASES: dict[str, Tag] = {
     phrase: tag
     for tag, phrases in {
         Tag.PARTICLE: "up, down, away, back, out",
         Tag.PREPOSITION: ", ".join(PREPOSITIONS),
-        Tag.FILLER: """please, pls, plz,
-            kindly, thanks, thank you, for me, for us, now, right now, just, only,
-            ok, okay, hey, hi, hello, hey robot, gently, carefully, slowly, neatly, safely,
+        Tag.FILLER: "please, pls, plz, kindly, thanks, thank you, for me, for us, now, right now",
+        Tag.OPENER: """ok, okay, hey, hi, hello, hey robot,
             go ahead and, let's, let's have, try to, can you, could you, would you, will you,
             would you mind, do you mind, you should, you must, you need to, i want, i need, i'd like,
             i would like, we need, we want, i want you to, i need you to, i'd like you to,
             i would like you to, your task is to, be sure to, make sure to, make sure you, remember to,
             don't forget to, do not forget to""",
-        Tag.ENSURE: "make sure, make sure that, ensure, ensure that, see that, see to it that",
+        Tag.ENSURE: "make sure, make sure that, ensure, ensure that, see to it that",
         Tag.AND: "and, &, as well as, plus, along with, together with",
         Tag.THEN: """then, after that, afterwards, afterward, finally, lastly, next, last,
             at the end, second, secondly, third, thirdly, fourth, followed by""",
@@ -91,23 +92,22 @@ FIXED_PHRASES: dict[str, Tag] = {
         Tag.IS: "is, are, ends up, end up",
         Tag.SHOULD: """should, must, needs to, need to, has to, have to, ought to, is to, go, goes,
             belongs, belong, be, to be, to go, can go""",
-        Tag.UNSUPPORTED: """if, unless, when, whenever, while, until, once,
-            neither, no, none, nothing, stop, shouldn't, mustn't,
-            can't, cannot, isn't, what, what's, where, where's, which, who, why, how, do, does, did,
-            was, were, maybe, perhaps, later, between, around, against, through, toward, towards,
-            outside, for, so, because, instead, respectively, most, half""",
     }.items()
-    for phrase in _split(phrases)
+    for phrase in split_list(phrases)
 } | dict.fromkeys(",.;:!?", Tag.COMMA)
 
+CONTRASTS = frozenset(split_list("not, but not, and not, instead of, rather than"))
+"""Exceptions that can set one place against another."""
+
 NUMBERS = {
-    word: n for n, word in enumerate(_split("one, two, three, four, five, six, seven, eight, nine, ten"), 1)
+    word: n
+    for n, word in enumerate(split_list("one, two, three, four, five, six, seven, eight, nine, ten"), 1)
 }
-DEFINITE = frozenset(_split("the, this, that, these, those, my, our, your"))
-INDEFINITE = frozenset(_split("a, an, any, some, either, another"))
-UNIVERSAL = frozenset(_split("all, every, each, both"))
-PRONOUNS = frozenset(_split("it, them, they"))
-GENERIC_NOUNS = frozenset(_split("thing, object, item, one"))
+DEFINITE = frozenset(split_list("the, this, that, these, those, my, our, your"))
+INDEFINITE = frozenset(split_list("a, an, any, some, either, another"))
+UNIVERSAL = frozenset(split_list("all, every, each, both"))
+PRONOUNS = frozenset(split_list("it, them, they"))
+GENERIC_NOUNS = frozenset(split_list("thing, object, item, one"))
 WHOLE_PHRASES = {"everything": "every", "anything": "any", "something": "any", "whatever": "every"}
 
 SIDES = {
@@ -124,40 +124,58 @@ SIDES = {
     for lead in (("on the", "at the") if "left" in side or "right" in side else ("in the", "at the"))
 }
 
-COLORS = frozenset(_split("red, orange, yellow, green, blue, purple, pink, brown, black, gray, white"))
+COLORS = frozenset(split_list("red, orange, yellow, green, blue, purple, pink, brown, black, gray, white"))
 ALSO_A_NOUN = frozenset(["orange"])
 COLLECTIVES = frozenset(
-    _split("fruit, food, produce, cutlery, silverware, crockery, stationery, laundry, clothing")
+    split_list("fruit, food, produce, cutlery, silverware, crockery, stationery, laundry, clothing")
 )
 """Singular in form, though "the fruit" means all of it."""
-PACKAGING = frozenset(_split("carton, can, bottle, packet, pack, tin, tube, tub, sachet"))
-"""A milk carton may be called "the milk"."""
-PACKAGING_OR_STORAGE = frozenset(_split("box, jar, bag"))
-
-PUTTING = frozenset(
-    _split(
-        """put, place, set, lay, position, move, transfer, relocate, shift, bring, carry, deliver, send,
-        transport, return, drop, deposit, insert, load, pack, add, stack, pile, stand, rest, sit, mount,
-        hang, perch, park, arrange, serve, store, stow, stash, keep, leave, tuck, slip, stick, pop,
-        plop, throw, toss, chuck, dump, discard, gather, collect, sort, tidy, take, get, fetch, have,
-        make"""
+WASTE = frozenset(split_list("trash, rubbish, garbage, waste, junk, litter"))
+"""No kind of thing: whether a tissue is rubbish is for its owner to say."""
+CATEGORIES = (COLLECTIVES | WASTE).union(
+    split_list(
+        """vegetable, berry, nut, meat, snack, sweet, drink, dish, utensil, tool, toy, animal, vehicle,
+        device, supply"""
     )
 )
-"""With a destination, these ask only that the thing end up there."""
-CLEARING = frozenset(_split("discard, dump, collect, gather, sort, tidy, pack, load"))
-"""After these, and after away, out or up, "on the shelf" may say where the things are now."""
-LEAVING = frozenset(_split("leave, keep, move, bring, carry, shift, relocate"))
-"""With these, "the pens on the tray" may mean only those already there."""
+"""Few of their members have the word in their names, so names cannot tell what these cover."""
+PACKAGING = frozenset(split_list("carton, can, bottle, packet, pack, tin, tube, tub, sachet"))
+"""A milk carton may be called "the milk"."""
+PACKAGING_OR_STORAGE = frozenset(split_list("box, jar, bag"))
+VESSELS = frozenset(split_list("bowl, cup, mug, glass, pot, pan, jug, pitcher, kettle"))
+"""What goes in these is poured out of its packaging."""
+SURFACES = frozenset(split_list("surface, table, counter, shelf, tray, plate, saucer, mat, pad, board"))
+BINS = WASTE | frozenset(split_list("bin, recycling, dustbin, trashcan, wastebasket"))
+
+PLACING = frozenset(
+    split_list("put, place, set, position, deposit, insert, add, stack, store, stow, stash, keep, leave")
+)
+"""The place after one of these is where the thing should end up."""
+PUTTING = PLACING | frozenset(
+    split_list(
+        """lay, move, transfer, relocate, shift, bring, carry, deliver, send, transport, return, drop, load,
+        pack, pile, rest, sit, mount, hang, perch, park, arrange, serve, tuck, slip, stick, pop, plop, plonk,
+        nestle, throw, toss, chuck, discard, gather, collect, sort, tidy, take, get, fetch, have"""
+    )
+)
+"""With a destination, these ask only that the thing end up there.
+
+All but those of `PLACING` also make sense with none: "move the pen on the tray" may say where the pen is.
+"""
+DISCARDING = frozenset(split_list("throw, toss, chuck"))
+"""With away or out, these mean discard."""
 KEEPING = frozenset(["keep", "leave"])
 """Said of what is so already, these mean that it stays so all along."""
 SYNONYMS = {"shut": "close"}
-HOLDING = frozenset(_split("pick, grab, grasp, grip, lift, hold, raise"))
-FETCHING = frozenset(_split("take, get, fetch, remove, retrieve, unstack"))
+LIFTING = frozenset(split_list("pick, lift, raise"))
+"""With "into" or "onto", these are ways of putting."""
+HOLDING = LIFTING | frozenset(split_list("grab, grasp, grip, hold"))
+FETCHING = frozenset(split_list("take, get, fetch, bring, remove, retrieve, unstack"))
 """Alone these leave open where the thing should end up."""
-TOUCHING = frozenset(_split("touch, use, handle, disturb"))
-MOVING = HOLDING | FETCHING | frozenset(_split("move, shift, carry, relocate"))
+TOUCHING = frozenset(split_list("touch, use, handle, disturb"))
+MOVING = HOLDING | FETCHING | frozenset(split_list("move, shift, carry, relocate"))
 """Forbidden with no destination, these mean that the thing stays where it is."""
-CAUSING = frozenset(_split("make, get, have, leave, keep, turn, switch"))
+CAUSING = frozenset(split_list("make, get, have, leave, keep, turn, switch"))
 """These take a state: leave it open."""
 FILLING = {"fill": "in", "load": "in", "stuff": "in", "top": "on"}
 """Fill the jar with beans: the beans go in the jar."""

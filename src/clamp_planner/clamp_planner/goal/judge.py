@@ -27,6 +27,22 @@ _KIND_EXAMPLES = (
     ("rock", "stone", True),
 )
 
+_SAME_SYSTEM = "You say whether two words name the same thing or different things. Answer same or different."
+_SAME_EXAMPLES = (
+    ("sofa, couch", "same"),
+    ("violin, viola", "different"),
+    ("rock, stone", "same"),
+    ("frog, toad", "different"),
+    ("boot, sandal", "different"),
+    ("trousers, pants", "same"),
+    ("cabbage, lettuce", "different"),
+    ("bike, bicycle", "same"),
+    ("chair, stool", "different"),
+    ("pillow, cushion", "same"),
+    ("raspberry, blackberry", "different"),
+    ("tap, faucet", "same"),
+)
+
 
 class Judge:
     def __init__(self, model: LanguageModel) -> None:
@@ -37,6 +53,12 @@ class Judge:
         """The probability that `thing` is a kind of `name`, or another word for it."""
         examples = tuple((_kind_question(a, b), "yes" if answer else "no") for a, b, answer in _KIND_EXAMPLES)
         return self._probabilities(_KIND_SYSTEM, examples, _kind_question(thing, name), ("yes", "no"))[0]
+
+    def same_thing(self, first: str, second: str) -> float:
+        """The probability that two words name one thing, and not two of a family."""
+        return self._probabilities(_SAME_SYSTEM, _SAME_EXAMPLES, f"{first}, {second}", ("same", "different"))[
+            0
+        ]
 
     def _decode(
         self, system: str, examples: tuple[tuple[str, str], ...], question: str, options: tuple[str, ...]

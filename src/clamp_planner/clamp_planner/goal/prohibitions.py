@@ -8,9 +8,10 @@ from itertools import dropwhile, takewhile
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Chunk, Mention
-from clamp_planner.goal.clauses import Clause, Place
+from clamp_planner.goal.chunks import Chunk
 from clamp_planner.goal.english import Tag
+from clamp_planner.goal.mention import Mention
+from clamp_planner.goal.segments import Clause, Place
 from clamp_planner.goal.words import stem
 
 _JOINERS = (Tag.AND, Tag.OR, Tag.COMMA)

@@ -12,9 +12,10 @@ from clamp_core.errors import RefusalError, UnseenError
 from clamp_core.plan import Step
 from clamp_core.scene import Scene
 from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Mention, chunk
+from clamp_planner.goal.chunks import chunk
 from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.parse import Parser, Wish
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
@@ -72,7 +73,7 @@ class GoalReader:
         def goal_for(some: Sequence[Wish]) -> Goal:
             referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
             return goal_of(
-                Resolver(self._domain, referencer).resolve(some), self._vocabulary, problem, fixtures
+                Resolver(self._vocabulary, referencer).resolve(some), self._vocabulary, problem, fixtures
             )
 
         try:

@@ -1,22 +1,21 @@
 """From a noun phrase to the objects that it picks out, or to a refusal that says why not."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Mention
 from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.matching import Matcher
+from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.spatial import SELECTORS, select
-from clamp_planner.goal.things import Matcher, Thing
+from clamp_planner.goal.things import Thing, listed
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.goal.words import is_plural_of, singular
 from clamp_planner.pddl.model import Atom
 
 Fits = Callable[[Thing], bool]
-
-_MAX_LISTED = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +25,12 @@ class Reference:
     """Any this many of them will do; None means all."""
     sweeping: bool = False
     """An "all" or "every" took them in, without naming or counting them."""
+    indefinite: bool = False
+    """As "a pen" and "two pens" are, even when there are no more to choose from."""
+    rivals: int = 0
+    """How many others a word such as "leftmost" has set aside."""
+    named_by_contents: tuple[Thing, ...] = ()
+    """Such as a carton that was called "the milk"."""
 
 
 class Referencer:
@@ -60,6 +65,12 @@ class Referencer:
             unfit = ", ".join(f"{thing.name} ({thing.type})" for thing in found if thing not in usable)
             raise RefusalError(f"'{mention.text}' means {unfit}, which cannot be {role}.")
         reference = self._counted(mention, self._meant(usable, many, selector), many)
+        reference = replace(
+            reference,
+            indefinite=mention.quantity == "any",
+            rivals=len(usable) - len(reference.things),
+            named_by_contents=tuple(t for t in reference.things if t.is_package_of(mention.words[-1])),
+        )
         if reference.choose is None:
             self._named += reference.things
             self._swept += reference.things if many else ()
@@ -94,7 +105,11 @@ class Referencer:
         found = [thing for thing in self._things if any(thing in things for things in matches)]
         if not found:
             seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
-            raise UnseenError(f"Nothing matches '{mention.text}'. {seen}: {_names(self._things) or 'none'}.")
+            message = f"Nothing matches '{mention.text}'. {seen}: {listed(self._things) or 'none'}."
+            # In "the bowl somehow" nothing is missing, so there is nothing to search for.
+            if any(thing.is_followed_by_more(mention.words) for thing in self._things):
+                raise RefusalError(f"{message} Leave out '{head}' if it is no part of a name.")
+            raise UnseenError(message)
         return found, many, "".join(selectors)
 
     def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:
@@ -102,10 +117,14 @@ class Referencer:
         if mention.other and (left == found or any(thing in self._maybe for thing in left)):
             raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
         for exception in mention.excluded:
-            ruled_out = self._picked_out(exception)
+            ruled_out = self.picked_out(exception)
             if any(thing in self._swept for thing in ruled_out):
                 raise RefusalError(
                     f"Put the exception of '{exception.text}' right after the things that it is among."
+                )
+            if exception.listed and not any(thing in found for thing in ruled_out):
+                raise RefusalError(
+                    f"I cannot tell whether '{exception.text}' is left out or added. Use two sentences."
                 )
             left = [thing for thing in left if thing not in ruled_out]
         for preposition, place in mention.located:
@@ -118,14 +137,16 @@ class Referencer:
             left = there
         if not left:
             raise RefusalError(
-                f"The instruction rules out everything that '{mention.text}' could mean: {_names(found)}."
+                f"The instruction rules out everything that '{mention.text}' could mean: {listed(found)}."
             )
         return left
 
-    def _picked_out(self, mention: Mention) -> list[Thing]:
+    def picked_out(self, mention: Mention) -> list[Thing]:
+        """For a phrase that only describes another, such as an exception or a present place."""
         if mention.quantity == "any" or mention.other:
             raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
         found, many, selector = self._found(mention, self._things)
+        found = self._narrowed(mention, found)
         return list(self._counted(mention, self._meant(found, many, selector), many).things)
 
     def _meant(self, things: list[Thing], many: bool, selector: str) -> list[Thing]:
@@ -142,27 +163,20 @@ class Referencer:
         ]:
             return lambda thing: Atom(states[0].predicate, (thing.name,)) in self._facts
         senses = [sense for meaning in meanings for sense in self._vocabulary.relations(meaning)]
-        places = self._picked_out(place)
+        places = self.picked_out(place)
         return lambda thing: any(
-            Atom(sense.predicate, (thing.name, other.name)[:: -1 if sense.reversed else 1]) in self._facts
-            for sense in senses
-            for other in places
+            sense.atom(thing.name, other.name) in self._facts for sense in senses for other in places
         )
 
     @staticmethod
     def _counted(mention: Mention, things: list[Thing], many: bool) -> Reference:
         if not many and len(things) > 1:
-            raise RefusalError(f"'{mention.text}' could be any of: {_names(things)}. Use one of these names.")
+            raise RefusalError(f"'{mention.text}' could be any of: {listed(things)}. Use one of these names.")
         count = mention.count or len(things)
         if len(things) < count or (len(things) > count and mention.quantity == "all"):
-            raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {_names(things)}.")
+            raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {listed(things)}.")
         return Reference(
             tuple(things),
             count if count < len(things) else None,
             mention.quantity == "all" and not mention.count,
         )
-
-
-def _names(things: Sequence[Thing]) -> str:
-    more = f" and {len(things) - _MAX_LISTED} more" if len(things) > _MAX_LISTED else ""
-    return ", ".join(thing.name for thing in things[:_MAX_LISTED]) + more

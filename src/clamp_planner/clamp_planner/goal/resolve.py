@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import product
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal.chunks import Mention
+from clamp_planner.goal.ambiguity import Reading
+from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.parse import Wish
 from clamp_planner.goal.references import Fits, Reference, Referencer
-from clamp_planner.goal.vocabulary import Sense
-from clamp_planner.pddl.model import Atom, Domain, Parameter
+from clamp_planner.goal.things import Thing
+from clamp_planner.goal.vocabulary import Sense, Vocabulary
+from clamp_planner.pddl.model import Parameter
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,9 @@ class Demand:
 
 
 class Resolver:
-    def __init__(self, domain: Domain, referencer: Referencer) -> None:
-        self._domain = domain
+    def __init__(self, vocabulary: Vocabulary, referencer: Referencer) -> None:
+        self._vocabulary = vocabulary
+        self._domain = vocabulary.domain
         self._referencer = referencer
         self._known: dict[Mention, list[Reference]] = {}
         self._antecedents: list[list[Reference]] = []
@@ -39,8 +41,8 @@ class Resolver:
             groups = [group for group in (subjects, targets) if group]
             if wish.contact:
                 demands += [Demand("", (subject,), True, subject, wish) for subject in subjects]
-            if wish.one_subject and sum(r.choose or len(r.things) for r in subjects) > 1:
-                raise RefusalError(f"'{wish.text}' may mean a tower. Say what goes on what.")
+            if not wish.forbidden:
+                Reading(wish, subjects, targets, self._referencer).require_unambiguous()
             if wish.needs_sequel:
                 waiting += [(wish, subject) for subject in subjects]
             elif (wish.target or wish.states) and not wish.forbidden:
@@ -48,24 +50,12 @@ class Resolver:
             for subject in subjects:
                 demands += [Demand(s.predicate, (subject,), s.value, subject, wish) for s in wish.states]
                 demands += [self._relation(wish, subject, target) for target in targets]
-            self._require_destination(wish, [demand for demand in demands if demand.wish is wish])
             # A pronoun after a prohibition may reach back past it.
             self._antecedents = [*self._antecedents, *groups] if wish.forbidden else groups
-        for wish, _ in waiting:
+        if waiting:
+            wish, _ = waiting[0]
             raise RefusalError(f"'{wish.text}' does not say where it should end up. Add the place.")
         return demands
-
-    def _require_destination(self, wish: Wish, demands: Sequence[Demand]) -> None:
-        already = [
-            self._referencer.holds(Atom(demand.predicate, tuple(thing.name for thing in things)))
-            for demand in demands
-            if wish.may_describe or wish.may_preserve
-            for things in product(*(reference.things for reference in demand.arguments))
-        ]
-        if any(already) and (wish.may_describe or not all(already)):
-            raise RefusalError(
-                f"'{wish.text}' may say where things are now, not where they go. Use 'into' or 'onto'."
-            )
 
     def _references(self, wish: Wish) -> tuple[list[Reference], list[Reference]]:
         signatures = [self._signature(sense) for sense in wish.senses]
@@ -95,6 +85,11 @@ class Resolver:
                 f"the place in '{wish.text}'",
                 but,
             )
+            if target.side and found[0].rivals == 0:
+                raise RefusalError(
+                    f"'{target.side}' picks out no one of several, and I cannot aim at a part of "
+                    f"{found[0].things[0].name}. Leave it out."
+                )
             if not wish.forbidden and (len(found) > 1 or (found[0].choose or len(found[0].things)) > 1):
                 raise RefusalError(f"'{wish.text}' names several places. Say what goes where.")
             return found
@@ -152,9 +147,19 @@ class Resolver:
                 f"I cannot tell how '{wish.text}' fits {options}. Say it in the domain's words."
             )
         [sense] = narrowest
+        if wish.goes_to and not wish.forbidden and any(self._would_stack(sense, t) for t in target.things):
+            raise RefusalError(
+                f"'{wish.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
+            )
         return Demand(
             sense.predicate, (target, subject) if sense.reversed else (subject, target), True, subject, wish
         )
+
+    def _would_stack(self, sense: Sense, place: Thing) -> bool:
+        """A thing moved to a tray goes on it, but one moved to a knife does not."""
+        if sense not in self._vocabulary.relations("on") or place.is_surface:
+            return False
+        return self._domain.accepts(self._signature(sense)[0], place.type)
 
     def _signature(self, sense: Sense) -> tuple[Parameter, ...]:
         return self._domain.predicates[sense.predicate][:: -1 if sense.reversed else 1]

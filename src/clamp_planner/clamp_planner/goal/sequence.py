@@ -20,6 +20,11 @@ def with_then(chunks: list[Chunk]) -> tuple[list[Chunk], dict[int, int]]:
     head = head[:-1] if head and head[-1].text == "but" else head
     while tail and (tail[-1].tag is Tag.COMMA or tail[0].tag is Tag.COMMA):
         tail = tail[:-1] if tail[-1].tag is Tag.COMMA else tail[1:]
+    if _is_event(tail):
+        raise RefusalError(
+            f"I cannot wait for '{' '.join(chunk.text for chunk in tail)}'. "
+            "Give the steps that I am to do, in order, with 'then'."
+        )
     breaks = [i for i, chunk in enumerate(tail[:-1]) if chunk.text == "," and tail[i + 1].tag is Tag.VERB]
     has_head = any(chunk.tag is Tag.THING for chunk in head)
     if mark.text not in ("before that", "but first") and (
@@ -34,3 +39,10 @@ def with_then(chunks: list[Chunk]) -> tuple[list[Chunk], dict[int, int]]:
     if breaks or not tail or not has_head or (sentences and mark.tag is Tag.AFTER):
         raise unclear
     return [*head, _THEN, *tail], {0: 1, 1: 0} if mark.tag is Tag.AFTER else {}
+
+
+def _is_event(tail: list[Chunk]) -> bool:
+    """As in "after lunch" and "before it closes", which name no step."""
+    if len(tail) == 1 and (mention := tail[0].mention):
+        return mention.text.isalpha() and mention.quantity == "the"
+    return [chunk.tag for chunk in tail[:2]] == [Tag.THING, Tag.STATE]

@@ -7,7 +7,7 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError
 from clamp_core.scene import Entity
-from clamp_planner.goal.things import Thing
+from clamp_planner.goal.things import Thing, listed
 
 _CLEAR_DISTANCE = 0.02
 _CLEAR_RATIO = 1.12
@@ -51,15 +51,11 @@ def select(word: str, things: Sequence[Thing], camera: Floats) -> Thing:
     measure, index = SELECTORS[word]
     if any(thing.entity is None for thing in things):
         raise RefusalError(
-            f"I cannot tell which is '{word}' without seeing them. Name one of: {_names(things)}."
+            f"I cannot tell which is '{word}' without seeing them. Name one of: {listed(things)}."
         )
     ranked = sorted(((measure(t.entity, camera), t) for t in things if t.entity), key=lambda pair: pair[0])
     value, chosen = ranked[len(ranked) // 2 if index is None else index]
     no_middle = index is None and len(ranked) % 2 == 0
     if no_middle or any(abs(other - value) < 1 for other, thing in ranked if thing is not chosen):
-        raise RefusalError(f"None is clearly the '{word}' one. Name one of: {_names(things)}.")
+        raise RefusalError(f"None is clearly the '{word}' one. Name one of: {listed(things)}.")
     return chosen
-
-
-def _names(things: Sequence[Thing]) -> str:
-    return ", ".join(thing.name for thing in things)

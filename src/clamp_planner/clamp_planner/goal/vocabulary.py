@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from clamp_planner.goal import english
 from clamp_planner.goal.words import name_words, stem
-from clamp_planner.pddl.model import Action, Domain
+from clamp_planner.pddl.model import Action, Atom, Domain
 
 _EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}
 
@@ -15,6 +15,9 @@ class Sense(NamedTuple):
     predicate: str
     reversed: bool = False
     """The sentence names the second argument first."""
+
+    def atom(self, subject: str, target: str) -> Atom:
+        return Atom(self.predicate, (target, subject) if self.reversed else (subject, target))
 
 
 class State(NamedTuple):
@@ -49,6 +52,11 @@ class Vocabulary:
         )
         known = {*map(stem, general), *self._relation_verbs, *(key[0] for key in self._states)}
         return stem(word) in known or stem(english.SYNONYMS.get(word, word)) in known
+
+    def is_inflected(self, verb: str) -> bool:
+        """True of "moved" and "moving", but not of a domain's own "shred"."""
+        action_words = {word for action in self.domain.actions for word in name_words(action)}
+        return verb.endswith(("ed", "ing")) and stem(verb) != verb and verb not in action_words
 
     def relations(self, preposition: str) -> list[Sense]:
         if senses := self._relations.get(preposition):

@@ -1,0 +1,110 @@
+"""Refuses a clause whose words are all understood, but which has a second reading in this scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from clamp_core.errors import RefusalError
+from clamp_planner.goal import english
+from clamp_planner.goal.parse import Wish
+from clamp_planner.goal.references import Reference, Referencer
+from clamp_planner.goal.things import Thing
+from clamp_planner.pddl.model import Atom
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One clause, with the things that its phrases pick out."""
+
+    wish: Wish
+    subjects: Sequence[Reference]
+    targets: Sequence[Reference]
+    referencer: Referencer
+
+    def require_unambiguous(self) -> None:
+        self._require_distinct_subjects()
+        self._require_no_tower()
+        self._require_destination()
+        self._require_plain_count()
+        self._require_no_exchange()
+        self._require_whole_things()
+        self._require_subjects_no_places()
+
+    @property
+    def _things(self) -> list[Thing]:
+        return [thing for subject in self.subjects for thing in subject.things]
+
+    @property
+    def _places(self) -> list[Thing]:
+        return [thing for target in self.targets for thing in target.things]
+
+    def _is_there(self, thing: Thing) -> bool:
+        """Whether the thing is already as the clause asks."""
+        holds = self.referencer.holds
+        if self.wish.states:
+            return all(holds(Atom(s.predicate, (thing.name,))) == s.value for s in self.wish.states)
+        return any(
+            holds(sense.atom(thing.name, place.name)) for sense in self.wish.senses for place in self._places
+        )
+
+    def _require_distinct_subjects(self) -> None:
+        """In "the pens, the red one and the blue one" the list explains, and adds nothing."""
+        definite = [set(subject.things) for subject in self.subjects if not subject.choose]
+        if any(first <= second for first, second in permutations(definite, 2)):
+            raise self._refusal("names a thing twice over. Name each thing once.")
+
+    def _require_no_tower(self) -> None:
+        count = sum(subject.choose or len(subject.things) for subject in self.subjects)
+        if self.wish.one_subject and count > 1:
+            raise self._refusal("may mean a tower. Say what goes on what.")
+
+    def _require_destination(self) -> None:
+        wish = self.wish
+        there = [self._is_there(thing) for thing in self._things]
+        describes = wish.may_describe and any(there)
+        preserves = wish.may_preserve and any(there) and not all(there)
+        # "Put everything in the jar on the tray", when the jar is on the tray.
+        nests = wish.inner_place and any(map(self._is_there, self.referencer.picked_out(wish.inner_place)))
+        if describes or preserves or nests:
+            raise self._refusal("may say where things are now, not where they go. Use 'into' or 'onto'.")
+
+    def _require_plain_count(self) -> None:
+        """With a pen in the jar, "put a pen in the jar" may ask for one more or for nothing."""
+        if not self.wish.moves:
+            return
+        for subject in self.subjects:
+            there = [thing.name for thing in subject.things if self._is_there(thing)]
+            if subject.indefinite and there:
+                raise self._refusal(
+                    f"may or may not count what is there already: {', '.join(there)}. Name what to move."
+                )
+
+    def _require_no_exchange(self) -> None:
+        """With the key in the jar, "the pen in the jar instead of the key" may ask for the key to go."""
+        if not self.targets:
+            return
+        for mention in self.wish.subjects:
+            for exception in mention.excluded:
+                if any(map(self._is_there, self.referencer.picked_out(exception))):
+                    raise self._refusal(
+                        f"leaves out '{exception.text}', which is there now. Say where that should end up."
+                    )
+
+    def _require_whole_things(self) -> None:
+        """A carton may be called "the milk", but "put the milk in the cup" is about what it holds."""
+        pours = any(place.head in english.VESSELS for place in self._places)
+        for subject in self.subjects:
+            for thing in subject.named_by_contents:
+                if pours or (thing.stores and self.wish.places):
+                    raise self._refusal(
+                        f"may mean what is inside {thing.name}, and I cannot pour. "
+                        "To move the whole thing, use that name."
+                    )
+
+    def _require_subjects_no_places(self) -> None:
+        """In "put the pen in the jar, then the box" the box may be the pen's next place."""
+        if self.wish.place_implied and any(thing.stores for thing in self._things):
+            raise self._refusal("may name a second place, not a second thing. Say each step in full.")
+
+    def _refusal(self, reason: str) -> RefusalError:
+        return RefusalError(f"'{self.wish.text}' {reason}")
