@@ -8,6 +8,8 @@ from PIL import Image
 
 from clamp_core.config import NO_MODEL, Models, Workspace
 from clamp_core.errors import InputError
+from clamp_core.files import write_text
+from clamp_core.pictures import write_picture
 from clamp_core.plan import PlanRequest
 from clamp_core.progress import with_progress, without_chatter
 from clamp_core.protocols import Planner
@@ -40,9 +42,9 @@ def _write_scene(planner: Planner, seed: int, picture: Path, words: Path, proble
     result = planner.plan(PlanRequest(instruction, scene=scene))
     if not result.steps or scene.image is None:
         return False
-    Image.fromarray(scene.image).save(picture)
-    words.write_text(f"{instruction}\n")
-    problem.write_text(result.problem)
+    write_picture(picture, Image.fromarray(scene.image))
+    write_text(words, f"{instruction}\n")
+    write_text(problem, result.problem)
     return True
 
 

@@ -8,6 +8,7 @@ from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
 from clamp_core.frame import Frame
+from clamp_core.pictures import write_picture
 from clamp_core.scene import Entity, Scene
 
 
@@ -31,7 +32,7 @@ def run(arguments: Namespace) -> Outcome:
         _check_overlay(arguments.overlay, arguments.frame)
     scene = perceiver.perceive([phrase.lower() for phrase in arguments.look_for])
     if arguments.overlay:
-        perceiver.overlay().save(arguments.overlay)
+        write_picture(arguments.overlay, perceiver.overlay())
     return outcome_of(scene)
 
 

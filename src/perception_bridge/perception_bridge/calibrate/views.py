@@ -11,9 +11,9 @@ from PIL import Image
 from pydantic import BaseModel, PositiveFloat
 
 from clamp_core.arrays import Floats, Pixels
-from clamp_core.files import read_source
+from clamp_core.files import read_source, write_text
 from clamp_core.frame import Intrinsics
-from clamp_core.pictures import read_picture
+from clamp_core.pictures import read_picture, write_picture
 from clamp_core.schemas import read_yaml
 from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
@@ -32,13 +32,14 @@ class _Notes(BaseModel):
 
 def save_view(view: View, folder: Path) -> None:
     path = folder / f"view-{next(n for n in count(1) if not any(folder.glob(f'view-{n:02}.*'))):02}.png"
-    Image.fromarray(view.color).save(path)
     lens = view.lens
     notes = _Notes(
         lens=(lens.fx, lens.fy, lens.cx, lens.cy),
         flange=Calibration.of(BASE_FRAME, FLANGE_FRAME, view.flange),
     )
-    path.with_suffix(".yaml").write_text(yaml.safe_dump(notes.model_dump(mode="json")))
+    # The notes come first, since a picture without them would spoil every later solve.
+    write_text(path.with_suffix(".yaml"), yaml.safe_dump(notes.model_dump(mode="json")))
+    write_picture(path, Image.fromarray(view.color))
 
 
 def read_views(folder: Path) -> Iterator[View]:
