@@ -17,12 +17,14 @@ _NUMBERS = range(1, len(JOINT_LIMITS) + 1)
 _FRAMES = (BASE_FRAME, *(f"link{number}" for number in _NUMBERS), "link_eef", "link_tcp")
 _DRIVE_CLOSED = 0.85
 _PERIOD = 0.05
+_MOVING = 1
 
 
 class ArmStatePublisher:
     def __init__(self, node: Any, arm: XArm7, tool_offset: float) -> None:
         self._node = node
         self._arm = arm
+        self._published: list[float] = []
         self._tool = np.eye(4)
         self._tool[2, 3] = tool_offset
         self._joints = node.create_publisher(JointState, "joint_states", 10)
@@ -39,6 +41,10 @@ class ArmStatePublisher:
         if not self._arm.link.is_reporting:
             return
         now, angles = self._node.get_clock().now().nanoseconds, list(self._arm.link.sdk.angles)
+        # Reports come at 5 Hz. Between two, the last is still true only of an arm at rest.
+        if self._arm.link.sdk.state == _MOVING and angles == self._published:
+            return
+        self._published = angles
         joints = JointState(
             header=header(BASE_FRAME, now), name=[*(f"joint{n}" for n in _NUMBERS), "drive_joint"]
         )
