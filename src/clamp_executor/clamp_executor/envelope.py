@@ -72,7 +72,7 @@ def _elbow(shoulder: Floats, wrist: Floats) -> Floats:
     span = math.hypot(out, up)
     cosine = (_UPPER_ARM**2 + span**2 - _FOREARM**2) / (2 * _UPPER_ARM * span)
     elevation = math.atan2(up, out) + math.acos(np.clip(cosine, -1, 1))
-    return shoulder + _UPPER_ARM * np.array([math.cos(elevation), math.sin(elevation)])
+    return np.asarray(shoulder + _UPPER_ARM * np.array([math.cos(elevation), math.sin(elevation)]))
 
 
 def _other_side(side: float) -> float:

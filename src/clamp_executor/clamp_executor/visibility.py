@@ -48,6 +48,6 @@ def is_gone(entity: Entity, scene: Scene) -> bool:
     if not len(upper):
         return False
     surface = surface_of(scene)
-    there = KDTree(surface).query(upper)[0] < _NEAR_SURFACE
+    there = np.asarray(KDTree(surface).query(upper)[0]) < _NEAR_SURFACE
     seen_through = ~there & ~_are_covered(upper, surface, scene.camera_pose)
     return bool(seen_through.mean() > max(there.mean(), _ENOUGH_TO_TELL))
