@@ -3,7 +3,8 @@
 import pytest
 
 from clamp_core.plan import PlanRequest, Source
-from tests.support import planner_for
+from clamp_planner.explain.audit import audit
+from tests.support import parsed, planner_for
 
 DOMAIN = """(define (domain office) (:types room key)
   (:predicates (in ?r - room) (door ?a ?b - room) (open ?r - room) (awake) (printed)
@@ -54,3 +55,16 @@ def test_a_long_trail_is_followed_to_its_end(why):
 def test_a_key_that_is_locked_in_is_a_circle(why):
     message = why(2, "(awake) (opens k2 r1) (lies k2 r1) (lies k0 r0)", "(in r1)", shut=["r1"])
     assert "(unlock r1 k2 r1) needs (in r1), so each waits for the other" in message
+
+
+def test_a_step_that_can_be_done_is_not_called_impossible(tmp_path):
+    problem = """(define (problem p) (:objects r0 r1 - room) (:goal (printed))
+      (:init (in r0) (awake) (door r0 r1) (open r1) (printer r1)) (:constraints {}))"""
+    late = Source(problem.format("(within 1 (print r1))"), "p")
+    result = planner_for(tmp_path, DOMAIN).plan(PlanRequest(problem=late))
+    assert result.message == "There is no plan: the rule (within 1 (print r1)) cannot be kept."
+    rules = "(sometime (print r1)) (sometime (touches r1)) (sometime (print r0))"
+    domain, task = parsed(DOMAIN, problem.format(rules))
+    faults = {f.subject: f.message for f in audit(domain, None, (), task) if "sometime" in f.subject}
+    assert list(faults) == ["(sometime (print r0))"]
+    assert "(print r0) needs (printer r0)" in faults["(sometime (print r0))"]

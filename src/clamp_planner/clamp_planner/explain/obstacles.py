@@ -11,7 +11,7 @@ from clamp_planner.limits import LimitError
 from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Formula
 from clamp_planner.search.space import Space
 from clamp_planner.task.bans import Bans
-from clamp_planner.task.condition import NEVER, Condition, literal
+from clamp_planner.task.condition import NEVER, NO_FACTS, Condition, literal
 from clamp_planner.task.grounding import Grounding
 
 _LINKS_SHOWN_AT_EACH_END = 4
@@ -44,6 +44,10 @@ class Obstacles:
         self._space = space
         self._bans = bans
         self._possible, self._operators = space.relaxation.possible()
+        # A task without rules knows nothing of the facts that stand for its steps.
+        self._events = NO_FACTS.union(*grounding.events.values())
+        for op in self._operators:
+            self._possible.update((fact, True) for fact in grounding.events.get(op.index, ()))
         self._shortfalls = Shortfalls(grounding, self.may_hold)
         self._ways = Ways(grounding.domain, self._shortfalls)
         self._given = {atom.predicate for atom in grounding.problem.init}
@@ -60,7 +64,7 @@ class Obstacles:
         required = [(fact, value) for fact, value in condition.required if fact >= 0]
         return (
             self._possible.issuperset(required)
-            and self._space.mutexes.compatible(required)
+            and self._space.mutexes.compatible(part for part in required if part[0] not in self._events)
             and all(any(map(self.may_hold, choice)) for choice in condition.choices)
         )
 
