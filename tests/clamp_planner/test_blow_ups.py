@@ -76,6 +76,12 @@ def test_quantifiers_are_counted_over_all_ground_actions(tmp_path, action, said)
         plan(tmp_path, *task(f"{LINKING} (:action a {action})"))
 
 
+def test_what_a_static_fact_cuts_short_is_not_counted(tmp_path):
+    guarded = "(forall (?a) (imply (s ?x ?a) (exists (?b ?c) (and (r ?x ?b) (r ?b ?c)))))"
+    sections = f"{LINKING} (:action a :parameters (?x) :precondition {guarded} :effect (g))"
+    assert lines(plan(tmp_path, *task(sections, init="(s o1 o2)"))) == ["(mark o0)"]
+
+
 def test_a_join_that_finds_nothing_is_bounded_too(tmp_path, monkeypatch):
     monkeypatch.setattr("clamp_planner.task.reachable.MAX_PARTIAL_MATCHES", 100_000)
     odd_cycle = "(and (s ?a ?b) (s ?b ?c) (s ?c ?d) (s ?d ?e) (s ?e ?a))"

@@ -51,6 +51,19 @@ class Expansion:
             return sum(map(self.atoms, formula.parts)) or 1
         return self.cases(formula.parameters) * self.atoms(formula.body) or 1
 
+    def unguarded_atoms(self, formula: Formula) -> int:
+        """A part that a static fact may settle at once counts as one atom."""
+        if isinstance(formula, Atom):
+            return 1
+        if isinstance(formula, Not):
+            return self.unguarded_atoms(formula.part)
+        if isinstance(formula, And | Or):
+            guards = (part for part in formula.parts if self._domain.is_static(part))
+            if any(self.atoms(guard) == 1 for guard in guards):
+                return 1
+            return sum(map(self.unguarded_atoms, formula.parts)) or 1
+        return self.cases(formula.parameters) * self.unguarded_atoms(formula.body) or 1
+
     def require_within_limits(self) -> None:
         """For the work of checking one step, which planning and validating have in common."""
         domain, problem = self._domain, self._problem

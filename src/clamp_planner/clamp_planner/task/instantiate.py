@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.limits import MAX_OPEN_ATOMS, Budget
+from clamp_planner.limits import MAX_GROUND_ATOMS, MAX_OPEN_ATOMS, Budget
 from clamp_planner.pddl.model import (
     EQUALS,
     And,
@@ -43,6 +43,7 @@ class Instantiator:
         # By id, with the formula kept so that its id is not reused.
         self._terms: dict[int, _Quantifier] = {}
         self._quantified: dict[tuple[object, ...], Condition] = {}
+        self._visited = Budget(MAX_GROUND_ATOMS, "cases of quantifiers")
         self._open = Budget(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
 
     def objects(self, parameter: Parameter) -> Mapping[str, None]:
@@ -83,6 +84,7 @@ class Instantiator:
     def _written_out(self, formula: Exists | Forall, values: Values, positive: bool) -> Iterator[Condition]:
         quantifier = self._terms[id(formula)]
         for case in self.cases(formula.parameters, values):
+            self._visited.spend(1, quantifier.outline)
             part = self.condition(formula.body, case, positive)
             if part is not ALWAYS and part is not NEVER:
                 self._open.spend(quantifier.changing_atoms, quantifier.outline)
@@ -95,7 +97,9 @@ class Instantiator:
         ]
         keyword = "exists" if isinstance(formula, Exists) else "forall"
         variables = " ".join(parameter.name for parameter in formula.parameters)
-        outline = f"({keyword} ({variables}) ...) over '{changing[0]}'" if changing else ""
+        outline = f"({keyword} ({variables}) ...)"
+        if changing:
+            outline += f" over '{changing[0]}'"
         return _Quantifier(formula, sorted(terms_of(formula)), len(changing), outline)
 
 

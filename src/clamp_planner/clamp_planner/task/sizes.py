@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from clamp_planner.pddl.expansion import Expansion
-from clamp_planner.pddl.model import Action, And, Effect, Exists, Forall, Formula, Not, Or
+from clamp_planner.pddl.model import TRUE, Action, And, Effect, Exists, Forall, Formula, Not, Or
 from clamp_planner.task.instantiate import terms_of
 from clamp_planner.task.rows import Row, projection
 
@@ -20,7 +20,7 @@ class ActionSize:
             if isinstance(part, Exists | Forall):
                 terms = terms_of(part)
                 used = [name for name in self._columns if name in terms]
-                self._shared.append((used, expansion.atoms(part), set()))
+                self._shared.append((used, expansion.unguarded_atoms(part), set()))
             else:
                 self._each += 1
 
@@ -36,7 +36,7 @@ class ActionSize:
 
 def as_formula(effect: Effect) -> Formula:
     """One of the same size."""
-    body = And((effect.condition, effect.atom))
+    body = effect.atom if effect.condition == TRUE else And((effect.condition, effect.atom))
     return Forall(effect.parameters, body) if effect.parameters else body
 
 
