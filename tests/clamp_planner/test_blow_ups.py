@@ -82,6 +82,16 @@ def test_what_a_static_fact_cuts_short_is_not_counted(tmp_path):
     assert lines(plan(tmp_path, *task(sections, init="(s o1 o2)"))) == ["(mark o0)"]
 
 
+def test_a_goal_of_nested_choices_is_counted_likewise(tmp_path, monkeypatch):
+    goal = "(exists (?a ?b) (and (s ?a ?b) (p ?a) (exists (?c ?d) (and (s ?c ?d) (p ?d)))))"
+    domain, problem = task("", init="(s o1 o2)")
+    problem = problem.replace("(p o0)", goal)
+    assert sorted(lines(plan(tmp_path, domain, problem))) == ["(mark o1)", "(mark o2)"]
+    monkeypatch.setattr("clamp_planner.validate.MAX_REPLAYED_ATOMS", 1000)
+    with pytest.raises(InputError, match="cases of quantifiers"):
+        validate(*parsed(domain, problem), [])
+
+
 def test_a_join_that_finds_nothing_is_bounded_too(tmp_path, monkeypatch):
     monkeypatch.setattr("clamp_planner.task.reachable.MAX_PARTIAL_MATCHES", 100_000)
     odd_cycle = "(and (s ?a ?b) (s ?b ?c) (s ?c ?d) (s ?d ?e) (s ?e ?a))"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from clamp_core.plan import Step
 from clamp_planner.history import Facts, Moment
-from clamp_planner.limits import MAX_REPLAYED_FACTS, LimitError
+from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, Budget, LimitError
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.model import Domain, Problem, Rule, rule_instances
 from clamp_planner.simultaneous import first_clash, groups
@@ -34,7 +34,7 @@ def validate(
     domain: Domain, problem: Problem, steps: Sequence[Step], history: Sequence[Step] = ()
 ) -> Verdict:
     """A problem with no goal accepts any plan whose steps can all be done within the rules."""
-    world = World(domain, problem)
+    world = World(domain, problem, Budget(MAX_REPLAYED_ATOMS, "cases of quantifiers"))
     Expansion(domain, problem).require_replayable([step.action for step in steps], len(history))
     trace = world.moments(history)
     stored = 0

@@ -8,6 +8,7 @@ from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.history import Facts, Moment, moments_so_far
+from clamp_planner.limits import Budget
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.model import (
     EQUALS,
@@ -36,9 +37,11 @@ Values = Mapping[str, str]
 class World:
     """The meaning of formulas, actions and rules over one problem's objects."""
 
-    def __init__(self, domain: Domain, problem: Problem) -> None:
+    def __init__(self, domain: Domain, problem: Problem, budget: Budget | None = None) -> None:
+        """Each case of a quantifier is counted against the `budget`."""
         require_declared(domain, problem.objects)
         Expansion(domain, problem).require_within_limits()
+        self._budget = budget
         self._domain = domain
         self._problem = problem
         self._strata = strata(domain.axioms)
@@ -216,6 +219,8 @@ class World:
                 self._objects[parameter.types] = objects_for(parameter, self._domain, self._problem.objects)
         for names in product(*(self._objects[parameter.types] for parameter in parameters)):
             checkpoint()
+            if self._budget:
+                self._budget.spend(1, "checking the plan")
             yield {**values, **{p.name: name for p, name in zip(parameters, names, strict=True)}}
 
 

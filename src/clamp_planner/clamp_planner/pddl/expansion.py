@@ -52,16 +52,18 @@ class Expansion:
         return self.cases(formula.parameters) * self.atoms(formula.body) or 1
 
     def unguarded_atoms(self, formula: Formula) -> int:
-        """A part that a static fact may settle at once counts as one atom."""
+        """Leaves out the parts that follow a static fact, which may settle the matter before them."""
         if isinstance(formula, Atom):
             return 1
         if isinstance(formula, Not):
             return self.unguarded_atoms(formula.part)
         if isinstance(formula, And | Or):
-            guards = (part for part in formula.parts if self._domain.is_static(part))
-            if any(self.atoms(guard) == 1 for guard in guards):
-                return 1
-            return sum(map(self.unguarded_atoms, formula.parts)) or 1
+            total = 0
+            for part in formula.parts:
+                total += self.unguarded_atoms(part)
+                if self._domain.is_static(part) and self.atoms(part) == 1:
+                    break
+            return total or 1
         return self.cases(formula.parameters) * self.unguarded_atoms(formula.body) or 1
 
     def require_within_limits(self) -> None:
@@ -70,7 +72,7 @@ class Expansion:
         if len(problem.objects) > MAX_OBJECTS:
             raise LimitError(f"The task is past the limit of {MAX_OBJECTS} objects. Use fewer.")
         self._require_few_rules()
-        require_small("the goal", self.atoms(problem.goal or And()))
+        require_small("the goal", self.unguarded_atoms(problem.goal or And()))
         if domain.axioms:
             largest = max(domain.axioms, key=self._of_axiom)
             total = sum(map(self._of_axiom, domain.axioms))
