@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from clamp_bringup import wiring
+from clamp_bringup.skill_calls import SkillCalls
 from clamp_core.address import Address
 from clamp_core.arrays import Floats
 from clamp_core.cell import CellConfig
@@ -86,6 +87,10 @@ class Doctor:
         skills = load_skills(self._config.skills)
         if not [skill_for(name, call, skills) for name, call in calls.items() if call]:
             raise SetupError("No action has a skill. Add a skills section to the binding file.")
+        assert planner.binding, "a skill comes from the binding"
+        findings = SkillCalls(planner.domain, planner.binding, skills, self._config.fixtures, {}).findings()
+        if faults := [finding.message for finding in findings if finding.serious]:
+            raise SetupError(" ".join(faults))
         unused = [name for name, call in calls.items() if not call]
         return (
             f"These have none, and will not be used: {', '.join(unused)}."
