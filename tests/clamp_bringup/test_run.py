@@ -189,3 +189,8 @@ def test_a_bad_skill_file_is_named_before_the_arm_is_reached(clamp, tmp_path, co
         (tmp_path / "own.py").write_text(code)
     status, result = clamp("run", TASK, *UNATTENDED, config="skills: {dip: own.py}")
     assert (status, cause in result["message"]) == (2, True), result
+
+
+def test_a_request_that_cannot_be_read_is_refused_before_the_arm_is_reached(clamp, emulator):
+    code, result = clamp("run", "what do you see?", "--fast", "--config", emulator.config)
+    assert (code, result["status"], result["steps"], emulator.wire()) == (1, "refused", [], [])

@@ -26,7 +26,8 @@ class Outcome:
 
 def task_details(result: "TaskResult", detector: str) -> dict[str, Any]:
     told = {key: getattr(result, key) for key in ("goal", "rules", "assumed", "disturbed", "replans")}
-    return {**told, "steps": list(map(str, result.steps)), "detector": detector, "record": str(result.record)}
+    record = str(result.record) if result.record else None
+    return {**told, "steps": list(map(str, result.steps)), "detector": detector, "record": record}
 
 
 def report_hint(result: "TaskResult") -> str:

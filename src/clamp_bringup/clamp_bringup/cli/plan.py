@@ -7,7 +7,7 @@ from pathlib import Path
 from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.errors import DeadlineError, InputError
+from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
 from clamp_planner.build import PlannerFactory, build_guide
@@ -85,7 +85,13 @@ def _planned(arguments: Namespace) -> PlanResult:
     rules, scene = options.rules_from(arguments), None
     if arguments.frame:
         perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
-        scene = perceiver.perceive(planner.parse(arguments.instruction))
+        try:
+            phrases = planner.parse(arguments.instruction)
+        except RefusalError as refusal:
+            if not (arguments.goal or problem):
+                return PlanResult("refused", str(refusal))
+            phrases = planner.parse("")
+        scene = perceiver.perceive(phrases)
     request = PlanRequest(arguments.instruction, arguments.goal or "", rules, problem, scene)
     return planner.plan(request)
 

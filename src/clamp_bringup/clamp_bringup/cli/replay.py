@@ -1,12 +1,13 @@
 """Run perception and planning on a bag. Nothing is published, and nothing moves."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from clamp_bringup.cli import frames, options, perceive, plan
 from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.errors import InputError
+from clamp_core.errors import InputError, RefusalError
 from clamp_core.plan import PlanRequest
 
 _MAX_LOOKS = 1000
@@ -46,7 +47,10 @@ def _replayed(arguments: Namespace) -> Outcome:
         times = [
             start + n * arguments.every for n in range(1 + int((bag.duration - start) / arguments.every))
         ]
-    perceiver, phrases = frames.perceiver_for(bag, arguments), planner.parse(arguments.instruction)
+    perceiver, phrases = frames.perceiver_for(bag, arguments), planner.parse("")
+    # Each look reports an instruction that cannot be read, beside what it saw.
+    with suppress(RefusalError):
+        phrases = planner.parse(arguments.instruction)
     looks, lines = [], []
     for bag.at in times:
         scene = perceiver.perceive(phrases)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from clamp_bringup.cli import options, robot
 from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
 from clamp_core.config import FAST_DETECTOR
-from clamp_core.errors import InputError
+from clamp_core.errors import InputError, RefusalError
 from clamp_core.interrupt import in_background
 from clamp_planner.build import PlannerFactory
 
@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
+    from clamp_executor.outcome import TaskResult
     from clamp_executor.records.writing import Records
     from clamp_executor.skills.own import load_skills
     from perception_bridge.build import build_perceiver, loaded_detector
@@ -59,7 +60,10 @@ def run(arguments: Namespace) -> Outcome:
     skills, detector = load_skills(config.skills), FAST_DETECTOR if arguments.fast else "models"
     factory = PlannerFactory(models)
     planner = factory.from_file(arguments.domain, for_scenes=True)
-    planner.parse(arguments.instruction)
+    try:
+        planner.parse("" if arguments.goal else arguments.instruction)
+    except RefusalError as refusal:
+        return Outcome("refused", str(refusal), task_details(TaskResult("refused"), detector))
     with robot.connect(config) as arm, closing(wiring.open_camera(config, arm)) as camera:
         if arguments.fast and not isinstance(camera, EmulatorCamera):
             raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
