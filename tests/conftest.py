@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 
@@ -33,6 +34,12 @@ def state_folder_of_shared_fixtures(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_state_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(autouse=True)
+def logging_enabled():
+    """Some benchmarks turn logging off for their whole process, which would blind later tests."""
+    logging.disable(logging.NOTSET)
 
 
 @pytest.fixture

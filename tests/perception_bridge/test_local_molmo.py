@@ -1,5 +1,7 @@
 """The real processors and `generate`, on tiny random weights that are steered to a given answer."""
 
+import sys
+
 import pytest
 from PIL import Image
 
@@ -45,6 +47,9 @@ SMALL = {
     "num_key_value_heads": 2,
     "head_dim": 16,
 }
+needs_molmo3 = pytest.mark.skipif(
+    sys.version_info < (3, 11), reason="no transformers for Python 3.10 has Molmo3"
+)
 
 
 def save_weights(folder, family, **settings):
@@ -86,7 +91,7 @@ def answering(folder, family, answer):
     return molmo
 
 
-@pytest.mark.parametrize("family", ["Molmo2", "Molmo3"])
+@pytest.mark.parametrize("family", ["Molmo2", pytest.param("Molmo3", marks=needs_molmo3)])
 def test_the_real_classes_load_once(tmp_path, family):
     save_weights(tmp_path, family)
     first, second = (LocalMolmo(str(tmp_path), "cpu").weights for _ in range(2))
@@ -100,6 +105,7 @@ def test_molmo2_points_in_text(tmp_path):
     assert molmo.ask(Image.new("RGB", (640, 360)), "Point to the mug.").points == [(0.25, 0.75)]
 
 
+@needs_molmo3
 def test_molmo3_points_with_its_grounding_head(tmp_path):
     pytest.importorskip("torchvision")
     answer = '<points coords="<|POINT_PATCH|><|POINT_SUBPATCH|><|POINT_LOC|>1">mug</points>'
