@@ -88,6 +88,7 @@ $(BIN)/pip:
 		{ echo "Python's venv module is missing. Run: sudo apt-get install python3-venv"; exit 2; }
 	$(PYTHON) -m venv $(VENV)
 	@touch $(VENV)/COLCON_IGNORE
+	$(BIN)/python -m pip install --quiet 'pip>=23'
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable .
@@ -95,6 +96,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 # conda-forge has the interpreter, and a torch without CUDA. The versions are repeated so that pip keeps them.
+# unified-planning imports ConfigSpace, whose later releases need a newer SciPy.
 $(OLDEST)/.installed: pyproject.toml Makefile
 	@command -v micromamba >/dev/null || \
 		{ echo "The tests on Python $(OLDEST_PYTHON) need micromamba. Install it, and run this again."; exit 2; }
@@ -102,6 +104,6 @@ $(OLDEST)/.installed: pyproject.toml Makefile
 	micromamba create --yes --prefix "$(CURDIR)/$(OLDEST)" --channel conda-forge pip python=$(OLDEST_PYTHON) \
 		numpy=$(OLDEST_NUMPY) scipy=$(OLDEST_SCIPY) 'pytorch=$(OLDEST_TORCH)=cpu_generic*'
 	@touch $(OLDEST)/COLCON_IGNORE
-	$(OLDEST_ENV) python -m pip install --editable '.[test]' \
+	$(OLDEST_ENV) python -m pip install --editable '.[test]' 'ConfigSpace<1' \
 		'numpy==$(OLDEST_NUMPY).*' 'scipy==$(OLDEST_SCIPY).*' 'torch==$(OLDEST_TORCH).*'
 	@touch $@
