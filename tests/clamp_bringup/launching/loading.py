@@ -1,4 +1,4 @@
-"""Runs load.py under an interpreter that has the standard library and CLAMP's source, and no more."""
+"""Runs load.py under an interpreter that has no site-packages."""
 
 import json
 import os
@@ -12,10 +12,13 @@ PACKAGE = Path(clamp_bringup.__file__).resolve().parent
 
 
 def load(prefix, file_name, *arguments):
-    sources = os.pathsep.join(str(folder) for folder in PACKAGE.parent.parent.iterdir())
+    folders = [str(folder) for folder in PACKAGE.parent.parent.iterdir()]
+    # A sourced workspace's programs find their packages through this.
+    if "PYTHONPATH" in os.environ:
+        folders.append(os.environ["PYTHONPATH"])
     finished = subprocess.run(
         [sys.executable, "-S", Path(__file__).with_name("load.py"), prefix, file_name, *arguments],
-        env=os.environ | {"PYTHONPATH": sources},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)},
         capture_output=True,
         text=True,
     )
