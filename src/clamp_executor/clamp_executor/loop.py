@@ -85,8 +85,10 @@ class Executor:
         finally:
             self._tracked = self._tracked.after(task.steps)
             self._forget_the_lost()
-        if pursuit.disturbed:
-            task.message += f" While the arm worked, {'; '.join(map(str, pursuit.disturbed.values()))}."
+        if untold := [
+            str(d) for d in pursuit.disturbed.values() if f"lost sight of {d.name}." not in task.message
+        ]:
+            task.message += f" While the arm worked, {'; '.join(untold)}."
         record.end(task)
         return task
 
