@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks import masks, tables
 from clamp_core.files import read_pddl
-from clamp_core.model_cache import load_model
+from clamp_core.models.cache import load_model
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.decode.settings import GuideChoice

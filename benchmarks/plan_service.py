@@ -8,7 +8,8 @@ import numpy as np
 
 from clamp_bringup.client import Client
 from clamp_bringup.ros.stack import Stack
-from clamp_core.config import NO_MODEL, Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import NO_MODEL, Models
 from clamp_core.files import read_source
 from clamp_core.plan import PlanRequest
 from clamp_core.ros.conversions import scene_message

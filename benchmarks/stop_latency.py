@@ -19,8 +19,8 @@ from statistics import median
 import urllib3
 
 from benchmarks.markdown import print_table
-from clamp_core.address import Address
-from clamp_core.cell import ArmSettings, Limits
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import ArmSettings, Limits
 from clamp_executor.arms.xarm import XArm7
 
 _CLAMP = str(Path(sys.executable).with_name("clamp"))

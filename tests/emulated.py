@@ -7,7 +7,7 @@ from pathlib import Path
 
 import urllib3
 
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 
 CLAMP = str(Path(sys.executable).with_name("clamp"))
 TASK = "put the apple in the bowl"

@@ -74,7 +74,7 @@ def eventually(condition, seconds=60):
 
 
 def simulated_executor(perceiver, planner, arm, workspace, **options):
-    from clamp_core.cell import SIMULATED_LIMITS
+    from clamp_core.cell.settings import SIMULATED_LIMITS
     from clamp_executor.build import build_executor
 
     return build_executor(perceiver, planner, arm, workspace, limits=SIMULATED_LIMITS, **options)

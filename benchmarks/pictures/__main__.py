@@ -13,7 +13,8 @@ from benchmarks import masks, runs
 from benchmarks.pictures.marks import OUTCOMES, RIGHT, marks
 from benchmarks.pictures.tasks import KINDS, task_for
 from benchmarks.unconstrained import written_freely
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.plan import PlanRequest
 from clamp_core.scene import Scene
 from clamp_planner.build import build_planner

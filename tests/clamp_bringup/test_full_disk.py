@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from clamp_bringup.teaching import save_fixture
-from clamp_core.address import Address
-from clamp_core.cell import ArmSettings, Limits, RecordSettings, read_cell_config
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import ArmSettings, Limits, RecordSettings, read_cell_config
 from clamp_core.errors import ArmFaultError, InputError
 from clamp_core.plan import PlanRequest
 from clamp_executor.arms.claim import claim

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from clamp_core.cell import RecordSettings
+from clamp_core.cell.settings import RecordSettings
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.plan import PlanRequest
 from clamp_executor.outcome import TaskResult

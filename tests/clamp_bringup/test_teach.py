@@ -7,9 +7,9 @@ import pytest
 
 from clamp_bringup.teaching import save_fixture
 from clamp_bringup.teaching import teach as taught
-from clamp_core.cell import read_cell_config
-from clamp_core.fixtures import turned
-from clamp_core.protocols import ToolPose
+from clamp_core.cell.fixtures import turned
+from clamp_core.cell.settings import read_cell_config
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.arms.xarm import XArm7
 from clamp_planner.build import build_planner
 from clamp_sim.tasks import TASKS

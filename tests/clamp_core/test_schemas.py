@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from clamp_core.cell import Box, CellConfig, read_cell_config
+from clamp_core.cell.settings import Box, CellConfig, read_cell_config
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.schemas import read_yaml

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.plan import PlanResult
 from clamp_executor.approval import Pending

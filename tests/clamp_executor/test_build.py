@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from clamp_core.cell import ArmSettings, Limits
-from clamp_core.config import Workspace
+from clamp_core.cell.settings import ArmSettings, Limits
+from clamp_core.cell.workspace import Workspace
 from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from tests.clamp_executor.test_guard import Witness

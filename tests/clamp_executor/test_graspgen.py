@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import zmq
 
-from clamp_core.cell import CellConfig
-from clamp_core.config import Workspace
+from clamp_core.cell.settings import CellConfig
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import SetupError
 from clamp_core.plan import Source
 from clamp_core.scene import Relation

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from clamp_core.cell import Box, Limits
-from clamp_core.config import Workspace
+from clamp_core.cell.settings import Box, Limits
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.grasps.geometric import GeometricGrasps
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.primitives import Primitives

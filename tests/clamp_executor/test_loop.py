@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import Relation

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import CanceledError, ExecutionError
 from clamp_core.plan import PlanRequest, Step
 from clamp_executor.skills import Skill

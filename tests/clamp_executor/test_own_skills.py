@@ -2,7 +2,7 @@
 
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import SetupError
 from clamp_executor.skills.own import load_skills
 from clamp_planner.build import PlannerFactory

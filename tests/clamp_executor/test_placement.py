@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Opening, Relation
 from clamp_executor.placement import Load, place_on_entity
 from tests.support import entity, scene_of

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from clamp_core.config import Workspace
-from clamp_core.protocols import ToolPose
+from clamp_core.cell.workspace import Workspace
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_planner.build import build_planner

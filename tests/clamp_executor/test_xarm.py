@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from clamp_bringup.wiring import camera_pose
-from clamp_core.address import Address
-from clamp_core.cell import SIMULATED_LIMITS, ArmSettings, CameraSettings, CellConfig, Limits
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import SIMULATED_LIMITS, ArmSettings, CameraSettings, CellConfig, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, SetupError
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.arms.kinematics import link_transforms
 from clamp_executor.arms.link import Link
 from clamp_executor.arms.xarm import XArm7

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from clamp_core.cell import ArmSettings
+from clamp_core.cell.settings import ArmSettings
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.arms.link import Link
 from clamp_executor.arms.xarm import XArm7
 from tests.clamp_executor.test_xarm import LIMITS, nudge, run

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Relation
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

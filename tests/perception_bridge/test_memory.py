@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame, Intrinsics
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.errors import SetupError
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

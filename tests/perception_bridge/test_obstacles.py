@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.build import build_perceiver

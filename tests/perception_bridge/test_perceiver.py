@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.errors import RefusalError
 from clamp_core.scene import Relation
 from clamp_sim import objects

@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from clamp_core.cell import CameraSettings
+from clamp_core.cell.settings import CameraSettings
 from clamp_core.errors import CameraError
 from perception_bridge.sources.realsense import RealSenseSource, load_sdk
 

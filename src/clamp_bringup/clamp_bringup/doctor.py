@@ -11,13 +11,13 @@ import numpy as np
 
 from clamp_bringup import wiring
 from clamp_bringup.skill_calls import SkillCalls
-from clamp_core.address import Address
 from clamp_core.arrays import Floats
-from clamp_core.cell import CellConfig
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import CellConfig
 from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import ClampError, SetupError
 from clamp_core.frame import Frame
-from clamp_core.model_cache import is_at_hand
+from clamp_core.models.cache import is_at_hand
 from clamp_executor.arms.xarm import XArm7
 from clamp_executor.grasps.graspgen import GraspGenClient
 from clamp_executor.skills import skill_for

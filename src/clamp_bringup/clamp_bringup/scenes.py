@@ -6,7 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from clamp_core.config import NO_MODEL, Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import NO_MODEL, Models
 from clamp_core.errors import InputError
 from clamp_core.files import write_text
 from clamp_core.pictures import write_picture

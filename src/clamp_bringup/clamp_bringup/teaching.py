@@ -14,12 +14,12 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 
 from clamp_core.arrays import Floats
-from clamp_core.cell import CellConfig
+from clamp_core.cell.fixtures import Fixture, turned
+from clamp_core.cell.settings import CellConfig
 from clamp_core.errors import InputError
 from clamp_core.files import write_text
-from clamp_core.fixtures import Fixture, turned
 from clamp_core.plan import Source
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.schemas import read_yaml
 from clamp_executor.gripper import FINGER_HALF_WIDTH, TIP_BELOW_TOOL
 

@@ -1,16 +1,13 @@
 """The seams between the packages."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from clamp_core.arrays import Mask, Vector3
+from clamp_core.arrays import Mask
 from clamp_core.frame import Frame
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
-
-_LOWEST_YAW = -1.375 * math.pi
 
 
 class FrameSource(Protocol):
@@ -70,38 +67,3 @@ class Planner(Protocol):
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
         """Validates a plan from anywhere, and fills in its steps as `plan` does. The goal is optional."""
-
-
-@dataclass(frozen=True)
-class ToolPose:
-    """The point between the fingertips, in the base frame, with the gripper pointing straight down."""
-
-    position: Vector3
-    yaw: float = 0.0
-    """Direction, about z, of the line along which the fingers close."""
-
-
-def unwound(yaw: float) -> float:
-    """The same direction, within the one turn that the wrist is kept in."""
-    return (yaw - _LOWEST_YAW) % math.tau + _LOWEST_YAW
-
-
-def mid_range(yaw: float) -> float:
-    """The fingers are alike, so of the two ways round this leaves room to turn a load either way."""
-    return yaw % math.pi - math.pi
-
-
-class Arm(Protocol):
-    """Each call blocks until it is done, and raises `ExecutionError` if it cannot be."""
-
-    def pose(self) -> ToolPose: ...
-
-    def move(self, target: ToolPose, speed: float) -> None:
-        """Move the tool in a straight line, at up to `speed` metres a second."""
-
-    def grip(self, width: float) -> None:
-        """Open or close the fingers to `width`, or until an object stops them."""
-
-    def finger_gap(self) -> float: ...
-
-    def stop(self) -> None: ...

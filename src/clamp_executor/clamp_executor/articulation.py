@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.handles import possible_handles
 from clamp_core.errors import ExecutionError
-from clamp_core.fixtures import Fixture
-from clamp_core.handles import possible_handles
-from clamp_core.protocols import ToolPose, mid_range
+from clamp_core.robot.poses import ToolPose, mid_range
 from clamp_core.scene import Entity, Scene
 from clamp_executor.visibility import is_gone, same_view
 

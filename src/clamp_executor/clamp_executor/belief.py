@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_core.cell.fixtures import turned
 from clamp_core.errors import ExecutionError
-from clamp_core.fixtures import turned
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
 from clamp_executor.visibility import is_hidden

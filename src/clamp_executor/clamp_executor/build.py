@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from clamp_core.cell import ArmSettings, CellConfig, Limits
-from clamp_core.config import Workspace
-from clamp_core.protocols import Arm, Perceiver, Planner
+from clamp_core.cell.settings import ArmSettings, CellConfig, Limits
+from clamp_core.cell.workspace import Workspace
+from clamp_core.protocols import Perceiver, Planner
+from clamp_core.robot.arm import Arm
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.grasps import GraspProposer
 from clamp_executor.grasps.geometric import GeometricGrasps

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.cell import ArmSettings
+from clamp_core.cell.settings import ArmSettings
 
 _NEAREST_REACH = 0.17
 _SHOULDER_HEIGHT = 0.267

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats, thinned, vector3
-from clamp_core.cell import Limits
+from clamp_core.cell.settings import Limits
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import Arm, ToolPose, mid_range, unwound
+from clamp_core.robot.arm import Arm
+from clamp_core.robot.poses import ToolPose, mid_range, unwound
 from clamp_core.scene import UNSEEN_TOP, Entity
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.gripper import MAX_GAP

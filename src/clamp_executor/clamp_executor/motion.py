@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.guard import Waypoint
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, Entity
 from clamp_executor.grasps.geometric import MAX_WIDTH
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.motion import distances_to_line

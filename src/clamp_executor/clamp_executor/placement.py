@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats, vector3
-from clamp_core.config import Workspace
+from clamp_core.cell.fixtures import Volume, turned
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
-from clamp_core.fixtures import Volume, turned
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points, with_far_side
 

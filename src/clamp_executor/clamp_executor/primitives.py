@@ -8,9 +8,10 @@ from contextlib import suppress
 import numpy as np
 
 from clamp_core.arrays import Floats, vector3
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError, RefusalError
-from clamp_core.protocols import Perceiver, ToolPose, mid_range
+from clamp_core.protocols import Perceiver
+from clamp_core.robot.poses import ToolPose, mid_range
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
 from clamp_executor.articulation import contents_of, handle_poses, require_contents_stay, require_free_to_move
 from clamp_executor.belief import Belief

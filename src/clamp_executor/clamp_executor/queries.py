@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.config import Workspace
+from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
-from clamp_core.fixtures import Fixture
 from clamp_core.scene import Entity, Scene
 from clamp_executor.belief import Belief
 from clamp_executor.guard import GuardedArm

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import UNSEEN_TOP, Entity, Scene
 from clamp_executor.gripper import obstacle_points
 from clamp_executor.guard import GuardedArm, Surroundings, Waypoint

@@ -6,7 +6,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import ExecutionError
-from clamp_core.protocols import ToolPose, unwound
+from clamp_core.robot.poses import ToolPose, unwound
 from clamp_sim.ik import Solver
 from clamp_sim.world import ARM_JOINTS, TICK, World
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import UNOPENED_STATES
 from clamp_sim.arm import MAX_GAP
 from clamp_sim.build import Cell

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clamp_core.arrays import vector3
-from clamp_core.fixtures import Fixture, Volume, turned
+from clamp_core.cell.fixtures import Fixture, Volume, turned
 from clamp_sim.objects import PAINTS, Geom, Skin, Thing, outline_of, vessel
 from clamp_sim.surfaces import Rgb, lathe, numbers
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from clamp_core.fixtures import Fixture
+from clamp_core.cell.fixtures import Fixture
 from clamp_sim.engine import load_mujoco
 from clamp_sim.furniture import Furniture
 from clamp_sim.objects import Geom, Skin, Thing

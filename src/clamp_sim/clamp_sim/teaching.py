@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from clamp_core.arrays import vector3
-from clamp_core.cell import CellConfig
-from clamp_core.fixtures import Fixture
+from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.settings import CellConfig
 from clamp_sim.mjcf import Fitting
 
 _UNSTEADY_HAND = 0.001

@@ -1,6 +1,7 @@
 """From configuration to a perceiver."""
 
-from clamp_core.config import NO_MODEL, Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import NO_MODEL, Models
 from clamp_core.protocols import Detector, FrameSource
 from perception_bridge.detect.depth_detector import DepthDetector
 from perception_bridge.detect.pointing_detector import PointingDetector

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.schemas import LOWER_CASE, read_yaml
-from clamp_core.yaml_document import read_document
+from clamp_core.schemas.document import read_document
 from perception_bridge.launch_files import PUBLISHER, publisher_arguments
 
 _TRANSLATION = ("--x", "--y", "--z")

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, thinned
-from clamp_core.fixtures import Fixture, Volume
+from clamp_core.cell.fixtures import Fixture, Volume
 
 _LARGEST = 0.015
 _STEP = 0.001

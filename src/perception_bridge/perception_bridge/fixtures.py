@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, thinned
-from clamp_core.fixtures import Fixture, turned
+from clamp_core.cell.fixtures import Fixture, turned
+from clamp_core.cell.handles import Handle, possible_handles
 from clamp_core.frame import Frame
-from clamp_core.handles import Handle, possible_handles
 from perception_bridge.fixture_offset import seen_offset
 
 _SPACING = 0.004

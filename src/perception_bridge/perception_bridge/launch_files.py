@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_core.yaml_document import read_document
+from clamp_core.schemas.document import read_document
 
 PUBLISHER = "static_transform_publisher"
 

@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from clamp_core.arrays import Floats, Mask, thinned
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.cut_off import cut_edge, unseen_tops
 from perception_bridge.table import Tabletop

@@ -7,7 +7,7 @@ from dataclasses import replace
 from PIL import Image
 
 from clamp_core.arrays import Mask
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene

@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.fixtures import SeenFixture, find_fixture
 from perception_bridge.planes import TOLERANCE, Plane, large_planes

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.frame import Frame
 from perception_bridge.planes import Plane

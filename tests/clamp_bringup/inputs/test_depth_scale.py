@@ -1,6 +1,6 @@
 import pytest
 
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from perception_bridge.sources.folder import FolderSource
 from perception_bridge.table import find_tabletop
 from tests.perception_bridge import blocks

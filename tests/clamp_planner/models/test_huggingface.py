@@ -8,7 +8,7 @@ import pytest
 from clamp_core.config import Models
 from clamp_core.errors import SetupError
 from clamp_core.interrupt import interrupted_by
-from clamp_core.model_cache import load_model, without_video
+from clamp_core.models.cache import load_model, without_video
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
 from clamp_planner.models.huggingface import HuggingFaceModel

@@ -18,7 +18,7 @@ from clamp_core.files import write_text
 from clamp_core.pictures import write_picture
 
 if TYPE_CHECKING:
-    from clamp_core.cell import CellConfig
+    from clamp_core.cell.settings import CellConfig
     from perception_bridge.calibrate.board import Board
 
 _SQUARES = (0.005, 0.2)

@@ -7,7 +7,7 @@ from pathlib import Path
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_bringup.skill_calls import SkillCalls
-from clamp_core.cell import CellConfig, read_cell_config
+from clamp_core.cell.settings import CellConfig, read_cell_config
 from clamp_core.files import read_pddl, read_source
 from clamp_executor.skills.own import load_skills
 from clamp_planner.domains import binding_beside

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.address import USUAL_PORT, Address
+from clamp_core.cell.address import USUAL_PORT, Address
 from clamp_core.errors import SetupError
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clamp_bringup.cli import options
-from clamp_core.config import Workspace
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import InputError
 from clamp_core.frame import BASE_FRAME
 from clamp_core.protocols import FrameSource
@@ -72,7 +72,7 @@ def open_bag(path: Path, arguments: Namespace) -> BagSource:
 
 
 def open_frame(path: Path, arguments: Namespace) -> FrameSource:
-    from clamp_core.cell import CameraSettings
+    from clamp_core.cell.settings import CameraSettings
     from perception_bridge.sources.bag_storage import is_bag
     from perception_bridge.sources.folder import FolderSource, is_frame_folder
     from perception_bridge.sources.realsense import RealSenseSource
@@ -111,7 +111,7 @@ def _recorded_workspace(path: Path | None) -> Workspace:
     """That of the run, with its fixtures, if `path` is a look in a run's record. Otherwise the default."""
     from pydantic import ValidationError
 
-    from clamp_core.cell import CellConfig
+    from clamp_core.cell.settings import CellConfig
     from clamp_executor.records.format import HEADER
     from clamp_executor.records.reading import read_run
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.model_cache import download
+from clamp_core.models.cache import download
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_core.cell import read_cell_config
+    from clamp_core.cell.settings import read_cell_config
     from clamp_executor.records.format import default_folder
     from clamp_executor.records.reading import latest_run, read_run
     from clamp_executor.records.report import report_of

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from clamp_bringup.cli import robot
 from clamp_bringup.cli.outcome import Outcome
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from clamp_core.errors import InputError
 
 if TYPE_CHECKING:
     from clamp_bringup.client import Client
-    from clamp_core.cell import CellConfig
+    from clamp_core.cell.settings import CellConfig
     from clamp_executor.arms.xarm import XArm7
 
 # Drivers are imported on demand, so that plain planning starts fast.
@@ -26,14 +26,14 @@ def add_robot_options(parser: ArgumentParser) -> None:
 
 
 def config_from(arguments: Namespace) -> CellConfig:
-    from clamp_core.cell import CellConfig, read_cell_config
+    from clamp_core.cell.settings import CellConfig, read_cell_config
 
     config = read_cell_config(arguments.config) if arguments.config else CellConfig()
     return config.model_copy(update={"robot_ip": arguments.robot_ip or config.robot_ip})
 
 
 def connect(config: CellConfig) -> closing[XArm7]:
-    from clamp_core.address import Address
+    from clamp_core.cell.address import Address
     from clamp_executor.arms.xarm import XArm7
 
     if not config.robot_ip:

@@ -14,7 +14,7 @@ from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError, RefusalError
 
 if TYPE_CHECKING:
-    from clamp_core.protocols import ToolPose
+    from clamp_core.robot.poses import ToolPose
     from clamp_executor.arms.xarm import XArm7
 
 _MAX_TILT = math.radians(10)
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> Outcome:
     from pydantic import TypeAdapter, ValidationError
 
     from clamp_bringup.teaching import save_fixture, teach
-    from clamp_core.cell import MAX_FIXTURES, Name
+    from clamp_core.cell.settings import MAX_FIXTURES, Name
     from clamp_core.scene import TABLE
 
     if arguments.config is None:
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> Outcome:
 
 def _ask(arm: XArm7, tool_offset: float, request: str) -> ToolPose:
     from clamp_core.arrays import vector3
-    from clamp_core.protocols import ToolPose
+    from clamp_core.robot.poses import ToolPose
 
     print(request, file=sys.stderr, flush=True)
     while (line := sys.stdin.readline()) and line.strip().lower() != "q":

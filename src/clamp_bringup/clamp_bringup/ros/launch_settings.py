@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from clamp_bringup.cli.outcome import BAD_INPUT, DONE
-from clamp_core.address import Address
-from clamp_core.cell import CellConfig, read_cell_config
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import CellConfig, read_cell_config
 from clamp_core.errors import ClampError
 
 

@@ -10,8 +10,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Empty
 
-from clamp_core.cell import Box, CellConfig, read_cell_config
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.settings import Box, CellConfig, read_cell_config
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.errors import ClampError, InputError
 from clamp_core.ros.jobs import Jobs
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 from clamp_core.errors import RefusalError
 from clamp_core.files import state_folder, write_error
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 from clamp_core.errors import InputError
 from clamp_core.files import read_text, state_folder, write_error, write_text
 

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from operator import attrgetter
 from typing import Any
 
-from clamp_core.address import EMULATOR_SERIAL, USUAL_PORT, Address
+from clamp_core.cell.address import EMULATOR_SERIAL, USUAL_PORT, Address
 from clamp_core.errors import ArmFaultError, SetupError
 from clamp_core.interrupt import in_background
 

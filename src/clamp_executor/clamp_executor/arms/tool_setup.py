@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clamp_core.cell import ArmSettings
+from clamp_core.cell.settings import ArmSettings
 
 _TOOL_MODELS = {"gripper": 1, "gripper_g2": 9}
 _SAME = 0.001

@@ -13,12 +13,12 @@ from typing import BinaryIO
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from clamp_core.address import Address
 from clamp_core.arrays import Floats, vector3
-from clamp_core.cell import ArmSettings, Limits
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import ArmSettings, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, RefusalError
 from clamp_core.interrupt import checkpoint, interrupted_by
-from clamp_core.protocols import ToolPose, unwound
+from clamp_core.robot.poses import ToolPose, unwound
 from clamp_executor.arms.claim import claim
 from clamp_executor.arms.kinematics import JOINT_LIMITS
 from clamp_executor.arms.latch import Latch

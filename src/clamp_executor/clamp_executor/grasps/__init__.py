@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 
 

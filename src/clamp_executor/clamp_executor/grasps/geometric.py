@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Opening, Scene
 from clamp_executor.grasps import Grasp
 from clamp_executor.gripper import (

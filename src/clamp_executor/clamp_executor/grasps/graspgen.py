@@ -9,7 +9,7 @@ import numpy as np
 from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import SetupError
 from clamp_core.interrupt import checkpoint
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.grasps import Grasp
 from clamp_executor.grasps.geometric import MAX_WIDTH

@@ -17,7 +17,7 @@ import yaml
 from PIL import Image
 from pydantic import BaseModel
 
-from clamp_core.cell import RecordSettings
+from clamp_core.cell.settings import RecordSettings
 from clamp_core.errors import InputError
 from clamp_core.files import append_line, write_error, write_text
 from clamp_core.frame import Frame

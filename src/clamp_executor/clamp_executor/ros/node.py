@@ -11,8 +11,8 @@ from clamp_msgs.srv import Reset
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
-from clamp_core.address import Address
-from clamp_core.cell import SIMULATED_LIMITS
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import SIMULATED_LIMITS
 from clamp_core.errors import DeadlineError, InputError
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step

@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 
 from clamp_core.errors import CameraError, ClampError
 from clamp_core.plan import PlanRequest, PlanResult, Step
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.clients import Action, Pulse, Service
 from clamp_core.ros.codes import STATUS_CODES, raise_if_failed
 from clamp_core.ros.conversions import scene_from, scene_message, step_from, step_message

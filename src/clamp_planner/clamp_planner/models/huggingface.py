@@ -10,7 +10,7 @@ from typing import Any
 
 from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
-from clamp_core.model_cache import load_model, load_pretrained, load_processor, single_tile
+from clamp_core.models.cache import load_model, load_pretrained, load_processor, single_tile
 from clamp_planner.models.prefix_cache import Output, Picture, PrefixCache
 from clamp_planner.models.protocol import Draft, Prompt, shrunk
 

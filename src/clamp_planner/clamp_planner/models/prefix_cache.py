@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from clamp_core.errors import InputError
-from clamp_core.model_cache import cache_arguments
+from clamp_core.models.cache import cache_arguments
 from clamp_planner.models.attention import share_keys_between_heads
 
 

@@ -14,8 +14,8 @@ from urllib.parse import urldefrag
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.endpoint import Endpoint
 from clamp_core.errors import SetupError, suggest
+from clamp_core.models.endpoint import Endpoint
 from clamp_planner.models.protocol import Draft, Prompt, shrunk
 from clamp_planner.models.servers import LlamaCpp, Scorer, Server, Vllm
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 from urllib.parse import urlencode
 
-from clamp_core.endpoint import Endpoint, RejectedError
 from clamp_core.errors import SetupError
+from clamp_core.models.endpoint import Endpoint, RejectedError
 from clamp_planner.models.protocol import Prompt
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import math
 import struct
 from enum import IntEnum
 
-from clamp_core.address import EMULATOR_SERIAL
+from clamp_core.cell.address import EMULATOR_SERIAL
 from clamp_sim.arm import MAX_GAP
 from clamp_sim.emulator.controller import PULSES_OPEN, STOPPED, Controller
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 from clamp_core.errors import SetupError
 from clamp_sim.build import Cell
 from clamp_sim.emulator import protocol, report

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 
 from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.geometry import values_of
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode

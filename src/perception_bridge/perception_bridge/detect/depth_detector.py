@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from clamp_core.arrays import Mask
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.frame import Frame
-from clamp_core.model_cache import load_model, load_pretrained, load_processor
+from clamp_core.models.cache import load_model, load_pretrained, load_processor
 from clamp_core.protocols import Detection
 from perception_bridge.colors import typical_color
 from perception_bridge.detect.appearance import Appearance

@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 
 from clamp_core.interrupt import checkpoint
-from clamp_core.model_cache import cache_arguments, load_model, load_processor, single_tile
+from clamp_core.models.cache import cache_arguments, load_model, load_processor, single_tile
 from clamp_core.scene import Kind
 from perception_bridge.colors import COLOR_NAMES
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from clamp_core.arrays import Floats
-from clamp_core.model_cache import load_model, load_pretrained
+from clamp_core.models.cache import load_model, load_pretrained
 
 # SigLIP was trained on text padded to this many tokens, and misreads any other length.
 _TEXT_TOKENS = 64

@@ -13,9 +13,9 @@ from urllib.parse import urldefrag
 from PIL import Image, ImageDraw
 
 from clamp_core.config import is_server
-from clamp_core.endpoint import Endpoint
 from clamp_core.errors import SetupError
-from clamp_core.model_cache import load_model, load_pretrained, loading
+from clamp_core.models.cache import load_model, load_pretrained, loading
+from clamp_core.models.endpoint import Endpoint
 from perception_bridge.detect.points import Point, points_in
 
 log = logging.getLogger(__name__)

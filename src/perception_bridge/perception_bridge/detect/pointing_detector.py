@@ -7,10 +7,11 @@ import numpy as np
 from PIL import Image
 
 from clamp_core.arrays import Mask
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
-from clamp_core.model_cache import load_model
+from clamp_core.models.cache import load_model
 from clamp_core.protocols import Description, Detection
 from perception_bridge.colors import COLOR_NAMES
 from perception_bridge.detect.appearance import UNNAMED

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from clamp_core.arrays import Mask, Pixels
-from clamp_core.model_cache import load_model
+from clamp_core.models.cache import load_model
 
 _INPUT_SIDE = 1024
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

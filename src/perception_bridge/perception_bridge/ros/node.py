@@ -10,9 +10,10 @@ from sensor_msgs.msg import Image
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from clamp_core.address import Address
-from clamp_core.cell import CellConfig
-from clamp_core.config import Models, Workspace
+from clamp_core.cell.address import Address
+from clamp_core.cell.settings import CellConfig
+from clamp_core.cell.workspace import Workspace
+from clamp_core.config import Models
 from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.protocols import Detector

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import urllib3
 
-from clamp_core.address import Address
+from clamp_core.cell.address import Address
 from clamp_core.errors import CameraError, InputError
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.interrupt import awaited, in_background

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.cell import CameraSettings
+from clamp_core.cell.settings import CameraSettings
 from clamp_core.errors import CameraError, SetupError
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.interrupt import checkpoint

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from clamp_core.address import Address
-from clamp_core.config import Workspace
+from clamp_core.cell.address import Address
+from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import InputError, SetupError
 from clamp_core.files import read_source
-from clamp_core.fixtures import Fixture
 from clamp_core.plan import Source
 from clamp_core.scene import TABLE
 from clamp_core.schemas import LOWER_CASE, Metres, Point, Section, read_yaml

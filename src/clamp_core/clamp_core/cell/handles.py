@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clamp_core.arrays import Floats, vector3
-from clamp_core.fixtures import Fixture
-from clamp_core.protocols import ToolPose
+from clamp_core.cell.fixtures import Fixture
+from clamp_core.robot.poses import ToolPose
 
 _FEWEST_POINTS = 4
 _ON_PATH = 0.012

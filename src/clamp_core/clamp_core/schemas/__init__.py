@@ -7,9 +7,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat,
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
-from clamp_core.schema_faults import describe
-from clamp_core.schema_shape import keys_of, type_at
-from clamp_core.yaml_document import read_document
+from clamp_core.schemas.document import read_document
+from clamp_core.schemas.faults import describe
+from clamp_core.schemas.shape import keys_of, type_at
 
 Schema = TypeVar("Schema", bound=BaseModel)
 LOWER_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

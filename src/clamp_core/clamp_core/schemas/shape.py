@@ -6,7 +6,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import AliasChoices, BaseModel, RootModel
 
-from clamp_core.yaml_document import Location
+from clamp_core.schemas.document import Location
 
 
 def bare(annotation: Any) -> Any:

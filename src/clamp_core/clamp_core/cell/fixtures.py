@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat, model_validator
 
 from clamp_core.arrays import Floats, Mask, vector3
-from clamp_core.protocols import ToolPose
+from clamp_core.robot.poses import ToolPose
 from clamp_core.schemas import LOWER_CASE, Metres, Point, Section
 
 Length = Annotated[FiniteFloat, Field(ge=0.01, le=1)]

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from clamp_core.errors import suggest
-from clamp_core.schema_shape import homes_of, keys_of, type_at
-from clamp_core.yaml_document import Document, Location
+from clamp_core.schemas.document import Document, Location
+from clamp_core.schemas.shape import homes_of, keys_of, type_at
 
 _MOST_FAULTS = 5
 _LONGEST_QUOTE = 40

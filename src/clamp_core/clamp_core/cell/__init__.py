@@ -1,0 +1,1 @@
+"""A robot cell: its settings, its workspace, its fixtures and its address."""

@@ -1,0 +1,1 @@
+"""Pretrained models: loading one here, and asking one on a server."""

@@ -1,0 +1,1 @@
+"""What every arm has in common: the pose of its tool, and the calls that move it."""

@@ -1,0 +1,27 @@
+"""The pose of the tool. Metres and radians."""
+
+import math
+from dataclasses import dataclass
+
+from clamp_core.arrays import Vector3
+
+_LOWEST_YAW = -1.375 * math.pi
+
+
+@dataclass(frozen=True)
+class ToolPose:
+    """The point between the fingertips, in the base frame, with the gripper pointing straight down."""
+
+    position: Vector3
+    yaw: float = 0.0
+    """Direction, about z, of the line along which the fingers close."""
+
+
+def unwound(yaw: float) -> float:
+    """The same direction, within the one turn that the wrist is kept in."""
+    return (yaw - _LOWEST_YAW) % math.tau + _LOWEST_YAW
+
+
+def mid_range(yaw: float) -> float:
+    """The fingers are alike, so of the two ways round this leaves room to turn a load either way."""
+    return yaw % math.pi - math.pi
