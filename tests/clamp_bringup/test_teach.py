@@ -7,7 +7,7 @@ import pytest
 
 from clamp_bringup.teaching import save_fixture
 from clamp_bringup.teaching import teach as taught
-from clamp_core.cell.fixtures import turned
+from clamp_core.arrays import rotate_z
 from clamp_core.cell.settings import read_cell_config
 from clamp_core.robot.poses import ToolPose
 from clamp_executor.arms.xarm import XArm7
@@ -23,7 +23,7 @@ def guided(fixture, rng):
 
     def corner(volume, sign, spare, height):
         reach = (np.array(volume.size) / 2 - spare) * [sign, sign * (not volume.round), 0]
-        x, y, _ = turned(reach, volume.yaw) + volume.center
+        x, y, _ = rotate_z(reach, volume.yaw) + volume.center
         return (x, y, height + 0.008), fixture.yaw
 
     body, inside = fixture.body, fixture.inside

@@ -13,8 +13,8 @@ import numpy as np
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from clamp_core.arrays import Floats
-from clamp_core.cell.fixtures import Fixture, turned
+from clamp_core.arrays import Floats, rotate_z
+from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.settings import CellConfig
 from clamp_core.errors import InputError
 from clamp_core.files import write_text
@@ -123,7 +123,7 @@ def _volume(
     first: ToolPose, second: ToolPose, yaw: float, is_round: bool, heights: tuple[float, float], spare: float
 ) -> dict[str, Any]:
     yaw, diagonal = math.remainder(yaw, math.pi), np.subtract(second.position, first.position)
-    sides = np.full(2, math.hypot(*diagonal[:2])) if is_round else np.abs(turned(diagonal, -yaw)[:2])
+    sides = np.full(2, math.hypot(*diagonal[:2])) if is_round else np.abs(rotate_z(diagonal, -yaw)[:2])
     if min(sides) < _SMALLEST or heights[1] - heights[0] < _SMALLEST / 2:
         raise ValueError("it leaves no length, width or height from the last place")
     middle = np.add(first.position, second.position)[:2] / 2

@@ -1,5 +1,6 @@
 """Names for the array types in signatures."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +17,7 @@ Pixels = NDArray[np.uint8]
 Vector3 = tuple[float, float, float]
 
 
-def thinned(points: Floats, spacing: float) -> Floats:
+def voxel_downsample(points: Floats, spacing: float) -> Floats:
     """One for each cube of that side."""
     cells = np.floor(points / spacing).astype(np.int64) @ [1, 1 << 20, 1 << 40]
     return np.asarray(points[np.unique(cells, return_index=True)[1]])
@@ -24,3 +25,9 @@ def thinned(points: Floats, spacing: float) -> Floats:
 
 def vector3(values: Floats) -> Vector3:
     return float(values[0]), float(values[1]), float(values[2])
+
+
+def rotate_z(points: Floats, angle: float) -> Floats:
+    """About the z axis."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.asarray(points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]))

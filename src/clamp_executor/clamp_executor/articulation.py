@@ -7,7 +7,7 @@ import numpy as np
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.handles import possible_handles
 from clamp_core.errors import ExecutionError
-from clamp_core.robot.poses import ToolPose, mid_range
+from clamp_core.robot.poses import ToolPose, mid_range_yaw
 from clamp_core.scene import Entity, Scene
 from clamp_executor.visibility import is_gone, same_view
 
@@ -31,7 +31,7 @@ def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) 
         poses = [fixture.handle_at(f) for f in np.linspace(handle.fraction, end, max(2, count))]
     # Of the two ways round, the one that keeps the whole swing within the wrist's range.
     middle = fixture.handle_at(0.5).yaw
-    turn, lower = mid_range(middle) - middle, (0, 0.002, -0.002)[attempt % 3]
+    turn, lower = mid_range_yaw(middle) - middle, (0, 0.002, -0.002)[attempt % 3]
     return [ToolPose((*pose.position[:2], pose.position[2] - lower), pose.yaw + turn) for pose in poses]
 
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clamp_core.arrays import Floats
-from clamp_core.cell.fixtures import turned
+from clamp_core.arrays import Floats, rotate_z
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
 from clamp_executor.placement import moved
@@ -71,4 +70,4 @@ def _carried_along(passenger: Entity, before: Entity, after: Entity) -> Entity:
     """Where the passenger ends up when what carries it goes from `before` to `after`."""
     turn = after.yaw - before.yaw
     underside = np.array([*passenger.position[:2], passenger.bottom])
-    return moved(passenger, turned(underside - before.position, turn) + after.position, turn)
+    return moved(passenger, rotate_z(underside - before.position, turn) + after.position, turn)

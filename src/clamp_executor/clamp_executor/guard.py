@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats, thinned, vector3
+from clamp_core.arrays import Floats, vector3, voxel_downsample
 from clamp_core.cell.settings import Limits
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.arm import Arm
-from clamp_core.robot.poses import ToolPose, mid_range, unwound
+from clamp_core.robot.poses import ToolPose, mid_range_yaw, wrap_yaw
 from clamp_core.scene import UNSEEN_TOP, Entity
 from clamp_executor.envelope import ArmEnvelope
 from clamp_executor.gripper import MAX_GAP
@@ -55,7 +55,7 @@ class GuardedArm:
 
     @property
     def viewing_pose(self) -> ToolPose:
-        return ToolPose(self.limits.viewing_pose, mid_range(0))
+        return ToolPose(self.limits.viewing_pose, mid_range_yaw(0))
 
     def grip(self, width: float) -> None:
         if not 0 <= width <= MAX_GAP:
@@ -135,13 +135,15 @@ class GuardedArm:
             self._require_clear_links(way, around)
 
     def _require_clear_links(self, way: Floats, around: Surroundings) -> None:
-        tall = thinned(around.points[around.points[:, 2] > self.limits.table_height + _LOW], _SAMPLE_SPACING)
+        tall = voxel_downsample(
+            around.points[around.points[:, 2] > self.limits.table_height + _LOW], _SAMPLE_SPACING
+        )
         for tool in way if len(tall) else ():
             if (touched := self.envelope.touches(tool, tall)).any():
                 raise ExecutionError(_in_the_way(tall[touched][0], around))
 
     def _pieces(self, start: ToolPose, end: ToolPose) -> Iterator[ToolPose]:
-        first, last = (np.array([*pose.position, unwound(pose.yaw)]) for pose in (start, end))
+        first, last = (np.array([*pose.position, wrap_yaw(pose.yaw)]) for pose in (start, end))
         length, turn = math.dist(start.position, end.position), abs(last[3] - first[3])
         if length < _NEGLIGIBLE and turn < 10 * _NEGLIGIBLE:
             return

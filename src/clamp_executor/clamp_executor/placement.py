@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats, vector3
-from clamp_core.cell.fixtures import Volume, turned
+from clamp_core.arrays import Floats, rotate_z, vector3
+from clamp_core.cell.fixtures import Volume
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
@@ -73,7 +73,7 @@ def place_in_fixture(
     """Low enough for it to close. Against the walls leaves most room, and the far one hides least."""
     room = np.maximum(np.array(inside.size[:2]) / 2 - load.entity.extent[0] / 2 - _WALL_ROOM, 0)
     xs, ys = (np.linspace(-half, half, 1 + 2 * math.ceil(half / _FIXTURE_GRID)) for half in room)
-    grid = turned(np.array(list(product(xs, ys, [0]))), inside.yaw) + inside.center
+    grid = rotate_z(np.array(list(product(xs, ys, [0]))), inside.yaw) + inside.center
     spots = [
         _Spot(
             point[:2],
@@ -160,14 +160,14 @@ def moved(entity: Entity, base_center: Floats, turn: float = 0.0) -> Entity:
     origin = np.array([*entity.position[:2], entity.bottom])
     opening = entity.opening
     if opening:
-        x, y, floor = turned(np.array([*opening.center, opening.floor]) - origin, turn) + base_center
+        x, y, floor = rotate_z(np.array([*opening.center, opening.floor]) - origin, turn) + base_center
         opening = replace(opening, center=(float(x), float(y)), floor=float(floor))
     return replace(
         entity,
         position=vector3(base_center + np.array([0, 0, entity.extent[2] / 2])),
         yaw=entity.yaw + turn,
         opening=opening,
-        points=turned(entity.points - origin, turn) + base_center,
+        points=rotate_z(entity.points - origin, turn) + base_center,
     )
 
 
@@ -206,7 +206,7 @@ def _highest_under(entity: Entity, spot: Floats, turn: float, points: Floats, ma
 
 
 def _tool_pose(load: Load, spot: Floats, turn: float, bottom: float) -> ToolPose:
-    offset = turned(np.array(load.pose.position) - load.entity.position, turn)
+    offset = rotate_z(np.array(load.pose.position) - load.entity.position, turn)
     return ToolPose(
         (float(spot[0] + offset[0]), float(spot[1] + offset[1]), bottom + load.hang), load.pose.yaw + turn
     )

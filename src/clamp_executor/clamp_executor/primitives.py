@@ -11,7 +11,7 @@ from clamp_core.arrays import Floats, vector3
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.protocols import Perceiver
-from clamp_core.robot.poses import ToolPose, mid_range
+from clamp_core.robot.poses import ToolPose, mid_range_yaw
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
 from clamp_executor.articulation import contents_of, handle_poses, require_contents_stay, require_free_to_move
 from clamp_executor.belief import Belief
@@ -134,7 +134,7 @@ class Primitives(Queries):
         easy_reach = self._arm.envelope.farthest_at(_EASY_LIFT)
         grasps.sort(key=lambda grasp: math.hypot(*grasp.pose.position[:2]) > easy_reach)
         grasp = grasps[self._misses[name] * _RETRY_STRIDE % len(grasps)]
-        pose = ToolPose(grasp.pose.position, mid_range(grasp.pose.yaw))
+        pose = ToolPose(grasp.pose.position, mid_range_yaw(grasp.pose.yaw))
         path = self._path_down_to(pose)
         self._misses[name] += 1
         self._arm.checked(path, self._surroundings())

@@ -6,7 +6,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import ExecutionError
-from clamp_core.robot.poses import ToolPose, unwound
+from clamp_core.robot.poses import ToolPose, wrap_yaw
 from clamp_sim.ik import Solver
 from clamp_sim.world import ARM_JOINTS, TICK, World
 
@@ -77,8 +77,8 @@ class SimArm:
     def _path(self, target: ToolPose, speed: float) -> Floats:
         """x, y, z and yaw at each tick, easing in and out."""
         now = self.pose()
-        start = np.array([*now.position, unwound(now.yaw)])
-        travel = np.array([*target.position, unwound(target.yaw)]) - start
+        start = np.array([*now.position, wrap_yaw(now.yaw)])
+        travel = np.array([*target.position, wrap_yaw(target.yaw)]) - start
         seconds = math.pi / 2 * max(float(np.linalg.norm(travel[:3])) / speed, abs(travel[3]) / _TURN_SPEED)
         progress = (1 - np.cos(np.linspace(0, math.pi, 3 + int(seconds / TICK)))) / 2
         return np.asarray(start + progress[:, None] * travel)

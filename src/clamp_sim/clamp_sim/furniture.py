@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clamp_core.arrays import vector3
-from clamp_core.cell.fixtures import Fixture, Volume, turned
+from clamp_core.arrays import rotate_z, vector3
+from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_sim.objects import PAINTS, Geom, Skin, Thing, outline_of, vessel
 from clamp_sim.surfaces import Rgb, lathe, numbers
 
@@ -35,7 +35,7 @@ class Furniture:
 
     def fixture_at(self, x: float, y: float, yaw: float) -> Fixture:
         def placed(point: Sequence[float]) -> tuple[float, float, float]:
-            return vector3(turned(np.array(point), yaw) + np.array([x, y, 0]))
+            return vector3(rotate_z(np.array(point), yaw) + np.array([x, y, 0]))
 
         own = self.fixture
         volumes = {

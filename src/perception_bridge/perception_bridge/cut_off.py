@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from clamp_core.arrays import Floats, Mask, thinned
+from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.frame import Frame
 from clamp_core.scene import UNSEEN_TOP
 from perception_bridge.table import Tabletop
@@ -28,11 +28,11 @@ def cut_edge(pixels: Mask, frame: Frame, tabletop: Tabletop) -> Floats:
     margin = max(2, round(_BORDER * len(pixels)))
     at_border = pixels.copy()
     at_border[margin:-margin, margin:-margin] = False
-    edge = thinned(tabletop.points[at_border], _SPACING)
+    edge = voxel_downsample(tabletop.points[at_border], _SPACING)
     edge = edge[_rises_out_of_view(edge, frame, tabletop.camera_pose)]
     if len(edge) < _FEWEST_POINTS:
         return np.empty((0, 3))
-    surface = thinned(tabletop.points[pixels], _SPACING)
+    surface = voxel_downsample(tabletop.points[pixels], _SPACING)
     heights = surface[:, 2]
     heights_in_view = np.where(_rises_out_of_view(surface, frame, tabletop.camera_pose), -np.inf, heights)
     neighbours = KDTree(surface[:, :2]).query_ball_point(edge[:, :2], _SAME_THING)

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Mask, thinned
+from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.cell.fixtures import Fixture, Volume
 
 _LARGEST = 0.015
@@ -28,7 +28,7 @@ def seen_offset(fixture: Fixture, points: Floats, above_table: Mask) -> Floats:
     coarse, raised = points[::2, ::2], above_table[::2, ::2]
     near = body.depth_of(coarse) > -_AROUND
     rise = _rise(coarse[near & ~raised, 2], body)
-    sample = thinned(coarse[near & raised], _SPACING) - np.array([0, 0, rise])
+    sample = voxel_downsample(coarse[near & raised], _SPACING) - np.array([0, 0, rise])
     sample = sample[body.depth_of(sample) > -2 * _LARGEST]
     heights = sample[:, 2]
     # Under a lid the walls stay put. The front of a drawer or cupboard does not, but its top does.

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Mask, thinned
-from clamp_core.cell.fixtures import Fixture, turned
+from clamp_core.arrays import Floats, Mask, rotate_z, voxel_downsample
+from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.handles import Handle, possible_handles
 from clamp_core.frame import Frame
 from perception_bridge.fixture_offset import seen_offset
@@ -42,7 +42,7 @@ def find_fixture(
     corrected[:3, 3] -= offset
     frame = replace(frame, camera_pose=corrected)
     raised = points[above_table] - offset
-    sample = thinned(raised[::2], _SPACING)
+    sample = voxel_downsample(raised[::2], _SPACING)
     handles = possible_handles(fixture, sample)
     handle = next((h for h in handles if fixture.kind == "lid" or _face_is_there(fixture, h, frame)), None)
     own = _in_body(fixture, raised)
@@ -61,7 +61,9 @@ def find_fixture(
     mask = np.zeros_like(above_table)
     mask[above_table] = own
     state: Literal["open", "closed", "ajar"] = "open" if fraction == 1 else "ajar" if fraction else "closed"
-    return SeenFixture(name, fixture, state, mask, thinned(raised[own][::2], _SPACING).astype(float), handle)
+    return SeenFixture(
+        name, fixture, state, mask, voxel_downsample(raised[own][::2], _SPACING).astype(float), handle
+    )
 
 
 def _in_body(fixture: Fixture, points: Floats) -> Mask:
@@ -81,12 +83,12 @@ def _face_is_there(fixture: Fixture, handle: Handle, frame: Frame) -> bool:
     """A mug on the handle's path is no handle: the camera sees through where the drawer's front would be."""
     assert frame.camera_pose is not None, "fixtures are looked for only in frames with a pose"
     body, half = fixture.body, np.array(fixture.body.size) / 2
-    offset = turned(np.subtract(fixture.shut, body.center), -body.yaw)
+    offset = rotate_z(np.subtract(fixture.shut, body.center), -body.yaw)
     axis = int(np.argmax(np.abs(offset[:2]) - half[:2]))
     line = np.tile([0, 0, offset[2]], (9, 1))
     line[:, axis] = math.copysign(half[axis] - _WALL, offset[axis])
     line[:, 1 - axis] = np.linspace(-0.7, 0.7, 9) * half[1 - axis]
-    face = fixture.moved(turned(line, body.yaw) + body.center, handle.pose)
+    face = fixture.moved(rotate_z(line, body.yaw) + body.center, handle.pose)
     lens, through = frame.intrinsics, 0
     for x, y, z in (face - frame.camera_pose[:3, 3]) @ frame.camera_pose[:3, :3]:
         middle, reach = (lens.cy + lens.fy * y / z, lens.cx + lens.fx * x / z), lens.fx * _MARGIN / z

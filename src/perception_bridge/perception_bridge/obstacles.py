@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from clamp_core.arrays import Floats, Mask, thinned
+from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.cut_off import cut_edge, unseen_tops
@@ -63,7 +63,7 @@ def find_obstacles(
         clouds += [
             _column_over(rays[holes == n], tabletop, workspace or Workspace()) for n in range(1, count + 1)
         ]
-    return thinned(np.concatenate(clouds).astype(float), _SPACING)
+    return voxel_downsample(np.concatenate(clouds).astype(float), _SPACING)
 
 
 def _solid(mask: Mask, cells: float) -> Mask:

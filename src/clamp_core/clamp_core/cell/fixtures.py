@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, FiniteFloat, model_validator
 
-from clamp_core.arrays import Floats, Mask, vector3
+from clamp_core.arrays import Floats, Mask, rotate_z, vector3
 from clamp_core.robot.poses import ToolPose
 from clamp_core.schemas import LOWER_CASE, Metres, Point, Section
 
@@ -18,12 +18,6 @@ _SLACK = 0.015
 _WIDEST_SWING = math.radians(135)
 _KNOB_RADIUS, _BAR_RADIUS = 0.017, 0.05
 _SWEEP_STEPS = 12
-
-
-def turned(points: Floats, angle: float) -> Floats:
-    """About the z axis."""
-    cos, sin = math.cos(angle), math.sin(angle)
-    return np.asarray(points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]))
 
 
 class Volume(Section):
@@ -44,7 +38,7 @@ class Volume(Section):
 
     def depth_of(self, points: Floats) -> Floats:
         """How far inside each point is, seen from above; negative outside."""
-        offsets = turned(points - self.center, -self.yaw)[..., :2]
+        offsets = rotate_z(points - self.center, -self.yaw)[..., :2]
         if self.round:
             return np.asarray(min(self.size[:2]) / 2 - np.linalg.norm(offsets, axis=-1))
         return np.asarray((np.array(self.size[:2]) / 2 - np.abs(offsets)).min(axis=-1))
@@ -54,7 +48,7 @@ class Volume(Section):
         ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         ring /= 1 if self.round else np.abs(ring).max(axis=1, keepdims=True)
         return np.asarray(
-            turned(ring * self.size * scale / 2, self.yaw) + np.array([*self.center[:2], height])
+            rotate_z(ring * self.size * scale / 2, self.yaw) + np.array([*self.center[:2], height])
         )
 
 
@@ -114,16 +108,16 @@ class Fixture(Section):
         shut, turn = np.array(self.shut), fraction * self.swing
         if self.hinge is not None:
             axis = np.array([*self.hinge, 0])
-            return ToolPose(vector3(axis + turned(shut - axis, turn)), self.yaw + turn)
+            return ToolPose(vector3(axis + rotate_z(shut - axis, turn)), self.yaw + turn)
         way = (np.array(self.open) - shut) * [1, 1, self.kind == "lid"]
         return ToolPose(vector3(shut + fraction * way), self.yaw)
 
     def moved(self, points: Floats, handle: ToolPose) -> Floats:
         """Where points of the shut part are when its handle is there."""
-        return np.asarray(turned(points - self.shut, handle.yaw - self.yaw) + handle.position)
+        return np.asarray(rotate_z(points - self.shut, handle.yaw - self.yaw) + handle.position)
 
     def unmoved(self, points: Floats, handle: ToolPose) -> Floats:
-        return np.asarray(turned(points - handle.position, self.yaw - handle.yaw) + self.shut)
+        return np.asarray(rotate_z(points - handle.position, self.yaw - handle.yaw) + self.shut)
 
     def sweeps(self, points: Floats, margin: float = 0.0) -> Mask:
         """Whether opening or shutting needs the table at each point."""

@@ -17,11 +17,11 @@ class ToolPose:
     """Direction, about z, of the line along which the fingers close."""
 
 
-def unwound(yaw: float) -> float:
+def wrap_yaw(yaw: float) -> float:
     """The same direction, within the one turn that the wrist is kept in."""
     return (yaw - _LOWEST_YAW) % math.tau + _LOWEST_YAW
 
 
-def mid_range(yaw: float) -> float:
+def mid_range_yaw(yaw: float) -> float:
     """The fingers are alike, so of the two ways round this leaves room to turn a load either way."""
     return yaw % math.pi - math.pi

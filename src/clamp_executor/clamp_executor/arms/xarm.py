@@ -18,7 +18,7 @@ from clamp_core.cell.address import Address
 from clamp_core.cell.settings import ArmSettings, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, RefusalError
 from clamp_core.interrupt import checkpoint, interrupted_by
-from clamp_core.robot.poses import ToolPose, unwound
+from clamp_core.robot.poses import ToolPose, wrap_yaw
 from clamp_executor.arms.claim import claim
 from clamp_executor.arms.kinematics import JOINT_LIMITS
 from clamp_executor.arms.latch import Latch
@@ -168,7 +168,7 @@ class XArm7:
 
     def pose(self) -> ToolPose:
         tool = _matrix(self.link.call("get_position"))
-        return ToolPose(vector3(tool[:3, 3]), unwound(math.atan2(tool[1, 1], tool[0, 1])))
+        return ToolPose(vector3(tool[:3, 3]), wrap_yaw(math.atan2(tool[1, 1], tool[0, 1])))
 
     def finger_gap(self) -> float:
         if (pulses := self.link.call("get_gripper_position")) is None:
