@@ -23,7 +23,8 @@ from clamp_planner.build import PlannerFactory
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.model import Domain, Formula, Problem
 from clamp_planner.pddl.problem import read_goal, read_problem
-from clamp_planner.validate import World, validate
+from clamp_planner.pddl.semantics import World
+from clamp_planner.validate import validate
 
 OWN_SET = Path(__file__).parent / "instructions"
 

@@ -11,7 +11,7 @@ from clamp_core.plan import Step
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Problem, objects_for
-from clamp_planner.validate import World
+from clamp_planner.pddl.semantics import World
 
 Mask = Literal["none", "syntax", "visibility", "executability"]
 

@@ -8,7 +8,7 @@ from clamp_core.cell.settings import Box, CellConfig, read_cell_config
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.schemas import read_yaml
-from clamp_planner.task.binding import Binding
+from clamp_planner.binding.schema import Binding
 from perception_bridge.calibration import Calibration
 
 BLANKS = ["null", "Null", "NULL", "~", "", "  # to do"]

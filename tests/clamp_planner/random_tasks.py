@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Not
-from clamp_planner.validate import World
+from clamp_planner.pddl.semantics import World
 from tests.support import parsed
 
 OBJECTS = ("a", "ab", "c")

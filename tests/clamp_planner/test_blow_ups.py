@@ -6,9 +6,10 @@ import pytest
 
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source, Step
+from clamp_planner.pddl.semantics import World
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import NoWitness, any_plan
-from clamp_planner.validate import World, validate
+from clamp_planner.validate import validate
 from tests.clamp_planner.random_tasks import OPERATORS, random_rule
 from tests.clamp_planner.task.test_rules import changing_facts, walk, with_rules
 from tests.support import lines, parsed, plan_tabletop, planner_for, tabletop_problem

@@ -9,12 +9,12 @@ from PIL import Image
 from clamp_core.files import read_source
 from clamp_core.plan import Source
 from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Relation, Scene
+from clamp_planner.binding.from_scene import BoundScene
+from clamp_planner.binding.schema import read_binding
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_goal
-from clamp_planner.task.binding import read_binding
-from clamp_planner.task.from_scene import BoundScene
-from clamp_planner.validate import World as Semantics
+from clamp_planner.pddl.semantics import World as Semantics
 from clamp_sim.tasks import SimTask
 from clamp_sim.truth import true_center
 from clamp_sim.world import World

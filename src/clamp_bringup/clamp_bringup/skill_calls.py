@@ -8,9 +8,9 @@ from clamp_core.plan import SkillCall
 from clamp_core.scene import HOLLOW_KINDS, TABLE
 from clamp_executor.skills import Skill, skill_for
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
+from clamp_planner.binding.schema import Binding, Selector
 from clamp_planner.explain.audit import Finding
 from clamp_planner.pddl.model import Domain, Parameter, objects_for
-from clamp_planner.task.binding import Binding, Selector
 from perception_bridge.colors import COLOR_NAMES
 
 # By skill, and by the place of the argument.

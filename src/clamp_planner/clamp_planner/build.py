@@ -21,7 +21,7 @@ from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 
 if TYPE_CHECKING:
-    from clamp_planner.task.binding import Binding
+    from clamp_planner.binding.schema import Binding
 
 _WORDS_FOR = {"on": "on", "in": "in", "in-region": "in", "on-table": "on the table", "held": "hold"}
 
@@ -44,7 +44,7 @@ class PlannerFactory:
         binding = None
         if binding_text:
             # Its schema takes longer to import than a formal problem takes to plan.
-            from clamp_planner.task.binding import read_binding
+            from clamp_planner.binding.schema import read_binding
 
             binding = read_binding(binding_text, domain)
         reader = GoalReader(domain, _wording(binding) if binding else {}, self._judge)

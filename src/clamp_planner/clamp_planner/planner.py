@@ -15,20 +15,20 @@ from clamp_planner.decode.session import Session
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.explain.no_plan import reason_for
 from clamp_planner.goal.reader import GoalReader, MaybeHiddenError
-from clamp_planner.guide.alphabet import mention_order
-from clamp_planner.guide.samples import Samples
-from clamp_planner.guide.trained import TrainedGuide
+from clamp_planner.lookahead.alphabet import mention_order
+from clamp_planner.lookahead.samples import Samples
+from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
+from clamp_planner.pddl.semantics import World
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.operators import Plan
 from clamp_planner.validate import validate
-from clamp_planner.world import World
 
 if TYPE_CHECKING:
-    from clamp_planner.task.binding import Binding
+    from clamp_planner.binding.schema import Binding
 
 __all__ = ["ConstrainedPlanner", "Decoding"]
 

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 from clamp_core.errors import InputError
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import PlanRequest, PlanResult, SkillCall, Source, Step
+from clamp_planner.binding.from_scene import BoundScene
+from clamp_planner.binding.restore import facts_to_restore
+from clamp_planner.binding.unobserved import require_sources_for_plan, require_sources_for_proof
 from clamp_planner.decode.prompt import plan_prompt
 from clamp_planner.goal.goal import Goal
-from clamp_planner.history import Facts
 from clamp_planner.models.protocol import Prompt
+from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import TRUE, And, Domain, Formula, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem, write_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.task.bans import Bans, read_bans
-from clamp_planner.task.from_scene import BoundScene
-from clamp_planner.task.restore import facts_to_restore
-from clamp_planner.task.unobserved import require_sources_for_plan, require_sources_for_proof
 
 if TYPE_CHECKING:
-    from clamp_planner.task.binding import Binding
+    from clamp_planner.binding.schema import Binding
 
 
 class Situation:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clamp_core.plan import Step
-from clamp_planner.history import Facts, Moment
 from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, Budget, LimitError
 from clamp_planner.pddl.expansion import Expansion
+from clamp_planner.pddl.history import Facts, Moment
 from clamp_planner.pddl.model import Domain, Problem, Rule, rule_instances
-from clamp_planner.simultaneous import first_clash, groups
-from clamp_planner.world import World
+from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.simultaneous import first_clash, groups
 
 __all__ = ["Verdict", "World", "validate", "validate_timed"]
 

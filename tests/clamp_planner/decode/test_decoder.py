@@ -9,7 +9,7 @@ import pytest
 from clamp_planner.decode.decoder import Decoder, choose_by_guide
 from clamp_planner.decode.settings import Decoding, Sampling
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.guide.lookahead import Lookahead
+from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.question import Question

@@ -10,12 +10,12 @@ from clamp_core.files import read_pddl
 from clamp_core.plan import PlanRequest, Step
 from clamp_planner.build import build_planner
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.guide.adapt import adapt
-from clamp_planner.guide.hmm import Hmm
 from clamp_planner.guide.online import OnlinePlanner
 from clamp_planner.guide.remap import remap
-from clamp_planner.guide.samples import Samples, sequences, spelled_plans
 from clamp_planner.guide.train import Training, train
+from clamp_planner.lookahead.adapt import adapt
+from clamp_planner.lookahead.hmm import Hmm
+from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans
 from clamp_planner.pddl.domain import read_domain
 from tests.clamp_planner.decode.test_decoder import ToyModel
 from tests.support import lines, tabletop_problem

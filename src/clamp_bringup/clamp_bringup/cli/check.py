@@ -10,12 +10,12 @@ from clamp_bringup.skill_calls import SkillCalls
 from clamp_core.cell.settings import CellConfig, read_cell_config
 from clamp_core.files import read_pddl, read_source
 from clamp_executor.skills.own import load_skills
+from clamp_planner.binding.schema import read_binding
 from clamp_planner.domains import binding_beside
 from clamp_planner.explain.audit import audit
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.task.binding import read_binding
 
 
 def add_arguments(parser: ArgumentParser) -> None:

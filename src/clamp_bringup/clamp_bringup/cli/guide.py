@@ -10,9 +10,9 @@ from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError
 from clamp_planner.build import build_model, build_planner
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.guide.samples import Samples
-from clamp_planner.guide.trained import TrainedGuide
 from clamp_planner.limits import MAX_HIDDEN_STATES
+from clamp_planner.lookahead.samples import Samples
+from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.planner import ConstrainedPlanner
 
 # Training is imported on demand, so that plain planning starts fast.
@@ -99,8 +99,8 @@ def _train(arguments: Namespace) -> Outcome:
 
 def _adapt(arguments: Namespace) -> Outcome:
     """Fit a guide's emissions to another domain or other problems."""
-    from clamp_planner.guide.adapt import adapt
     from clamp_planner.guide.file import read_guide
+    from clamp_planner.lookahead.adapt import adapt
 
     source, planner = read_guide(arguments.source), _planner(arguments)
     source.require_tokenizer(planner.model)

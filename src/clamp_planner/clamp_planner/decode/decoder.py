@@ -10,9 +10,9 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_planner.decode.draft import Drafter
 from clamp_planner.decode.settings import Decoding, finite
-from clamp_planner.decode.trie import LINE_END, Trie, spelled
-from clamp_planner.guide.lookahead import Lookahead, Weights
+from clamp_planner.lookahead.lookahead import Lookahead, Weights
 from clamp_planner.models.protocol import Answer, Draft, LanguageModel
+from clamp_planner.models.trie import LINE_END, Trie, spelled
 from clamp_planner.search.admission import Admission
 from clamp_planner.task.operators import Operator, Plan
 

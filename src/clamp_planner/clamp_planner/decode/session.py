@@ -4,13 +4,13 @@ import logging
 from functools import cached_property
 
 from clamp_core.plan import Choice
+from clamp_planner.decode.choices import ChoiceLog
 from clamp_planner.decode.decoder import Decoded, Decoder, choose_by_guide
 from clamp_planner.decode.settings import Decoding, Sampling
-from clamp_planner.explain.choices import ChoiceLog
-from clamp_planner.guide.alphabet import mention_order
-from clamp_planner.guide.lookahead import Lookahead
-from clamp_planner.guide.samples import Samples
-from clamp_planner.guide.trained import TrainedGuide
+from clamp_planner.lookahead.alphabet import mention_order
+from clamp_planner.lookahead.lookahead import Lookahead
+from clamp_planner.lookahead.samples import Samples
+from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import Answer, LanguageModel, Prompt
 from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
@@ -58,7 +58,7 @@ class Session:
     def _trained(self, guide: TrainedGuide) -> Lookahead:
         grounding, decoding = self._question.grounding, self._decoding
         if decoding.adapt_samples:
-            from clamp_planner.guide.adapt import adapt
+            from clamp_planner.lookahead.adapt import adapt
 
             samples = self.sample(decoding.adapt_samples, decoding.sampling.seed)
             update = adapt(guide, [samples], grounding.domain, self._model)

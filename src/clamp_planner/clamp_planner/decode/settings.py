@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_planner.guide.trained import TrainedGuide
+from clamp_planner.lookahead.trained import TrainedGuide
 
 GuideChoice = Literal["count", "none"] | TrainedGuide
 

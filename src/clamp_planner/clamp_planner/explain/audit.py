@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from clamp_planner.binding.schema import Binding
 from clamp_planner.explain.obstacles import Obstacles
 from clamp_planner.explain.unground import Unground
-from clamp_planner.history import atom_of
+from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import And, Atom, Domain, Exists, Formula, Problem, Rule, conjuncts, literals
 from clamp_planner.pddl.undeclared import unknown_object
 from clamp_planner.search.question import Question
-from clamp_planner.task.binding import Binding
 
 _ACTS_ON_TRIGGER = ("at-most-once", "sometime-before", "sometime-after", "always-within")
 _DEADLINES_TRIED = 50

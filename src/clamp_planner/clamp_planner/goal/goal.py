@@ -8,7 +8,7 @@ from clamp_planner.goal.formula import formulas_of
 from clamp_planner.goal.resolve import Demand
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or, Problem, Rule
-from clamp_planner.validate import World
+from clamp_planner.pddl.semantics import World
 
 Holds = Callable[[Formula], bool]
 

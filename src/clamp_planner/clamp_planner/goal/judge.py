@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_planner.decode.trie import Trie
 from clamp_planner.goal.words import with_article
 from clamp_planner.models.protocol import LanguageModel, Prompt
+from clamp_planner.models.trie import Trie
 
 _NEGLIGIBLE = 0.02
 

@@ -23,7 +23,7 @@ from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.things import Thing
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.words import name_words, singular
-from clamp_planner.history import atom_of
+from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
 
 

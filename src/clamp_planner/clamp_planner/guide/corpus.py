@@ -14,7 +14,7 @@ from clamp_core.files import read_pddl, read_text
 from clamp_core.pictures import read_picture
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.progress import with_progress
-from clamp_planner.guide.samples import Samples
+from clamp_planner.lookahead.samples import Samples
 from clamp_planner.pddl.plan_text import read_plan
 from clamp_planner.pddl.syntax import read_nodes
 from clamp_planner.planner import ConstrainedPlanner

@@ -13,10 +13,10 @@ from safetensors.numpy import save
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
 from clamp_core.files import write_bytes
-from clamp_planner.guide.alphabet import Alphabet
-from clamp_planner.guide.hmm import Hmm
-from clamp_planner.guide.trained import Conditioning, TrainedGuide
 from clamp_planner.limits import MAX_HIDDEN_STATES
+from clamp_planner.lookahead.alphabet import Alphabet
+from clamp_planner.lookahead.hmm import Hmm
+from clamp_planner.lookahead.trained import Conditioning, TrainedGuide
 
 FORMAT, VERSION = "clamp-guide", "1"
 

@@ -3,9 +3,9 @@
 from collections import deque
 
 from clamp_core.plan import PlanRequest, PlanResult
-from clamp_planner.guide.adapt import adapt
-from clamp_planner.guide.samples import Samples
-from clamp_planner.guide.trained import TrainedGuide
+from clamp_planner.lookahead.adapt import adapt
+from clamp_planner.lookahead.samples import Samples
+from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.planner import ConstrainedPlanner
 
 

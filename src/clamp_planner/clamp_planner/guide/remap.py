@@ -6,12 +6,12 @@ from itertools import chain
 import numpy as np
 
 from clamp_core.errors import InputError
-from clamp_planner.decode.trie import LINE_END, spelled
-from clamp_planner.guide.alphabet import END, OTHER, Alphabet
-from clamp_planner.guide.hmm import smoothed
 from clamp_planner.guide.train import SMOOTHING
-from clamp_planner.guide.trained import TrainedGuide
+from clamp_planner.lookahead.alphabet import END, OTHER, Alphabet
+from clamp_planner.lookahead.hmm import smoothed
+from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import LanguageModel
+from clamp_planner.models.trie import LINE_END, spelled
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from clamp_planner.guide.alphabet import Alphabet, Kind
-from clamp_planner.guide.conditioning import fit_conditioning
-from clamp_planner.guide.hmm import Hmm, Symbols
-from clamp_planner.guide.samples import Samples, sequences, spelled_plans, split
-from clamp_planner.guide.trained import TrainedGuide, actions_of
+from clamp_planner.lookahead.alphabet import Alphabet, Kind
+from clamp_planner.lookahead.conditioning import fit_conditioning
+from clamp_planner.lookahead.hmm import Hmm, Symbols
+from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
+from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
 

@@ -12,13 +12,13 @@ from functools import partial
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Formula, Not, Or, Rule, literals, rule_instances
+from clamp_planner.pddl.semantics import World
 from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, Literal, all_of, any_of, literal
 from clamp_planner.task.definitions import Definitions
 from clamp_planner.task.grounding import Grounding
 from clamp_planner.task.monitors import Monitor, Monitors
 from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
-from clamp_planner.world import World
 
 _FALSE = Or()
 _MAX_REGRESSED_ATOMS = 500_000

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Literal
 
 from clamp_core.plan import Step
-from clamp_planner.decode.trie import LINE_END, spelled
 from clamp_planner.models.protocol import LanguageModel
+from clamp_planner.models.trie import LINE_END, spelled
 from clamp_planner.pddl.model import TRUE, And, Problem, literals
 
 Kind = Literal["meta", "tokens"]

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from clamp_core.plan import Step
-from clamp_planner.history import atom_of
+from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import TRUE, Atom, Domain, Formula, Or, Problem, literals, rule_instances
+from clamp_planner.pddl.semantics import World
 from clamp_planner.pddl.strata import depends_on
-from clamp_planner.validate import World
 
 if TYPE_CHECKING:
-    from clamp_planner.task.binding import Binding
+    from clamp_planner.binding.schema import Binding
 
 
 def facts_to_restore(

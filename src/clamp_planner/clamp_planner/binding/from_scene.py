@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, cast
 from clamp_core.errors import InputError
 from clamp_core.plan import Source, TrackedFacts
 from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, UNOPENED_STATES, Relation, Scene
-from clamp_planner.history import atom_of
 from clamp_planner.pddl.formulas import Scope
+from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
 
 if TYPE_CHECKING:
-    from clamp_planner.task.binding import Binding, Observation
+    from clamp_planner.binding.schema import Binding, Observation
 
 
 class BoundScene:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
 from clamp_core.plan import Step
-from clamp_planner.guide.alphabet import END, Alphabet, spelling
+from clamp_planner.lookahead.alphabet import END, Alphabet, spelling
 from clamp_planner.models.protocol import LanguageModel
 
 _HELD_OUT = 5

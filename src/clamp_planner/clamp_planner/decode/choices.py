@@ -10,11 +10,11 @@ from clamp_planner.decode.decoder import Branch, Fork
 from clamp_planner.decode.settings import finite
 from clamp_planner.models.protocol import Answer, LanguageModel
 from clamp_planner.pddl.model import objects_for
+from clamp_planner.pddl.semantics import World
 from clamp_planner.search.admission import Admission
 from clamp_planner.search.question import Question
 from clamp_planner.task.monitors import BROKEN
 from clamp_planner.task.operators import Operator
-from clamp_planner.validate import World
 
 _FAVOURITES = 3
 

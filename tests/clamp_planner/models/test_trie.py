@@ -2,7 +2,7 @@
 
 import pytest
 
-from clamp_planner.decode.trie import LINE_END, Trie, spelled
+from clamp_planner.models.trie import LINE_END, Trie, spelled
 
 LINES = ["(pick pen)\n", "(pick pen2)\n", "(put-in pen jar)\n"]
 

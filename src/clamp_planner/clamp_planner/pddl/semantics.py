@@ -7,9 +7,9 @@ from itertools import product
 from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
-from clamp_planner.history import Facts, Moment, moments_so_far
 from clamp_planner.limits import Budget
 from clamp_planner.pddl.expansion import Expansion
+from clamp_planner.pddl.history import Facts, Moment, moments_so_far
 from clamp_planner.pddl.model import (
     EQUALS,
     And,

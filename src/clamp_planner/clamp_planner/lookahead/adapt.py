@@ -6,11 +6,11 @@ from itertools import chain
 
 import numpy as np
 
-from clamp_planner.guide.alphabet import OTHER, Alphabet
-from clamp_planner.guide.hmm import Hmm, normalised
-from clamp_planner.guide.samples import Samples, sequences, spelled_plans, split
 from clamp_planner.guide.train import per_symbol
-from clamp_planner.guide.trained import TrainedGuide, actions_of
+from clamp_planner.lookahead.alphabet import OTHER, Alphabet
+from clamp_planner.lookahead.hmm import Hmm, normalised
+from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
+from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
 

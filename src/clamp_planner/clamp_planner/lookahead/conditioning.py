@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
 from clamp_core.arrays import Floats
-from clamp_planner.guide.hmm import Hmm, Symbols
-from clamp_planner.guide.samples import Samples
-from clamp_planner.guide.trained import Conditioning
+from clamp_planner.lookahead.hmm import Hmm, Symbols
+from clamp_planner.lookahead.samples import Samples
+from clamp_planner.lookahead.trained import Conditioning
 
 # The first leaves the start as it is, so conditioning is kept only if it helps on held-out tasks.
 _PENALTIES = (None, 10.0, 1.0, 0.1, 0.01)

@@ -7,9 +7,9 @@ from scipy.special import logsumexp
 
 from benchmarks import tables
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.guide.alphabet import END
-from clamp_planner.guide.hmm import Hmm, normalised
-from clamp_planner.guide.lookahead import Lookahead
+from clamp_planner.lookahead.alphabet import END
+from clamp_planner.lookahead.hmm import Hmm, normalised
+from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.validate import validate
 from tests.clamp_planner.decode.test_decoder import ToyModel, crowded_table, decode, start
 from tests.support import parsed

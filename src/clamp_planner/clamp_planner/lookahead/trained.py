@@ -10,9 +10,9 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
-from clamp_planner.guide.alphabet import Alphabet, mention_order, spelling
-from clamp_planner.guide.hmm import Hmm, normalised
-from clamp_planner.guide.lookahead import Lookahead
+from clamp_planner.lookahead.alphabet import Alphabet, mention_order, spelling
+from clamp_planner.lookahead.hmm import Hmm, normalised
+from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain, Problem
 

@@ -5,9 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from clamp_core.plan import Step
-from clamp_planner.history import Facts
+from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import Atom
-from clamp_planner.world import World
+from clamp_planner.pddl.semantics import World
 
 
 class Clash(NamedTuple):

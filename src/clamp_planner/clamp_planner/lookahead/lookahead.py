@@ -15,8 +15,8 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
-from clamp_planner.guide.alphabet import END
-from clamp_planner.guide.hmm import Hmm, Symbols
+from clamp_planner.lookahead.alphabet import END
+from clamp_planner.lookahead.hmm import Hmm, Symbols
 from clamp_planner.search.admission import Admission
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.task.condition import State

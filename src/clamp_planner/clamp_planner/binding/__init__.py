@@ -1,0 +1,1 @@
+"""Ties a domain to what the camera sees and what the arm can do."""

@@ -1,0 +1,1 @@
+"""What decoding uses of a guide."""
