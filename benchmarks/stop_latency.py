@@ -21,7 +21,7 @@ import urllib3
 from benchmarks.markdown import print_table
 from clamp_core.cell.address import Address
 from clamp_core.cell.settings import ArmSettings, Limits
-from clamp_executor.arms.xarm import XArm7
+from clamp_executor.arms.xarm.driver import XArm7
 
 _CLAMP = str(Path(sys.executable).with_name("clamp"))
 _TASK = "put the apple in the bowl"

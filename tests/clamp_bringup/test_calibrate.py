@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from clamp_core.frame import Frame
-from clamp_executor.arms.xarm import XArm7
+from clamp_executor.arms.xarm.driver import XArm7
 from perception_bridge.calibrate.views import save_view
 from perception_bridge.calibration import read_calibration
 from tests.perception_bridge.rendered_boards import pose, views

@@ -13,11 +13,11 @@ from clamp_core.cell.address import Address
 from clamp_core.cell.settings import ArmSettings, Limits, RecordSettings, read_cell_config
 from clamp_core.errors import ArmFaultError, InputError
 from clamp_core.plan import PlanRequest
-from clamp_executor.arms.claim import claim
-from clamp_executor.arms.xarm import XArm7
-from clamp_executor.outcome import TaskResult
+from clamp_executor.arms.xarm.claim import claim
+from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.records.reading import read_run
 from clamp_executor.records.writing import Records
+from clamp_executor.result import TaskResult
 from tests.clamp_bringup.test_report import SCENE, STORED
 from tests.emulated import CLAMP
 

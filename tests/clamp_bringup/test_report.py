@@ -11,9 +11,9 @@ import pytest
 from clamp_core.cell.settings import RecordSettings
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.plan import PlanRequest
-from clamp_executor.outcome import TaskResult
 from clamp_executor.records.reading import read_run
 from clamp_executor.records.writing import Record, Records
+from clamp_executor.result import TaskResult
 from perception_bridge.sources.folder import FolderSource
 from tests.support import ROOT, entity, scene_of
 

@@ -10,7 +10,7 @@ from clamp_bringup.teaching import teach as taught
 from clamp_core.arrays import rotate_z
 from clamp_core.cell.settings import read_cell_config
 from clamp_core.robot.poses import ToolPose
-from clamp_executor.arms.xarm import XArm7
+from clamp_executor.arms.xarm.driver import XArm7
 from clamp_planner.build import build_planner
 from clamp_sim.tasks import TASKS
 from clamp_sim.truth import true_relations

@@ -5,7 +5,7 @@ import pytest
 
 from clamp_core.scene import TABLE, Relation, Scene
 from clamp_executor.belief import Belief
-from clamp_executor.placement import moved
+from clamp_executor.manipulation.placement import moved
 from tests.support import entity, scene_of
 
 FROM_ABOVE = np.eye(4)

@@ -10,7 +10,7 @@ from clamp_core.cell.settings import ArmSettings, Limits
 from clamp_core.cell.workspace import Workspace
 from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
-from tests.clamp_executor.test_guard import Witness
+from tests.clamp_executor.motion.test_guard import Witness
 from tests.support import NO_MODELS, entity, scene_of
 
 

@@ -18,8 +18,8 @@ from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import ClampError, SetupError
 from clamp_core.frame import Frame
 from clamp_core.models.cache import is_at_hand
-from clamp_executor.arms.xarm import XArm7
-from clamp_executor.grasps.graspgen import GraspGenClient
+from clamp_executor.arms.xarm.driver import XArm7
+from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
 from clamp_executor.skills import skill_for
 from clamp_executor.skills.own import load_skills
 from clamp_planner.build import build_model, build_planner

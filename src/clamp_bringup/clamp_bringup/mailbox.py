@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clamp_core.files import state_folder, write_text
 from clamp_core.plan import PlanResult
-from clamp_executor.approval import Pending
+from clamp_executor.loop.approval import Pending
 
 
 def ask(plan: PlanResult, seconds: float) -> None:

@@ -9,8 +9,8 @@ from clamp_core.plan import Source
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Relation
 from clamp_executor.build import build_executor
-from clamp_executor.outcome import TaskResult
 from clamp_executor.records.writing import Records
+from clamp_executor.result import TaskResult
 from clamp_planner.build import build_planner
 from clamp_sim.build import Cell
 from clamp_sim.faults import Saboteur

@@ -21,7 +21,7 @@ from clamp_core.files import write_text
 from clamp_core.plan import Source
 from clamp_core.robot.poses import ToolPose
 from clamp_core.schemas import read_yaml
-from clamp_executor.gripper import FINGER_HALF_WIDTH, TIP_BELOW_TOOL
+from clamp_executor.motion.gripper import FINGER_HALF_WIDTH, TIP_BELOW_TOOL
 
 Ask = Callable[[str], ToolPose]
 """Tells the person where to guide the fingertips, and returns their pose once they are there."""

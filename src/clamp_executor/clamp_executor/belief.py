@@ -7,7 +7,7 @@ import numpy as np
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
-from clamp_executor.placement import moved
+from clamp_executor.manipulation.placement import moved
 from clamp_executor.visibility import is_hidden
 
 _DROPPED = 0.012

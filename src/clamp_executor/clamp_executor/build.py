@@ -6,14 +6,14 @@ from clamp_core.cell.settings import ArmSettings, CellConfig, Limits
 from clamp_core.cell.workspace import Workspace
 from clamp_core.protocols import Perceiver, Planner
 from clamp_core.robot.arm import Arm
-from clamp_executor.envelope import ArmEnvelope
-from clamp_executor.grasps import GraspProposer
-from clamp_executor.grasps.geometric import GeometricGrasps
-from clamp_executor.grasps.graspgen import GraspGenClient
-from clamp_executor.guard import GuardedArm
-from clamp_executor.loop import Executor
+from clamp_executor.loop.executor import Executor
+from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_executor.manipulation.grasps import GraspProposer
+from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
+from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
+from clamp_executor.motion.envelope import ArmEnvelope
+from clamp_executor.motion.guard import GuardedArm
 from clamp_executor.primitives import Primitives
-from clamp_executor.recovery import MAX_REPLANS
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 

@@ -13,17 +13,28 @@ from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.protocols import Perceiver
 from clamp_core.robot.poses import ToolPose, mid_range_yaw
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
-from clamp_executor.articulation import contents_of, handle_poses, require_contents_stay, require_free_to_move
 from clamp_executor.belief import Belief
-from clamp_executor.grasps import GraspProposer
-from clamp_executor.gripper import MAX_GAP
-from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
-from clamp_executor.motion import APPROACH
-from clamp_executor.motion_checks import require_in_workspace, require_plausible
-from clamp_executor.own_body import is_part_of_robot, without_robot
-from clamp_executor.placement import Load, Placement, place_in_fixture, place_on_entity, place_on_table
+from clamp_executor.manipulation.articulation import (
+    contents_of,
+    handle_poses,
+    require_contents_stay,
+    require_free_to_move,
+)
+from clamp_executor.manipulation.feasibility import require_in_workspace, require_plausible
+from clamp_executor.manipulation.grasps import GraspProposer
+from clamp_executor.manipulation.placement import (
+    Load,
+    Placement,
+    place_in_fixture,
+    place_on_entity,
+    place_on_table,
+)
+from clamp_executor.motion.gripper import MAX_GAP
+from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.paths import APPROACH
+from clamp_executor.motion.routes import Reach, route_over, surroundings
+from clamp_executor.motion.self_filter import is_part_of_robot, without_robot
 from clamp_executor.queries import Queries
-from clamp_executor.routes import Reach, route_over, surroundings
 
 _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003

@@ -11,8 +11,8 @@ from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import Entity, Scene
 from clamp_executor.belief import Belief
-from clamp_executor.guard import GuardedArm
-from clamp_executor.routes import require_way_past_cut_off
+from clamp_executor.motion.guard import GuardedArm
+from clamp_executor.motion.routes import require_way_past_cut_off
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clamp_executor.outcome import TaskResult
+    from clamp_executor.result import TaskResult
 
 DONE, SOUND_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_executor.arms.claim import node_that_holds
+    from clamp_executor.arms.xarm.claim import node_that_holds
 
     config = robot.config_from(arguments)
     # A node must do it itself, to connect again and to forget what it knew of the table.

@@ -13,7 +13,7 @@ from clamp_core.errors import InputError
 if TYPE_CHECKING:
     from clamp_bringup.client import Client
     from clamp_core.cell.settings import CellConfig
-    from clamp_executor.arms.xarm import XArm7
+    from clamp_executor.arms.xarm.driver import XArm7
 
 # Drivers are imported on demand, so that plain planning starts fast.
 
@@ -34,7 +34,7 @@ def config_from(arguments: Namespace) -> CellConfig:
 
 def connect(config: CellConfig) -> closing[XArm7]:
     from clamp_core.cell.address import Address
-    from clamp_executor.arms.xarm import XArm7
+    from clamp_executor.arms.xarm.driver import XArm7
 
     if not config.robot_ip:
         raise InputError("There is no default robot address. Give --robot-ip, or robot_ip in --config.")

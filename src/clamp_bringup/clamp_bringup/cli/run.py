@@ -19,8 +19,8 @@ from clamp_core.interrupt import in_background
 from clamp_planner.build import PlannerFactory
 
 if TYPE_CHECKING:
-    from clamp_executor.arms.xarm import XArm7
-    from clamp_executor.outcome import TaskResult
+    from clamp_executor.arms.xarm.driver import XArm7
+    from clamp_executor.result import TaskResult
 
 _POLL = 0.01
 _WIND_DOWN = 5.0
@@ -42,8 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
-    from clamp_executor.outcome import TaskResult
     from clamp_executor.records.writing import Records
+    from clamp_executor.result import TaskResult
     from clamp_executor.skills.own import load_skills
     from perception_bridge.build import build_perceiver, loaded_detector
     from perception_bridge.sources.emulator import EmulatorCamera

@@ -15,7 +15,7 @@ from clamp_core.errors import InputError, RefusalError
 
 if TYPE_CHECKING:
     from clamp_core.robot.poses import ToolPose
-    from clamp_executor.arms.xarm import XArm7
+    from clamp_executor.arms.xarm.driver import XArm7
 
 _MAX_TILT = math.radians(10)
 

@@ -24,8 +24,8 @@ from clamp_core.frame import Frame
 from clamp_core.pictures import write_picture
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
-from clamp_executor.outcome import TaskResult
 from clamp_executor.records import format as stored
+from clamp_executor.result import TaskResult
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from clamp_core.plan import PlanResult
 from clamp_core.ros.conversions import step_message
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.qos import LATCHED
-from clamp_executor.approval import Pending
+from clamp_executor.loop.approval import Pending
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from tf2_msgs.msg import TFMessage
 
 from clamp_core.ros.camera import BASE_FRAME
 from clamp_core.ros.geometry import header, transform_message
-from clamp_executor.arms.kinematics import JOINT_LIMITS, link_transforms
-from clamp_executor.arms.xarm import XArm7
-from clamp_executor.gripper import MAX_GAP
+from clamp_executor.arms.xarm.driver import XArm7
+from clamp_executor.arms.xarm.kinematics import JOINT_LIMITS, link_transforms
+from clamp_executor.motion.gripper import MAX_GAP
 
 _NUMBERS = range(1, len(JOINT_LIMITS) + 1)
 _FRAMES = (BASE_FRAME, *(f"link{number}" for number in _NUMBERS), "link_eef", "link_tcp")

@@ -23,12 +23,12 @@ from clamp_core.ros.conversions import source_from, step_from, step_message
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
-from clamp_executor.arms.xarm import XArm7
+from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.build import build_executor, build_grasps
-from clamp_executor.gripper import MAX_GAP
-from clamp_executor.outcome import Progress, TaskResult
+from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_executor.motion.gripper import MAX_GAP
 from clamp_executor.records.writing import Records
-from clamp_executor.recovery import MAX_REPLANS
+from clamp_executor.result import Progress, TaskResult
 from clamp_executor.ros.approvals import Approvals
 from clamp_executor.ros.arm_state import ArmStatePublisher
 from clamp_executor.ros.peers import RemoteArm, RemotePerceiver, RemotePlanner

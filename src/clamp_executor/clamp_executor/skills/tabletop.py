@@ -1,7 +1,7 @@
 """Picking and placing, opening and closing."""
 
 from clamp_core.scene import TABLE
-from clamp_executor.motion_checks import (
+from clamp_executor.manipulation.feasibility import (
     require_fits_in,
     require_graspable,
     require_level_top,

@@ -5,7 +5,7 @@ import pytest
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.plan import PlanResult
-from clamp_executor.approval import Pending
+from clamp_executor.loop.approval import Pending
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

@@ -9,8 +9,8 @@ from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import Relation
-from clamp_executor.goal_text import without_ways_that_need
-from clamp_executor.recovery import Recovery
+from clamp_executor.loop.goal_text import without_ways_that_need
+from clamp_executor.loop.recovery import Recovery
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

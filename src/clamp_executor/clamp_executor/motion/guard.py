@@ -13,8 +13,8 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.arm import Arm
 from clamp_core.robot.poses import ToolPose, mid_range_yaw, wrap_yaw
 from clamp_core.scene import UNSEEN_TOP, Entity
-from clamp_executor.envelope import ArmEnvelope
-from clamp_executor.gripper import MAX_GAP
+from clamp_executor.motion.envelope import ArmEnvelope
+from clamp_executor.motion.gripper import MAX_GAP
 
 _ABOVE_TABLE = 0.008
 _TABLE_DISAGREEMENT = 0.03

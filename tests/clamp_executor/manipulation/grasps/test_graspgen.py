@@ -15,7 +15,7 @@ from clamp_core.plan import Source
 from clamp_core.scene import Relation
 from clamp_core.schemas import read_yaml
 from clamp_executor.build import build_grasps
-from clamp_executor.grasps.graspgen import GraspGenClient
+from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement

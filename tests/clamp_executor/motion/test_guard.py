@@ -12,8 +12,8 @@ from clamp_core.cell.settings import Box, Limits
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
-from clamp_executor.grasps.geometric import GeometricGrasps
-from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
+from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.primitives import Primitives
 from clamp_sim.build import build_cell
 from clamp_sim.tasks import TASKS

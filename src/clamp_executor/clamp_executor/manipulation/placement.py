@@ -14,7 +14,7 @@ from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
-from clamp_executor.gripper import in_axes, lowest_tool_height, obstacle_points, with_far_side
+from clamp_executor.motion.gripper import in_axes, lowest_tool_height, obstacle_points, with_far_side
 
 _TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
 _DROP = 0.003

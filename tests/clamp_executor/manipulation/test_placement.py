@@ -6,7 +6,7 @@ import numpy as np
 
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Opening, Relation
-from clamp_executor.placement import Load, place_on_entity
+from clamp_executor.manipulation.placement import Load, place_on_entity
 from tests.support import entity, scene_of
 
 

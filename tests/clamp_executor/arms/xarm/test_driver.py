@@ -15,10 +15,10 @@ from clamp_core.cell.address import Address
 from clamp_core.cell.settings import SIMULATED_LIMITS, ArmSettings, CameraSettings, CellConfig, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, SetupError
 from clamp_core.robot.poses import ToolPose
-from clamp_executor.arms.kinematics import link_transforms
-from clamp_executor.arms.link import Link
-from clamp_executor.arms.xarm import XArm7
-from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.arms.xarm.driver import XArm7
+from clamp_executor.arms.xarm.kinematics import link_transforms
+from clamp_executor.arms.xarm.link import Link
+from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
 from clamp_sim.tasks import apple_in_bowl
 from perception_bridge.calibration import Calibration
 from tests.emulated import Emulated

@@ -8,9 +8,9 @@ import numpy as np
 
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import UNSEEN_TOP, Entity, Scene
-from clamp_executor.gripper import obstacle_points
-from clamp_executor.guard import GuardedArm, Surroundings, Waypoint
-from clamp_executor.motion import near_the_way, path_over
+from clamp_executor.motion.gripper import obstacle_points
+from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.paths import near_the_way, path_over
 
 _TRAVEL_CLEARANCE = 0.06
 _MIN_TRAVEL_HEIGHT, _MAX_TRAVEL_HEIGHT = 0.16, 0.45

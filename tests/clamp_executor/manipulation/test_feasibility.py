@@ -4,7 +4,7 @@ import pytest
 
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import Opening
-from clamp_executor.motion_checks import require_fits_in, require_graspable
+from clamp_executor.manipulation.feasibility import require_fits_in, require_graspable
 from tests.support import entity
 
 

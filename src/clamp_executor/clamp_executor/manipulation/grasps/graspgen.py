@@ -11,9 +11,15 @@ from clamp_core.errors import SetupError
 from clamp_core.interrupt import checkpoint
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
-from clamp_executor.grasps import Grasp
-from clamp_executor.grasps.geometric import MAX_WIDTH
-from clamp_executor.gripper import FINGER_HALF_WIDTH, MAX_GAP, in_axes, lowest_tool_height, obstacle_points
+from clamp_executor.manipulation.grasps import Grasp
+from clamp_executor.manipulation.grasps.geometric import MAX_WIDTH
+from clamp_executor.motion.gripper import (
+    FINGER_HALF_WIDTH,
+    MAX_GAP,
+    in_axes,
+    lowest_tool_height,
+    obstacle_points,
+)
 
 _MAX_TILT = math.radians(20)
 _SPARE_GAP = 0.025

@@ -9,13 +9,13 @@ from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Scene
-from clamp_executor.approval import MOVE_ASIDE, Approver
-from clamp_executor.disturbance import Disturbance, ToppledError, disturbances
-from clamp_executor.goal_text import without_ways_that_need, words_of
-from clamp_executor.outcome import Progress, TaskResult, sentence
+from clamp_executor.loop.approval import MOVE_ASIDE, Approver
+from clamp_executor.loop.disturbance import Disturbance, ToppledError, disturbances
+from clamp_executor.loop.goal_text import without_ways_that_need, words_of
+from clamp_executor.loop.recovery import Recovery
 from clamp_executor.primitives import Primitives
 from clamp_executor.records.writing import Record
-from clamp_executor.recovery import Recovery
+from clamp_executor.result import Progress, TaskResult, sentence
 from clamp_executor.skills import Skill, skill_for
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, Entity
-from clamp_executor.grasps.geometric import MAX_WIDTH
+from clamp_executor.manipulation.grasps.geometric import MAX_WIDTH
 
 _FARTHEST = 2.0
 _WALL = 0.003

@@ -7,7 +7,7 @@ import pytest
 
 from clamp_core.errors import CanceledError
 from clamp_core.plan import Source
-from clamp_executor.approval import NotApprovedError
+from clamp_executor.loop.approval import NotApprovedError
 from clamp_planner.build import build_planner
 from clamp_sim import furniture, objects
 from clamp_sim.mjcf import Fitting, Placement

@@ -10,9 +10,9 @@ import pytest
 from clamp_core.cell.settings import ArmSettings
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError
 from clamp_core.robot.poses import ToolPose
-from clamp_executor.arms.link import Link
-from clamp_executor.arms.xarm import XArm7
-from tests.clamp_executor.test_xarm import LIMITS, nudge, run
+from clamp_executor.arms.xarm.driver import XArm7
+from clamp_executor.arms.xarm.link import Link
+from tests.clamp_executor.arms.xarm.test_driver import LIMITS, nudge, run
 from tests.emulated import Emulated
 from tests.support import eventually
 

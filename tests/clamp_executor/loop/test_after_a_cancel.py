@@ -5,11 +5,11 @@ import math
 import pytest
 
 from clamp_core.errors import CanceledError
-from clamp_executor.approval import NotApprovedError
+from clamp_executor.loop.approval import NotApprovedError
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_center, true_relations
-from tests.clamp_executor.test_tall_things import TASK, bottle, executor_for
+from tests.clamp_executor.motion.test_tall_things import TASK, bottle, executor_for
 from tests.support import lines
 
 ON_THE_WAY_BACK = (0.37, -0.15)

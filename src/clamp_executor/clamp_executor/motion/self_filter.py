@@ -8,9 +8,9 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, Mask
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
-from clamp_executor.envelope import ArmEnvelope
-from clamp_executor.motion import distances_to_line
-from clamp_executor.routes import Reach
+from clamp_executor.motion.envelope import ArmEnvelope
+from clamp_executor.motion.paths import distances_to_line
+from clamp_executor.motion.routes import Reach
 
 _BASE_RADIUS = 0.15
 _ARM_RADIUS = 0.12

@@ -7,8 +7,8 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.robot.poses import ToolPose
-from clamp_executor.envelope import ArmEnvelope
-from clamp_executor.guard import Waypoint
+from clamp_executor.motion.envelope import ArmEnvelope
+from clamp_executor.motion.guard import Waypoint
 
 APPROACH = 0.45
 """Of the speed limit, when going up or down."""

@@ -19,12 +19,12 @@ from clamp_core.cell.settings import ArmSettings, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, RefusalError
 from clamp_core.interrupt import checkpoint, interrupted_by
 from clamp_core.robot.poses import ToolPose, wrap_yaw
-from clamp_executor.arms.claim import claim
-from clamp_executor.arms.kinematics import JOINT_LIMITS
-from clamp_executor.arms.latch import Latch
-from clamp_executor.arms.link import Link
-from clamp_executor.arms.tool_setup import Setting, missing_settings
-from clamp_executor.gripper import MAX_GAP
+from clamp_executor.arms.xarm.claim import claim
+from clamp_executor.arms.xarm.kinematics import JOINT_LIMITS
+from clamp_executor.arms.xarm.latch import Latch
+from clamp_executor.arms.xarm.link import Link
+from clamp_executor.arms.xarm.tool_setup import Setting, missing_settings
+from clamp_executor.motion.gripper import MAX_GAP
 
 _READY, _MOVING, _PAUSED, _STOPPED, _RECONFIGURED = 0, 1, 3, 4, 5
 _POSITION_MODE = 0

@@ -9,14 +9,14 @@ from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Source, Step, TrackedFacts
 from clamp_core.protocols import Planner
 from clamp_core.scene import Scene
-from clamp_executor.approval import Approver, NotApprovedError
-from clamp_executor.disturbance import ToppledError
-from clamp_executor.goal_text import NOTHING, can_wait, words_of
-from clamp_executor.outcome import Progress, TaskResult, sentence
+from clamp_executor.loop.approval import Approver, NotApprovedError
+from clamp_executor.loop.disturbance import ToppledError
+from clamp_executor.loop.goal_text import NOTHING, can_wait, words_of
+from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_executor.loop.task_run import Pursuit
 from clamp_executor.primitives import Primitives
-from clamp_executor.pursuit import Pursuit
 from clamp_executor.records.writing import Record, Records
-from clamp_executor.recovery import MAX_REPLANS
+from clamp_executor.result import Progress, TaskResult, sentence
 from clamp_executor.skills import Skill
 
 log = logging.getLogger(__name__)

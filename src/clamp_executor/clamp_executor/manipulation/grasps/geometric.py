@@ -9,8 +9,8 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Opening, Scene
-from clamp_executor.grasps import Grasp
-from clamp_executor.gripper import (
+from clamp_executor.manipulation.grasps import Grasp
+from clamp_executor.motion.gripper import (
     FINGER_HALF_WIDTH,
     MAX_GAP,
     in_axes,

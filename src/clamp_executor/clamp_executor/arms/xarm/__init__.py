@@ -1,0 +1,1 @@
+"""The xArm7, through its maker's SDK."""

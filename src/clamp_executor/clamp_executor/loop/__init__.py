@@ -1,0 +1,1 @@
+"""The closed loop: look, plan, do a step, and look again."""

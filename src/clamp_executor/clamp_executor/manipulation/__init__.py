@@ -1,0 +1,1 @@
+"""Where to grasp, where to let go, and how a fixture moves."""

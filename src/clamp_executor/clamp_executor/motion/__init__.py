@@ -1,0 +1,1 @@
+"""Getting the tool to a pose safely."""
