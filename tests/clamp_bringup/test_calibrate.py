@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from clamp_core.frame import Frame
 from clamp_executor.arms.xarm.driver import XArm7
 from perception_bridge.calibrate.views import save_view
-from perception_bridge.calibration import read_calibration
+from perception_bridge.camera_pose.calibration import read_calibration
 from tests.perception_bridge.rendered_boards import pose, views
 
 CAMERAS = {"fixed": pose((0.9, 0.1, 0.6), (-135, 3, 95)), "wrist": pose((0.07, -0.02, 0.03), (2, -8, 90))}

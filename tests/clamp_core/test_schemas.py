@@ -9,7 +9,7 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.schemas import read_yaml
 from clamp_planner.binding.schema import Binding
-from perception_bridge.calibration import Calibration
+from perception_bridge.camera_pose.calibration import Calibration
 
 BLANKS = ["null", "Null", "NULL", "~", "", "  # to do"]
 BINDING = "types: {item: {kinds: object}}\npredicates: {on: {perceived: on}}\n"

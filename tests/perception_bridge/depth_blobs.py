@@ -5,7 +5,7 @@ from functools import partial
 from scipy import ndimage
 
 from clamp_core.protocols import Detection, KnownLabel
-from perception_bridge.table import find_tabletop
+from perception_bridge.geometry.table import find_tabletop
 
 
 class DepthBlobs:

@@ -26,7 +26,7 @@ from clamp_planner.build import build_model, build_planner
 from clamp_planner.explain.audit import audit
 from clamp_planner.planner import ConstrainedPlanner
 from perception_bridge.detect.molmo import pointer_for, require_true_aim
-from perception_bridge.table import find_tabletop
+from perception_bridge.geometry.table import find_tabletop
 
 _MIN_DEPTH_SHARE = 0.3
 _MAX_TILT = math.radians(2)

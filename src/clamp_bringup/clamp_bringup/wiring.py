@@ -6,7 +6,7 @@ from clamp_core.arrays import Floats
 from clamp_core.cell.settings import CellConfig
 from clamp_core.errors import InputError
 from clamp_executor.arms.xarm.driver import XArm7
-from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, read_calibration
+from perception_bridge.camera_pose.calibration import BASE_FRAME, FLANGE_FRAME, read_calibration
 from perception_bridge.sources.emulator import EmulatorCamera
 from perception_bridge.sources.realsense import RealSenseSource
 

@@ -12,13 +12,13 @@ from clamp_core.frame import Frame
 from clamp_core.protocols import Detector, FrameSource
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from perception_bridge.colors import typical_color
-from perception_bridge.cut_off import cut_edge
-from perception_bridge.fixture_entities import fixture_entity, states_of, support_among
-from perception_bridge.lift import box_of, lift
-from perception_bridge.obstacles import find_obstacles
+from perception_bridge.geometry.cut_off import cut_edge
+from perception_bridge.geometry.fixture_entities import fixture_entity, states_of, support_among
+from perception_bridge.geometry.lift import box_of, lift
+from perception_bridge.geometry.obstacles import find_obstacles
+from perception_bridge.geometry.relations import Support, supports
+from perception_bridge.geometry.table import find_tabletop
 from perception_bridge.overlay import draw_overlay
-from perception_bridge.relations import Support, supports
-from perception_bridge.table import find_tabletop
 from perception_bridge.tracking import Sighting, Track, Tracker
 
 log = logging.getLogger(__name__)

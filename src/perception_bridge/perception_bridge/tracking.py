@@ -15,7 +15,7 @@ from clamp_core.arrays import Floats
 from clamp_core.progress import with_progress
 from clamp_core.protocols import Description
 from perception_bridge.colors import color_distance, color_name
-from perception_bridge.lift import Shape
+from perception_bridge.geometry.lift import Shape
 
 _STILL = 0.025
 _SAME_COLOR = 0.16

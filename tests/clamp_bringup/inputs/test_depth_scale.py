@@ -1,8 +1,8 @@
 import pytest
 
 from clamp_core.cell.workspace import Workspace
+from perception_bridge.geometry.table import find_tabletop
 from perception_bridge.sources.folder import FolderSource
-from perception_bridge.table import find_tabletop
 from tests.perception_bridge import blocks
 from tests.perception_bridge.blocks import CAMERA, SIDE, camera_rows, looking_from, render, write_folder
 from tests.perception_bridge.messages import write_bag

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from clamp_core.frame import Intrinsics
-from perception_bridge.sources.bag import BagOptions, BagSource
+from perception_bridge.sources.bag.source import BagOptions, BagSource
 from perception_bridge.sources.folder import FolderSource
 from tests.perception_bridge import blocks
 from tests.perception_bridge.blocks import CAMERA, CX, CY, FOCAL, POSE, SHAPE, K, render, write_folder

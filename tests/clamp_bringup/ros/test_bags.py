@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from clamp_bringup.cli.main import main
 from clamp_core.ros.camera import COLOR_TOPIC, DEPTH_TOPIC
 from clamp_core.ros.geometry import header, image_message
-from perception_bridge.sources.bag import BagOptions, BagSource
+from perception_bridge.sources.bag.source import BagOptions, BagSource
 from tests.clamp_bringup.ros.running import FAST, NO_MODELS, Running
 from tests.support import eventually
 

@@ -11,7 +11,7 @@ from clamp_core.errors import CameraError
 from clamp_core.ros.geometry import header, image_message, transform_message
 from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import matrix
-from perception_bridge.calibration import Calibration
+from perception_bridge.camera_pose.calibration import Calibration
 from perception_bridge.ros.camera import CameraSettings, TopicSource
 from perception_bridge.sources.mounting import Mounting
 from tests.perception_bridge.messages import encoded

@@ -103,7 +103,7 @@ def _solved(arguments: Namespace, board: Board) -> Outcome:
     from clamp_core.frame import Frame
     from perception_bridge.calibrate.solve import solve
     from perception_bridge.calibrate.views import read_views
-    from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
+    from perception_bridge.camera_pose.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
     seen = [(v.flange, s, v.lens) for v in read_views(arguments.views) if (s := board.find(v.color, v.lens))]
     if len(lenses := {lens for *_, lens in seen}) != 1:

@@ -16,7 +16,7 @@ from clamp_core.protocols import FrameSource
 
 if TYPE_CHECKING:
     from perception_bridge.perceiver import CameraPerceiver
-    from perception_bridge.sources.bag import BagSource
+    from perception_bridge.sources.bag.source import BagSource
     from perception_bridge.sources.mounting import Mounting
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ def add_bag_options(parser: ArgumentParser) -> None:
 
 
 def open_bag(path: Path, arguments: Namespace) -> BagSource:
-    from perception_bridge.sources.bag import BagOptions, BagSource
+    from perception_bridge.sources.bag.source import BagOptions, BagSource
 
     topics = arguments.color_topic or "", arguments.depth_topic or ""
     return BagSource(path, BagOptions(*topics, _mounting(arguments), arguments.depth_unit), arguments.at)
@@ -73,7 +73,7 @@ def open_bag(path: Path, arguments: Namespace) -> BagSource:
 
 def open_frame(path: Path, arguments: Namespace) -> FrameSource:
     from clamp_core.cell.settings import CameraSettings
-    from perception_bridge.sources.bag_storage import is_bag
+    from perception_bridge.sources.bag.storage import is_bag
     from perception_bridge.sources.folder import FolderSource, is_frame_folder
     from perception_bridge.sources.realsense import RealSenseSource
 

@@ -21,8 +21,8 @@ from tf2_msgs.msg import TFMessage
 from clamp_core.errors import CameraError, InputError
 from clamp_core.ros.qos import STATIC_TF
 from perception_bridge.ros.topics import IMAGE_TYPES, INFO_TYPES, Feed
-from perception_bridge.sources.bag import message_types
-from perception_bridge.sources.bag_streams import info_topic_of
+from perception_bridge.sources.bag.source import message_types
+from perception_bridge.sources.bag.streams import info_topic_of
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from clamp_core.files import read_source, write_text
 from clamp_core.frame import Intrinsics
 from clamp_core.pictures import read_picture, write_picture
 from clamp_core.schemas import read_yaml
-from perception_bridge.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
+from perception_bridge.camera_pose.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
 
 class View(NamedTuple):

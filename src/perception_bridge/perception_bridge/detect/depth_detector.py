@@ -19,9 +19,9 @@ from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.detect.proposals import propose
 from perception_bridge.detect.sam import Segmenter
 from perception_bridge.detect.selection import select_objects
-from perception_bridge.lift import lift
-from perception_bridge.relations import carries
-from perception_bridge.table import find_tabletop
+from perception_bridge.geometry.lift import lift
+from perception_bridge.geometry.relations import carries
+from perception_bridge.geometry.table import find_tabletop
 
 
 class DepthDetector:

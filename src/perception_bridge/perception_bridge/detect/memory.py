@@ -11,7 +11,7 @@ from scipy import ndimage
 from clamp_core.arrays import Floats, Mask
 from clamp_core.frame import Frame
 from perception_bridge.colors import color_distance, typical_color
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.table import Tabletop
 
 _MOVED = 0.007
 _MOST_GONE = 0.04

@@ -20,7 +20,7 @@ from perception_bridge.detect.molmo import Pointer, pointer_for, require_true_ai
 from perception_bridge.detect.proposals import could_be_object
 from perception_bridge.detect.sam import Segmenter
 from perception_bridge.detect.selection import select_objects
-from perception_bridge.table import Tabletop, find_tabletop
+from perception_bridge.geometry.table import Tabletop, find_tabletop
 
 _MAX_POINTS = 100
 _NEARBY_PIXELS = 6

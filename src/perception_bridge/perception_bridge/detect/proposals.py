@@ -10,7 +10,7 @@ from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
 from perception_bridge.colors import color_distance
 from perception_bridge.detect.sam import Segment, Segmenter
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.table import Tabletop
 
 _MAX_PROMPTS = 400
 _SEED_SPACING = 0.009

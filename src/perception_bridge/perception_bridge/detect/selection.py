@@ -15,10 +15,10 @@ from clamp_core.arrays import Floats, Mask
 from clamp_core.frame import Frame
 from perception_bridge.colors import color_distance, typical_color
 from perception_bridge.detect.sam import Segment
-from perception_bridge.lift import Shape, lift
-from perception_bridge.planes import Plane
-from perception_bridge.relations import carries
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.lift import Shape, lift
+from perception_bridge.geometry.planes import Plane
+from perception_bridge.geometry.relations import carries
+from perception_bridge.geometry.table import Tabletop
 
 _PARTLY = 0.1
 _MOSTLY = 0.7

@@ -12,7 +12,7 @@ from clamp_core.ros.camera import FramePublisher
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from perception_bridge.ros.parameters import declare_camera_parameters, depth_unit_of, mounting_of
-from perception_bridge.sources.bag import BagOptions, BagSource
+from perception_bridge.sources.bag.source import BagOptions, BagSource
 
 _PERIOD = 0.5
 

@@ -15,7 +15,7 @@ from clamp_core.ros.qos import STATIC_TF
 from clamp_core.transforms import NANOSECONDS, TransformTree
 from perception_bridge.ros.topics import IMAGE_TYPES, INFO_TYPES, Feed, Received
 from perception_bridge.sources.assemble import Assembler, Shot
-from perception_bridge.sources.bag_streams import info_topic_of
+from perception_bridge.sources.bag.streams import info_topic_of
 from perception_bridge.sources.mounting import Mounting
 
 _TF_HISTORY = 30

@@ -8,7 +8,7 @@ from clamp_core.arrays import Floats
 from clamp_core.errors import CameraError
 from clamp_core.frame import Frame
 from clamp_core.transforms import TransformTree, stamp_of
-from perception_bridge.sources.bag_streams import info_topic_of, is_rectified
+from perception_bridge.sources.bag.streams import info_topic_of, is_rectified
 from perception_bridge.sources.images import decode_color, decode_depth, decode_lens, is_in_metres
 from perception_bridge.sources.lens import Lens, pinhole_of, undistort_color, undistort_depth
 from perception_bridge.sources.mounting import Mounting, within_camera

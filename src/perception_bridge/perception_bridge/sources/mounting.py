@@ -8,7 +8,7 @@ from clamp_core.arrays import Floats
 from clamp_core.errors import CameraError, suggest
 from clamp_core.frame import BASE_FRAME, TABLE_FRAME, Frame
 from clamp_core.transforms import Route, TransformTree, pose_difference, poses_agree
-from perception_bridge.calibration import Calibration, names_a_base, read_calibration
+from perception_bridge.camera_pose.calibration import Calibration, names_a_base, read_calibration
 
 _BASE_OPTION = "--base-frame, or the node's base_frame"
 _USUAL_BASE = "base_link"

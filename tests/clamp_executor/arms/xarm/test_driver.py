@@ -20,7 +20,7 @@ from clamp_executor.arms.xarm.kinematics import link_transforms
 from clamp_executor.arms.xarm.link import Link
 from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
 from clamp_sim.tasks import apple_in_bowl
-from perception_bridge.calibration import Calibration
+from perception_bridge.camera_pose.calibration import Calibration
 from tests.emulated import Emulated
 from tests.support import eventually
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rosbags.rosbag1 import Reader, ReaderError
 
-from perception_bridge.sources.bag_file import DamagedBagError, Topic
+from perception_bridge.sources.bag.file import DamagedBagError, Topic
 
 
 class Ros1File:

@@ -16,7 +16,7 @@ from mcap.records import Channel, Chunk, McapRecord, Message, Schema
 from mcap.stream_reader import MAGIC_SIZE, StreamReader, breakup_chunk, read_magic
 from zstandard import ZstdError
 
-from perception_bridge.sources.bag_file import DamagedBagError, Topic
+from perception_bridge.sources.bag.file import DamagedBagError, Topic
 
 log = logging.getLogger(__name__)
 

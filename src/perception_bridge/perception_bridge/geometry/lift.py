@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.table import Tabletop
 
 _MIN_POINTS = 40
 _MAX_POINTS = 3000

@@ -6,7 +6,7 @@ from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.detect.sam import Segment
 from perception_bridge.detect.selection import select_objects
-from perception_bridge.table import find_tabletop
+from perception_bridge.geometry.table import find_tabletop
 
 
 @pytest.mark.parametrize("yaw", [np.pi / 2, -np.pi / 2])

@@ -10,8 +10,8 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
-from perception_bridge.cut_off import cut_edge, unseen_tops
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.cut_off import cut_edge, unseen_tops
+from perception_bridge.geometry.table import Tabletop
 
 _STRIDE = 4
 # Less than this is noise, a mask's fringe, or a stereo camera's shadow.

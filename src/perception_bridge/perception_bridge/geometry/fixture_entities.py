@@ -7,9 +7,9 @@ import numpy as np
 from clamp_core.arrays import Pixels
 from clamp_core.scene import TABLE, Entity, Opening, Relation
 from perception_bridge.colors import COLOR_NAMES, color_name, could_be, typical_color
-from perception_bridge.fixtures import SeenFixture
-from perception_bridge.lift import Shape, box_of
-from perception_bridge.relations import Support
+from perception_bridge.geometry.fixtures import SeenFixture
+from perception_bridge.geometry.lift import Shape, box_of
+from perception_bridge.geometry.relations import Support
 
 _BELOW_TOP = 0.012
 _IN_THE_WAY = 0.02

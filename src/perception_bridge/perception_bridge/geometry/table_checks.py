@@ -9,7 +9,7 @@ from clamp_core.arrays import Floats, Mask
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import RefusalError
 from clamp_core.frame import Frame
-from perception_bridge.planes import Plane
+from perception_bridge.geometry.planes import Plane
 from perception_bridge.sources.depth_units import HOW_TO_STATE
 
 # A workspace may well begin above the table.

@@ -20,9 +20,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from clamp_core.errors import CameraError, InputError
-from perception_bridge.sources.bag_file import BagFile, DamagedBagError, Topic
-from perception_bridge.sources.ros1_file import Ros1File
-from perception_bridge.sources.sqlite_file import SqliteFile
+from perception_bridge.sources.bag.file import BagFile, DamagedBagError, Topic
+from perception_bridge.sources.bag.ros1_file import Ros1File
+from perception_bridge.sources.bag.sqlite_file import SqliteFile
 
 EXTRINSICS = "realsense2_camera_msgs/msg/Extrinsics"
 
@@ -97,7 +97,7 @@ class Bag:
 
 def _reader_of(kind: str, path: Path) -> BagFile:
     if kind == "mcap":
-        from perception_bridge.sources.mcap_file import McapFile
+        from perception_bridge.sources.bag.mcap_file import McapFile
 
         return McapFile(path)
     return SqliteFile(path) if kind == "db3" else Ros1File(path)

@@ -10,9 +10,9 @@ from scipy.spatial import ConvexHull
 from clamp_core.arrays import Floats, Mask
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
-from perception_bridge.fixtures import SeenFixture, find_fixture
-from perception_bridge.planes import TOLERANCE, Plane, large_planes
-from perception_bridge.table_checks import check_place, check_scale, no_table, not_level
+from perception_bridge.geometry.fixtures import SeenFixture, find_fixture
+from perception_bridge.geometry.planes import TOLERANCE, Plane, large_planes
+from perception_bridge.geometry.table_checks import check_place, check_scale, no_table, not_level
 
 _SAMPLES = 12_000
 # "Up" for a camera that looks 45 degrees down, which is between any level and any overhead one.

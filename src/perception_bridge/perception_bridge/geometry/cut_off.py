@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.frame import Frame
 from clamp_core.scene import UNSEEN_TOP
-from perception_bridge.table import Tabletop
+from perception_bridge.geometry.table import Tabletop
 
 # Of the image's height. Masks and depth often stop a little short of the border.
 _BORDER = 0.015

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clamp_core.scene import TABLE
-from perception_bridge.lift import Shape
+from perception_bridge.geometry.lift import Shape
 
 _GAP = 0.012
 # The camera does not see under the widest part of a round thing, so its underside may be this much lower.

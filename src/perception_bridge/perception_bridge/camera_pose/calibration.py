@@ -13,7 +13,7 @@ from clamp_core.errors import InputError
 from clamp_core.files import read_source
 from clamp_core.schemas import read_yaml
 from clamp_core.transforms import matrix, quaternion_of
-from perception_bridge.calibration_formats import Transform, foreign_transforms
+from perception_bridge.camera_pose.formats import Transform, foreign_transforms
 
 BASE_FRAME, FLANGE_FRAME = frame.BASE_FRAME, "link_eef"
 

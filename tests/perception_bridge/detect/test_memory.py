@@ -7,8 +7,8 @@ from clamp_core.frame import Frame, Intrinsics
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.detect.memory import MaskMemory
+from perception_bridge.geometry.table import find_tabletop
 from perception_bridge.sources.steady import SteadyDepth
-from perception_bridge.table import find_tabletop
 
 
 def test_only_what_changed_is_left_to_outline(make_cell):

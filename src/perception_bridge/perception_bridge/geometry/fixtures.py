@@ -10,7 +10,7 @@ from clamp_core.arrays import Floats, Mask, rotate_z, voxel_downsample
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.handles import Handle, possible_handles
 from clamp_core.frame import Frame
-from perception_bridge.fixture_offset import seen_offset
+from perception_bridge.geometry.fixture_offset import seen_offset
 
 _SPACING = 0.004
 _MARGIN = 0.008

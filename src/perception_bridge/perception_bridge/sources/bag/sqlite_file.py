@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from perception_bridge.sources.bag_file import DamagedBagError, Topic
+from perception_bridge.sources.bag.file import DamagedBagError, Topic
 
 
 class SqliteFile:

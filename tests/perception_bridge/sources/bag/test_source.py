@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from clamp_core.errors import InputError
-from perception_bridge.calibration import read_calibration
-from perception_bridge.sources.bag import BagOptions, BagSource
+from perception_bridge.camera_pose.calibration import read_calibration
+from perception_bridge.sources.bag.source import BagOptions, BagSource
 from perception_bridge.sources.mounting import Mounting
 from tests.perception_bridge.messages import header, image, info, make, tf, write_bag
 

@@ -10,7 +10,7 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_core.schemas import LOWER_CASE, read_yaml
 from clamp_core.schemas.document import read_document
-from perception_bridge.launch_files import PUBLISHER, publisher_arguments
+from perception_bridge.camera_pose.launch_files import PUBLISHER, publisher_arguments
 
 _TRANSLATION = ("--x", "--y", "--z")
 _QUATERNION = ("--qx", "--qy", "--qz", "--qw")

@@ -1,0 +1,1 @@
+"""The files that say where the camera is: our own, and those of other tools."""

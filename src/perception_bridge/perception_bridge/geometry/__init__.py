@@ -1,0 +1,1 @@
+"""From depth to the table, shapes, relations, fixtures and obstacles."""
