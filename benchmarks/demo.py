@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from clamp_bringup.simulation import run_in_simulator
+from clamp_bringup.sim_run.simulation import run_in_simulator
 from clamp_core.config import Models
 from clamp_core.scene import Relation
 from clamp_sim.build import build_cell

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import runs
-from clamp_bringup.simulation import SimulatedRun, run_in_simulator
+from clamp_bringup.sim_run.simulation import SimulatedRun, run_in_simulator
 from clamp_core.config import Models
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_core.protocols import Planner

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from clamp_bringup.simulation import run_in_simulator
+from clamp_bringup.sim_run.simulation import run_in_simulator
 from clamp_sim.faults import Saboteur
 from clamp_sim.referee import Referee
 from clamp_sim.tasks import TASKS

@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_bringup import mailbox
+    from clamp_bringup.hardware import mailbox
 
     waiting, verb = mailbox.waiting(), "Rejected" if arguments.reject else "Approved"
     if arguments.id in waiting:

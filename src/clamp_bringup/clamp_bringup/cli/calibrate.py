@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> Outcome:
 
 
 def _collect(config: CellConfig, board: Board, folder: Path) -> None:
-    from clamp_bringup.wiring import open_camera
+    from clamp_bringup.hardware.wiring import open_camera
     from perception_bridge.calibrate.views import View, save_view
 
     options.prepare_folder(folder)

@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_bringup.simulation import run_in_simulator
+    from clamp_bringup.sim_run.simulation import run_in_simulator
     from clamp_core.cell.settings import RecordSettings
     from clamp_executor.records.writing import Record, Records
     from clamp_sim.build import cell_for

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_bringup.doctor import Doctor
+    from clamp_bringup.hardware.doctor import Doctor
 
     checks = list(
         Doctor(robot.config_from(arguments), options.models_from(arguments), arguments.domain).checks()

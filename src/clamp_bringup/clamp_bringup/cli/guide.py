@@ -138,7 +138,7 @@ def _remap(arguments: Namespace) -> Outcome:
 
 def _scenes(arguments: Namespace) -> Outcome:
     """Write simulated problems for the bundled domain, each with its picture and instruction."""
-    from clamp_bringup.scenes import write_scenes
+    from clamp_bringup.sim_run.training_scenes import write_scenes
 
     options.prepare_folder(arguments.out)
     written = write_scenes(arguments.out, range(arguments.seed, arguments.seed + arguments.count))

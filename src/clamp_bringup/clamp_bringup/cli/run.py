@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_bringup import mailbox, wiring
+    from clamp_bringup.hardware import mailbox, wiring
     from clamp_executor.build import build_executor, build_grasps
     from clamp_executor.records.writing import Records
     from clamp_executor.result import TaskResult

@@ -10,7 +10,7 @@ from functools import partial, reduce
 import numpy as np
 import pytest
 
-from clamp_bringup.wiring import camera_pose
+from clamp_bringup.hardware.wiring import camera_pose
 from clamp_core.cell.address import Address
 from clamp_core.cell.settings import SIMULATED_LIMITS, ArmSettings, CameraSettings, CellConfig, Limits
 from clamp_core.errors import ArmFaultError, CanceledError, ExecutionError, InputError, SetupError

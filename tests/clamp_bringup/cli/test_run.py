@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from clamp_bringup import mailbox
+from clamp_bringup.hardware import mailbox
 from clamp_core.cell.settings import CellConfig, read_cell_config
 from clamp_core.errors import CameraError
 from perception_bridge.sources.emulator import EmulatorCamera

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from clamp_bringup.teaching import save_fixture
+from clamp_bringup.hardware.teaching import save_fixture
 from clamp_core.cell.address import Address
 from clamp_core.cell.settings import ArmSettings, Limits, RecordSettings, read_cell_config
 from clamp_core.errors import ArmFaultError, InputError
@@ -18,7 +18,7 @@ from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.records.reading import read_run
 from clamp_executor.records.writing import Records
 from clamp_executor.result import TaskResult
-from tests.clamp_bringup.test_report import SCENE, STORED
+from tests.clamp_bringup.cli.test_report import SCENE, STORED
 from tests.emulated import CLAMP
 
 DRAWER = {

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clamp_bringup.teaching import save_fixture
-from clamp_bringup.teaching import teach as taught
+from clamp_bringup.hardware.teaching import save_fixture
+from clamp_bringup.hardware.teaching import teach as taught
 from clamp_core.arrays import rotate_z
 from clamp_core.cell.settings import read_cell_config
 from clamp_core.robot.poses import ToolPose

@@ -5,7 +5,7 @@ from safetensors.numpy import save_file
 
 from benchmarks import tables
 from clamp_planner.planner import ConstrainedPlanner
-from tests.clamp_bringup.test_check import DOMAIN, PROBLEM
+from tests.clamp_bringup.cli.test_check import DOMAIN, PROBLEM
 from tests.support import ROOT
 
 NO_MODEL = ("--model", "none")

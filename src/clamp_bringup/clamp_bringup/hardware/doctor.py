@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clamp_bringup import wiring
+from clamp_bringup.hardware import wiring
 from clamp_bringup.skill_calls import SkillCalls
 from clamp_core.arrays import Floats
 from clamp_core.cell.address import Address

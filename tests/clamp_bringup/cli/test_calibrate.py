@@ -61,7 +61,7 @@ def test_views_are_taken_at_each_enter_and_a_hidden_board_is_skipped(clamp, emul
         [Frame(v.color, None, v.lens) for v in shown] + [Frame(0 * shown[0].color, None, shown[0].lens)]
     )
     camera = SimpleNamespace(read=frames.__next__, close=lambda: None)
-    monkeypatch.setattr("clamp_bringup.wiring.open_camera", lambda *_, **__: camera)
+    monkeypatch.setattr("clamp_bringup.hardware.wiring.open_camera", lambda *_, **__: camera)
     monkeypatch.setattr(XArm7, "flange_pose", lambda _: next(flanges))
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 10 + "q\n"))
     files = ("--views", tmp_path / "views", "--out", tmp_path / "camera.yaml")

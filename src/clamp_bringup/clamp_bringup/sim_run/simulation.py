@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clamp_bringup.scoring import Onlooker
+from clamp_bringup.sim_run.scoring import Onlooker
 from clamp_core.cell.settings import SIMULATED_LIMITS
 from clamp_core.config import Models
 from clamp_core.plan import Source
