@@ -23,7 +23,7 @@ from clamp_planner.build import PlannerFactory
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.model import Domain, Formula, Problem
 from clamp_planner.pddl.problem import read_goal, read_problem
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.validate import validate
 
 OWN_SET = Path(__file__).parent / "instructions"
@@ -66,7 +66,7 @@ def _does_as_labelled(case: Mapping[str, Any], result: PlanResult, domain: Domai
     def formula(key: str) -> Formula:
         return read_goal(Source(case[key], key), domain, problem.objects)
 
-    world, goal = World(domain, problem), formula("goal")
+    world, goal = Semantics(domain, problem), formula("goal")
     states = validate(domain, problem, result.steps).states
     first, last = states[0], states[-1]
     if not world.holds(goal, last, {}):

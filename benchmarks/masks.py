@@ -11,7 +11,7 @@ from clamp_core.plan import Step
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Problem, objects_for
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 
 Mask = Literal["none", "syntax", "visibility", "executability"]
 
@@ -33,7 +33,7 @@ class MaskedWriter:
     def write(self, mask: Mask, problem: Problem, prompt: Prompt, max_steps: int) -> str:
         if mask == "none":
             return self._freely(prompt, max_steps)
-        world, answer = World(self._domain, problem), self._model.answer(prompt)
+        world, answer = Semantics(self._domain, problem), self._model.answer(prompt)
         state, written = world.with_derived(problem.init), list[int]()
         lead = " ?" if self._model.decode(self._model.encode("(")) != "(" else ""
         for number in range(max_steps):

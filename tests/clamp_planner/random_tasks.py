@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Not
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from tests.support import parsed
 
 OBJECTS = ("a", "ab", "c")
@@ -73,7 +73,7 @@ def _with_walked_goal(domain, problem, rng):
 
 class BruteForce:
     def __init__(self, domain, problem):
-        self.world = World(domain, problem)
+        self.world = Semantics(domain, problem)
         self.init = self.world.with_derived(problem.init)
         self.goal = problem.goal
         self.steps = [

@@ -6,7 +6,7 @@ import pytest
 
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source, Step
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import NoWitness, any_plan
 from clamp_planner.validate import validate
@@ -106,7 +106,7 @@ def test_a_join_that_finds_nothing_is_bounded_too(tmp_path, monkeypatch):
 def test_an_empty_type_hides_no_quantifier_around_it():
     precondition = "(forall (?a ?b ?c ?d ?e) (forall (?n - none) (p ?n)))"
     with pytest.raises(InputError, match="quantifiers of 'a'"):
-        World(*parsed(*task(f"(:types none) (:action a :precondition {precondition})")))
+        Semantics(*parsed(*task(f"(:types none) (:action a :precondition {precondition})")))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,9 @@ def test_a_recursive_predicate_is_derived_in_full():
     closure = "(:derived (d ?x ?y) (or (s ?x ?y) (exists (?z) (and (s ?x ?z) (d ?z ?y)))))"
     domain, problem = parsed(*task(closure, 20, " ".join(f"(s o{n} o{n + 1})" for n in range(19))))
     derived = {
-        atom.arguments for atom in World(domain, problem).with_derived(problem.init) if atom.predicate == "d"
+        atom.arguments
+        for atom in Semantics(domain, problem).with_derived(problem.init)
+        if atom.predicate == "d"
     }
     assert derived == {(f"o{a}", f"o{b}") for a in range(20) for b in range(a + 1, 20)}
 

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from clamp_core.frame import Intrinsics
 from perception_bridge.calibrate.board import Board
-from perception_bridge.calibrate.views import View
+from perception_bridge.calibrate.views import CalibrationView
 
 LENS = Intrinsics(915.0, 913.0, 642.0, 357.0)
 _FINER = 2
@@ -39,4 +39,6 @@ def views(camera, on_wrist, rng, count=15, tilt=25):
         middle = rng.uniform((-0.12, -0.06, 0.45), (0.12, 0.06, 0.7))
         seen = pose(middle, rng.uniform(-tilt, tilt, 3)) @ pose((-0.105, -0.075, 0), (0, 0, 0))
         flange = board @ np.linalg.inv(camera @ seen) if on_wrist else camera @ seen @ np.linalg.inv(board)
-        yield View(rendered(seen, rng), LENS, flange @ pose(rng.normal(0, 2e-4, 3), rng.normal(0, 0.02, 3)))
+        yield CalibrationView(
+            rendered(seen, rng), LENS, flange @ pose(rng.normal(0, 2e-4, 3), rng.normal(0, 0.02, 3))
+        )

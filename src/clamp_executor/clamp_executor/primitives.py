@@ -24,7 +24,7 @@ from clamp_executor.manipulation.feasibility import require_in_workspace, requir
 from clamp_executor.manipulation.grasps import GraspProposer
 from clamp_executor.manipulation.placement import (
     Load,
-    Placement,
+    Release,
     place_in_fixture,
     place_on_entity,
     place_on_table,
@@ -32,7 +32,7 @@ from clamp_executor.manipulation.placement import (
 from clamp_executor.motion.gripper import MAX_GAP
 from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
 from clamp_executor.motion.paths import APPROACH
-from clamp_executor.motion.routes import Reach, route_over, surroundings
+from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
 from clamp_executor.motion.self_filter import is_part_of_robot, without_robot
 from clamp_executor.queries import Queries
 
@@ -197,14 +197,17 @@ class Primitives(Queries):
         require_in_workspace(way[-1], self._workspace)
         approach = self._path_down_to(start)
         if fixture.kind == "lid":
-            lid = Reach(max(fixture.body.size[:2]) / 2, fixture.open[2] - self._arm.limits.table_height)
+            lid = LoadExtent(max(fixture.body.size[:2]) / 2, fixture.open[2] - self._arm.limits.table_height)
             around = surroundings(self.scene, (), lid)
             path = [
                 *route_over(start, way[0], around, self._arm),
                 Waypoint(way[0], APPROACH),
             ]
         else:
-            around, path = surroundings(self.scene, [name], Reach()), [Waypoint(p, APPROACH) for p in way]
+            around, path = (
+                surroundings(self.scene, [name], LoadExtent()),
+                [Waypoint(p, APPROACH) for p in way],
+            )
         self._misses[name] += 1
         self._arm.checked(approach, self._surroundings())
         self._arm.checked(path, around, start)
@@ -253,7 +256,7 @@ class Primitives(Queries):
         self._arm.grip(width)
         self._unfinished_grip = None
 
-    def _release(self, load: Load, placement: Placement, relation: Relation) -> None:
+    def _release(self, load: Load, placement: Release, relation: Relation) -> None:
         self._follow(self._path_down_to(placement.pose))
         if self._arm.finger_gap() < _EMPTY_GAP:
             raise ExecutionError(f"{load.entity.name} slipped out of the fingers")
@@ -277,8 +280,8 @@ class Primitives(Queries):
         around = surroundings(scene or self.scene, carried, self._reach())
         return around if self._has_looked else around._replace(table_height=None)
 
-    def _reach(self) -> Reach:
+    def _reach(self) -> LoadExtent:
         if (load := self._load) is None:
-            return Reach()
+            return LoadExtent()
         offset = math.dist(load.pose.position[:2], load.entity.position[:2])
-        return Reach(offset + load.entity.extent[0] / 2, load.hang)
+        return LoadExtent(offset + load.entity.extent[0] / 2, load.hang)

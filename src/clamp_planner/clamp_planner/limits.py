@@ -36,7 +36,7 @@ class LimitError(InputError):
     """A task is past one of these limits."""
 
 
-class Budget:
+class BoundedCount:
     """A running count that may not pass its limit."""
 
     def __init__(self, limit: int, unit: str) -> None:

@@ -20,7 +20,7 @@ from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
@@ -175,7 +175,7 @@ class ConstrainedPlanner:
             return replace(result, status="invalid")
         situation.require_sources(steps)
         if (stopover := situation.stopover) is not None:
-            world = World(self.domain, situation.problem)
+            world = Semantics(self.domain, situation.problem)
             steps = steps[
                 : next(n for n, state in enumerate(verdict.states) if world.holds(stopover, state, {}))
             ]

@@ -7,14 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clamp_core.plan import Step
-from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, Budget, LimitError
+from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, BoundedCount, LimitError
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.history import Facts, Moment
 from clamp_planner.pddl.model import Domain, Problem, Rule, rule_instances
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.pddl.simultaneous import first_clash, groups
-
-__all__ = ["Verdict", "World", "validate", "validate_timed"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def validate(
     domain: Domain, problem: Problem, steps: Sequence[Step], history: Sequence[Step] = ()
 ) -> Verdict:
     """A problem with no goal accepts any plan whose steps can all be done within the rules."""
-    world = World(domain, problem, Budget(MAX_REPLAYED_ATOMS, "cases of quantifiers"))
+    world = Semantics(domain, problem, BoundedCount(MAX_REPLAYED_ATOMS, "cases of quantifiers"))
     Expansion(domain, problem).require_replayable([step.action for step in steps], len(history))
     trace = world.moments(history)
     stored = 0
@@ -83,7 +81,7 @@ def validate_timed(
 ) -> Verdict:
     """The steps are in the order of their times. Those with equal times must not depend on their order."""
     verdict = validate(domain, problem, steps)
-    world = World(domain, problem)
+    world = Semantics(domain, problem)
     shared = [places for places in groups(times) if len(places) > 1]
     for places in shared:
         if verdict.failed_step is not None and verdict.failed_step <= places[0] + 1:

@@ -12,7 +12,7 @@ from clamp_core.ros.geometry import header, image_message, transform_message
 from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import matrix
 from perception_bridge.camera_pose.calibration import Calibration
-from perception_bridge.ros.camera import CameraSettings, TopicSource
+from perception_bridge.ros.camera import TopicSettings, TopicSource
 from perception_bridge.sources.mounting import Mounting
 from tests.perception_bridge.messages import encoded
 
@@ -69,7 +69,7 @@ def read(request):
         depth_topic, fresh = settings.get("depth_topic", "depth/image_raw"), settings.get("fresh", True)
         return TopicSource(
             node,
-            CameraSettings(color_topic, depth_topic, "", mounting, timeout, 0.1, fresh, settings.get("unit")),
+            TopicSettings(color_topic, depth_topic, "", mounting, timeout, 0.1, fresh, settings.get("unit")),
         ).read()
 
     yield read_frame

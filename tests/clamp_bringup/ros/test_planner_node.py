@@ -16,7 +16,7 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 
 from clamp_bringup.client import Client, PeerLostError
-from clamp_core.ros.clients import Service
+from clamp_core.ros.clients import ServiceCaller
 from clamp_core.ros.qos import LATCHED
 from tests.clamp_bringup.ros.running import NO_MODELS, Running
 from tests.clamp_planner.binding.test_binding import BINDING, KITCHEN
@@ -191,8 +191,8 @@ def test_the_lifecycle_gates_requests_parameters_and_diagnostics(start):
     running = start({"planner": {**NO_MODELS, "autostart": False, "domain": "missing.pddl"}})
     node, reports = running.client.node, running.latest(DiagnosticArray, "/diagnostics")
     change, set_parameters = (
-        Service(node, ChangeState, "planner/change_state"),
-        Service(node, SetParameters, "planner/set_parameters"),
+        ServiceCaller(node, ChangeState, "planner/change_state"),
+        ServiceCaller(node, SetParameters, "planner/set_parameters"),
     )
 
     def transition(name):
@@ -229,11 +229,11 @@ def test_the_lifecycle_gates_requests_parameters_and_diagnostics(start):
         and code() == ErrorCode.NONE
     )
     names = (
-        Service(node, ListParameters, "planner/list_parameters")
+        ServiceCaller(node, ListParameters, "planner/list_parameters")
         .call(ListParameters.Request(), 30)
         .result.names
     )
-    described = Service(node, DescribeParameters, "planner/describe_parameters").call(
+    described = ServiceCaller(node, DescribeParameters, "planner/describe_parameters").call(
         DescribeParameters.Request(names=names), 30
     )
     assert {d.name for d in described.descriptors if not d.description} <= {"use_sim_time"}

@@ -15,7 +15,7 @@ from sensor_msgs.msg import Image, JointState
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from clamp_core.ros.clients import Service
+from clamp_core.ros.clients import ServiceCaller
 from clamp_core.ros.qos import LATCHED
 from tests.clamp_bringup.ros.running import FAST, Running
 from tests.support import ROOT, eventually
@@ -32,7 +32,7 @@ def cell():
 
 
 def truth(running):
-    return Service(running.client.node, Trigger, "sim/score").call(Trigger.Request(), 30).message
+    return ServiceCaller(running.client.node, Trigger, "sim/score").call(Trigger.Request(), 30).message
 
 
 def position(state):

@@ -77,7 +77,7 @@ def run(arguments: Namespace) -> Outcome:
 
 def _collect(config: CellConfig, board: Board, folder: Path) -> None:
     from clamp_bringup.hardware.wiring import open_camera
-    from perception_bridge.calibrate.views import View, save_view
+    from perception_bridge.calibrate.views import CalibrationView, save_view
 
     options.prepare_folder(folder)
     with (
@@ -93,7 +93,7 @@ def _collect(config: CellConfig, board: Board, folder: Path) -> None:
             if abs(before - after).max() > _STILL:
                 print("The arm moved. Let go of it first.", file=sys.stderr)
             elif sighting := board.find(frame.color, frame.intrinsics):
-                save_view(View(frame.color, frame.intrinsics, after), folder)
+                save_view(CalibrationView(frame.color, frame.intrinsics, after), folder)
                 print(f"Saved, with {len(sighting.in_image)} corners.", file=sys.stderr)
             else:
                 print("The board is not seen well enough. Turn it to the camera.", file=sys.stderr)

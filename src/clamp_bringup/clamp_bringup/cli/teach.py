@@ -32,14 +32,14 @@ def run(arguments: Namespace) -> Outcome:
     from pydantic import TypeAdapter, ValidationError
 
     from clamp_bringup.hardware.teaching import save_fixture, teach
-    from clamp_core.cell.settings import MAX_FIXTURES, Name
+    from clamp_core.cell.settings import MAX_FIXTURES, SettingName
     from clamp_core.scene import TABLE
 
     if arguments.config is None:
         raise InputError("Give --config FILE, in which to save it. Start from config/cell.yaml.")
     config = robot.config_from(arguments)
     try:
-        name = TypeAdapter(Name).validate_python(arguments.name)
+        name = TypeAdapter(SettingName).validate_python(arguments.name)
     except ValidationError as error:
         raise InputError(
             f"'{arguments.name}' is no name. Start with a letter, and join words with _."

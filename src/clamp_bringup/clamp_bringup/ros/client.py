@@ -19,7 +19,7 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from clamp_core.errors import ClampError, InputError
-from clamp_core.ros.clients import Action, Deadline, Goal, Pulse, Service
+from clamp_core.ros.clients import ActionCaller, Deadline, Pulse, SentGoal, ServiceCaller
 from clamp_core.ros.geometry import duration
 from clamp_core.ros.qos import LATCHED
 
@@ -47,26 +47,26 @@ class Client:
             start_parameter_services=False,
         )
         self._plan, self._validate = (
-            Service(node, GetPlan, "planner/plan"),
-            Service(node, ValidatePlan, "planner/validate"),
+            ServiceCaller(node, GetPlan, "planner/plan"),
+            ServiceCaller(node, ValidatePlan, "planner/validate"),
         )
-        self._stop = Service(node, Trigger, "executor/stop")
+        self._stop = ServiceCaller(node, Trigger, "executor/stop")
         self._approve, self._reset = (
-            Service(node, Approve, "executor/approve"),
-            Service(node, Reset, "executor/reset"),
+            ServiceCaller(node, Approve, "executor/approve"),
+            ServiceCaller(node, Reset, "executor/reset"),
         )
         self._pending: Any = None
         node.create_subscription(Pending, "executor/pending", partial(setattr, self, "_pending"), LATCHED)
-        self._compute = Action(node, ComputePlan, "planner/compute_plan")
-        self._perceive = Action(node, Perceive, "perception/perceive")
+        self._compute = ActionCaller(node, ComputePlan, "planner/compute_plan")
+        self._perceive = ActionCaller(node, Perceive, "perception/perceive")
         self._run, self._execute = (
-            Action(node, RunTask, "executor/run_task"),
-            Action(node, ExecutePlan, "executor/execute_plan"),
+            ActionCaller(node, RunTask, "executor/run_task"),
+            ActionCaller(node, ExecutePlan, "executor/execute_plan"),
         )
         self._pulses = {
             name: Pulse(node, Empty, f"{name}/heartbeat") for name in ("perception", "planner", "executor")
         }
-        self._goals: list[Goal] = []
+        self._goals: list[SentGoal] = []
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
         self._open = True
@@ -98,7 +98,7 @@ class Client:
 
     def start_plan(
         self, instruction: str = "", on_feedback: OnFeedback = None, timeout: float = 60.0, **fields: Any
-    ) -> Goal:
+    ) -> SentGoal:
         """The same, as a goal that can be canceled."""
         goal = ComputePlan.Goal(instruction=instruction, timeout=duration(timeout), **fields)
         return self._start(self._compute, goal, on_feedback, timeout)
@@ -121,7 +121,7 @@ class Client:
 
     def start_task(
         self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None, rules: str = ""
-    ) -> Goal:
+    ) -> SentGoal:
         """Returns at once, with `done`, `cancel()` and `result(timeout)`."""
         task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
         return self._start(self._run, task, on_feedback, _FIND_SERVER)
@@ -171,7 +171,7 @@ class Client:
         self.node.destroy_node()
         self._context.shutdown()
 
-    def _start(self, action: Action, goal: Any, on_feedback: OnFeedback, timeout: float) -> Goal:
+    def _start(self, action: ActionCaller, goal: Any, on_feedback: OnFeedback, timeout: float) -> SentGoal:
         started = action.send(goal, min(timeout, _FIND_SERVER), on_feedback)
         self._goals = [*(earlier for earlier in self._goals if not earlier.done), started]
         return started

@@ -14,7 +14,7 @@ from clamp_bringup.ros.stack import Stack
 from clamp_core.config import NO_MODEL
 from clamp_core.errors import ClampError
 from clamp_core.interrupt import interrupted_by
-from clamp_core.ros.clients import Service
+from clamp_core.ros.clients import ServiceCaller
 from clamp_sim.tasks import task_named
 from clamp_sim.teaching import taught_text
 
@@ -56,7 +56,7 @@ def _run(arguments: Namespace) -> int:
         with Client(arguments.namespace) as clamp, interrupted_by(stack.require_running):
             clamp.wait_until_ready(timeout=_START_TIMEOUT)
             result = clamp.run_task(instruction, on_feedback=_show)
-            score = Service(clamp.node, Trigger, "sim/score").call(Trigger.Request(), 10)
+            score = ServiceCaller(clamp.node, Trigger, "sim/score").call(Trigger.Request(), 10)
     print(result.error_msg or f"Done: {' '.join(result.goal)}. Replans: {result.replans}.")
     print(f"True in the simulator: {score.message}.")
     if arguments.fast:

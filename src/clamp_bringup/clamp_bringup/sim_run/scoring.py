@@ -14,7 +14,7 @@ from clamp_planner.binding.schema import read_binding
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.problem import read_goal
-from clamp_planner.pddl.semantics import World as Semantics
+from clamp_planner.pddl.semantics import Semantics
 from clamp_sim.tasks import SimTask
 from clamp_sim.truth import true_center
 from clamp_sim.world import World

@@ -28,7 +28,7 @@ def _as_name(text: str) -> str:
     return text.lower()
 
 
-Name = Annotated[str, AfterValidator(_as_name)]
+SettingName = Annotated[str, AfterValidator(_as_name)]
 
 
 class Box(Section):
@@ -110,9 +110,9 @@ class CellConfig(Section):
     graspgen_tool_depth: float | None = Field(default=None, ge=0, le=0.5)
     """Used only if the server's gripper is not one of GraspGen's own."""
     fixtures: Annotated[
-        dict[Name, Fixture], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
+        dict[SettingName, Fixture], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
     ] = {}
-    skills: Annotated[dict[Name, Path], BeforeValidator(_as_mapping)] = {}
+    skills: Annotated[dict[SettingName, Path], BeforeValidator(_as_mapping)] = {}
     """For each of the user's own, the Python file that has a function of that name."""
     records: RecordSettings = RecordSettings()
 

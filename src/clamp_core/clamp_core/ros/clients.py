@@ -36,7 +36,7 @@ class Deadline:
             raise (PeerLostError if absent else DeadlineError)(self._message)
 
 
-class Service:
+class ServiceCaller:
     def __init__(self, node: Any, service_type: Any, name: str) -> None:
         self._client = node.create_client(service_type, name, qos_profile=REQUESTS)
         self._name = node.resolve_service_name(name)
@@ -61,7 +61,7 @@ class Service:
             self._client.call_async(request)
 
 
-class Goal:
+class SentGoal:
     """A goal that has been sent. It may be canceled at any moment, even before it is accepted."""
 
     def __init__(
@@ -115,7 +115,7 @@ class Goal:
         self._done.set()
 
 
-class Action:
+class ActionCaller:
     def __init__(self, node: Any, action_type: Any, name: str) -> None:
         self._node = node
         self._client = ActionClient(node, action_type, name, **ACTION_OPTIONS)
@@ -123,10 +123,10 @@ class Action:
 
     def send(
         self, goal: Any, server_timeout: float, on_feedback: Callable[[Any], None] | None = None
-    ) -> Goal:
+    ) -> SentGoal:
         checkpoint()
         Deadline(server_timeout, self._name).until(self._client.server_is_ready, absent=True)
-        return Goal(self._node, self._client, self._name, goal, on_feedback)
+        return SentGoal(self._node, self._client, self._name, goal, on_feedback)
 
     def call(self, goal: Any, timeout: float) -> Any:
         return self.send(goal, timeout).result(timeout)

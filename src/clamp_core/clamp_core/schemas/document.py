@@ -13,7 +13,7 @@ _MAX_VALUES = 100_000
 _MAX_DEPTH = 50
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
-Location = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead to a value."""
 
 
@@ -21,9 +21,9 @@ Location = tuple[str | int, ...]
 class Document:
     name: str
     content: object
-    lines: dict[Location, int]
+    lines: dict[KeyPath, int]
 
-    def place_of(self, location: Location) -> str:
+    def place_of(self, location: KeyPath) -> str:
         """`FILE:LINE` of the value, or of the nearest one around it."""
         while location and location not in self.lines:
             location = location[:-1]
@@ -88,11 +88,11 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
 
 class _Converter:
     def __init__(self, name: str) -> None:
-        self.lines: dict[Location, int] = {}
+        self.lines: dict[KeyPath, int] = {}
         self._name = name
         self._values = 0
 
-    def convert(self, node: yaml.Node, location: Location) -> object:
+    def convert(self, node: yaml.Node, location: KeyPath) -> object:
         # Aliases can make a small file huge, or endless.
         self._values += 1
         if self._values > _MAX_VALUES:
@@ -106,7 +106,7 @@ class _Converter:
             return [self.convert(item, (*location, index)) for index, item in enumerate(node.value)]
         return None if node.tag == _NULL else node.value
 
-    def _mapping(self, node: yaml.MappingNode, location: Location) -> dict[str, object]:
+    def _mapping(self, node: yaml.MappingNode, location: KeyPath) -> dict[str, object]:
         mapping: dict[str, object] = {}
         for key, value in node.value:
             place = f"{self._name}:{_line_of(key)}"

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from clamp_core.errors import suggest
-from clamp_core.schemas.document import Document, Location
+from clamp_core.schemas.document import Document, KeyPath
 from clamp_core.schemas.shape import homes_of, keys_of, type_at
 
 _MOST_FAULTS = 5
@@ -74,7 +74,7 @@ def _sentence(fault: ErrorDetails, schema: type[BaseModel], document: Document) 
     return f"{name}: {reason}" if location else reason
 
 
-def _unknown_key(location: Location, schema: type[BaseModel], document: Document) -> str:
+def _unknown_key(location: KeyPath, schema: type[BaseModel], document: Document) -> str:
     section, key = location[:-1], str(location[-1])
     known = keys_of(type_at(schema, section))
     unknown = f"{_name(section, document)} takes no key {_quoted(key)}."
@@ -98,7 +98,7 @@ def _hint(expected: Any, given: object) -> str:
     return ""
 
 
-def _name(location: Location, document: Document) -> str:
+def _name(location: KeyPath, document: Document) -> str:
     """Such as `limits.keep_out (item 2).low`."""
     name = ""
     for depth, step in enumerate(location, start=1):

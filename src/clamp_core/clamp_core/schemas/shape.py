@@ -6,7 +6,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import AliasChoices, BaseModel, RootModel
 
-from clamp_core.schemas.document import Location
+from clamp_core.schemas.document import KeyPath
 
 
 def bare(annotation: Any) -> Any:
@@ -35,7 +35,7 @@ def keys_of(annotation: Any) -> dict[str, Any]:
     return keys
 
 
-def type_at(annotation: Any, location: Location) -> Any:
+def type_at(annotation: Any, location: KeyPath) -> Any:
     """`Any` where the schema does not say."""
     expected = bare(annotation)
     if not location:
@@ -51,7 +51,7 @@ def type_at(annotation: Any, location: Location) -> Any:
     return type_at(inner, location[1:])
 
 
-def homes_of(key: str, schema: Any, location: Location = ()) -> Iterator[Location]:
+def homes_of(key: str, schema: Any, location: KeyPath = ()) -> Iterator[KeyPath]:
     """The sections that take this key."""
     for name, annotation in keys_of(schema).items():
         if name == key:

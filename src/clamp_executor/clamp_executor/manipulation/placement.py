@@ -44,7 +44,7 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Placement:
+class Release:
     pose: ToolPose
     entity: Entity
     """Where it should come to rest."""
@@ -57,7 +57,7 @@ class _Spot(NamedTuple):
 
 def place_on_entity(
     load: Load, base: Entity, scene: Scene, inside: bool, tried: Sequence[Floats] = ()
-) -> Placement:
+) -> Release:
     # What the base itself stands on or in is under it, not in the way.
     beneath = {relation.target for relation in scene.relations if relation.subject == base.name}
     ground = [entity for entity in scene.entities if entity.name in {base.name, *beneath}]
@@ -69,7 +69,7 @@ def place_on_entity(
 
 def place_in_fixture(
     load: Load, base: Entity, inside: Volume, scene: Scene, tried: Sequence[Floats] = ()
-) -> Placement:
+) -> Release:
     """Low enough for it to close. Against the walls leaves most room, and the far one hides least."""
     room = np.maximum(np.array(inside.size[:2]) / 2 - load.entity.extent[0] / 2 - _WALL_ROOM, 0)
     xs, ys = (np.linspace(-half, half, 1 + 2 * math.ceil(half / _FIXTURE_GRID)) for half in room)
@@ -86,7 +86,7 @@ def place_in_fixture(
     return site.best(spots, f"in {base.name}", tried)
 
 
-def place_on_table(load: Load, scene: Scene, workspace: Workspace, xy: Floats | None = None) -> Placement:
+def place_on_table(load: Load, scene: Scene, workspace: Workspace, xy: Floats | None = None) -> Release:
     """At `xy`, or wherever there is the most room."""
     site = _Site(load, scene, [], scene.table_height, _TABLE_ROOM if xy is None else _ROOM, None)
     spots = _free_spots(workspace, site.clutter, load.entity.extent[0] / 2) if xy is None else [_Spot(xy, 0)]
@@ -119,7 +119,7 @@ class _Site:
         self._room = room
         self._highest_pile = highest_pile
 
-    def best(self, spots: list[_Spot], where: str, tried: Sequence[Floats] = ()) -> Placement:
+    def best(self, spots: list[_Spot], where: str, tried: Sequence[Floats] = ()) -> Release:
         """The release with the shortest fall, give or take the spots' own costs, away from those `tried`."""
         options = [
             (spot.cost + self._stacking_cost(spot.xy) + bottom + 0.001 * abs(turn), spot.xy, turn, bottom)
@@ -134,7 +134,7 @@ class _Site:
             key=lambda option: (any(math.dist(option[1], xy) < _ELSEWHERE for xy in tried), option[0]),
         )
         resting = moved(self._load.entity, np.array([*xy, self._floor]), turn)
-        return Placement(_tool_pose(self._load, xy, turn, bottom), resting)
+        return Release(_tool_pose(self._load, xy, turn, bottom), resting)
 
     def _stacking_cost(self, xy: Floats) -> float:
         """Squarely on a thing in a container, the load would be seen as stacked on it."""

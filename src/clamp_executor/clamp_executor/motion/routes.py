@@ -20,14 +20,14 @@ _BLIND_HEIGHT = 0.35
 _NEARLY_THERE = 0.1
 
 
-class Reach(NamedTuple):
+class LoadExtent(NamedTuple):
     """How far a load extends from the tool."""
 
     sideways: float = 0.0
     down: float = 0.0
 
 
-def surroundings(scene: Scene, moving: Collection[str], reach: Reach) -> Surroundings:
+def surroundings(scene: Scene, moving: Collection[str], reach: LoadExtent) -> Surroundings:
     """Without the `moving` entities, and what lies in or on them."""
     along = scene.with_contents(moving)
     standing = [entity for entity in scene.entities if entity.name not in along]

@@ -10,7 +10,7 @@ from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.paths import distances_to_line
-from clamp_executor.motion.routes import Reach
+from clamp_executor.motion.routes import LoadExtent
 
 _BASE_RADIUS = 0.15
 _ARM_RADIUS = 0.12
@@ -20,7 +20,7 @@ _BELOW_TOOL = 0.03
 _ABOVE_FINGERTIPS = 0.04
 
 
-def without_robot(scene: Scene, tool: ToolPose, load: Reach) -> Scene:
+def without_robot(scene: Scene, tool: ToolPose, load: LoadExtent) -> Scene:
     """Its obstacles without those near the arm, which stands in an upright plane and above the tool."""
     points, end = scene.obstacles, np.array(tool.position[:2])
     beside_arm = distances_to_line(points, np.zeros(2), end) < _ARM_RADIUS
@@ -34,7 +34,7 @@ def without_robot(scene: Scene, tool: ToolPose, load: Reach) -> Scene:
     return replace(scene, obstacles=points[~is_robot])
 
 
-def is_part_of_robot(entity: Entity, tool: ToolPose, load: Reach, envelope: ArmEnvelope) -> bool:
+def is_part_of_robot(entity: Entity, tool: ToolPose, load: LoadExtent, envelope: ArmEnvelope) -> bool:
     """While the arm is in view, a detector takes its links, its gripper and its load for things."""
     points = entity.points
     if not len(points):

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 from clamp_core.errors import CameraError, ClampError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.robot.poses import ToolPose
-from clamp_core.ros.clients import Action, Pulse, Service
+from clamp_core.ros.clients import ActionCaller, Pulse, ServiceCaller
 from clamp_core.ros.codes import STATUS_CODES, raise_if_failed
 from clamp_core.ros.conversions import scene_from, scene_message, step_from, step_message
 from clamp_core.ros.geometry import duration, header, image_message, values_of, xyz
@@ -33,8 +33,11 @@ class RemoteArm:
         self._node = node
         self._state = ToolState()
         self.pulse = Pulse(node, ToolState, "arm/state", self._update)
-        self._move, self._grip = Action(node, MoveTool, "arm/move"), Action(node, Grip, "arm/grip")
-        self._stop = Service(node, Trigger, "arm/stop")
+        self._move, self._grip = (
+            ActionCaller(node, MoveTool, "arm/move"),
+            ActionCaller(node, Grip, "arm/grip"),
+        )
+        self._stop = ServiceCaller(node, Trigger, "arm/stop")
 
     @property
     def base_frame(self) -> str:
@@ -65,7 +68,7 @@ class RemoteArm:
         """For the thread that spins the node, which must not wait."""
         self._stop.send(Trigger.Request())
 
-    def _do(self, action: Action, goal: Any) -> None:
+    def _do(self, action: ActionCaller, goal: Any) -> None:
         result = action.call(goal, self._node.setting("arm_timeout"))
         self._update(result.state)
         raise_if_failed(result)
@@ -80,7 +83,7 @@ class RemotePerceiver:
     def __init__(self, node: Any, base_frame: Callable[[], str]) -> None:
         self._node = node
         self._base_frame = base_frame
-        self._perceive = Action(node, Perceive, "perception/perceive")
+        self._perceive = ActionCaller(node, Perceive, "perception/perceive")
 
     def perceive(self, phrases: Sequence[str] = ()) -> Scene:
         asked = self._node.get_clock().now().nanoseconds
@@ -105,10 +108,10 @@ class RemotePlanner:
         self._node = node
         self._base_frame = base_frame
         self._parse, self._validate = (
-            Service(node, Parse, "planner/parse"),
-            Service(node, ValidatePlan, "planner/validate"),
+            ServiceCaller(node, Parse, "planner/parse"),
+            ServiceCaller(node, ValidatePlan, "planner/validate"),
         )
-        self._compute = Action(node, ComputePlan, "planner/compute_plan")
+        self._compute = ActionCaller(node, ComputePlan, "planner/compute_plan")
 
     def parse(self, instruction: str) -> tuple[str, ...]:
         response = self._parse.call(Parse.Request(instruction=instruction), self._timeout)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from clamp_core.plan import Step
 from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import TRUE, Atom, Domain, Formula, Or, Problem, literals, rule_instances
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.pddl.strata import depends_on
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def facts_to_restore(
     What was ajar cannot be put back so. It is left alone, or else closed.
     """
     first = frozenset(map(atom_of, history[0].before or ())) if history else problem.init
-    world = World(domain, problem)
+    world = Semantics(domain, problem)
     endings = [rule.formulas[0] for rule in problem.rules if rule.operator == "at end"]
     # What held at first and may hold only once cannot be brought back: "don't close it", of a closed thing.
     once = (rule.formulas[0] for rule in rule_instances(domain, problem) if rule.operator == "at-most-once")

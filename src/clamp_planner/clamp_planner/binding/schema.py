@@ -46,8 +46,8 @@ ARITY: dict[Observation, int] = {
 }
 
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Name = Annotated[str, LOWER_CASE]
-Names = Annotated[list[Name], _listed]
+PddlName = Annotated[str, LOWER_CASE]
+Names = Annotated[list[PddlName], _listed]
 
 
 class Selector(Section):
@@ -103,15 +103,15 @@ class Region(Section):
 
 
 class Binding(Section):
-    types: dict[Name, Selector]
+    types: dict[PddlName, Selector]
     """An entity takes the first type that selects it."""
-    predicates: dict[Name, FactSource]
-    skills: dict[Name, str] = {}
-    objects: dict[Name, Name] = {}
-    table: Name = ""
-    regions: dict[Name, Region] = {}
+    predicates: dict[PddlName, FactSource]
+    skills: dict[PddlName, str] = {}
+    objects: dict[PddlName, PddlName] = {}
+    table: PddlName = ""
+    regions: dict[PddlName, Region] = {}
     facts: Names = []
-    wording: dict[Name, Names] = {}
+    wording: dict[PddlName, Names] = {}
     restore: Names = []
 
     @property

@@ -10,7 +10,7 @@ from clamp_planner.decode.decoder import Branch, Fork
 from clamp_planner.decode.settings import finite
 from clamp_planner.models.protocol import Answer, LanguageModel
 from clamp_planner.pddl.model import objects_for
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.admission import Admission
 from clamp_planner.search.question import Question
 from clamp_planner.task.monitors import BROKEN
@@ -123,8 +123,8 @@ class ChoiceLog:
         return next((f"breaks the rule {rule}" for rule in broken), "breaks a rule")
 
     @cached_property
-    def _world(self) -> World:
-        return World(self._domain, self._problem)
+    def _world(self) -> Semantics:
+        return Semantics(self._domain, self._problem)
 
 
 def _agree(first: str, second: str) -> bool:

@@ -13,14 +13,14 @@ from clamp_planner.task.operators import Operator
 _TOKENS_PER_PASS = 30
 _MAX_TOKENS = 256
 
-Spelling = Callable[[Operator, bool], list[int]]
+OperatorSpelling = Callable[[Operator, bool], list[int]]
 """Takes whether the line is the plan's first."""
 
 
 class Drafter:
     """Expects the model to like what it liked at earlier choices, and drafts as far as that has paid."""
 
-    def __init__(self, position: Admission, spelling: Spelling) -> None:
+    def __init__(self, position: Admission, spelling: OperatorSpelling) -> None:
         self._position = position
         self._spelling = spelling
         self._liking: dict[tuple[int, ...], float] = {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from clamp_planner.explain.shortfall import Literal, Shortfalls
+from clamp_planner.explain.shortfall import LiftedLiteral, Shortfalls
 from clamp_planner.explain.ways import Way, Ways, atom_in
 from clamp_planner.limits import LimitError
 from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Formula
@@ -30,7 +30,7 @@ class _Cause(IntEnum):
 
 
 class _Trail(NamedTuple):
-    wanted: tuple[Literal, ...]
+    wanted: tuple[LiftedLiteral, ...]
     """Each is needed for the one before it."""
     links: tuple[str, ...]
 
@@ -118,7 +118,7 @@ class Obstacles:
             return [*start.links, _unchanged(start.wanted[-1], "action that can be done")]
         return found[min(found)]
 
-    def _endings(self, wanted: Literal, ways: Sequence[Way]) -> list[tuple[_Cause, list[str]]]:
+    def _endings(self, wanted: LiftedLiteral, ways: Sequence[Way]) -> list[tuple[_Cause, list[str]]]:
         """The explanations that stop at this literal."""
         if not ways:
             return [(_Cause.ONLY_WAY, [self._why_no_way(wanted)])]
@@ -140,7 +140,7 @@ class Obstacles:
                 endings.append((_Cause.CIRCLE, [circle]))
         return endings
 
-    def _why_no_way(self, wanted: Literal) -> str:
+    def _why_no_way(self, wanted: LiftedLiteral) -> str:
         atom = atom_in(wanted)
         if atom.predicate == self._domain.touches:
             return f"no step that can be done has {atom.arguments[0]} as an argument"
@@ -189,11 +189,11 @@ def _needs(way: Way) -> str:
     return f"{way.name} needs {' and '.join(map(str, way.missing))}"
 
 
-def _state(wanted: Literal) -> str:
+def _state(wanted: LiftedLiteral) -> str:
     return f"{atom_in(wanted)} is {'false' if isinstance(wanted, Atom) else 'true'}"
 
 
-def _unchanged(wanted: Literal, subject: str) -> str:
+def _unchanged(wanted: LiftedLiteral, subject: str) -> str:
     return f"{_state(wanted)}, and no {subject} makes it {'true' if isinstance(wanted, Atom) else 'false'}"
 
 

@@ -6,16 +6,16 @@ from itertools import count
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.limits import Budget
+from clamp_planner.limits import BoundedCount
 from clamp_planner.pddl.model import And, Atom, Forall, Formula, Not, Or, Parameter, conjuncts
 from clamp_planner.task.condition import NEVER, Condition
 from clamp_planner.task.grounding import Grounding
-from clamp_planner.task.instantiate import Values, terms_of
+from clamp_planner.task.instantiate import Substitution, terms_of
 from clamp_planner.task.reachable import axioms_as_actions
 
 _MAX_TESTS = 300_000
 
-Literal = Atom | Not
+LiftedLiteral = Atom | Not
 
 
 class Shortfall(NamedTuple):
@@ -31,7 +31,7 @@ class Shortfall(NamedTuple):
 
 class Lack(NamedTuple):
     shortfall: Shortfall = Shortfall()
-    culprit: Literal | None = None
+    culprit: LiftedLiteral | None = None
     """The literal most to blame. None if nothing is missing, or the parts only exclude each other."""
 
 
@@ -42,7 +42,7 @@ class Shortfalls:
         self._domain = domain = grounding.domain
         self._may_hold = may_hold
         self._ground = grounding.new_instantiator()
-        self._tests = Budget(_MAX_TESTS, "tests")
+        self._tests = BoundedCount(_MAX_TESTS, "tests")
         actions = (*domain.actions.values(), *axioms_as_actions(domain))
         self._achievable = {(e.atom.predicate, e.adds) for action in actions for e in action.effects}
         self._achievable |= {(name, False) for name in domain.derived}
@@ -51,7 +51,7 @@ class Shortfalls:
     def fits(self, parameter: Parameter, name: str) -> bool:
         return name in self._ground.objects(parameter)
 
-    def of(self, formula: Formula, values: Values, positive: bool = True) -> Lack:
+    def of(self, formula: Formula, values: Substitution, positive: bool = True) -> Lack:
         """Of alternatives, the one that lacks least is blamed."""
         checkpoint()
         self._tests.spend(1, "an explanation")
@@ -82,8 +82,8 @@ class Shortfalls:
         return min(lacks, key=lambda lack: lack.shortfall, default=Lack(Shortfall(1, 1)))
 
     def nearest_first(
-        self, parameters: Sequence[Parameter], values: Values, needs: Sequence[Formula]
-    ) -> Iterator[tuple[Shortfall, Values]]:
+        self, parameters: Sequence[Parameter], values: Substitution, needs: Sequence[Formula]
+    ) -> Iterator[tuple[Shortfall, Substitution]]:
         """Every way to fill the parameters, by what the needs then lack. This is a uniform-cost search."""
         order, due = self._stages(parameters, needs)
         ties = count()
@@ -100,7 +100,7 @@ class Shortfalls:
                 total = shortfall.plus(self._total(due[stage + 1], case))
                 heapq.heappush(frontier, (total, unfilled - 1, next(ties), case))
 
-    def _total(self, needs: Sequence[Formula], values: Values) -> Shortfall:
+    def _total(self, needs: Sequence[Formula], values: Substitution) -> Shortfall:
         return together([self.of(need, values) for need in needs]).shortfall
 
     def _stages(

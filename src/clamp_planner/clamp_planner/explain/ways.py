@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from clamp_core.plan import Step
-from clamp_planner.explain.shortfall import Literal, Shortfall, Shortfalls, together
+from clamp_planner.explain.shortfall import LiftedLiteral, Shortfall, Shortfalls, together
 from clamp_planner.pddl.model import (
     TRUE,
     Action,
@@ -18,7 +18,7 @@ from clamp_planner.pddl.model import (
     conjuncts,
     substituted,
 )
-from clamp_planner.task.instantiate import Values
+from clamp_planner.task.instantiate import Substitution
 from clamp_planner.task.reachable import AXIOM_PREFIX, axioms_as_actions
 
 _CASES_TRIED = 200
@@ -30,7 +30,7 @@ class Way(NamedTuple):
     needs: list[Formula]
     missing: list[Formula]
     shortfall: Shortfall
-    culprit: Literal | None
+    culprit: LiftedLiteral | None
     circular: bool
     """Whether it needs something that it is itself needed for."""
     pattern: Atom | None
@@ -41,7 +41,7 @@ class Way(NamedTuple):
         return str(self.step).replace(AXIOM_PREFIX, "")
 
 
-def atom_in(literal: Literal) -> Atom:
+def atom_in(literal: LiftedLiteral) -> Atom:
     atom = literal.part if isinstance(literal, Not) else literal
     assert isinstance(atom, Atom), "a literal is an atom or its negation"
     return atom
@@ -52,7 +52,7 @@ class Ways:
         self._domain = domain
         self._shortfalls = shortfalls
 
-    def to(self, literal: Literal, wanted_for: Collection[Literal]) -> list[Way]:
+    def to(self, literal: LiftedLiteral, wanted_for: Collection[LiftedLiteral]) -> list[Way]:
         """The best of each effect that gives the literal, nearest first."""
         ways = [
             way
@@ -61,13 +61,15 @@ class Ways:
         ]
         return sorted(ways, key=lambda way: way.shortfall)
 
-    def has_achiever(self, literal: Literal) -> bool:
+    def has_achiever(self, literal: LiftedLiteral) -> bool:
         return any(self._achievers(literal))
 
     def to_do(self, action: Action) -> list[Way]:
         return self._best(action, {}, action.parameters, TRUE, None, ())
 
-    def _achievers(self, literal: Literal) -> Iterator[tuple[Action, Values, tuple[Parameter, ...], Formula]]:
+    def _achievers(
+        self, literal: LiftedLiteral
+    ) -> Iterator[tuple[Action, Substitution, tuple[Parameter, ...], Formula]]:
         atom = atom_in(literal)
         adds = literal is atom
         for action in (*self._domain.actions.values(), *axioms_as_actions(self._domain)):
@@ -84,11 +86,11 @@ class Ways:
     def _best(
         self,
         action: Action,
-        values: Values,
+        values: Substitution,
         parameters: tuple[Parameter, ...],
         condition: Formula,
-        purpose: Literal | None,
-        wanted_for: Collection[Literal],
+        purpose: LiftedLiteral | None,
+        wanted_for: Collection[LiftedLiteral],
     ) -> list[Way]:
         """Arguments that the fixed facts rule out are passed over whenever others are not."""
         shortfalls = self._shortfalls
@@ -112,10 +114,10 @@ class Ways:
     def _way(
         self,
         action: Action,
-        given: Values,
-        case: Values,
+        given: Substitution,
+        case: Substitution,
         needs: list[Formula],
-        wanted_for: Collection[Literal],
+        wanted_for: Collection[LiftedLiteral],
     ) -> Way:
         lacks = [self._shortfalls.of(need, case) for need in needs]
         ground = [substituted(need, case) for need in needs]

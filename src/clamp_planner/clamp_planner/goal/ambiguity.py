@@ -8,7 +8,7 @@ from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
 from clamp_planner.goal.parse import Wish
 from clamp_planner.goal.references import Reference, Referencer
-from clamp_planner.goal.things import Thing
+from clamp_planner.goal.things import Referent
 from clamp_planner.pddl.model import Atom
 
 
@@ -31,14 +31,14 @@ class Reading:
         self._require_subjects_no_places()
 
     @property
-    def _things(self) -> list[Thing]:
+    def _things(self) -> list[Referent]:
         return [thing for subject in self.subjects for thing in subject.things]
 
     @property
-    def _places(self) -> list[Thing]:
+    def _places(self) -> list[Referent]:
         return [thing for target in self.targets for thing in target.things]
 
-    def _is_there(self, thing: Thing) -> bool:
+    def _is_there(self, thing: Referent) -> bool:
         """Whether the thing is already as the clause asks."""
         holds = self.referencer.holds
         if self.wish.states:

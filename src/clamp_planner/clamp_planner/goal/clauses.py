@@ -10,7 +10,7 @@ from clamp_planner.goal import english
 from clamp_planner.goal.chunks import Chunk
 from clamp_planner.goal.english import Tag
 from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.segments import Clause, Place, Segmenter
+from clamp_planner.goal.segments import Clause, ClauseSplitter, Place
 from clamp_planner.goal.sequence import with_then
 from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.words import singular
@@ -19,7 +19,7 @@ from clamp_planner.goal.words import singular
 def clauses_of(chunks: list[Chunk]) -> list[Clause]:
     """For the chunks of an instruction with its prohibitions taken out."""
     chunks, stages = with_then(chunks)
-    clauses = _joined(Segmenter([c for c in chunks if c.tag is not Tag.IN_ORDER]).segments())
+    clauses = _joined(ClauseSplitter([c for c in chunks if c.tag is not Tag.IN_ORDER]).segments())
     if not clauses:
         raise RefusalError("The instruction asks for nothing. Say what should end up where.")
     for clause in clauses:

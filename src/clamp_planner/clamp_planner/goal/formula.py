@@ -11,7 +11,7 @@ from clamp_planner.pddl.model import And, Atom, Formula, Not, Or
 
 _MAX_ALTERNATIVES = 500
 
-Choice = Mapping[Reference, tuple[str, ...]]
+Assignment = Mapping[Reference, tuple[str, ...]]
 
 
 def formulas_of(demands: Sequence[Demand]) -> tuple[Formula, ...]:
@@ -38,7 +38,7 @@ def formulas_of(demands: Sequence[Demand]) -> tuple[Formula, ...]:
     return tuple(dict.fromkeys(parts))
 
 
-def _choices(demands: Sequence[Demand]) -> Iterator[Choice]:
+def _choices(demands: Sequence[Demand]) -> Iterator[Assignment]:
     """Different phrases choose different things, and nothing is put on or in itself."""
     references = list(dict.fromkeys(r for demand in demands for r in demand.arguments if r.choose))
     if math.prod(math.comb(len(r.things), r.choose or 0) for r in references) > _MAX_ALTERNATIVES:
@@ -55,7 +55,7 @@ def _choices(demands: Sequence[Demand]) -> Iterator[Choice]:
             yield choice
 
 
-def _literals(demand: Demand, choice: Choice) -> list[Formula]:
+def _literals(demand: Demand, choice: Assignment) -> list[Formula]:
     # "Everything in the box" leaves out the box.
     combos = [
         names
@@ -68,5 +68,5 @@ def _literals(demand: Demand, choice: Choice) -> list[Formula]:
     return [atom if demand.value else Not(atom) for atom in atoms]
 
 
-def _names(reference: Reference, choice: Choice) -> tuple[str, ...]:
+def _names(reference: Reference, choice: Assignment) -> tuple[str, ...]:
     return choice.get(reference) or tuple(thing.name for thing in reference.things)

@@ -8,7 +8,7 @@ from clamp_planner.goal.formula import formulas_of
 from clamp_planner.goal.resolve import Demand
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or, Problem, Rule
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 
 Holds = Callable[[Formula], bool]
 
@@ -38,7 +38,7 @@ def goal_of(
     stages = {demand.wish.stage for demand in wanted}
     if not (undone_in or len(stages) > 1 or any(d.wish.forbidden or d.wish.keeps for d in demands)):
         return Goal(parts)
-    world = World(domain, problem)
+    world = Semantics(domain, problem)
     now = world.with_derived(problem.init)
 
     def holds(formula: Formula) -> bool:

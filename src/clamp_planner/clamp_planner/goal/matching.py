@@ -6,7 +6,7 @@ from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.things import Thing, listed
+from clamp_planner.goal.things import Referent, listed
 from clamp_planner.goal.words import name_words, same_noun, singular
 
 _CERTAIN = 0.93
@@ -16,12 +16,12 @@ _DOUBTFUL = 0.35
 _POSSIBLE = 0.15
 
 
-class Matcher:
-    def __init__(self, things: Sequence[Thing], judge: Judge | None) -> None:
+class NameMatcher:
+    def __init__(self, things: Sequence[Referent], judge: Judge | None) -> None:
         self._things = things
         self._judge = judge
 
-    def named(self, mention: Mention) -> Thing | None:
+    def named(self, mention: Mention) -> Referent | None:
         """The thing whose very name was given. Written as plain words, a name with numbered twins is none."""
         for thing in self._things:
             if mention.tokens == [thing.name] and (
@@ -38,8 +38,8 @@ class Matcher:
         return None
 
     def matching(
-        self, mention: Mention, words: Sequence[str], among: Sequence[Thing], many: bool
-    ) -> list[Thing]:
+        self, mention: Mention, words: Sequence[str], among: Sequence[Referent], many: bool
+    ) -> list[Referent]:
         """`words` are the mention's, less any that pick by position or size."""
         *modifiers, head = words
         noun = singular(head)
@@ -68,7 +68,7 @@ class Matcher:
             )
         return [thing for thing in self._things if thing in found]
 
-    def _may_cover_more(self, mention: Mention, noun: str, found: Sequence[Thing], many: bool) -> bool:
+    def _may_cover_more(self, mention: Mention, noun: str, found: Sequence[Referent], many: bool) -> bool:
         """One name with the word in it does not show that no other thing is meant too."""
         if mention.quantity == "any":
             return False
@@ -76,7 +76,7 @@ class Matcher:
         is_category = noun in english.CATEGORIES and not any(thing.is_package_of(noun) for thing in found)
         return many or (is_category and self._judge is not None)
 
-    def _also_described(self, modifiers: Sequence[str], others: Sequence[Thing]) -> list[Thing]:
+    def _also_described(self, modifiers: Sequence[str], others: Sequence[Referent]) -> list[Referent]:
         """A banana is among "the yellow things", though its name does not say so."""
         if self._judge is None or not modifiers:
             return []
@@ -87,8 +87,8 @@ class Matcher:
 
 
 def _sorted_by_odds(
-    noun: str, named: Sequence[Thing], odds: Sequence[tuple[Thing, float]]
-) -> tuple[list[Thing], list[Thing]]:
+    noun: str, named: Sequence[Referent], odds: Sequence[tuple[Referent, float]]
+) -> tuple[list[Referent], list[Referent]]:
     """The things that the noun covers, and those in doubt. `named` have matched it without the model."""
     found, doubtful = list(named), []
     for thing, probability in odds:
@@ -103,7 +103,7 @@ def _sorted_by_odds(
     return found, doubtful
 
 
-def _names_cannot_tell(noun: str, found: Sequence[Thing], others: Sequence[Thing]) -> bool:
+def _names_cannot_tell(noun: str, found: Sequence[Referent], others: Sequence[Referent]) -> bool:
     """Whether the things that have the noun in their names may be only some of those that it covers."""
     if noun in english.CATEGORIES:
         return True
@@ -112,7 +112,7 @@ def _names_cannot_tell(noun: str, found: Sequence[Thing], others: Sequence[Thing
     return lone_compound or any(thing.head.endswith(noun) and thing.head != noun for thing in others)
 
 
-def _odds(judge: Judge, thing: Thing, modifiers: Sequence[str], head: str, mention: Mention) -> float:
+def _odds(judge: Judge, thing: Referent, modifiers: Sequence[str], head: str, mention: Mention) -> float:
     """The probability that the phrase covers a thing whose name does not match it."""
     unmatched = [word for word in modifiers if not _describes(word, thing)]
     own = [word for word in thing.modifiers if word not in modifiers and word not in english.COLORS]
@@ -145,7 +145,7 @@ def _odds(judge: Judge, thing: Thing, modifiers: Sequence[str], head: str, menti
     return odds
 
 
-def _odds_of_kind(judge: Judge, thing: Thing, own: Sequence[str], asked: str) -> float:
+def _odds_of_kind(judge: Judge, thing: Referent, own: Sequence[str], asked: str) -> float:
     whole = judge.is_a(" ".join([*own, singular(thing.head)]), asked)
     if not own or whole < _DOUBTFUL or thing.head in english.PACKAGING:
         return whole
@@ -154,7 +154,7 @@ def _odds_of_kind(judge: Judge, thing: Thing, own: Sequence[str], asked: str) ->
     return min(whole, by_head if min(judge.is_a(word, asked) for word in own) < _SURE else _DOUBTFUL)
 
 
-def _by_words(thing: Thing, modifiers: Sequence[str], head: str) -> bool:
+def _by_words(thing: Referent, modifiers: Sequence[str], head: str) -> bool:
     # "Everything" leaves out the furniture.
     nouns = {thing.head, thing.alias, *thing.type_words}
     nouns = nouns - english.GENERIC_NOUNS if thing.is_fixture else nouns | english.GENERIC_NOUNS
@@ -168,11 +168,11 @@ def _by_words(thing: Thing, modifiers: Sequence[str], head: str) -> bool:
     )
 
 
-def _describes(word: str, thing: Thing) -> bool:
+def _describes(word: str, thing: Referent) -> bool:
     return any(same_noun(word, own) for own in (*thing.words, *thing.type_words))
 
 
-def _by_modifiers(thing: Thing, words: Sequence[str], determined: bool) -> bool:
+def _by_modifiers(thing: Referent, words: Sequence[str], determined: bool) -> bool:
     """As in "red on green" and "the milk"; but "the orange" is no orange block."""
     if not all(any(same_noun(word, own) for own in thing.modifiers) for word in words):
         return False

@@ -11,7 +11,7 @@ from clamp_planner.goal.english import Tag
 from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.prohibitions import split_prohibitions
 from clamp_planner.goal.segments import Clause, Place
-from clamp_planner.goal.vocabulary import Sense, State, Vocabulary
+from clamp_planner.goal.vocabulary import Sense, UnaryState, Vocabulary
 from clamp_planner.goal.words import singular, stem
 
 _MAX_CLAUSES = 60
@@ -26,7 +26,7 @@ class Wish:
     stage: int
     target: Mention | None = None
     senses: list[Sense] = field(default_factory=list)
-    states: list[State] = field(default_factory=list)
+    states: list[UnaryState] = field(default_factory=list)
     needs_sequel: bool = False
     """As for "take the key out": it is no goal until a later clause says where the key goes."""
     one_subject: bool = False
@@ -175,7 +175,7 @@ class Parser:
             if wish.states:
                 wish.target, wish.senses = None, []
 
-    def _states(self, clause: Clause, verb: str) -> list[State]:
+    def _states(self, clause: Clause, verb: str) -> list[UnaryState]:
         if clause.state:
             return self._vocabulary.states(clause.state) if not verb or verb in english.CAUSING else []
         if states := self._named_states(verb, clause.particle):
@@ -187,7 +187,7 @@ class Parser:
             raise RefusalError(f"'{clause.text}' does not say where to. Add the place.")
         return []
 
-    def _named_states(self, verb: str, particle: str) -> list[State]:
+    def _named_states(self, verb: str, particle: str) -> list[UnaryState]:
         spellings = [(verb, particle)]
         if verb in english.HOLDING and particle in ("", "up"):
             spellings = [

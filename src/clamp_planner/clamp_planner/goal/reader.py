@@ -20,7 +20,7 @@ from clamp_planner.goal.parse import Parser, Wish
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
 from clamp_planner.goal.spatial import SELECTORS
-from clamp_planner.goal.things import Thing
+from clamp_planner.goal.things import Referent
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.words import name_words, singular
 from clamp_planner.pddl.history import atom_of
@@ -87,13 +87,13 @@ class GoalReader:
                 raise MaybeHiddenError(unseen, rules) from unseen
             raise
 
-    def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Thing:
+    def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Referent:
         domain = self._domain
         kinds = (kind for kind in domain.types if domain.accepts(Parameter("?x", (kind,)), type_name))
         places = (
             domain.predicates[s.predicate][0 if s.reversed else 1] for s in self._vocabulary.relations("in")
         )
-        return Thing(
+        return Referent(
             name,
             type_name,
             type_words=frozenset(word for kind in kinds for word in name_words(kind)[-1:]),
@@ -104,8 +104,8 @@ class GoalReader:
 
 
 def _as_at_first(
-    problem: Problem, things: list[Thing], history: Sequence[Step]
-) -> tuple[Problem, list[Thing]]:
+    problem: Problem, things: list[Referent], history: Sequence[Step]
+) -> tuple[Problem, list[Referent]]:
     first = [atom_of(text) for text in history[0].before or ()]
     known = {name for atom in first for name in atom.arguments}
     handled = {name for step in history for name in step.arguments}

@@ -7,20 +7,20 @@ from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal import english
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.matching import Matcher
+from clamp_planner.goal.matching import NameMatcher
 from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.spatial import SELECTORS, select
-from clamp_planner.goal.things import Thing, listed
+from clamp_planner.goal.things import Referent, listed
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.goal.words import is_plural_of, singular
 from clamp_planner.pddl.model import Atom
 
-Fits = Callable[[Thing], bool]
+Fits = Callable[[Referent], bool]
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    things: tuple[Thing, ...]
+    things: tuple[Referent, ...]
     choose: int | None = None
     """Any this many of them will do; None means all."""
     sweeping: bool = False
@@ -29,7 +29,7 @@ class Reference:
     """As "a pen" and "two pens" are, even when there are no more to choose from."""
     rivals: int = 0
     """How many others a word such as "leftmost" has set aside."""
-    named_by_contents: tuple[Thing, ...] = ()
+    named_by_contents: tuple[Referent, ...] = ()
     """Such as a carton that was called "the milk"."""
 
 
@@ -38,7 +38,7 @@ class Referencer:
 
     def __init__(
         self,
-        things: Sequence[Thing],
+        things: Sequence[Referent],
         facts: frozenset[Atom],
         camera: Floats,
         vocabulary: Vocabulary,
@@ -48,11 +48,11 @@ class Referencer:
         self._facts = facts
         self._camera = camera
         self._vocabulary = vocabulary
-        self._matcher = Matcher(things, judge)
-        self._named: list[Thing] = []
-        self._maybe: list[Thing] = []
+        self._matcher = NameMatcher(things, judge)
+        self._named: list[Referent] = []
+        self._maybe: list[Referent] = []
         """Those among which an indefinite phrase has yet to choose."""
-        self._swept: list[Thing] = []
+        self._swept: list[Referent] = []
         """Those that an "all" or a plural has taken in."""
 
     def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
@@ -81,7 +81,7 @@ class Referencer:
     def holds(self, atom: Atom) -> bool:
         return atom in self._facts
 
-    def _found(self, mention: Mention, among: Sequence[Thing]) -> tuple[list[Thing], bool, str]:
+    def _found(self, mention: Mention, among: Sequence[Referent]) -> tuple[list[Referent], bool, str]:
         """The matches, whether several are meant, and a word that picks one of them."""
         if mention.quantity == "pronoun" or not mention.words:
             raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
@@ -112,7 +112,7 @@ class Referencer:
             raise UnseenError(message)
         return found, many, "".join(selectors)
 
-    def _narrowed(self, mention: Mention, found: list[Thing]) -> list[Thing]:
+    def _narrowed(self, mention: Mention, found: list[Referent]) -> list[Referent]:
         left = [thing for thing in found if not (mention.other and thing in self._named)]
         if mention.other and (left == found or any(thing in self._maybe for thing in left)):
             raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
@@ -141,7 +141,7 @@ class Referencer:
             )
         return left
 
-    def picked_out(self, mention: Mention) -> list[Thing]:
+    def picked_out(self, mention: Mention) -> list[Referent]:
         """For a phrase that only describes another, such as an exception or a present place."""
         if mention.quantity == "any" or mention.other:
             raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
@@ -149,7 +149,7 @@ class Referencer:
         found = self._narrowed(mention, found)
         return list(self._counted(mention, self._meant(found, many, selector), many).things)
 
-    def _meant(self, things: list[Thing], many: bool, selector: str) -> list[Thing]:
+    def _meant(self, things: list[Referent], many: bool, selector: str) -> list[Referent]:
         """One thing that the speaker could see comes before one that a search has turned up."""
         things = things if many else [thing for thing in things if not thing.found_later] or things
         for moved in (thing for thing in things if selector and thing.handled and not thing.is_fixture):
@@ -169,7 +169,7 @@ class Referencer:
         )
 
     @staticmethod
-    def _counted(mention: Mention, things: list[Thing], many: bool) -> Reference:
+    def _counted(mention: Mention, things: list[Referent], many: bool) -> Reference:
         if not many and len(things) > 1:
             raise RefusalError(f"'{mention.text}' could be any of: {listed(things)}. Use one of these names.")
         count = mention.count or len(things)

@@ -8,7 +8,7 @@ from clamp_planner.goal.ambiguity import Reading
 from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.parse import Wish
 from clamp_planner.goal.references import Fits, Reference, Referencer
-from clamp_planner.goal.things import Thing
+from clamp_planner.goal.things import Referent
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.pddl.model import Parameter
 
@@ -155,7 +155,7 @@ class Resolver:
             sense.predicate, (target, subject) if sense.reversed else (subject, target), True, subject, wish
         )
 
-    def _would_stack(self, sense: Sense, place: Thing) -> bool:
+    def _would_stack(self, sense: Sense, place: Referent) -> bool:
         """A thing moved to a tray goes on it, but one moved to a knife does not."""
         if sense not in self._vocabulary.relations("on") or place.is_surface:
             return False

@@ -56,7 +56,7 @@ class Clause:
         return " ".join(filter(None, parts))
 
 
-class Segmenter:
+class ClauseSplitter:
     """A segment runs from one "and" or comma to the next, and may be only part of a clause."""
 
     def __init__(self, chunks: list[Chunk]) -> None:

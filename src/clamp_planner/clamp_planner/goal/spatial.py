@@ -7,7 +7,7 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError
 from clamp_core.scene import Entity
-from clamp_planner.goal.things import Thing, listed
+from clamp_planner.goal.things import Referent, listed
 
 _CLEAR_DISTANCE = 0.02
 _CLEAR_RATIO = 1.12
@@ -47,7 +47,7 @@ SELECTORS: dict[str, tuple[Callable[[Entity, Floats], float], int | None]] = {
 }
 
 
-def select(word: str, things: Sequence[Thing], camera: Floats) -> Thing:
+def select(word: str, things: Sequence[Referent], camera: Floats) -> Referent:
     measure, index = SELECTORS[word]
     if any(thing.entity is None for thing in things):
         raise RefusalError(

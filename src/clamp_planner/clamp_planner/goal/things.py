@@ -11,7 +11,7 @@ _MAX_LISTED = 40
 
 
 @dataclass(frozen=True)
-class Thing:
+class Referent:
     name: str
     type: str
     type_words: frozenset[str] = frozenset()
@@ -67,7 +67,7 @@ class Thing:
         return any(same_noun(word, self.head) for word in modifiers)
 
 
-def listed(things: Sequence[Thing]) -> str:
+def listed(things: Sequence[Referent]) -> str:
     """Their names, for a message."""
     names = list(dict.fromkeys(thing.name for thing in things))
     more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""

@@ -20,14 +20,14 @@ class Sense(NamedTuple):
         return Atom(self.predicate, (target, subject) if self.reversed else (subject, target))
 
 
-class State(NamedTuple):
+class UnaryState(NamedTuple):
     """A one-place predicate made true or false."""
 
     predicate: str
     value: bool = True
 
 
-Meaning = TypeVar("Meaning", Sense, State)
+Meaning = TypeVar("Meaning", Sense, UnaryState)
 
 
 class Vocabulary:
@@ -35,7 +35,7 @@ class Vocabulary:
         self.domain = domain
         self._relations: dict[str, list[Sense]] = defaultdict(list)
         self._relation_verbs: dict[str, list[Sense]] = defaultdict(list)
-        self._states: dict[tuple[str, ...], list[State]] = defaultdict(list)
+        self._states: dict[tuple[str, ...], list[UnaryState]] = defaultdict(list)
         for predicate, parameters in domain.predicates.items():
             types = {word for p in parameters for name in p.types for word in name_words(name)}
             self._learn(Sense(predicate), [w for w in name_words(predicate) if w not in _EMPTY_WORDS], types)
@@ -70,7 +70,7 @@ class Vocabulary:
     def relations_named_by(self, verb: str) -> list[Sense]:
         return self._relation_verbs.get(stem(verb), [])
 
-    def states(self, *words: str) -> list[State]:
+    def states(self, *words: str) -> list[UnaryState]:
         """All of these hold once, say, `switch`, `on` is done to a thing."""
         spelled = name_words(" ".join(words))
         plainer = [english.SYNONYMS.get(word, word) for word in spelled]
@@ -81,7 +81,7 @@ class Vocabulary:
         # `door-open` and `in-column` repeat their parameters' types.
         for spelled in (words, [word for word in words if word not in types]):
             if spelled and arity == 1:
-                _add(self._states[_key(spelled)], State(sense.predicate))
+                _add(self._states[_key(spelled)], UnaryState(sense.predicate))
             elif spelled and arity == 2:
                 self._learn_relation(sense, spelled)
 
@@ -123,13 +123,15 @@ class Vocabulary:
         return [] if shared else [Sense(predicate), Sense(predicate, reversed=True)]
 
 
-def _outcome(action: Action) -> list[State]:
+def _outcome(action: Action) -> list[UnaryState]:
     """What the action makes true and false of the one thing that it acts on."""
     changes = [e for e in action.effects if len(e.atom.arguments) == 1 and not e.parameters]
     if len({effect.atom.arguments for effect in changes}) != 1:
         return []
     # That a thing is let go of goes without saying.
-    return [State(e.atom.predicate, e.adds) for e in changes if e.adds or stem(e.atom.predicate) != "hold"]
+    return [
+        UnaryState(e.atom.predicate, e.adds) for e in changes if e.adds or stem(e.atom.predicate) != "hold"
+    ]
 
 
 def _preposition(words: Sequence[str]) -> str:

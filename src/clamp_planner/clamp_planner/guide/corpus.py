@@ -45,7 +45,7 @@ class Example:
         return hashlib.sha256(b"\0".join([settings.encode(), *files])).hexdigest()
 
 
-class _Entry(BaseModel):
+class _JournalLine(BaseModel):
     """A line of the journal."""
 
     digest: str
@@ -95,7 +95,9 @@ def sampled(
             continue
         plans = [[[step.action, *step.arguments] for step in plan] for plan in found.plans]
         state = None if found.hidden_state is None else found.hidden_state.tolist()
-        entries[digest] = _Entry(digest=digest, objects=list(found.objects), plans=plans, hidden_state=state)
+        entries[digest] = _JournalLine(
+            digest=digest, objects=list(found.objects), plans=plans, hidden_state=state
+        )
         with journal.open("a") as file:
             # The line before may have been cut short.
             file.write(f"\n{entries[digest].model_dump_json()}")
@@ -141,17 +143,17 @@ def _is_domain(path: Path) -> bool:
     return any(item.head == "domain" for node in nodes for item in node.items[1:2])
 
 
-def _journal_entries(journal: Path) -> dict[str, _Entry]:
+def _journal_entries(journal: Path) -> dict[str, _JournalLine]:
     entries = {}
     for line in journal.read_bytes().split(b"\n") if journal.exists() else ():
         try:
-            entry = _Entry.model_validate_json(line)
+            entry = _JournalLine.model_validate_json(line)
         except ValidationError:
             continue
         entries[entry.digest] = entry
     return entries
 
 
-def _samples(entry: _Entry) -> Samples:
+def _samples(entry: _JournalLine) -> Samples:
     plans = [[Step(action, tuple(arguments)) for action, *arguments in plan] for plan in entry.plans]
     return Samples(entry.objects, plans, None if entry.hidden_state is None else np.array(entry.hidden_state))

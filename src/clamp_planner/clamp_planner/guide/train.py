@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from clamp_planner.lookahead.alphabet import Alphabet, Kind
+from clamp_planner.lookahead.alphabet import Alphabet, AlphabetKind
 from clamp_planner.lookahead.conditioning import fit_conditioning
 from clamp_planner.lookahead.hmm import Hmm, Symbols
 from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
@@ -23,7 +23,7 @@ _REPORT_EVERY = 10
 
 @dataclass(frozen=True)
 class Training:
-    alphabet: Kind = "meta"
+    alphabet: AlphabetKind = "meta"
     states: int = 64
     iterations: int = 200
     seed: int = 0

@@ -13,7 +13,7 @@ from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.models.trie import LINE_END, spelled
 from clamp_planner.pddl.model import TRUE, And, Problem, literals
 
-Kind = Literal["meta", "tokens"]
+AlphabetKind = Literal["meta", "tokens"]
 Spelling = Callable[[Step], list[str]]
 
 END, OTHER = 0, 1
@@ -24,7 +24,7 @@ _LAST_SLOT = 63
 
 @dataclass(frozen=True)
 class Alphabet:
-    kind: Kind
+    kind: AlphabetKind
     symbols: tuple[str, ...] = ()
     """Verbs and slots such as `#0`, or token ids."""
     texts: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ def mention_order(problem: Problem) -> list[str]:
     return list(dict.fromkeys([*mentioned, *problem.objects]))
 
 
-def spelling(kind: Kind, objects: Sequence[str], model: LanguageModel | None) -> Spelling:
+def spelling(kind: AlphabetKind, objects: Sequence[str], model: LanguageModel | None) -> Spelling:
     """`objects` are in the order of mention."""
     if kind == "tokens":
         assert model, "callers have checked that tokens come with a model"

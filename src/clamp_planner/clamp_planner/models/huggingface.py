@@ -54,8 +54,8 @@ class HuggingFaceModel:
         """Empties the prompt caches."""
         self._cache_for.cache_clear()
 
-    def answer(self, prompt: Prompt) -> _Answer:
-        return _Answer(self, prompt)
+    def answer(self, prompt: Prompt) -> _LocalAnswer:
+        return _LocalAnswer(self, prompt)
 
     def begin(self, prompt: Prompt) -> tuple[list[int], Picture | None, PrefixCache]:
         """The prompt's tokens and image, and the cache that earlier prompts of its kind have left."""
@@ -126,7 +126,7 @@ class HuggingFaceModel:
         return load_model(loader, self.name, self._device)
 
 
-class _Answer:
+class _LocalAnswer:
     def __init__(self, model: HuggingFaceModel, prompt: Prompt) -> None:
         self._model = model
         self._prompt = prompt

@@ -64,8 +64,8 @@ class ServedModel:
         lead = self.encode("(")
         return self._server.detokenize([*lead, *tokens]).partition("(")[2]
 
-    def answer(self, prompt: Prompt) -> _Answer:
-        return _Answer(self, prompt)
+    def answer(self, prompt: Prompt) -> _ServedAnswer:
+        return _ServedAnswer(self, prompt)
 
     def scorer(self, prompt: Prompt) -> Scorer:
         plain = replace(
@@ -114,7 +114,7 @@ class ServedModel:
         )
 
 
-class _Answer:
+class _ServedAnswer:
     def __init__(self, model: ServedModel, prompt: Prompt) -> None:
         self._model = model
         self._prompt = prompt

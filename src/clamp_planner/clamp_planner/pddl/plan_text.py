@@ -37,7 +37,7 @@ class _Label(NamedTuple):
     """False for the number of an item in a list."""
 
 
-class _Entry(NamedTuple):
+class _PlanLine(NamedTuple):
     node: Node
     step: Step
     label: _Label | None
@@ -81,7 +81,7 @@ def _lines(source: Source) -> Iterator[Line]:
             yield Line(source.name, number, " ".join(words))
 
 
-def _entries(name: str, lines: Sequence[Line]) -> list[_Entry]:
+def _entries(name: str, lines: Sequence[Line]) -> list[_PlanLine]:
     _require_short(name, sum(not line.text.startswith(";") for line in lines))
     # Every line keeps its number, for the errors.
     texts = [""] * (lines[-1].number if lines else 0)
@@ -94,7 +94,7 @@ def _entries(name: str, lines: Sequence[Line]) -> list[_Entry]:
         texts[line.number - 1] = _as_pddl(text, is_step=bool(lead) or line.is_step)
     nodes = read_nodes(Source("\n".join(texts), name))
     _require_short(name, len(nodes))
-    return [_Entry(node, _step(node), labels.get(node.line)) for node in nodes]
+    return [_PlanLine(node, _step(node), labels.get(node.line)) for node in nodes]
 
 
 def _require_short(name: str, steps: int) -> None:
@@ -125,11 +125,11 @@ def _step(node: Node) -> Step:
     return Step(words[0], tuple(words[1:]))
 
 
-def _is_timed(entries: Sequence[_Entry]) -> bool:
+def _is_timed(entries: Sequence[_PlanLine]) -> bool:
     return all(entry.label and entry.label.is_time for entry in entries)
 
 
-def _in_order(entries: Sequence[_Entry]) -> list[_Entry]:
+def _in_order(entries: Sequence[_PlanLine]) -> list[_PlanLine]:
     labelled = [(entry.label, entry) for entry in entries if entry.label]
     if _is_timed(entries):
         _refuse_repeats(labelled)
@@ -144,7 +144,7 @@ def _in_order(entries: Sequence[_Entry]) -> list[_Entry]:
     return list(entries)
 
 
-def _refuse_repeats(labelled: Sequence[tuple[_Label, _Entry]]) -> None:
+def _refuse_repeats(labelled: Sequence[tuple[_Label, _PlanLine]]) -> None:
     """Sorting two plans by time would shuffle them into one."""
     seen: dict[tuple[float, Step], Node] = {}
     for label, entry in labelled:

@@ -7,7 +7,7 @@ from itertools import product
 from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
-from clamp_planner.limits import Budget
+from clamp_planner.limits import BoundedCount
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.history import Facts, Moment, moments_so_far
 from clamp_planner.pddl.model import (
@@ -34,10 +34,10 @@ from clamp_planner.pddl.undeclared import require_declared
 Values = Mapping[str, str]
 
 
-class World:
+class Semantics:
     """The meaning of formulas, actions and rules over one problem's objects."""
 
-    def __init__(self, domain: Domain, problem: Problem, budget: Budget | None = None) -> None:
+    def __init__(self, domain: Domain, problem: Problem, budget: BoundedCount | None = None) -> None:
         """Each case of a quantifier is counted against the `budget`."""
         require_declared(domain, problem.objects)
         Expansion(domain, problem).require_within_limits()

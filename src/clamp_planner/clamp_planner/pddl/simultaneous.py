@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clamp_core.plan import Step
 from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import Atom
-from clamp_planner.pddl.semantics import World
+from clamp_planner.pddl.semantics import Semantics
 
 
 class Clash(NamedTuple):
@@ -23,7 +23,7 @@ def groups(times: Sequence[float]) -> Iterator[list[int]]:
         yield list(places)
 
 
-def first_clash(world: World, steps: Sequence[Step], state: Facts) -> Clash | None:
+def first_clash(world: Semantics, steps: Sequence[Step], state: Facts) -> Clash | None:
     """One step changes a fact on which another depends, or deletes a fact that another adds."""
     # For each fact, the first step that does so.
     reading: dict[Atom, int] = {}

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from clamp_planner.search.best_first import greedy_search
 from clamp_planner.search.space import Space
-from clamp_planner.task.condition import Condition, Literal, State, all_of, literal
+from clamp_planner.task.condition import Condition, GroundLiteral, State, all_of, literal
 from clamp_planner.task.operators import Plan
 
 _NODES_PER_GOAL = 150
 _NODES_KEEPING_EARLIER = 20
 
 
-def plan_by_agenda(space: Space, order: Sequence[Literal], extra_nodes: int = 0) -> Plan | None:
+def plan_by_agenda(space: Space, order: Sequence[GroundLiteral], extra_nodes: int = 0) -> Plan | None:
     """With `extra_nodes` for each goal, it goes step by step instead of jumping."""
     task, agenda = space.task, [literal(*part) for part in order]
 

@@ -22,26 +22,26 @@ _PREFERRED_TURNS = (True, True, False)
 _BOOST = 1000
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
     plan: Plan | None
     exhausted: bool = False
     """With no plan: every state that could lead to one was tried."""
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     state: State
     steps: Plan = ()
-    parent: Node | None = None
+    parent: SearchNode | None = None
     length: int = 0
     cost: float = 0.0
 
-    def child(self, task: Task, steps: Plan) -> Node:
+    def child(self, task: Task, steps: Plan) -> SearchNode:
         state = task.states_along(steps, self.state)[-1]
-        return Node(state, steps, self, self.length + len(steps), self.cost + cost_of(steps))
+        return SearchNode(state, steps, self, self.length + len(steps), self.cost + cost_of(steps))
 
     def plan(self) -> Plan:
         pieces = []
-        node: Node | None = self
+        node: SearchNode | None = self
         while node:
             pieces.append(node.steps)
             node = node.parent
@@ -91,21 +91,23 @@ def _swap_one(task: Task, waiting: list[Operator], state: State, goal: Condition
     return False
 
 
-def greedy_search(space: Space, start: State, goal: Condition, cap: int, jumping: bool = True) -> Outcome:
+def greedy_search(
+    space: Space, start: State, goal: Condition, cap: int, jumping: bool = True
+) -> SearchResult:
     """Best first on the FF heuristic.
 
     Jumping ahead along each relaxed plan ends easy tasks at once, but misleads where resources are tight.
     A state that shows no new fact for its estimate waits behind those that do, which breaks up plateaus.
     """
     task, order = space.task, count()
-    queues: dict[bool, list[tuple[bool, int, int, Node, Plan]]] = {True: [], False: []}
-    queues[False].append((False, 0, 0, Node(start), ()))
+    queues: dict[bool, list[tuple[bool, int, int, SearchNode, Plan]]] = {True: [], False: []}
+    queues[False].append((False, 0, 0, SearchNode(start), ()))
     shown: dict[int, set[int]] = defaultdict(set)
     seen: set[State] = set()
     best, last_progress = math.inf, 0
     while queues[True] or queues[False]:
         if len(seen) >= cap:
-            return Outcome(None)
+            return SearchResult(None)
         checkpoint()
         boosted = not jumping and len(seen) < last_progress + _BOOST
         turn = boosted or _PREFERRED_TURNS[len(seen) % len(_PREFERRED_TURNS)]
@@ -118,7 +120,7 @@ def greedy_search(space: Space, start: State, goal: Condition, cap: int, jumping
             continue
         jump, arrived = run_in_any_order(task, estimate.plan, node.state, goal, improvise=jumping)
         if arrived:
-            return Outcome(node.plan() + jump)
+            return SearchResult(node.plan() + jump)
         distance, suggested = len(estimate.plan), set(estimate.plan)
         if distance < best:
             best, last_progress = distance, len(seen)
@@ -130,7 +132,7 @@ def greedy_search(space: Space, start: State, goal: Condition, cap: int, jumping
         for op in task.applicable(node.state):
             helpful = op in suggested or not needed.isdisjoint(op.adds)
             heapq.heappush(queues[helpful], (stale, distance, next(order), node, (op,)))
-    return Outcome(None, exhausted=True)
+    return SearchResult(None, exhausted=True)
 
 
 def bounded_search(
@@ -142,13 +144,13 @@ def bounded_search(
     max_cost: float = math.inf,
     weight: float = 1.5,
     avoid: Collection[State] = (),
-) -> Outcome:
+) -> SearchResult:
     """Weighted A* for a plan within both bounds that passes through none of the states to avoid."""
     task, order = space.task, count()
-    queue: list[tuple[float, int, int, Node, Plan]] = [(0, 0, 0, Node(start), ())]
+    queue: list[tuple[float, int, int, SearchNode, Plan]] = [(0, 0, 0, SearchNode(start), ())]
     arrivals: dict[State, list[tuple[int, float]]] = {}
 
-    def out_of_bounds(node: Node, steps: int) -> bool:
+    def out_of_bounds(node: SearchNode, steps: int) -> bool:
         return node.length + steps > max_length or node.cost + task.cheapest * steps > max_cost
 
     while queue:
@@ -159,7 +161,7 @@ def bounded_search(
         if node.state in avoid or any(n <= node.length and c <= node.cost for n, c in earlier):
             continue
         if (cap := cap - 1) < 0:
-            return Outcome(None)
+            return SearchResult(None)
         arrivals[node.state] = [*earlier, (node.length, node.cost)]
         if out_of_bounds(node, space.landmarks.lower_bound(node.state)):
             continue
@@ -168,7 +170,7 @@ def bounded_search(
             continue
         jump, arrived = run_in_any_order(task, estimate.plan, node.state, task.goal)
         if arrived and node.length + len(jump) <= max_length and node.cost + cost_of(jump) <= max_cost:
-            return Outcome(node.plan() + jump)
+            return SearchResult(node.plan() + jump)
         remaining, suggested = cost_of(estimate.plan), set(estimate.plan)
         for op in task.applicable(node.state):
             # A successor's estimate is not known until it is expanded, so it is guessed from its parent's.
@@ -176,4 +178,4 @@ def bounded_search(
             heapq.heappush(
                 queue, (node.cost + op.cost + weight * guess, -node.length, next(order), node, (op,))
             )
-    return Outcome(None, exhausted=True)
+    return SearchResult(None, exhausted=True)

@@ -25,12 +25,12 @@ class RelaxedRule(NamedTuple):
     """None where no step is spent: an alternative of a disjunction, or an axiom."""
 
 
-class Reach(NamedTuple):
+class RelaxedReach(NamedTuple):
     supporter: list[int]
     depth: list[int]
 
 
-Explorer = Callable[[list[int], Collection[int] | None], Reach]
+Explorer = Callable[[list[int], Collection[int] | None], RelaxedReach]
 """From the given nodes, until those wanted are reached; with None, as far as it goes."""
 
 
@@ -49,7 +49,7 @@ class ByQueue:
             for node in rule.needs:
                 self._triggers[node].append(index)
 
-    def __call__(self, given: list[int], wanted: Collection[int] | None) -> Reach:
+    def __call__(self, given: list[int], wanted: Collection[int] | None) -> RelaxedReach:
         rules, triggers, missing = self._rules, self._triggers, self._need_counts.copy()
         supporter, depth = [UNREACHED] * len(triggers), [0] * len(triggers)
         for node in given:
@@ -68,7 +68,7 @@ class ByQueue:
                         supporter[reached], depth[reached] = index, level
                         awaited.discard(reached)
                         (queue.append if operator else queue.appendleft)(reached)
-        return Reach(supporter, depth)
+        return RelaxedReach(supporter, depth)
 
 
 class ByLayers:
@@ -84,7 +84,7 @@ class ByLayers:
         uses = np.bincount(needs.items, minlength=nodes)
         self._triggers = _Lists(owners[np.argsort(needs.items, kind="stable")], uses, uses.cumsum())
 
-    def __call__(self, given: list[int], wanted: Collection[int] | None) -> Reach:
+    def __call__(self, given: list[int], wanted: Collection[int] | None) -> RelaxedReach:
         supporter, depth = np.full(self._nodes, UNREACHED), np.zeros(self._nodes, dtype=int)
         effort, difficulty = np.zeros(self._nodes), np.zeros(len(self._free))
         missing, targets = self._need_counts.copy(), np.array([*(wanted or ())], dtype=int)
@@ -113,7 +113,7 @@ class ByLayers:
             if not (free.any() and len(frontier := newly_reached(fired[free], 0))):
                 level += 1
                 frontier, next_layer = newly_reached(np.concatenate(next_layer), 1), []
-        return Reach(supporter.tolist(), depth.tolist())
+        return RelaxedReach(supporter.tolist(), depth.tolist())
 
 
 class _Lists(NamedTuple):

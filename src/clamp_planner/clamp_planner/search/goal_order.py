@@ -5,7 +5,7 @@ from itertools import combinations
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.search.space import Space
-from clamp_planner.task.condition import Condition, Literal
+from clamp_planner.task.condition import Condition, GroundLiteral
 
 
 class GoalOrder:
@@ -20,7 +20,7 @@ class GoalOrder:
             for part in self._goals
         }
 
-    def contradiction(self) -> Sequence[Literal]:
+    def contradiction(self) -> Sequence[GroundLiteral]:
         """Goals that never hold together, none of which can be spared; or nothing."""
         mutexes = self._space.mutexes
         for part in self._goals:
@@ -42,9 +42,9 @@ class GoalOrder:
             not any(compatible([*self._goals, *way.required]) for way in choice) for choice in self._choices
         )
 
-    def agenda(self) -> list[Literal]:
+    def agenda(self) -> list[GroundLiteral]:
         """A goal comes before another if no way of reaching it leaves the other standing."""
-        earlier: dict[Literal, set[Literal]] = {part: set() for part in self._goals}
+        earlier: dict[GroundLiteral, set[GroundLiteral]] = {part: set() for part in self._goals}
         for part, ways in self._upsets.items():
             for later in frozenset.intersection(*ways) - {part} if ways else ():
                 earlier[later].add(part)
@@ -55,7 +55,7 @@ class GoalOrder:
             del earlier[ordered[-1]]
         return ordered
 
-    def _knot(self, goals: Collection[Literal]) -> set[Literal]:
+    def _knot(self, goals: Collection[GroundLiteral]) -> set[GroundLiteral]:
         """Goals of which none can be the last one reached, as in a cycle of stacked things."""
         knot = set(goals)
         while free := {part for part in knot if any(map(knot.isdisjoint, self._upsets[part]))}:

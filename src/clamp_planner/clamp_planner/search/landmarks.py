@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.task.condition import Condition, GroundLiteral, State
 from clamp_planner.task.monitors import Monitors
 from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
 
-_Clause = tuple[Literal, ...]
+_Clause = tuple[GroundLiteral, ...]
 """One of these literals, all false now, must come true."""
 
 
@@ -17,7 +17,7 @@ class _Landmark(NamedTuple):
     size: int
     operators: int
     """A bit for each that can meet the clause."""
-    shared_needs: list[Literal]
+    shared_needs: list[GroundLiteral]
 
 
 class Landmarks:

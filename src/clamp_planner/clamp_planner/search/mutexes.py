@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.condition import NO_FACTS, Condition, Literal, State
+from clamp_planner.task.condition import NO_FACTS, Condition, GroundLiteral, State
 from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.task import Task
 
@@ -47,18 +47,20 @@ class Mutexes:
         while self._sweep(changes):
             self._rows = _symmetric(self._rows)
 
-    def exclusive(self, first: Literal, second: Literal) -> bool:
+    def exclusive(self, first: GroundLiteral, second: GroundLiteral) -> bool:
         numbers = self._numbers
         return (
             first in numbers and second in numbers and not self._rows[numbers[first]] >> numbers[second] & 1
         )
 
-    def compatible(self, literals: Iterable[Literal]) -> bool:
+    def compatible(self, literals: Iterable[GroundLiteral]) -> bool:
         return (
             self._alongside([self._numbers[part] for part in literals if part in self._numbers]) is not None
         )
 
-    def ruled_out_after(self, operator: Operator, literals: Iterable[Literal]) -> frozenset[Literal]:
+    def ruled_out_after(
+        self, operator: Operator, literals: Iterable[GroundLiteral]
+    ) -> frozenset[GroundLiteral]:
         after, numbers = self._after(self._changes(operator)[0]), self._numbers
         return frozenset(part for part in literals if part in numbers and not after >> numbers[part] & 1)
 
@@ -76,7 +78,7 @@ class Mutexes:
         effects = _one_for_each_condition(op.conditional)
         adds = [self._known(e.adds, e.deletes - op.adds) for e in effects]
         bits, everything = list(map(_bits, adds)), _bits(chain(always.adds, *adds))
-        needing: dict[Literal, set[int]] = defaultdict(set)
+        needing: dict[GroundLiteral, set[int]] = defaultdict(set)
         for number, effect in enumerate(effects):
             for part in effect.condition.required:
                 needing[part].add(number)

@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.search.best_first import Node, Outcome
+from clamp_planner.search.best_first import SearchNode, SearchResult
 from clamp_planner.search.space import Space
 from clamp_planner.task.condition import NO_FACTS, State
 from clamp_planner.task.monitors import BROKEN
@@ -20,13 +20,13 @@ _BYTES_PER_ENTRY = 350
 _BYTES_PER_FACT = 60
 
 
-class _Entry(NamedTuple):
+class _Successor(NamedTuple):
     """A successor that waits. Its state is rebuilt from its parent's, since most never get a turn."""
 
     novelty: int
     goals_left: int
     order: int
-    parent: Node
+    parent: SearchNode
     operator: Operator | None
     bits: int
     to_do: State
@@ -35,7 +35,7 @@ class _Entry(NamedTuple):
     """How many have been; -1 where a goal was just reached, and a new relaxed plan is due."""
 
 
-def novelty_search(space: Space, room: int) -> Outcome:
+def novelty_search(space: Space, room: int) -> SearchResult:
     """Gives up when it has filled about `room` bytes."""
     task, goal, order = space.task, space.task.goal, count()
     seen_with: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
@@ -48,7 +48,9 @@ def novelty_search(space: Space, room: int) -> Outcome:
         unmet = sum(not any(option.holds(state) for option in choice) for choice in goal.choices)
         return len(goal.true - state) + len(goal.false & state) + unmet
 
-    queue = [_Entry(0, goals_left(task.init), 0, Node(task.init), None, bits_of(task.init), NO_FACTS, -1)]
+    queue = [
+        _Successor(0, goals_left(task.init), 0, SearchNode(task.init), None, bits_of(task.init), NO_FACTS, -1)
+    ]
     seen = {queue[0].bits, bits_of(BROKEN)}
     while queue and room > 0:
         _, left, _, node, operator, bits, to_do, done = heapq.heappop(queue)
@@ -65,7 +67,7 @@ def novelty_search(space: Space, room: int) -> Outcome:
                 continue
             checkpoint()
             if goal.holds(state):
-                return Outcome((*node.plan(), op))
+                return SearchResult((*node.plan(), op))
             seen.add(child_bits)
             room -= _BYTES_PER_ENTRY + len(places) // 4
             child_left = goals_left(state)
@@ -73,9 +75,9 @@ def novelty_search(space: Space, room: int) -> Outcome:
             changed = state - node.state if (child_left, child_done) == (left, done) else state
             novelty = _novelty(seen_with[child_left, child_done], child_bits, changed)
             heapq.heappush(
-                queue, _Entry(novelty, child_left, next(order), node, op, child_bits, to_do, child_done)
+                queue, _Successor(novelty, child_left, next(order), node, op, child_bits, to_do, child_done)
             )
-    return Outcome(None, exhausted=not queue)
+    return SearchResult(None, exhausted=not queue)
 
 
 def _novelty(partners: dict[int, int], bits: int, changed: State) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.search.exploration import GIVEN, UNREACHED, Reach, RelaxedRule, explorer_for
-from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.search.exploration import GIVEN, UNREACHED, RelaxedReach, RelaxedRule, explorer_for
+from clamp_planner.task.condition import Condition, GroundLiteral, State
 from clamp_planner.task.monitors import BROKEN, Monitors
 from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
@@ -62,7 +62,7 @@ class Relaxation:
         plan = dict.fromkeys(op for _, rule in ordered if (op := rules[rule].operator))
         return Estimate(list(plan), max((depth[node] for node in targets), default=0))
 
-    def possible(self) -> tuple[set[Literal], list[Operator]]:
+    def possible(self) -> tuple[set[GroundLiteral], list[Operator]]:
         """The literals that may ever hold, and the operators that may ever apply."""
         task = self._task
         supporter, _ = self._explore(task.init, None)
@@ -77,7 +77,7 @@ class Relaxation:
             *((fact, False) for fact in (*false, *set(facts) - task.init)),
         }, operators
 
-    def _explore(self, state: State, wanted: Collection[int] | None) -> Reach:
+    def _explore(self, state: State, wanted: Collection[int] | None) -> RelaxedReach:
         given = [self._start, *sorted(fact for fact in state if fact >= 0)]
         given += [node for fact, node in self._false_nodes.items() if fact not in state]
         return self._explorer(given, wanted)

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from clamp_planner.search.agenda import plan_by_agenda
-from clamp_planner.search.best_first import Outcome, bounded_search, greedy_search
+from clamp_planner.search.best_first import SearchResult, bounded_search, greedy_search
 from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.novelty import novelty_search
 from clamp_planner.search.projection import impossible_in_view
 from clamp_planner.search.shorten import shortened
 from clamp_planner.search.space import Space
 from clamp_planner.search.tidy import tidied
-from clamp_planner.task.condition import ALWAYS, Condition, Literal, all_of, literal
+from clamp_planner.task.condition import ALWAYS, Condition, GroundLiteral, all_of, literal
 from clamp_planner.task.operators import Plan
 
 _QUICK_WORK = 200_000
@@ -60,12 +60,12 @@ def any_plan(space: Space, patient: bool = True) -> Plan | NoWitness:
     return NoWitness(None)
 
 
-def _longer_searches(space: Space, agenda: Sequence[Literal], patient: bool) -> Iterator[Outcome]:
+def _longer_searches(space: Space, agenda: Sequence[GroundLiteral], patient: bool) -> Iterator[SearchResult]:
     """Each is lost on some kinds of task, so they take turns, with more nodes in each round."""
     task, nodes = space.task, _ROUND_WORK // (space.task.size + 10_000)
     for factor in _ROUNDS if patient else _ROUNDS[:1]:
         yield greedy_search(space, task.init, task.goal, factor * nodes, jumping=False)
-        yield Outcome(plan_by_agenda(space, agenda, factor * nodes) if patient else None)
+        yield SearchResult(plan_by_agenda(space, agenda, factor * nodes) if patient else None)
         yield greedy_search(space, task.init, task.goal, factor * nodes)
         yield novelty_search(space, factor * _FIRST_BYTES)
 

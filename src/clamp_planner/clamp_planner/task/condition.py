@@ -8,7 +8,7 @@ from itertools import chain, starmap
 from typing import NamedTuple
 
 State = frozenset[int]
-Literal = tuple[int, bool]
+GroundLiteral = tuple[int, bool]
 
 NO_FACTS: State = frozenset()
 
@@ -42,7 +42,7 @@ class Condition(NamedTuple):
         )
 
     @property
-    def required(self) -> list[Literal]:
+    def required(self) -> list[GroundLiteral]:
         """The literals that stand under no disjunction."""
         return [*((f, True) for f in sorted(self.true)), *((f, False) for f in sorted(self.false))]
 
@@ -58,7 +58,7 @@ class Condition(NamedTuple):
             for alternative in choice:
                 yield from alternative.occurrences()
 
-    def literals(self) -> set[Literal]:
+    def literals(self) -> set[GroundLiteral]:
         return set(self.required).union(*(c.literals() for choice in self.choices for c in choice))
 
     def rewritten(self, replacement: Callable[[int, bool], Condition]) -> Condition:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.task.condition import Condition, Literal, literal
+from clamp_planner.task.condition import Condition, GroundLiteral, literal
 from clamp_planner.task.derived import Derivation
 
 # Definitions that build on each other can double in size at each level.
@@ -17,7 +17,7 @@ class Definitions:
     def __init__(self, strata: Sequence[Sequence[Derivation]]) -> None:
         self._bodies: dict[int, Condition] = {}
         self._sizes: dict[int, int] = {}
-        self._spelled: dict[Literal, Condition] = {}
+        self._spelled: dict[GroundLiteral, Condition] = {}
         self._atoms_left = _MAX_ATOMS
         levels: dict[int, int] = {}
         for stratum in strata:

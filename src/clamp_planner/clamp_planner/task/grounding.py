@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.limits import MAX_CONDITIONAL_EFFECTS, MAX_GROUND_ATOMS, Budget
+from clamp_planner.limits import MAX_CONDITIONAL_EFFECTS, MAX_GROUND_ATOMS, BoundedCount
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.model import (
     TRUE,
@@ -36,7 +36,7 @@ from clamp_planner.task.condition import (
     union,
 )
 from clamp_planner.task.derived import Derivation
-from clamp_planner.task.instantiate import Instantiator, Values, terms_of
+from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of
 from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.reachable import Reachable
 from clamp_planner.task.rows import Row, once_for_each
@@ -68,8 +68,8 @@ class Grounding:
         self._numbers = {atom: number for number, atom in enumerate(facts)}
         self._literals: dict[tuple[Atom, bool], Condition] = {}
         self._instantiator = Instantiator(domain, problem, self._literal)
-        self._atoms = Budget(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
-        self._conditional = Budget(MAX_CONDITIONAL_EFFECTS, "conditional effects in ground actions")
+        self._atoms = BoundedCount(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
+        self._conditional = BoundedCount(MAX_CONDITIONAL_EFFECTS, "conditional effects in ground actions")
         operators: list[Operator] = []
         for action in domain.actions.values():
             operators += self._operators(action, len(operators))
@@ -128,10 +128,10 @@ class Grounding:
                 yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
                 index += 1
 
-    def _conjunction(self, parts: Sequence[Formula], values: Values) -> Condition:
+    def _conjunction(self, parts: Sequence[Formula], values: Substitution) -> Condition:
         return all_of([self._instantiator.condition(part, values) for part in parts])
 
-    def _changes(self, effects: Sequence[Effect], values: Values) -> _Changes:
+    def _changes(self, effects: Sequence[Effect], values: Substitution) -> _Changes:
         changes: dict[Condition, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for effect in effects:
             for case in self._instantiator.cases(effect.parameters, values):
@@ -146,7 +146,7 @@ class Grounding:
         conditional = (ConditionalEffect(c, frozenset(a), frozenset(d)) for c, (a, d) in changes.items())
         return _Changes(frozenset(adds), frozenset(deletes), tuple(conditional))
 
-    def _cost(self, action: Action, values: Values) -> float | None:
+    def _cost(self, action: Action, values: Substitution) -> float | None:
         """None if the problem leaves it undefined, which rules the action out."""
         costs = [self.problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs]
         return None if None in costs else sum(filter(None, costs)) if self.problem.minimize_cost else 1
@@ -188,7 +188,7 @@ def _by_variables(
     action: Action,
     parts: Iterable[Part],
     terms: Callable[[Part], set[str]],
-    build: Callable[[Sequence[Part], Values], Built],
+    build: Callable[[Sequence[Part], Substitution], Built],
 ) -> list[Callable[[Row], Built]]:
     """Parts that use only some of the parameters are built once for all the operators that share them."""
     columns = [parameter.name for parameter in action.parameters]

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.limits import MAX_GROUND_ATOMS, MAX_OPEN_ATOMS, Budget
+from clamp_planner.limits import MAX_GROUND_ATOMS, MAX_OPEN_ATOMS, BoundedCount
 from clamp_planner.pddl.model import (
     EQUALS,
     And,
@@ -23,7 +23,7 @@ from clamp_planner.pddl.model import (
 )
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition, all_of, any_of
 
-Values = Mapping[str, str]
+Substitution = Mapping[str, str]
 
 
 class _Quantifier(NamedTuple):
@@ -43,8 +43,8 @@ class Instantiator:
         # By id, with the formula kept so that its id is not reused.
         self._terms: dict[int, _Quantifier] = {}
         self._quantified: dict[tuple[object, ...], Condition] = {}
-        self._visited = Budget(MAX_GROUND_ATOMS, "cases of quantifiers")
-        self._open = Budget(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
+        self._visited = BoundedCount(MAX_GROUND_ATOMS, "cases of quantifiers")
+        self._open = BoundedCount(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
 
     def objects(self, parameter: Parameter) -> Mapping[str, None]:
         """An ordered set of the objects that can fill the parameter."""
@@ -53,7 +53,7 @@ class Instantiator:
             self._objects[parameter.types] = dict.fromkeys(names)
         return self._objects[parameter.types]
 
-    def cases(self, parameters: Sequence[Parameter], values: Values) -> Iterator[Values]:
+    def cases(self, parameters: Sequence[Parameter], values: Substitution) -> Iterator[Substitution]:
         if not parameters:
             yield values
             return
@@ -62,7 +62,7 @@ class Instantiator:
             checkpoint()
             yield {**values, **dict(zip(names, objects, strict=True))}
 
-    def condition(self, formula: Formula, values: Values, positive: bool = True) -> Condition:
+    def condition(self, formula: Formula, values: Substitution, positive: bool = True) -> Condition:
         if isinstance(formula, Atom):
             atom = formula.bound(values)
             if atom.predicate == EQUALS:
@@ -81,7 +81,9 @@ class Instantiator:
             self._quantified[key] = join(self._written_out(formula, values, positive))
         return self._quantified[key]
 
-    def _written_out(self, formula: Exists | Forall, values: Values, positive: bool) -> Iterator[Condition]:
+    def _written_out(
+        self, formula: Exists | Forall, values: Substitution, positive: bool
+    ) -> Iterator[Condition]:
         quantifier = self._terms[id(formula)]
         for case in self.cases(formula.parameters, values):
             self._visited.spend(1, quantifier.outline)

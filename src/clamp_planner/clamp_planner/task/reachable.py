@@ -12,7 +12,7 @@ from clamp_planner.limits import (
     MAX_GROUND_ATOMS,
     MAX_GROUND_FACTS,
     MAX_PARTIAL_MATCHES,
-    Budget,
+    BoundedCount,
 )
 from clamp_planner.pddl.expansion import Expansion, require_small
 from clamp_planner.pddl.model import (
@@ -29,7 +29,7 @@ from clamp_planner.pddl.model import (
     literals,
 )
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition
-from clamp_planner.task.instantiate import Instantiator, Values, terms_of
+from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of
 from clamp_planner.task.rows import Join, Row, once_for_each, projection
 from clamp_planner.task.sizes import ActionSize, as_formula
 
@@ -53,12 +53,14 @@ class Reachable:
         self._instantiator = Instantiator(domain, problem, self._possible)
         self._expansion = Expansion(domain, problem)
         self._expanded = 0
-        self._tried = Budget(_MAX_TRIED, "argument lists tried for ground actions")
-        self._found = Budget(MAX_GROUND_ACTIONS, "ground actions")
-        self._written = Budget(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
-        self._tested = Budget(MAX_GROUND_ATOMS, "atoms in preconditions, with quantifiers written out")
-        self._matched = Budget(MAX_PARTIAL_MATCHES, "partial matches of preconditions")
-        self._facts = Budget(MAX_GROUND_FACTS, "facts that may become true")
+        self._tried = BoundedCount(_MAX_TRIED, "argument lists tried for ground actions")
+        self._found = BoundedCount(MAX_GROUND_ACTIONS, "ground actions")
+        self._written = BoundedCount(
+            MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out"
+        )
+        self._tested = BoundedCount(MAX_GROUND_ATOMS, "atoms in preconditions, with quantifiers written out")
+        self._matched = BoundedCount(MAX_PARTIAL_MATCHES, "partial matches of preconditions")
+        self._facts = BoundedCount(MAX_GROUND_FACTS, "facts that may become true")
         self._unjoined: dict[str, list[Row]] = defaultdict(list)
         self.atoms: dict[str, set[Row]] = defaultdict(set)
         """By predicate."""
@@ -140,7 +142,7 @@ class Reachable:
             for row in dict.fromkeys(map(projection(used, columns), rows)):
                 self._reach(effect.atom.predicate, self._added(effect, dict(zip(used, row, strict=True))))
 
-    def _added(self, effect: Effect, values: Values) -> Iterator[Row]:
+    def _added(self, effect: Effect, values: Substitution) -> Iterator[Row]:
         checkpoint()
         for case in self._instantiator.cases(effect.parameters, values):
             if self._instantiator.condition(effect.condition, case) is not NEVER:

@@ -12,8 +12,17 @@ from functools import partial
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import And, Formula, Not, Or, Rule, literals, rule_instances
-from clamp_planner.pddl.semantics import World
-from clamp_planner.task.condition import ALWAYS, NEVER, NO_FACTS, Condition, Literal, all_of, any_of, literal
+from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.task.condition import (
+    ALWAYS,
+    NEVER,
+    NO_FACTS,
+    Condition,
+    GroundLiteral,
+    all_of,
+    any_of,
+    literal,
+)
 from clamp_planner.task.definitions import Definitions
 from clamp_planner.task.grounding import Grounding
 from clamp_planner.task.monitors import Monitor, Monitors
@@ -30,7 +39,7 @@ def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monito
     domain, problem = grounding.domain, grounding.problem
     if not (rules := rule_instances(domain, problem)):
         return []
-    world = World(domain, problem)
+    world = Semantics(domain, problem)
     trace = [moment.readings for moment in world.moments(history)]
     definitions = Definitions(grounding.task.strata)
     monitors = []
@@ -83,12 +92,12 @@ def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Ta
     )
 
 
-def _changes(op: Operator, monitors: Monitors) -> list[Literal]:
+def _changes(op: Operator, monitors: Monitors) -> list[GroundLiteral]:
     made_true = op.may_add | monitors.events.get(op.index, NO_FACTS)
     return [*((fact, True) for fact in made_true), *((fact, False) for fact in op.may_delete)]
 
 
-def _hazards(task: Task, monitors: Monitors) -> dict[Literal, list[tuple[int, Condition]]]:
+def _hazards(task: Task, monitors: Monitors) -> dict[GroundLiteral, list[tuple[int, Condition]]]:
     """For each literal, the ways to set off a rule that hold it, each with its monitor's number.
 
     Every operator that brings the literal about gets a copy, so past a budget the largest are left out.
@@ -114,7 +123,7 @@ def _hazards(task: Task, monitors: Monitors) -> dict[Literal, list[tuple[int, Co
         if spent > _MAX_REGRESSED_ATOMS + _MORE_FOR_EACH_OPERATOR * len(task.operators):
             break
         affordable.add(place)
-    hazards: dict[Literal, list[tuple[int, Condition]]] = defaultdict(list)
+    hazards: dict[GroundLiteral, list[tuple[int, Condition]]] = defaultdict(list)
     for place in sorted(affordable):
         number, way = ways[place]
         for part in way.literals():

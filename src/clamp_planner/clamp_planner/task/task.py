@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import Atom
-from clamp_planner.task.condition import Condition, Literal, State
+from clamp_planner.task.condition import Condition, GroundLiteral, State
 from clamp_planner.task.derived import Derivation, Deriver
 from clamp_planner.task.monitors import Monitors
 from clamp_planner.task.operators import Operator
@@ -35,9 +35,9 @@ class Task:
         return min((op.cost for op in self.operators), default=0)
 
     @cached_property
-    def achievers(self) -> dict[Literal, list[Operator]]:
+    def achievers(self) -> dict[GroundLiteral, list[Operator]]:
         """The operators that may make each literal true. Derived facts have none, though they change."""
-        found: dict[Literal, list[Operator]] = defaultdict(list)
+        found: dict[GroundLiteral, list[Operator]] = defaultdict(list)
         events = self.monitors.events if self.monitors else {}
         for op in self.operators:
             for fact in (*op.may_add, *events.get(op.index, ())):

@@ -17,7 +17,9 @@ from clamp_sim.emulator import line
 from clamp_sim.ik import Solver
 from clamp_sim.world import ARM_JOINTS, TICK, World
 
-Fault = Literal["collision", "estop", "disconnect", "silence", "gripper", "mode", "simulation", "none"]
+ControllerFault = Literal[
+    "collision", "estop", "disconnect", "silence", "gripper", "mode", "simulation", "none"
+]
 Firmware = tuple[int, int, int]
 
 MOVING, IDLE, PAUSED, STOPPED, RECONFIGURED = 1, 2, 3, 4, 5
@@ -88,7 +90,7 @@ class Controller:
     def has_feedback(self) -> bool:
         return self.firmware >= (2, 0, 102)
 
-    def inject(self, fault: Fault) -> None:
+    def inject(self, fault: ControllerFault) -> None:
         """`none` ends a silence, a disconnection or simulation mode; errors stay until they are cleared."""
         if fault in ("collision", "estop"):
             self.fail(_COLLISION if fault == "collision" else _EMERGENCY_STOP)

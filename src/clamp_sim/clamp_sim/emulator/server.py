@@ -21,7 +21,7 @@ from clamp_core.cell.address import Address
 from clamp_core.errors import SetupError
 from clamp_sim.build import Cell
 from clamp_sim.emulator import protocol, report
-from clamp_sim.emulator.controller import MOVING, NEWEST_FIRMWARE, Controller, Fault, Firmware
+from clamp_sim.emulator.controller import MOVING, NEWEST_FIRMWARE, Controller, ControllerFault, Firmware
 from clamp_sim.emulator.feedback import Feedback
 from clamp_sim.teaching import taught_text
 from clamp_sim.truth import true_relations
@@ -30,7 +30,7 @@ from clamp_sim.world import TICK
 _LOG_LENGTH = 10_000
 
 
-class Event(NamedTuple):
+class WireEvent(NamedTuple):
     time: float
     """On the monotonic clock, which processes share."""
     what: str
@@ -48,11 +48,11 @@ class Emulator:
     ) -> None:
         self.address = Address("127.0.0.1", port)
         self.controller = Controller(cell.world, firmware)
-        self.log: deque[Event] = deque(maxlen=_LOG_LENGTH)
+        self.log: deque[WireEvent] = deque(maxlen=_LOG_LENGTH)
         """Faults, and each request that makes something move, stop or resume."""
         self._cell = cell
         self._speed = speed
-        self._planned: tuple[int, Fault] | None = None
+        self._planned: tuple[int, ControllerFault] | None = None
         self._frames: queue.SimpleQueue[Future[bytes]] = queue.SimpleQueue()
         self._clients: dict[socket.socket, Feedback] = {}
         self._closed = threading.Event()
@@ -61,13 +61,13 @@ class Emulator:
         self._listen(self.address.report_port, lambda connection, *_: self._serve_reports(connection))
         self._listen(self.address.camera_port, partial(_Page, self))
 
-    def inject(self, fault: Fault, after: int = 0) -> None:
+    def inject(self, fault: ControllerFault, after: int = 0) -> None:
         """At once, or just as the `after`-th move or grip from now begins."""
         with self.controller.lock:
             self._planned = (after, fault) if after else None
             if not after:
                 self.controller.inject(fault)
-                self.log.append(Event(time.monotonic(), f"fault {fault}"))
+                self.log.append(WireEvent(time.monotonic(), f"fault {fault}"))
 
     def run(self) -> None:
         """Until `close`."""
@@ -150,7 +150,7 @@ class Emulator:
 
     def _answer(self, connection: socket.socket, header: bytes, register: int, payload: bytes) -> None:
         if word := protocol.describe(register, payload):
-            self.log.append(Event(time.monotonic(), word))
+            self.log.append(WireEvent(time.monotonic(), word))
         if self.controller.silent:
             return
         with self.controller.lock:
@@ -190,7 +190,7 @@ class _Page(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         *_, name, after = ["", *self.path.split("/")]
-        faults: dict[str, Fault] = {fault: fault for fault in get_args(Fault)}
+        faults: dict[str, ControllerFault] = {fault: fault for fault in get_args(ControllerFault)}
         if name not in faults or not after.isdecimal():
             self.send_error(404)
             return

@@ -18,7 +18,7 @@ _MIN_CORNERS = 12
 _METRES_AN_INCH = 0.0254
 
 
-class Sighting(NamedTuple):
+class BoardSighting(NamedTuple):
     on_board: Floats
     """N x 3."""
     in_image: Floats
@@ -41,7 +41,7 @@ class Board:
     def dots_an_inch(self) -> float:
         return _PIXELS_A_SQUARE * _METRES_AN_INCH / self.square
 
-    def find(self, color: Pixels, lens: Intrinsics) -> Sighting | None:
+    def find(self, color: Pixels, lens: Intrinsics) -> BoardSighting | None:
         corners, ids, *_ = cv2.aruco.CharucoDetector(self._board).detectBoard(
             cv2.cvtColor(color, cv2.COLOR_RGB2GRAY)
         )
@@ -53,7 +53,7 @@ class Board:
         _, rotation, translation = cv2.solvePnP(on_board, in_image, camera, np.zeros(5))
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
-        return Sighting(on_board, in_image, pose)
+        return BoardSighting(on_board, in_image, pose)
 
     @cached_property
     def _board(self) -> Any:

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError
 from clamp_core.frame import Intrinsics
-from perception_bridge.calibrate.board import Sighting
+from perception_bridge.calibrate.board import BoardSighting
 
 MIN_VIEWS = 8
 
@@ -31,7 +31,7 @@ class Solution(NamedTuple):
 
 
 def solve(
-    flanges: Sequence[Floats], sightings: Sequence[Sighting], lens: Intrinsics, on_wrist: bool
+    flanges: Sequence[Floats], sightings: Sequence[BoardSighting], lens: Intrinsics, on_wrist: bool
 ) -> Solution:
     """With the camera on the wrist the board lies still; otherwise the gripper holds it."""
     if len(sightings) < MIN_VIEWS:

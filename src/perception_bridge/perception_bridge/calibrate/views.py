@@ -18,7 +18,7 @@ from clamp_core.schemas import read_yaml
 from perception_bridge.camera_pose.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
 
-class View(NamedTuple):
+class CalibrationView(NamedTuple):
     color: Pixels
     lens: Intrinsics
     flange: Floats
@@ -30,7 +30,7 @@ class _Notes(BaseModel):
     flange: Calibration
 
 
-def save_view(view: View, folder: Path) -> None:
+def save_view(view: CalibrationView, folder: Path) -> None:
     path = folder / f"view-{next(n for n in count(1) if not any(folder.glob(f'view-{n:02}.*'))):02}.png"
     lens = view.lens
     notes = _Notes(
@@ -42,7 +42,9 @@ def save_view(view: View, folder: Path) -> None:
     write_picture(path, Image.fromarray(view.color))
 
 
-def read_views(folder: Path) -> Iterator[View]:
+def read_views(folder: Path) -> Iterator[CalibrationView]:
     for path in sorted(folder.glob("*.png")):
         notes = read_yaml(read_source(path.with_suffix(".yaml")), _Notes)
-        yield View(np.array(read_picture(path).convert("RGB")), Intrinsics(*notes.lens), notes.flange.pose)
+        yield CalibrationView(
+            np.array(read_picture(path).convert("RGB")), Intrinsics(*notes.lens), notes.flange.pose
+        )

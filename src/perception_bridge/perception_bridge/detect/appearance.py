@@ -9,7 +9,7 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.protocols import Description
 from perception_bridge.colors import could_be
-from perception_bridge.detect.matcher import Matcher
+from perception_bridge.detect.matcher import PhraseMatcher
 
 UNNAMED = "object"
 
@@ -27,7 +27,7 @@ class Appearance:
     """The vision-language model offers nouns, so there is no fixed list; the matcher picks among them."""
 
     def __init__(
-        self, matcher: Matcher, picture: Floats, guess: Callable[[], Mapping[str, float]], color: Floats
+        self, matcher: PhraseMatcher, picture: Floats, guess: Callable[[], Mapping[str, float]], color: Floats
     ) -> None:
         self._matcher = matcher
         self._picture = picture

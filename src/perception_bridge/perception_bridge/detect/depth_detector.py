@@ -14,7 +14,7 @@ from perception_bridge.colors import typical_color
 from perception_bridge.detect.appearance import Appearance
 from perception_bridge.detect.crops import close_ups
 from perception_bridge.detect.guesses import guess_nouns
-from perception_bridge.detect.matcher import Matcher
+from perception_bridge.detect.matcher import PhraseMatcher
 from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.detect.proposals import propose
 from perception_bridge.detect.sam import Segmenter
@@ -28,7 +28,7 @@ class DepthDetector:
     def __init__(self, models: Models, workspace: Workspace | None = None) -> None:
         self._models = models
         self._workspace = workspace
-        self._matcher = Matcher(models.matcher, models.device)
+        self._matcher = PhraseMatcher(models.matcher, models.device)
         self._memory = MaskMemory()
 
     def load(self) -> None:

@@ -13,7 +13,7 @@ from clamp_core.models.cache import load_model, load_pretrained
 _TEXT_TOKENS = 64
 
 
-class Matcher:
+class PhraseMatcher:
     def __init__(self, model: str, device: str) -> None:
         self._name = model
         self._device = device

@@ -16,7 +16,7 @@ from clamp_core.config import is_server
 from clamp_core.errors import SetupError
 from clamp_core.models.cache import load_model, load_pretrained, loading
 from clamp_core.models.endpoint import Endpoint
-from perception_bridge.detect.points import Point, points_in
+from perception_bridge.detect.points import ImagePoint, points_in
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _TEST_SIDE, _TEST_RADIUS = 448, 0.08
 
 class Reply(NamedTuple):
     text: str
-    points: list[Point]
+    points: list[ImagePoint]
 
 
 class Pointer(Protocol):

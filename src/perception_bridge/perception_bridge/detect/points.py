@@ -4,16 +4,16 @@ import re
 
 from clamp_core.errors import SetupError
 
-Point = tuple[float, float]
+ImagePoint = tuple[float, float]
 
 _TAG = re.compile(r'<points?\b((?:[^<>"]|"[^"]*")*)>')
 _MOLMO_1 = re.compile(r'\bx(\d*)="\s*(\d+(?:\.\d+)?)\s*"\s+y\1="\s*(\d+(?:\.\d+)?)\s*"')
 _MOLMO_2 = re.compile(r'\bcoords="([^"]*)"')
 
 
-def points_in(text: str) -> list[Point]:
+def points_in(text: str) -> list[ImagePoint]:
     """Molmo 1 writes `x="61.5" y="40.4"` of 100. Molmo2 writes the image's number, then id, x, y of 1000."""
-    points: list[Point] = []
+    points: list[ImagePoint] = []
     for attributes in _TAG.findall(text):
         points += [(float(x) / 100, float(y) / 100) for _, x, y in _MOLMO_1.findall(attributes)]
         for coordinates in _MOLMO_2.findall(attributes):

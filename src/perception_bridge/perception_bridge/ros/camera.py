@@ -25,7 +25,7 @@ _RETRY = 0.2
 
 
 @dataclass(frozen=True)
-class CameraSettings:
+class TopicSettings:
     color_topic: str
     depth_topic: str
     info_topic: str
@@ -38,7 +38,7 @@ class CameraSettings:
 
 
 class TopicSource:
-    def __init__(self, node: Any, settings: CameraSettings) -> None:
+    def __init__(self, node: Any, settings: TopicSettings) -> None:
         self._node = node
         self._settings = settings
         self._assembler = Assembler(settings.mounting, settings.depth_unit)

@@ -25,7 +25,7 @@ from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
 from perception_bridge.build import build_perceiver, loaded_detector
-from perception_bridge.ros.camera import CameraSettings, TopicSource
+from perception_bridge.ros.camera import TopicSettings, TopicSource
 from perception_bridge.ros.markers import scene_markers
 from perception_bridge.ros.masks import MaskTopicDetector
 from perception_bridge.ros.parameters import declare_camera_parameters, depth_unit_of, mounting_of
@@ -84,7 +84,7 @@ class PerceptionNode(ManagedNode):
 
     def _topics(self, config: CellConfig) -> TopicSource:
         setting = self.setting
-        settings = CameraSettings(
+        settings = TopicSettings(
             color_topic=self.topic_setting("color_topic"),
             depth_topic=self.topic_setting("depth_topic"),
             info_topic=setting("info_topic") and self.topic_setting("info_topic"),

@@ -15,7 +15,7 @@ _USUAL_BASE = "base_link"
 
 
 @dataclass(frozen=True, eq=False)
-class Location:
+class CameraLocation:
     pose: Floats | None
     """From the camera's optical frame to `base_frame`, if known."""
     base_frame: str
@@ -57,17 +57,17 @@ class Mounting:
             )
         return frame
 
-    def locate(self, tree: TransformTree, camera: str, stamp: int) -> Location:
+    def locate(self, tree: TransformTree, camera: str, stamp: int) -> CameraLocation:
         if self.calibration:
             return self._calibrated(self.calibration, tree, camera, stamp)
         if tree.connects(self.base_frame, camera):
             pose, warnings = self._looked_up(tree, self.base_frame, camera, stamp)
-            return Location(pose, self.base_frame, "TF", warnings)
+            return CameraLocation(pose, self.base_frame, "TF", warnings)
         if self.required:
             raise CameraError(self._why_unconnected(tree, camera))
-        return Location(None, self.base_frame, "TF", self._other_bases(tree, camera))
+        return CameraLocation(None, self.base_frame, "TF", self._other_bases(tree, camera))
 
-    def _calibrated(self, known: Calibration, tree: TransformTree, camera: str, stamp: int) -> Location:
+    def _calibrated(self, known: Calibration, tree: TransformTree, camera: str, stamp: int) -> CameraLocation:
         """The camera's own frames, and the robot's, may continue the calibration at either end."""
         if not tree.connects(known.child_frame, camera):
             raise CameraError(
@@ -78,7 +78,7 @@ class Mounting:
         base = self._base_for(known.parent_frame, tree)
         to_base, warnings = self._looked_up(tree, base, known.parent_frame, stamp)
         pose = to_base @ known.pose @ within_camera(tree, known.child_frame, camera, stamp)
-        return Location(pose, base, self.calibration_name, warnings)
+        return CameraLocation(pose, base, self.calibration_name, warnings)
 
     def _base_for(self, parent: str, tree: TransformTree) -> str:
         bases = [self.base_frame] if self.required else [self.base_frame, _USUAL_BASE]
