@@ -23,7 +23,7 @@ from perception_bridge.perceiver import CameraPerceiver
 _SAME_PLACE = 0.05
 
 
-class Onlooker:
+class TruthMatcher:
     """Passes scenes through unchanged, noting which simulated body each entity is."""
 
     def __init__(self, perceiver: CameraPerceiver, world: World) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clamp_bringup.sim_run.scoring import Onlooker
+from clamp_bringup.sim_run.scoring import TruthMatcher
 from clamp_core.cell.settings import SIMULATED_LIMITS
 from clamp_core.config import Models
 from clamp_core.plan import Source
@@ -28,7 +28,7 @@ class SimulatedRun:
     goal_met: bool
     breaches: list[str] | None
     """Of the task's own rules; None for another instruction, whose rules nobody watched."""
-    seen: Onlooker
+    seen: TruthMatcher
 
     @property
     def objection(self) -> str:
@@ -57,7 +57,7 @@ def run_in_simulator(
     """
     workspace, referee = taught_cell(task.fittings).work_box, Referee(cell.world, task)
     camera, detector = SteadyDepth(saboteur or cell.camera), cell.fast_detector if fast else None
-    onlooker = Onlooker(build_perceiver(camera, models, workspace, detector), cell.world)
+    onlooker = TruthMatcher(build_perceiver(camera, models, workspace, detector), cell.world)
     planner = planner or build_planner(models.without_language() if fast else models)
     executor = build_executor(onlooker, planner, saboteur or cell.arm, workspace, limits=SIMULATED_LIMITS)
     executor.records, goal, users_rules = records, "", rules

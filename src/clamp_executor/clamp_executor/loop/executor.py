@@ -13,7 +13,7 @@ from clamp_executor.loop.approval import Approver, NotApprovedError
 from clamp_executor.loop.disturbance import ToppledError
 from clamp_executor.loop.goal_text import NOTHING, can_wait, words_of
 from clamp_executor.loop.recovery import MAX_REPLANS
-from clamp_executor.loop.task_run import Pursuit
+from clamp_executor.loop.task_run import TaskRun
 from clamp_executor.primitives import Primitives
 from clamp_executor.records.writing import Record, Records
 from clamp_executor.result import Progress, TaskResult, sentence
@@ -57,7 +57,7 @@ class Executor:
         task = TaskResult(record=record.folder)
         self._robot.on_look = record.look
         self._robot.begin_task()
-        pursuit = Pursuit(
+        pursuit = TaskRun(
             self._robot,
             self._planner,
             self._skills,
@@ -102,7 +102,7 @@ class Executor:
         self._tracked = self._tracked.without(self._robot.lost)
 
 
-def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> None:
+def _carry_out(pursuit: TaskRun, request: PlanRequest, first: PlanResult) -> None:
     task, (plan, searched) = pursuit.task, _search(pursuit, request, first)
     task.goal, task.rules, looking = plan.goal, plan.rules, len(task.steps)
     try:
@@ -118,7 +118,7 @@ def _carry_out(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> Non
     _conclude(task, last, pursuit.robot.scene)
 
 
-def _search(pursuit: Pursuit, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
+def _search(pursuit: TaskRun, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
     """Opens what may hide a thing asked for, until the goal can be read. Also tells of each try."""
     plan, tries = first, []
     for opening in first.look_inside:

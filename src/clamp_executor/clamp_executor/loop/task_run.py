@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Pursuit:
+class TaskRun:
     """For one task, whose result and record it keeps up to date."""
 
     robot: Primitives

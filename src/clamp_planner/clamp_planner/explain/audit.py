@@ -79,22 +79,22 @@ def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
 
 def _in_problem(domain: Domain, problem: Problem) -> Iterator[Finding]:
     question = Question(domain, problem)
-    lawless, ruled = (
-        Obstacles(question.grounding, s, question.bans) for s in (question.lawless, question.whole)
+    without_rules, ruled = (
+        Obstacles(question.grounding, s, question.bans) for s in (question.without_rules, question.whole)
     )
 
     def why_impossible(formula: Formula) -> str:
-        if not lawless.is_possible(formula):
-            return lawless.why_not(formula)
+        if not without_rules.is_possible(formula):
+            return without_rules.why_not(formula)
         return "" if ruled.is_possible(formula) else "the rules forbid it"
 
     for monitor in (monitor for monitor in question.monitors if monitor.memory is None):
         yield Finding("never_achieved", str(monitor.rule), f"The rule {monitor.rule} is broken at the start.")
-        ruled = lawless
-    usable, allowed = lawless.actions_that_may_apply(), ruled.actions_that_may_apply()
+        ruled = without_rules
+    usable, allowed = without_rules.actions_that_may_apply(), ruled.actions_that_may_apply()
     for name, action in domain.actions.items():
         if name not in allowed:
-            why = "the rules forbid it" if name in usable else lawless.why_never(action)
+            why = "the rules forbid it" if name in usable else without_rules.why_never(action)
             yield Finding("never_fires", name, f"The action '{name}' can never fire in this problem: {why}.")
     added = domain.derived | {e.atom.predicate for a in domain.actions.values() for e in a.effects if e.adds}
     for predicate in sorted(added - ruled.predicates_that_may_hold()):
@@ -102,9 +102,9 @@ def _in_problem(domain: Domain, problem: Problem) -> Iterator[Finding]:
     for monitor in [m for m in question.monitors if m.rule.operator == "within" and m.memory][
         :_DEADLINES_TRIED
     ]:
-        if lawless.is_possible(monitor.rule.formulas[0]) and question.keeping([], [monitor]).fewest_steps > (
-            monitor.rule.steps or 0
-        ):
+        if without_rules.is_possible(monitor.rule.formulas[0]) and question.keeping(
+            [], [monitor]
+        ).fewest_steps > (monitor.rule.steps or 0):
             message = f"The rule {monitor.rule} can never be met: it takes more steps than that."
             yield Finding("never_achieved", str(monitor.rule), message)
     for goal in question.goals:

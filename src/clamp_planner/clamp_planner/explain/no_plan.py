@@ -102,7 +102,7 @@ class _Blockage:
 
     def find_obstacle(self) -> None:
         if len(self._goals) + len(self._monitors) == 1:
-            obstacles = Obstacles(self._question.grounding, self._question.lawless, self._question.bans)
+            obstacles = Obstacles(self._question.grounding, self._question.without_rules, self._question.bans)
             owed = (m.rule.formulas[-1] for m in self._monitors if m.owing and m.memory)
             wanted: Formula | None = next(iter([*self._goals, *owed]), None)
             if wanted is not None and not obstacles.is_possible(wanted):

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal import english
-from clamp_planner.goal.parse import Wish
+from clamp_planner.goal.parse import ParsedClause
 from clamp_planner.goal.references import Reference, Referencer
 from clamp_planner.goal.things import Referent
 from clamp_planner.pddl.model import Atom
@@ -16,7 +16,7 @@ from clamp_planner.pddl.model import Atom
 class Reading:
     """One clause, with the things that its phrases pick out."""
 
-    wish: Wish
+    wish: ParsedClause
     subjects: Sequence[Reference]
     targets: Sequence[Reference]
     referencer: Referencer

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.references import Reference
-from clamp_planner.goal.resolve import Demand
+from clamp_planner.goal.resolve import ResolvedClause
 from clamp_planner.pddl.model import And, Atom, Formula, Not, Or
 
 _MAX_ALTERNATIVES = 500
@@ -14,7 +14,7 @@ _MAX_ALTERNATIVES = 500
 Assignment = Mapping[Reference, tuple[str, ...]]
 
 
-def formulas_of(demands: Sequence[Demand]) -> tuple[Formula, ...]:
+def formulas_of(demands: Sequence[ResolvedClause]) -> tuple[Formula, ...]:
     """Definite demands give one part each; the indefinite ones together give one disjunction."""
     open_ended = [demand for demand in demands if any(r.choose for r in demand.arguments)]
     parts = [p for demand in demands if demand not in open_ended for p in _literals(demand, {})]
@@ -38,7 +38,7 @@ def formulas_of(demands: Sequence[Demand]) -> tuple[Formula, ...]:
     return tuple(dict.fromkeys(parts))
 
 
-def _choices(demands: Sequence[Demand]) -> Iterator[Assignment]:
+def _choices(demands: Sequence[ResolvedClause]) -> Iterator[Assignment]:
     """Different phrases choose different things, and nothing is put on or in itself."""
     references = list(dict.fromkeys(r for demand in demands for r in demand.arguments if r.choose))
     if math.prod(math.comb(len(r.things), r.choose or 0) for r in references) > _MAX_ALTERNATIVES:
@@ -55,7 +55,7 @@ def _choices(demands: Sequence[Demand]) -> Iterator[Assignment]:
             yield choice
 
 
-def _literals(demand: Demand, choice: Assignment) -> list[Formula]:
+def _literals(demand: ResolvedClause, choice: Assignment) -> list[Formula]:
     # "Everything in the box" leaves out the box.
     combos = [
         names

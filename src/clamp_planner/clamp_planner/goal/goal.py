@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import formulas_of
-from clamp_planner.goal.resolve import Demand
+from clamp_planner.goal.resolve import ResolvedClause
 from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or, Problem, Rule
 from clamp_planner.pddl.semantics import Semantics
@@ -20,7 +20,10 @@ class Goal:
 
 
 def goal_of(
-    demands: Sequence[Demand], vocabulary: Vocabulary, problem: Problem, fixtures: Collection[str] = ()
+    demands: Sequence[ResolvedClause],
+    vocabulary: Vocabulary,
+    problem: Problem,
+    fixtures: Collection[str] = (),
 ) -> Goal:
     domain = vocabulary.domain
     spared = {thing.name for d in demands if d.wish.contact for thing in d.subject.things}
@@ -60,7 +63,7 @@ def goal_of(
     return Goal(parts, tuple(dict.fromkeys(rules)))
 
 
-def _sparing(demand: Demand, spared: Collection[str]) -> Demand:
+def _sparing(demand: ResolvedClause, spared: Collection[str]) -> ResolvedClause:
     """With "but leave the knife alone", everything does not include the knife."""
     subject = demand.subject
     things = tuple(thing for thing in subject.things if thing.name not in spared)
@@ -72,7 +75,7 @@ def _sparing(demand: Demand, spared: Collection[str]) -> Demand:
     )
 
 
-def _order(wanted: Sequence[Demand], undone_in: dict[int, int], holds: Holds) -> Iterator[Rule]:
+def _order(wanted: Sequence[ResolvedClause], undone_in: dict[int, int], holds: Holds) -> Iterator[Rule]:
     for stage in sorted({demand.wish.stage for demand in wanted})[1:]:
         earlier = [demand for demand in wanted if demand.wish.stage < stage]
         lasting = formulas_of([demand for demand in earlier if id(demand) not in undone_in])
@@ -91,7 +94,7 @@ def _order(wanted: Sequence[Demand], undone_in: dict[int, int], holds: Holds) ->
 
 
 def _prohibition(
-    demand: Demand, vocabulary: Vocabulary, problem: Problem, holds: Holds, fixtures: Collection[str]
+    demand: ResolvedClause, vocabulary: Vocabulary, problem: Problem, holds: Holds, fixtures: Collection[str]
 ) -> Iterator[Rule]:
     domain, names = vocabulary.domain, [thing.name for thing in demand.subject.things]
     held = next((state.predicate for state in vocabulary.states("hold") if state.value), None)
@@ -139,7 +142,7 @@ def _negated(formula: Formula) -> Formula:
     return formula.part if isinstance(formula, Not) else Not(formula)
 
 
-def _undoes(later: Demand, earlier: Demand, domain: Domain) -> bool:
+def _undoes(later: ResolvedClause, earlier: ResolvedClause, domain: Domain) -> bool:
     """Whether an action brings about the later by ending the earlier, for the same thing."""
     if len(earlier.arguments) != 1 or earlier.wish is later.wish:
         return False
@@ -157,7 +160,7 @@ def _undoes(later: Demand, earlier: Demand, domain: Domain) -> bool:
     )
 
 
-def _moves_on(later: Demand, earlier: Demand, vocabulary: Vocabulary) -> bool:
+def _moves_on(later: ResolvedClause, earlier: ResolvedClause, vocabulary: Vocabulary) -> bool:
     """Whether a later stage takes a thing away from where the earlier demand put it."""
     places = {sense.predicate for sense in vocabulary.relations("to")}
     held = {state.predicate for state in vocabulary.states("hold") if state.value}

@@ -18,7 +18,7 @@ _MAX_CLAUSES = 60
 
 
 @dataclass
-class Wish:
+class ParsedClause:
     """Either the subjects stand in one of `senses` to the target, or they are in all of `states`."""
 
     text: str
@@ -55,7 +55,7 @@ class Parser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
 
-    def parse(self, instruction: str) -> list[Wish]:
+    def parse(self, instruction: str) -> list[ParsedClause]:
         spoken = chunk(instruction, self._vocabulary)
         words = [found for found in spoken if found.tag is not Tag.COMMA]
         if words and words[-1].tag in (Tag.AND, Tag.ENSURE):
@@ -67,7 +67,7 @@ class Parser:
             raise RefusalError(f"The instruction has more than {_MAX_CLAUSES} clauses. Split the task.")
         return [self._prohibition(clause) if clause.forbidden else self._wish(clause) for clause in clauses]
 
-    def _prohibition(self, clause: Clause) -> Wish:
+    def _prohibition(self, clause: Clause) -> ParsedClause:
         verb = _base_form(clause.verb)
         # A prohibition is a rule for every step, but "don't leave it there" asks for a change.
         if verb in english.KEEPING or verb == "have":
@@ -76,12 +76,14 @@ class Parser:
         if verb in english.TOUCHING | english.MOVING and not goes_somewhere and clause.particle != "down":
             self._destination(clause, acts_in_place=True)
             contact: Literal["touch", "move"] = "touch" if verb in english.TOUCHING else "move"
-            return Wish(clause.text, clause.subjects, 0, forbidden=True, contact=contact)
+            return ParsedClause(clause.text, clause.subjects, 0, forbidden=True, contact=contact)
         wish = self._wish(clause)
-        return Wish(wish.text, wish.subjects, 0, wish.target, wish.senses, wish.states, forbidden=True)
+        return ParsedClause(
+            wish.text, wish.subjects, 0, wish.target, wish.senses, wish.states, forbidden=True
+        )
 
-    def _wish(self, clause: Clause) -> Wish:
-        wish = Wish(clause.text, clause.subjects, clause.stage)
+    def _wish(self, clause: Clause) -> ParsedClause:
+        wish = ParsedClause(clause.text, clause.subjects, clause.stage)
         self._reread_particle(clause)
         wish.subjects = clause.subjects
         verb = _base_form(clause.verb)
@@ -139,7 +141,7 @@ class Parser:
                 subject.located.append((place.preposition, place.mention))
         return destination
 
-    def _placement(self, wish: Wish, clause: Clause, verb: str, destination: Place) -> None:
+    def _placement(self, wish: ParsedClause, clause: Clause, verb: str, destination: Place) -> None:
         vocabulary, preposition = self._vocabulary, destination.preposition
         by_place, by_verb = vocabulary.relations(preposition), vocabulary.relations_named_by(verb)
         plain = not verb or verb in english.PUTTING or (verb in english.LIFTING and destination.directional)
@@ -217,7 +219,7 @@ class Parser:
         )
 
 
-def _note_other_readings(wish: Wish, clause: Clause, verb: str, place: Place) -> None:
+def _note_other_readings(wish: ParsedClause, clause: Clause, verb: str, place: Place) -> None:
     """Unlike "into" and "onto", "in" and "on" may say where a thing is now."""
     discards = verb == "discard" or (verb in english.DISCARDING and clause.particle in ("away", "out"))
     clears = verb == "tidy" or (clause.particle in ("up", "out") and verb not in (*english.PLACING, "hang"))

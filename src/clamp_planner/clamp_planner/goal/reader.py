@@ -16,7 +16,7 @@ from clamp_planner.goal.chunks import chunk
 from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.parse import Parser, Wish
+from clamp_planner.goal.parse import ParsedClause, Parser
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
 from clamp_planner.goal.spatial import SELECTORS
@@ -70,7 +70,7 @@ class GoalReader:
         fixtures = [thing.name for thing in things if thing.is_fixture]
         camera = scene.camera_pose if scene else np.eye(4)
 
-        def goal_for(some: Sequence[Wish]) -> Goal:
+        def goal_for(some: Sequence[ParsedClause]) -> Goal:
             referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
             return goal_of(
                 Resolver(self._vocabulary, referencer).resolve(some), self._vocabulary, problem, fixtures

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.ambiguity import Reading
 from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.parse import Wish
+from clamp_planner.goal.parse import ParsedClause
 from clamp_planner.goal.references import Fits, Reference, Referencer
 from clamp_planner.goal.things import Referent
 from clamp_planner.goal.vocabulary import Sense, Vocabulary
@@ -14,7 +14,7 @@ from clamp_planner.pddl.model import Parameter
 
 
 @dataclass(frozen=True)
-class Demand:
+class ResolvedClause:
     """A predicate over every combination of the things that its arguments pick out."""
 
     predicate: str
@@ -22,7 +22,7 @@ class Demand:
     arguments: tuple[Reference, ...]
     value: bool
     subject: Reference
-    wish: Wish = field(compare=False)
+    wish: ParsedClause = field(compare=False)
 
 
 class Resolver:
@@ -33,14 +33,14 @@ class Resolver:
         self._known: dict[Mention, list[Reference]] = {}
         self._antecedents: list[list[Reference]] = []
 
-    def resolve(self, wishes: Sequence[Wish]) -> list[Demand]:
-        demands: list[Demand] = []
-        waiting: list[tuple[Wish, Reference]] = []
+    def resolve(self, wishes: Sequence[ParsedClause]) -> list[ResolvedClause]:
+        demands: list[ResolvedClause] = []
+        waiting: list[tuple[ParsedClause, Reference]] = []
         for wish in wishes:
             subjects, targets = self._references(wish)
             groups = [group for group in (subjects, targets) if group]
             if wish.contact:
-                demands += [Demand("", (subject,), True, subject, wish) for subject in subjects]
+                demands += [ResolvedClause("", (subject,), True, subject, wish) for subject in subjects]
             if not wish.forbidden:
                 Reading(wish, subjects, targets, self._referencer).require_unambiguous()
             if wish.needs_sequel:
@@ -48,7 +48,9 @@ class Resolver:
             elif (wish.target or wish.states) and not wish.forbidden:
                 waiting = [(w, r) for w, r in waiting if not any(_same(r, subject) for subject in subjects)]
             for subject in subjects:
-                demands += [Demand(s.predicate, (subject,), s.value, subject, wish) for s in wish.states]
+                demands += [
+                    ResolvedClause(s.predicate, (subject,), s.value, subject, wish) for s in wish.states
+                ]
                 demands += [self._relation(wish, subject, target) for target in targets]
             # A pronoun after a prohibition may reach back past it.
             self._antecedents = [*self._antecedents, *groups] if wish.forbidden else groups
@@ -57,7 +59,7 @@ class Resolver:
             raise RefusalError(f"'{wish.text}' does not say where it should end up. Add the place.")
         return demands
 
-    def _references(self, wish: Wish) -> tuple[list[Reference], list[Reference]]:
+    def _references(self, wish: ParsedClause) -> tuple[list[Reference], list[Reference]]:
         signatures = [self._signature(sense) for sense in wish.senses]
         needs = [self._domain.predicates[state.predicate][0] for state in wish.states]
         accepts = self._domain.accepts
@@ -127,7 +129,7 @@ class Resolver:
             raise RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
         return options[0]
 
-    def _relation(self, wish: Wish, subject: Reference, target: Reference) -> Demand:
+    def _relation(self, wish: ParsedClause, subject: Reference, target: Reference) -> ResolvedClause:
         accepts = self._domain.accepts
         senses = [
             sense
@@ -151,7 +153,7 @@ class Resolver:
             raise RefusalError(
                 f"'{wish.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
             )
-        return Demand(
+        return ResolvedClause(
             sense.predicate, (target, subject) if sense.reversed else (subject, target), True, subject, wish
         )
 

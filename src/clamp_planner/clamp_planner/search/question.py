@@ -23,7 +23,7 @@ class Question:
         self.monitors = monitors_after(self.grounding, history)
         task = self.grounding.task
         allowed = [op for op in task.operators if not bans.against(op.action, op.arguments)]
-        self.lawless = Space(replace(task, operators=allowed))
+        self.without_rules = Space(replace(task, operators=allowed))
         """With every goal and no rule."""
 
     @cached_property
@@ -32,6 +32,6 @@ class Question:
 
     def keeping(self, goals: Sequence[Formula], monitors: Sequence[Monitor]) -> Space:
         if len(goals) == len(self.goals) and not monitors:
-            return self.lawless
-        task = replace(self.lawless.task, goal=self.grounding.condition(And(tuple(goals))))
+            return self.without_rules
+        task = replace(self.without_rules.task, goal=self.grounding.condition(And(tuple(goals))))
         return Space(under_rules(task, self.grounding, monitors))
