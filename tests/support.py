@@ -73,8 +73,10 @@ def eventually(condition, seconds=60):
     return value
 
 
-def simulated_executor(perceiver, planner, arm, workspace, **options):
-    from clamp_core.cell.settings import SIMULATED_LIMITS
+def simulated_executor(perceiver, planner, arm, workspace, graspgen="", **options):
+    from clamp_core.cell.settings import Box, CellConfig
     from clamp_executor.build import build_executor
 
-    return build_executor(perceiver, planner, arm, workspace, limits=SIMULATED_LIMITS, **options)
+    box = Box(low=workspace.low, high=workspace.high)
+    config = CellConfig(workspace=box, fixtures=dict(workspace.fixtures), graspgen=graspgen)
+    return build_executor(perceiver, planner, arm, config.at_simulated_speed(), **options)

@@ -1,9 +1,11 @@
-"""From configuration to an executor."""
+"""From a cell's configuration to an executor. The commands and the node all come through here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
-from clamp_core.cell.settings import ArmSettings, CellConfig, Limits
-from clamp_core.cell.workspace import Workspace
+from clamp_core.cell.settings import CellConfig
+from clamp_core.plan import PlanResult
 from clamp_core.protocols import Perceiver, Planner
 from clamp_core.robot.arm import Arm
 from clamp_executor.loop.executor import Executor
@@ -14,29 +16,47 @@ from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.guard import GuardedArm
 from clamp_executor.primitives import Primitives
+from clamp_executor.records.writing import Records
 from clamp_executor.skills import Skill
-from clamp_executor.skills.tabletop import TABLETOP_SKILLS
+from clamp_executor.skills.own import load_skills
 
 
 def build_executor(
     perceiver: Perceiver,
     planner: Planner,
     arm: Arm,
-    workspace: Workspace,
+    config: CellConfig | None = None,
+    *,
+    skills: Mapping[str, Skill] | None = None,
+    ask: Callable[[PlanResult, float], None] | None = None,
+    record_notes: Mapping[str, Any] | None = None,
     max_replans: int = MAX_REPLANS,
-    limits: Limits | None = None,
-    grasps: GraspProposer | None = None,
-    skills: Mapping[str, Skill] = TABLETOP_SKILLS,
-    arm_settings: ArmSettings | None = None,
 ) -> Executor:
-    """The default limits are slow enough for a real arm, and the default tool is the xArm Gripper."""
-    envelope = ArmEnvelope((arm_settings or ArmSettings()).tool_offset)
-    guarded = GuardedArm(arm, limits or Limits(), envelope)
-    robot = Primitives(guarded, perceiver, grasps or GeometricGrasps(), workspace)
-    return Executor(robot, planner, skills, max_replans)
+    """Wire an executor to its parts.
+
+    Args:
+        config: The cell. The default has the xArm Gripper, and limits slow enough for a real arm.
+        skills: In place of those that the configuration names.
+        ask: Shows a person a plan, waits for up to that many seconds, and raises `NotApprovedError`
+            unless it is approved. Without it, or if the configuration turns approval off, nobody is asked.
+        record_notes: Stored with each run's record, beside the configuration. None records nothing.
+    """
+    config = config or CellConfig()
+    guarded = GuardedArm(arm, config.limits, ArmEnvelope(config.arm.tool_offset))
+    robot = Primitives(guarded, perceiver, build_grasps(config), config.work_box)
+    executor = Executor(robot, planner, skills or load_skills(config.skills), max_replans)
+    if ask and config.approval:
+        executor.approver = partial(_ask_within, ask, config.approval_timeout)
+    if record_notes is not None:
+        executor.records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})
+    return executor
 
 
 def build_grasps(config: CellConfig) -> GraspProposer:
-    return (
-        GraspGenClient(config.graspgen, config.graspgen_tool_depth) if config.graspgen else GeometricGrasps()
-    )
+    if config.graspgen:
+        return GraspGenClient(config.graspgen, config.graspgen_tool_depth)
+    return GeometricGrasps()
+
+
+def _ask_within(ask: Callable[[PlanResult, float], None], seconds: float, plan: PlanResult) -> None:
+    ask(plan, seconds)

@@ -43,13 +43,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.sim_run.simulation import run_in_simulator
-    from clamp_core.cell.settings import RecordSettings
-    from clamp_executor.records.writing import Record, Records
+    from clamp_executor.records.writing import Record
     from clamp_sim.build import cell_for
     from clamp_sim.faults import Saboteur
     from clamp_sim.recording import Recording
     from clamp_sim.tasks import task_named
-    from clamp_sim.teaching import taught_cell
 
     if arguments.list:
         return _listed(arguments.seed)
@@ -62,15 +60,21 @@ def run(arguments: Namespace) -> Outcome:
     cell, detector = cell_for(task, arguments.seed), FAST_DETECTOR if arguments.fast else "models"
     recording = Recording(cell.world)
     saboteur = Saboteur(cell, task, arguments.fault, arguments.seed) if arguments.fault else None
-    config = {
+    notes = {
         **{key: getattr(arguments, key) for key in ("task", "seed", "fault")},
         "detector": detector,
         "models": None if arguments.fast else asdict(models),
-        "cell": taught_cell(task.fittings).model_dump(mode="json", include={"workspace", "fixtures"}),
     }
-    records = Records(RecordSettings(folder=arguments.records), config)
     outcome = run_in_simulator(
-        cell, task, arguments.instruction or "", models, arguments.fast, rules, saboteur, records
+        cell,
+        task,
+        arguments.instruction or "",
+        models,
+        arguments.fast,
+        rules,
+        saboteur,
+        arguments.records,
+        notes,
     )
     result = outcome.result
     status, message = ("failed", outcome.objection) if outcome.objection else (result.status, result.message)

@@ -41,8 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.hardware import mailbox, wiring
-    from clamp_executor.build import build_executor, build_grasps
-    from clamp_executor.records.writing import Records
+    from clamp_executor.build import build_executor
     from clamp_executor.result import TaskResult
     from clamp_executor.skills.own import load_skills
     from perception_bridge.build import build_perceiver, loaded_detector
@@ -81,23 +80,11 @@ def run(arguments: Namespace) -> Outcome:
             perceiver,
             planner,
             arm,
-            config.work_box,
-            limits=config.limits,
-            grasps=build_grasps(config),
+            config.with_records_in(arguments.records),
             skills=skills,
-            arm_settings=config.arm,
+            ask=None if arguments.no_approval else mailbox.ask,
+            record_notes={"detector": detector, "domain": str(arguments.domain), "models": asdict(models)},
         )
-        executor.records = Records(
-            config.records.model_copy(update={"folder": arguments.records or config.records.folder}),
-            {
-                "detector": detector,
-                "domain": str(arguments.domain),
-                "models": asdict(models),
-                "cell": config.model_dump(mode="json"),
-            },
-        )
-        if config.approval and not arguments.no_approval:
-            executor.approver = partial(mailbox.ask, seconds=config.approval_timeout)
         result = _watched(arm, partial(executor.run, arguments.instruction, arguments.goal, rules=rules))
     return Outcome(
         result.status, result.message, task_details(result, detector), [result.message, report_hint(result)]

@@ -1,15 +1,16 @@
 """Runs a task in the simulator, and scores it by the simulator's truth."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from clamp_bringup.sim_run.scoring import TruthMatcher
-from clamp_core.cell.settings import SIMULATED_LIMITS
 from clamp_core.config import Models
 from clamp_core.plan import Source
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Relation
 from clamp_executor.build import build_executor
-from clamp_executor.records.writing import Records
 from clamp_executor.result import TaskResult
 from clamp_planner.build import build_planner
 from clamp_sim.build import Cell
@@ -48,19 +49,21 @@ def run_in_simulator(
     fast: bool,
     rules: Source | None = None,
     saboteur: Saboteur | None = None,
-    records: Records | None = None,
+    records: Path | None = None,
+    record_notes: Mapping[str, Any] | None = None,
     planner: Planner | None = None,
 ) -> SimulatedRun:
     """With no instruction the task's own is used, and the run is scored against the task's own goal.
 
     `fast` takes masks and names from the simulator's truth and loads no model.
     """
-    workspace, referee = taught_cell(task.fittings).work_box, Referee(cell.world, task)
+    config = taught_cell(task.fittings).at_simulated_speed().with_records_in(records)
+    workspace, referee = config.work_box, Referee(cell.world, task)
     camera, detector = SteadyDepth(saboteur or cell.camera), cell.fast_detector if fast else None
     onlooker = TruthMatcher(build_perceiver(camera, models, workspace, detector), cell.world)
     planner = planner or build_planner(models.without_language() if fast else models)
-    executor = build_executor(onlooker, planner, saboteur or cell.arm, workspace, limits=SIMULATED_LIMITS)
-    executor.records, goal, users_rules = records, "", rules
+    executor = build_executor(onlooker, planner, saboteur or cell.arm, config, record_notes=record_notes)
+    goal, users_rules = "", rules
     if fast and not instruction:
         onlooker.perceive()
         # No formula can name what is still hidden, so such a task is read from its words.

@@ -126,6 +126,16 @@ class CellConfig(Section):
     def work_box(self) -> Workspace:
         return Workspace(self.workspace.low, self.workspace.high, tuple(self.fixtures.items()))
 
+    def at_simulated_speed(self) -> "CellConfig":
+        """With its other limits as they are."""
+        pace = {"speed": SIMULATED_LIMITS.speed, "longest_move": SIMULATED_LIMITS.longest_move}
+        return self.model_copy(update={"limits": self.limits.model_copy(update=pace)})
+
+    def with_records_in(self, folder: Path | None) -> "CellConfig":
+        """None keeps the configured folder."""
+        records = self.records.model_copy(update={"folder": folder or self.records.folder})
+        return self.model_copy(update={"records": records})
+
     def with_simulated_fixtures(self, text: str) -> "CellConfig":
         """`text` is a configuration that the simulator wrote. Fixtures of the user's own come first."""
         fixtures = self.fixtures or read_yaml(Source(text, "the simulator's fixtures"), CellConfig).fixtures

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 from clamp_msgs.action import ExecutePlan, RunTask
@@ -12,7 +11,6 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from clamp_core.cell.address import Address
-from clamp_core.cell.settings import SIMULATED_LIMITS
 from clamp_core.errors import DeadlineError, InputError
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step
@@ -24,15 +22,13 @@ from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_executor.arms.xarm.driver import XArm7
-from clamp_executor.build import build_executor, build_grasps
+from clamp_executor.build import build_executor
 from clamp_executor.loop.recovery import MAX_REPLANS
 from clamp_executor.motion.gripper import MAX_GAP
-from clamp_executor.records.writing import Records
 from clamp_executor.result import Progress, TaskResult
 from clamp_executor.ros.approvals import Approvals
 from clamp_executor.ros.arm_state import ArmStatePublisher
 from clamp_executor.ros.peers import RemoteArm, RemotePerceiver, RemotePlanner
-from clamp_executor.skills.own import load_skills
 
 
 class ExecutorNode(ManagedNode):
@@ -73,22 +69,17 @@ class ExecutorNode(ManagedNode):
             self._real.claim(self.get_namespace())
             if self._real.link.is_emulator:
                 config = config.with_fixtures_of_emulator(self._real.link.address)
-        at_speed = self.setting("simulated") and not self._real and not self.setting("config")
-        limits = SIMULATED_LIMITS if at_speed else config.limits
+        elif self.setting("simulated") and not self.setting("config"):
+            config = config.at_simulated_speed()
         self._loop = build_executor(
             self._perceiver,
             self._planner,
             self._real or self._simulated,
-            config.work_box,
-            self.setting("max_replans"),
-            limits,
-            build_grasps(config),
-            load_skills(config.skills),
-            config.arm,
+            config,
+            ask=self._approvals.ask if self._real and self.setting("approval") else None,
+            record_notes={},
+            max_replans=self.setting("max_replans"),
         )
-        self._loop.records = Records(config.records, {"cell": config.model_dump(mode="json")})
-        if self._real and self.setting("approval") and config.approval:
-            self._loop.approver = partial(self._approvals.ask, seconds=config.approval_timeout)
 
     def tear_down(self) -> None:
         if self._real:

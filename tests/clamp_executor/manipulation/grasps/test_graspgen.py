@@ -77,12 +77,12 @@ def grasps(request, depth=DEPTH):
 def test_the_servers_grasp_from_above_lifts_the_block(make_cell):
     cell = make_cell([Placement("block", objects.block("red"), 0.5, 0.1)])
     perceiver = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector)
-    with client_of(grasps) as client:
+    with address_of(grasps, "robotiq_2f_140") as address:
         scene = perceiver.perceive(())
-        [grasp] = client.propose(scene.entities[0], scene)
+        [grasp] = build_grasps(CellConfig(graspgen=address)).propose(scene.entities[0], scene)
         assert grasp.pose.position == pytest.approx(scene.entities[0].position, abs=0.005)
         executor = simulated_executor(
-            perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), grasps=client
+            perceiver, build_planner(NO_MODELS), cell.arm, Workspace(), graspgen=address
         )
         assert executor.run("pick up the block").status == "ok"
     assert Relation("held", "block") in true_relations(cell.world)
