@@ -8,6 +8,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats, Pixels, Vector3
 from clamp_core.frame import Frame
+from clamp_core.robot.poses import ToolPose
 
 Kind = Literal["object", "container", "surface", "fixture"]
 """A container shows a hollow that opens upward, a surface is wide and flat, and a fixture was taught."""
@@ -38,6 +39,16 @@ class Opening:
 
 
 @dataclass(frozen=True)
+class Handle:
+    """Where a fixture's handle is now."""
+
+    pose: ToolPose
+    """Of the gripper when it holds the handle."""
+    fraction: float
+    """Of the way from shut to open: exactly 0 if it is shut, and 1 if it is open."""
+
+
+@dataclass(frozen=True)
 class Entity:
     name: str
     """Unique, stable from frame to frame and a valid PDDL name: `green_apple`, `red_block_2`."""
@@ -62,6 +73,8 @@ class Entity:
     """A sample of the surface seen, N x 3."""
     cut_off: bool = False
     """Its top is outside the image, so it may be taller than `extent` says."""
+    handle: Handle | None = None
+    """Of a fixture, if it is seen."""
 
     @property
     def top(self) -> float:

@@ -17,4 +17,8 @@ float64 opening_radius  # Zero if it has neither
 string[] phrases  # Those of the requested phrases that it looks like
 bool visible true  # False if it is remembered but hidden
 bool cut_off  # Its top is outside the image, so it may be taller than extent says
+bool has_handle  # Whether it is a fixture whose handle is seen
+geometry_msgs/Point handle  # Where the fingertips would hold it
+float64 handle_yaw  # The direction in which they would close
+float64 handle_fraction  # Of the way from shut, 0, to open, 1
 sensor_msgs/PointCloud2 points  # A sample of its surface, as float32 x, y, z; may be empty

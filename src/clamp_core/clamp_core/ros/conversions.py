@@ -14,8 +14,9 @@ from clamp_core.arrays import Floats, Pixels, vector3
 from clamp_core.errors import InputError, suggest
 from clamp_core.image_messages import raw_color
 from clamp_core.plan import SkillCall, Source, Step
+from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
-from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Kind, Opening, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Handle, Kind, Opening, Relation, Scene
 from clamp_core.transforms import matrix
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
@@ -127,6 +128,11 @@ def _entity_message(entity: Entity, header: Any) -> Any:
         cut_off=entity.cut_off,
         points=_cloud(entity.points, header),
     )
+    if entity.handle:
+        message.has_handle = True
+        message.handle = xyz(Point, entity.handle.pose.position)
+        message.handle_yaw = float(entity.handle.pose.yaw)
+        message.handle_fraction = float(entity.handle.fraction)
     if entity.opening:
         message.opening = xyz(Point, (*entity.opening.center, entity.opening.floor))
         message.opening_radius = float(entity.opening.radius)
@@ -158,7 +164,14 @@ def _entity_from(message: Any) -> Entity:
         visible=message.visible,
         points=_points_from(message.points, name),
         cut_off=message.cut_off,
+        handle=_handle_from(message) if message.has_handle else None,
     )
+
+
+def _handle_from(message: Any) -> Handle:
+    if not 0 <= message.handle_fraction <= 1:
+        raise InputError(f"The handle_fraction of '{message.name}' must be from 0 to 1.")
+    return Handle(ToolPose(values_of(message.handle), message.handle_yaw), message.handle_fraction)
 
 
 def _points_from(cloud: Any, name: str) -> Floats:

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from clamp_core.cell.fixtures import Fixture
-from clamp_core.cell.handles import possible_handles
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose, mid_range_yaw
 from clamp_core.scene import Entity, Scene
@@ -19,7 +18,7 @@ _FEWEST_POINTS = 8
 
 def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) -> list[ToolPose]:
     """From where the handle is seen to where it is let go. Each retry holds it at another height."""
-    handle = next(possible_handles(fixture, entity.points), None)
+    handle = entity.handle
     if handle is None:
         raise ExecutionError(f"the handle of {entity.name} is not seen. Clear the view, or teach it again.")
     end = float(opening)

@@ -40,6 +40,7 @@ def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> 
         opening=Opening(inside.center[:2], min(inside.size[:2]) / 2, inside.bottom),
         phrases=tuple(filter(matches, phrases)),
         points=np.concatenate([seen.points, *walls]),
+        handle=seen.handle,
     )
 
 

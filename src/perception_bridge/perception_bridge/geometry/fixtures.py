@@ -8,9 +8,10 @@ import numpy as np
 
 from clamp_core.arrays import Floats, Mask, rotate_z, voxel_downsample
 from clamp_core.cell.fixtures import Fixture
-from clamp_core.cell.handles import Handle, possible_handles
 from clamp_core.frame import Frame
+from clamp_core.scene import Handle
 from perception_bridge.geometry.fixture_offset import seen_offset
+from perception_bridge.geometry.handles import possible_handles
 
 _SPACING = 0.004
 _MARGIN = 0.008

@@ -1,7 +1,6 @@
 """Finds a fixture's handle among the points that a camera sees."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,6 +8,7 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, vector3
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.robot.poses import ToolPose
+from clamp_core.scene import Handle
 
 _FEWEST_POINTS = 4
 _ON_PATH = 0.012
@@ -19,12 +19,6 @@ _KNOB_WINDOW, _KNOB_HEIGHT, _KNOB_TOP = 0.017, 0.03, 0.005
 _SEATED = 0.009
 _ON_SURFACE = 0.007
 _SEARCH_GRID = 0.02
-
-
-class Handle(NamedTuple):
-    pose: ToolPose
-    fraction: float
-    """Exactly 0 if it is shut, and 1 if it is open."""
 
 
 def possible_handles(fixture: Fixture, points: Floats) -> Iterator[Handle]:
