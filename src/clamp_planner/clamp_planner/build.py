@@ -12,9 +12,9 @@ from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
 from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
+from clamp_planner.goal.grammar.vocabulary import Sense
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
-from clamp_planner.goal.vocabulary import Sense
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.domain import read_domain

@@ -12,7 +12,7 @@ from clamp_core.errors import InputError, suggest
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
 from clamp_core.schemas import LOWER_CASE, Section, read_yaml
-from clamp_planner.goal.words import same_noun
+from clamp_planner.goal.grammar.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.parse import ParsedClause
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.parse import ParsedClause
 from clamp_planner.goal.references import Reference, Referencer
 from clamp_planner.goal.things import Referent
 from clamp_planner.pddl.model import Atom

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import formulas_of
+from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.resolve import ResolvedClause
-from clamp_planner.goal.vocabulary import Vocabulary
 from clamp_planner.pddl.model import And, Atom, Domain, Formula, Not, Or, Problem, Rule
 from clamp_planner.pddl.semantics import Semantics
 

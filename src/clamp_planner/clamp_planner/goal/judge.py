@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_planner.goal.words import with_article
+from clamp_planner.goal.grammar.words import with_article
 from clamp_planner.models.protocol import LanguageModel, Prompt
 from clamp_planner.models.trie import Trie
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.words import name_words, same_noun, singular
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.things import Referent, listed
-from clamp_planner.goal.words import name_words, same_noun, singular
 
 _CERTAIN = 0.93
 _SURE = 0.8

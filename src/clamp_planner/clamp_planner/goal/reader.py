@@ -11,18 +11,18 @@ import numpy as np
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_core.plan import Step
 from clamp_core.scene import Scene
-from clamp_planner.goal import english
-from clamp_planner.goal.chunks import chunk
 from clamp_planner.goal.goal import Goal, goal_of
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.chunks import chunk
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.parse import ParsedClause, Parser
+from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
+from clamp_planner.goal.grammar.words import name_words, singular
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.parse import ParsedClause, Parser
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
 from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.things import Referent
-from clamp_planner.goal.vocabulary import Sense, Vocabulary
-from clamp_planner.goal.words import name_words, singular
 from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
 

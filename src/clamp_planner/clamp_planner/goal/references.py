@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
-from clamp_planner.goal import english
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.grammar.words import is_plural_of, singular
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.matching import NameMatcher
-from clamp_planner.goal.mention import Mention
 from clamp_planner.goal.spatial import SELECTORS, select
 from clamp_planner.goal.things import Referent, listed
-from clamp_planner.goal.vocabulary import Vocabulary
-from clamp_planner.goal.words import is_plural_of, singular
 from clamp_planner.pddl.model import Atom
 
 Fits = Callable[[Referent], bool]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.ambiguity import Reading
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.parse import ParsedClause
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.parse import ParsedClause
+from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.references import Fits, Reference, Referencer
 from clamp_planner.goal.things import Referent
-from clamp_planner.goal.vocabulary import Sense, Vocabulary
 from clamp_planner.pddl.model import Parameter
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clamp_core.scene import Entity
-from clamp_planner.goal import english
-from clamp_planner.goal.words import name_words, same_noun
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.words import name_words, same_noun
 
 _MAX_LISTED = 40
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from clamp_planner.goal import english
-from clamp_planner.goal.words import name_words, stem
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.words import name_words, stem
 from clamp_planner.pddl.model import Action, Atom, Domain
 
 _EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}

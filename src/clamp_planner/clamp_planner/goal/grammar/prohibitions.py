@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Chunk
-from clamp_planner.goal.english import Tag
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.segments import Clause, Place
-from clamp_planner.goal.words import stem
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.chunks import Chunk
+from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.segments import Clause, Place
+from clamp_planner.goal.grammar.words import stem
 
 _JOINERS = (Tag.AND, Tag.OR, Tag.COMMA)
 _TOUCHING = {stem(verb) for verb in english.TOUCHING}

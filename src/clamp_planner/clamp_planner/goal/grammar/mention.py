@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.words import name_words, singular
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.words import name_words, singular
 
 
 @dataclass(eq=False)

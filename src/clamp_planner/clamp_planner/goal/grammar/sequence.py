@@ -1,8 +1,8 @@
 """Rewrites "before" and "after" as "then", where it is plain what each of them joins."""
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal.chunks import Chunk
-from clamp_planner.goal.english import Tag
+from clamp_planner.goal.grammar.chunks import Chunk
+from clamp_planner.goal.grammar.english import Tag
 
 _THEN = Chunk(Tag.THEN, "then")
 _FULL_STOPS = (".", ";", "!")

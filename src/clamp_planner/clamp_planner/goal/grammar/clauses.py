@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Chunk
-from clamp_planner.goal.english import Tag
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.segments import Clause, ClauseSplitter, Place
-from clamp_planner.goal.sequence import with_then
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.chunks import Chunk
+from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.segments import Clause, ClauseSplitter, Place
+from clamp_planner.goal.grammar.sequence import with_then
+from clamp_planner.goal.grammar.words import singular
 from clamp_planner.goal.spatial import SELECTORS
-from clamp_planner.goal.words import singular
 
 
 def clauses_of(chunks: list[Chunk]) -> list[Clause]:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.chunks import chunk, unreadable
-from clamp_planner.goal.clauses import clauses_of, link_ones
-from clamp_planner.goal.english import Tag
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.prohibitions import split_prohibitions
-from clamp_planner.goal.segments import Clause, Place
-from clamp_planner.goal.vocabulary import Sense, UnaryState, Vocabulary
-from clamp_planner.goal.words import singular, stem
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.chunks import chunk, unreadable
+from clamp_planner.goal.grammar.clauses import clauses_of, link_ones
+from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.prohibitions import split_prohibitions
+from clamp_planner.goal.grammar.segments import Clause, Place
+from clamp_planner.goal.grammar.vocabulary import Sense, UnaryState, Vocabulary
+from clamp_planner.goal.grammar.words import singular, stem
 
 _MAX_CLAUSES = 60
 

@@ -8,10 +8,10 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from clamp_core.errors import InputError, RefusalError
-from clamp_planner.goal import english, unsupported
-from clamp_planner.goal.english import Tag
-from clamp_planner.goal.mention import Mention, quantify
-from clamp_planner.goal.vocabulary import Vocabulary
+from clamp_planner.goal.grammar import english, unsupported
+from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.mention import Mention, quantify
+from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.limits import MAX_INSTRUCTION_LENGTH
 
 _TOKEN = re.compile(r"<[^\s<>]*\w[^\s<>]*>|\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal.english import split_list
-from clamp_planner.goal.words import singular
+from clamp_planner.goal.grammar.english import split_list
+from clamp_planner.goal.grammar.words import singular
 
 _MANNER = "I cannot choose how the arm moves or which way a thing faces. Say only what should end up where."
 _TIME = "I act once and at once, and cannot wait or repeat. Ask when it is time, with no word of time."

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from clamp_core.errors import RefusalError
-from clamp_planner.goal import english
-from clamp_planner.goal.chunks import Chunk, unreadable
-from clamp_planner.goal.english import Tag
-from clamp_planner.goal.mention import Mention
-from clamp_planner.goal.unsupported import cannot_act_on
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.chunks import Chunk, unreadable
+from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.unsupported import cannot_act_on
 
 _SEPARATORS = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE)
 _FINAL_WORDS = ("last", "lastly", "finally", "at the end")
