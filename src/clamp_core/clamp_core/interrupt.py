@@ -1,4 +1,7 @@
-"""Lets a caller end long work. The work calls `checkpoint` often, and needs to know nothing else."""
+"""Lets a caller end long work. The work calls `checkpoint` often, and needs to know nothing else.
+
+Each thread has its own checks and its own clock, so one request never affects another.
+"""
 
 import gc
 import threading
@@ -18,7 +21,7 @@ _POLL_SECONDS = 0.05
 Value = TypeVar("Value")
 
 _checks: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checks", default=())
-_pauses: list[float] = []
+_paused_seconds: ContextVar[float] = ContextVar("paused_seconds", default=0.0)
 
 
 def checkpoint() -> None:
@@ -29,6 +32,7 @@ def checkpoint() -> None:
 
 @contextmanager
 def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
+    """Within the block, each `checkpoint` of this thread calls `check`, which raises to end the work."""
     token = _checks.set((*_checks.get(), check))
     try:
         yield
@@ -37,7 +41,7 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
 
 
 def in_background(call: Callable[[], Value]) -> Future[Value]:
-    """On a daemon thread, so that a call which hangs can be abandoned without holding up the exit."""
+    """Starts `call` on a daemon thread, so that one which hangs can be abandoned and holds up no exit."""
     outcome: Future[Value] = Future()
 
     def work() -> None:
@@ -51,6 +55,7 @@ def in_background(call: Callable[[], Value]) -> Future[Value]:
 
 
 def awaited(outcome: Future[Value]) -> Value:
+    """Waits for the result, or raises its error. A checkpoint can end the wait."""
     checkpoint()
     while not wait([outcome], _POLL_SECONDS).done:
         checkpoint()
@@ -66,17 +71,20 @@ def collect_garbage_rarely() -> None:
 
 
 def working_time() -> float:
-    """A clock, in seconds, that leaves out the loading of models."""
-    return time.monotonic() - sum(_pauses)
+    """Reads this thread's clock, in seconds. It leaves out what the thread did `off_the_clock`."""
+    return time.monotonic() - _paused_seconds.get()
 
 
 @contextmanager
 def off_the_clock() -> Iterator[None]:
-    start = working_time()
+    """The time that the block takes, as in loading a model, counts against no `time_limit` of this thread."""
+    paused_before = _paused_seconds.get()
+    start = time.monotonic()
     try:
         yield
     finally:
-        _pauses.append(working_time() - start)
+        # Counting from the total before the block keeps a nested block from counting twice.
+        _paused_seconds.set(paused_before + time.monotonic() - start)
 
 
 def out_of_time(seconds: float) -> DeadlineError:
@@ -85,7 +93,7 @@ def out_of_time(seconds: float) -> DeadlineError:
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Time spent loading models does not count."""
+    """Within the block, `checkpoint` raises `DeadlineError` once `seconds` of `working_time` have passed."""
     end = working_time() + seconds
 
     def check() -> None:
