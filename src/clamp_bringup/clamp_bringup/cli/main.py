@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
+from clamp_core.config import GPU_PROFILE_NOTICE
 from clamp_core.errors import (
     ArmFaultError,
     ClampError,
@@ -23,7 +24,10 @@ from clamp_core.errors import (
 )
 from clamp_core.files import fix_for
 from clamp_core.interrupt import collect_garbage_rarely
+from clamp_core.program import let_idle_threads_sleep
 from clamp_core.progress import show_progress
+
+log = logging.getLogger(__name__)
 
 _COMMANDS = [
     "demo",
@@ -88,6 +92,8 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
     try:
         arguments = _parser(words).parse_args(words)
         show_progress(logging.StreamHandler())
+        if getattr(arguments, "profile", None) == "gpu":
+            log.warning(GPU_PROFILE_NOTICE)
         # Whatever a library prints must not end up in the result.
         with redirect_stdout(sys.stderr):
             outcome: Outcome = arguments.run(arguments)
@@ -127,6 +133,7 @@ def _parser(words: list[str]) -> ArgumentParser:
 def program() -> int:
     """`main` for a process of its own."""
     collect_garbage_rarely()
+    let_idle_threads_sleep()
     try:
         exit_code = main()
         sys.stdout.flush()

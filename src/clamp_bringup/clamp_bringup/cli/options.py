@@ -1,13 +1,11 @@
 """Options that several commands share."""
 
-import logging
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
-from functools import cache
 from pathlib import Path
 
-from clamp_core.config import GPU_PROFILE_NOTICE, PROFILES, Models
+from clamp_core.config import PROFILES, Models
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Source
@@ -76,16 +74,9 @@ def rules_from(arguments: Namespace) -> Source | None:
 
 
 def models_from(arguments: Namespace) -> Models:
-    if arguments.profile == "gpu":
-        _announce_gpu_profile()
-    return Models.of_profile(
-        arguments.profile, **{f.name: getattr(arguments, f.name, None) for f in fields(Models)}
-    )
-
-
-@cache
-def _announce_gpu_profile() -> None:
-    logging.getLogger(__name__).warning(GPU_PROFILE_NOTICE)
+    """The models of `--profile`, apart from those that other options name."""
+    chosen = {field.name: getattr(arguments, field.name, None) for field in fields(Models)}
+    return Models.of_profile(arguments.profile, **chosen)
 
 
 def whole_number(text: str) -> int:

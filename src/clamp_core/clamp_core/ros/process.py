@@ -14,6 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
+from clamp_core.program import let_idle_threads_sleep
 from clamp_core.progress import show_progress
 from clamp_core.ros.lifecycle import ManagedNode
 
@@ -35,6 +36,8 @@ class _ToRosLog(logging.Handler):
 
 
 def run_node(make: Callable[[], ManagedNode]) -> NoReturn:
+    """Runs the node that `make` builds until SIGINT or SIGTERM, and then ends the process."""
+    let_idle_threads_sleep()
     # rclpy's own handler would end the context before a task could stop the arm.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     for number in (signal.SIGINT, signal.SIGTERM):
