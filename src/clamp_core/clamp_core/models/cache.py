@@ -1,10 +1,14 @@
-"""Loads each pretrained model once a process, and torch only when one is needed."""
+"""Loads pretrained models, and torch only when one is needed.
+
+A model takes seconds to load and gigabytes to hold, so a process loads each one once. `REGISTRY` holds them
+all. It is the only state here, and every `load_` function goes through it.
+"""
 
 import inspect
 import logging
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +18,34 @@ from clamp_core.interrupt import checkpoint, off_the_clock
 log = logging.getLogger(__name__)
 
 _NEEDED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_WEIGHT_FILES = ("model.safetensors", "model.safetensors.index.json")
+
+
+class ModelRegistry:
+    """Keeps what has been loaded: weights, tokenizers, processors and configurations.
+
+    Everyone who asks gets the same object, so nobody may change one.
+    """
+
+    def __init__(self) -> None:
+        self._loaded: dict[Hashable, Any] = {}
+        # One load may need another, so the lock is reentrant.
+        self._loading = threading.RLock()
+
+    def get(self, load: Callable[..., Any], *arguments: str) -> Any:
+        """Returns the result of `load(*arguments)`, which is called only once. A failure is not kept.
+
+        Loads take turns. Neither a load nor the wait for one counts against the caller's time limit.
+        """
+        key = (load, arguments)
+        if key not in self._loaded:
+            with off_the_clock(), self._loading:
+                if key not in self._loaded:
+                    self._loaded[key] = load(*arguments)
+        return self._loaded[key]
+
+
+REGISTRY = ModelRegistry()
 
 
 @contextmanager
@@ -23,7 +55,8 @@ def loading(name: str) -> Iterator[None]:
         with off_the_clock():
             yield
     except (OSError, ValueError, ImportError, RuntimeError) as error:
-        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        lines = str(error).strip().splitlines()
+        cause = lines[0] if lines else type(error).__name__
         raise SetupError(
             f"Cannot load the model '{name}': {cause}\n"
             "Give a Hugging Face model name or a local folder, and check the connection."
@@ -31,7 +64,7 @@ def loading(name: str) -> Iterator[None]:
 
 
 def download(name: str, folder: Path | None = None) -> None:
-    """Into a Hugging Face cache, without the copies of the weights in other formats."""
+    """Fetches a model into the Hugging Face cache `folder`, or the user's, with its weights in one format."""
     from huggingface_hub import snapshot_download
 
     with loading(name):
@@ -39,32 +72,34 @@ def download(name: str, folder: Path | None = None) -> None:
 
 
 def is_at_hand(name: str) -> bool:
+    """Whether the model is a local folder, or has been downloaded."""
     from huggingface_hub import try_to_load_from_cache
 
     with loading(name):
-        weights = ("model.safetensors", "model.safetensors.index.json")
-        return Path(name).is_dir() or any(
-            isinstance(try_to_load_from_cache(name, file), str) for file in weights
-        )
+        if Path(name).is_dir():
+            return True
+        return any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHT_FILES)
 
 
-@cache
 def load_pretrained(loader: str, name: str) -> Any:
-    """A configuration, tokenizer or processor; `loader` names its class in transformers."""
-    with loading(name):
-        return getattr(_transformers(), loader).from_pretrained(name)
+    """Returns a configuration, tokenizer or processor, or raises `SetupError`.
+
+    `loader` names its class in transformers, and `name` is a Hugging Face name or a local folder.
+    """
+    return REGISTRY.get(_read_pretrained, loader, name)
 
 
-@cache
 def load_processor(name: str) -> Any:
-    """A vision-language model's processor, for still images."""
-    config = load_pretrained("AutoConfig", name)
-    with loading(name):
-        from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
+    """Returns a vision-language model's processor, for still images, or raises `SetupError`."""
+    return REGISTRY.get(_read_processor, name)
 
-        if type(config) not in PROCESSOR_MAPPING or not hasattr(config, "vision_config"):
-            raise ValueError("it is not a vision-language model.")
-        return without_video(PROCESSOR_MAPPING[type(config)]).from_pretrained(name)
+
+def load_model(loader: str, name: str, device: str) -> Any:
+    """Returns frozen weights, whose forward pass calls `checkpoint` between layers, or raises `SetupError`.
+
+    `loader` names their class in transformers, and `device` is a torch device or `auto`.
+    """
+    return REGISTRY.get(_read_model, loader, name, device)
 
 
 def single_tile(name: str) -> dict[str, bool]:
@@ -79,28 +114,11 @@ def single_tile(name: str) -> dict[str, bool]:
 
 
 def without_video(processor_class: Any) -> Any:
-    """Video processors need torchvision, which nothing else here does."""
+    """Returns a subclass with no video processor, which would need torchvision."""
     attributes = [name for name in processor_class.get_attributes() if name != "video_processor"]
     return type(
         processor_class.__name__, (processor_class,), {"get_attributes": staticmethod(attributes.copy)}
     )
-
-
-@cache
-def load_model(loader: str, name: str, device: str) -> Any:
-    """Frozen weights on `device`; `loader` names their class in transformers."""
-    log.info("Loading %s", name)
-    with loading(name):
-        import torch
-
-        target = _torch_device(device)
-        dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
-        model = getattr(_transformers(), loader).from_pretrained(name, dtype=dtype)
-        # A pass can take seconds, so a cancel or a time limit must reach it between layers.
-        for stack in (module for module in model.modules() if isinstance(module, torch.nn.ModuleList)):
-            for layer in stack:
-                layer.register_forward_pre_hook(lambda *_: checkpoint())
-        return model.to(target).eval().requires_grad_(False)
 
 
 def cache_arguments(model: Any, key_value_cache: Any) -> dict[str, Any]:
@@ -112,9 +130,39 @@ def cache_arguments(model: Any, key_value_cache: Any) -> dict[str, Any]:
     return {name: key_value_cache, "use_cache": True}
 
 
-@cache
+def _read_pretrained(loader: str, name: str) -> Any:
+    with loading(name):
+        return getattr(_transformers(), loader).from_pretrained(name)
+
+
+def _read_processor(name: str) -> Any:
+    config = load_pretrained("AutoConfig", name)
+    with loading(name):
+        from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
+
+        if type(config) not in PROCESSOR_MAPPING or not hasattr(config, "vision_config"):
+            raise ValueError("it is not a vision-language model.")
+        return without_video(PROCESSOR_MAPPING[type(config)]).from_pretrained(name)
+
+
+def _read_model(loader: str, name: str, device: str) -> Any:
+    log.info("Loading %s", name)
+    with loading(name):
+        import torch
+
+        target = _torch_device(device)
+        dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
+        model = getattr(_transformers(), loader).from_pretrained(name, dtype=dtype)
+        # A pass can take seconds, so a cancel or a time limit must reach it between layers.
+        for module in model.modules():
+            if isinstance(module, torch.nn.ModuleList):
+                for layer in module:
+                    layer.register_forward_pre_hook(lambda *_: checkpoint())
+        return model.to(target).eval().requires_grad_(False)
+
+
 def _transformers() -> Any:
-    """Quiet, except that downloads show their progress."""
+    """Imports the library and makes it quiet, except that downloads show their progress."""
     import transformers
     from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
