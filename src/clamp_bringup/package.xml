@@ -11,7 +11,7 @@
   <exec_depend>clamp_msgs</exec_depend>
   <exec_depend>clamp_planner</exec_depend>
   <exec_depend>clamp_sim</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>perception_bridge</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>

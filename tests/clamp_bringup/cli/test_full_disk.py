@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from clamp_bringup.hardware.teaching import save_fixture
+from clamp_bringup.hardware.fixture_file import save_fixture
 from clamp_core.cell.address import Address
 from clamp_core.cell.settings import ArmSettings, Limits, RecordSettings, read_cell_config
 from clamp_core.errors import ArmFaultError, InputError

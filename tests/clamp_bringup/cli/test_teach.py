@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clamp_bringup.hardware.teaching import save_fixture
+from clamp_bringup.hardware.fixture_file import save_fixture
 from clamp_bringup.hardware.teaching import teach as taught
 from clamp_core.arrays import rotate_z
 from clamp_core.cell.settings import read_cell_config

@@ -31,7 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from pydantic import TypeAdapter, ValidationError
 
-    from clamp_bringup.hardware.teaching import save_fixture, teach
+    from clamp_bringup.hardware.fixture_file import save_fixture
+    from clamp_bringup.hardware.teaching import teach
     from clamp_core.cell.settings import MAX_FIXTURES, SettingName
     from clamp_core.scene import TABLE
 
