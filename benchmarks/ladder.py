@@ -30,6 +30,7 @@ from clamp_planner.lookahead.adapt import adapt
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.planner import ConstrainedPlanner, Decoding
 from clamp_planner.situation import Situation
+from clamp_planner.understand import read_request
 from clamp_planner.validate import validate
 
 Rungs = dict[str, Callable[[PlanRequest], PlanResult]]
@@ -77,7 +78,7 @@ def ladder(planner: ConstrainedPlanner, rungs: Rungs, arguments: Namespace) -> I
     results: dict[str, list[Marks]] = {}
     for example in tqdm(corpus.examples_in(arguments.tasks), "Tasks"):
         request = example.request()
-        situation = Situation(planner.domain, None, request)
+        situation = read_request(planner.domain, None, request)
         if not (best := programs.optimal(arguments.domain, example.problem, 60).plan):
             continue
         limit = len(best) + arguments.slack + _SPARE_STEPS

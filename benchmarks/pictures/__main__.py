@@ -20,7 +20,7 @@ from clamp_core.scene import Scene
 from clamp_planner.build import build_planner
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.planner import ConstrainedPlanner
-from clamp_planner.situation import Situation
+from clamp_planner.understand import read_request
 from clamp_sim.build import Cell, build_cell
 from clamp_sim.tasks import apple_in_bowl
 from clamp_sim.truth import true_center
@@ -128,7 +128,7 @@ def _bodies(cell: Cell, scene: Scene) -> dict[str, str]:
 
 def _bare_prompt(planner: ConstrainedPlanner, request: PlanRequest) -> Prompt:
     """The planner's own, without the goal that it would read, and with an example of the format instead."""
-    prompt = Situation(planner.domain, planner.binding, request).prompt
+    prompt = read_request(planner.domain, planner.binding, request).prompt
     lines = (line for line in prompt.request.splitlines() if not line.startswith("Goal:"))
     return replace(prompt, request="\n".join(lines), examples=(_EXAMPLE,))
 

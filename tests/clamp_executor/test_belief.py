@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import TABLE, Relation, Scene
-from clamp_executor.belief import Belief
-from clamp_executor.manipulation.placement import moved
+from clamp_executor.belief import Belief, Load, moved
 from tests.support import entity, scene_of
 
 FROM_ABOVE = np.eye(4)
@@ -27,8 +27,8 @@ def table_with(*entities):
 @pytest.mark.parametrize(("top", "known"), [(0.07, True), (0.04, False)])
 def test_what_drops_into_a_things_place_does_not_hide_it(top, known):
     belief = Belief()
-    belief.update(table_with(slab("pink_donut", 0.03, 0.02), slab("red_block", 0.07, 0.03)), gripping=False)
-    scene = belief.update(table_with(slab("red_block", top, 0.03)), gripping=False)
+    belief.update(table_with(slab("pink_donut", 0.03, 0.02), slab("red_block", 0.07, 0.03)))
+    scene = belief.update(table_with(slab("red_block", top, 0.03)))
     assert (scene.entity("pink_donut") is not None) == known
 
 
@@ -40,14 +40,15 @@ def bowl_with_a_stack():
     )
     stacked = [Relation("in", "red_block", "blue_bowl"), Relation("on", "green_block", "red_block")]
     belief = Belief()
-    belief.update(scene_of(bowl, lower, upper, relations=stacked), gripping=False)
+    belief.update(scene_of(bowl, lower, upper, relations=stacked))
     return belief
 
 
 def test_a_stack_in_a_carried_bowl_goes_along_and_turns_with_it():
     belief = bowl_with_a_stack()
     belief.expect(Relation("held", "blue_bowl"))
-    carried = belief.update(scene_of(), gripping=True)
+    belief.load = Load(belief.scene.entity("blue_bowl"), ToolPose((0.4, 0, 0.03)), 0.04)
+    carried = belief.update(scene_of())
     assert {e.name for e in carried.entities} == {"blue_bowl", "red_block", "green_block"}
     put_down = moved(carried.entity("blue_bowl"), np.array([0.5, 0.2, 0]), np.pi / 2)
     belief.expect(Relation("on", "blue_bowl", TABLE), put_down)
@@ -57,4 +58,4 @@ def test_a_stack_in_a_carried_bowl_goes_along_and_turns_with_it():
 def test_a_stack_in_a_closed_drawer_stays_known():
     belief = bowl_with_a_stack()
     shut = replace(scene_of(entity("blue_bowl", kind="fixture")), states=(Relation("closed", "blue_bowl"),))
-    assert belief.update(shut, gripping=False).entity("green_block")
+    assert belief.update(shut).entity("green_block")

@@ -1,7 +1,6 @@
 """A request to the planner, and its answer."""
 
-from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from clamp_core.arrays import Pixels
@@ -12,12 +11,25 @@ Status = Literal["ok", "no_plan", "refused", "timeout", "invalid"]
 
 @dataclass(frozen=True)
 class SkillCall:
+    """A skill's name, and the objects that it is given."""
+
     name: str
     arguments: tuple[str, ...]
 
 
+@dataclass(frozen=True, order=True)
+class Fact:
+    """The value of a tracked fact, which is one that no camera sees: that an apple has been dipped."""
+
+    predicate: str
+    arguments: tuple[str, ...]
+    holds: bool
+
+
 @dataclass(frozen=True)
 class Step:
+    """One action of a plan. A caller gives the first two fields, and the planner fills in the rest."""
+
     action: str
     arguments: tuple[str, ...]
     skill: SkillCall | None = None
@@ -30,35 +42,11 @@ class Step:
     """Every fact that holds before the step. None unless the planner filled the step in."""
     failed: bool = False
     """In a history: it was started, and did not have its effects."""
-    ended: tuple[str, ...] = ()
-    """The facts of tracked predicates that hold before the step, and not after it."""
+    changes: tuple[Fact, ...] = ()
+    """The tracked facts that the step makes true or false."""
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.arguments))})"
-
-
-@dataclass(frozen=True)
-class TrackedFacts:
-    """What steps have done that no camera sees. Every other tracked fact still has its first value."""
-
-    made_true: frozenset[str] = frozenset()
-    made_false: frozenset[str] = frozenset()
-
-    def after(self, steps: Iterable[Step]) -> "TrackedFacts":
-        true, false = self.made_true, self.made_false
-        for step in steps:
-            if not step.failed:
-                true = true.difference(step.ended).union(step.tracked)
-                false = false.difference(step.tracked).union(step.ended)
-        return TrackedFacts(true, false)
-
-    def without(self, names: Set[str]) -> "TrackedFacts":
-        """Without the facts about any of those things."""
-
-        def kept(facts: frozenset[str]) -> frozenset[str]:
-            return frozenset(fact for fact in facts if names.isdisjoint(fact.strip("()").split()[1:]))
-
-        return TrackedFacts(kept(self.made_true), kept(self.made_false))
 
 
 @dataclass(frozen=True)
@@ -71,10 +59,14 @@ class Source:
 
 @dataclass(frozen=True)
 class PlanRequest:
-    """The goal comes from `goal`, else the problem's `:goal`, else the instruction."""
+    """What is true, what is wanted, and what is not allowed.
+
+    The goal comes from `goal`, else the problem's `:goal`, else the instruction.
+    """
 
     instruction: str = ""
     goal: str = ""
+    """PDDL formulas that must all hold."""
     rules: Source | None = None
     """Added to those of the domain, the problem and the instruction."""
     problem: Source | None = None
@@ -88,14 +80,28 @@ class PlanRequest:
     """Use only actions that have a skill, since the plan will be executed."""
     image: Pixels | None = field(default=None, compare=False, repr=False)
     """Shown to the model if the scene has none."""
-    earlier: TrackedFacts = field(default_factory=TrackedFacts)
+    earlier: tuple[Fact, ...] = ()
     """What earlier tasks left. Unlike the history, it does not count for the rules."""
+    lost: tuple[str, ...] = ()
+    """Entities that are no longer seen. Where the goal offers a choice, one that needs them is dropped."""
+    postponed: tuple[str, ...] = ()
+    """Parts of the goal, as a result gave them, to reach only after the others."""
     stop_at_goal: bool = False
-    """End the plan once the goal holds, provided that the rules could still be met from there."""
+    """End the plan once the goal holds but for `postponed`, if the rules could still be met from there."""
+    look_inside: str = ""
+    """In place of the goal: open this fixture and stop. The rules hold, but none of their work is done."""
+    tidy_up: bool = False
+    """In place of the goal: only put back what the history changed on the way, under those same rules."""
+
+    def settled_by(self, result: "PlanResult") -> "PlanRequest":
+        """This request with its goal and rules as the result read them, so that a replan keeps to them."""
+        return replace(self, goal=" ".join(result.goal), rules=Source("\n".join(result.rules), "rules"))
 
 
 @dataclass(frozen=True)
 class Option:
+    """One thing that could have been taken at a choice."""
+
     text: str
     """A token, or with no model a whole step."""
     model: float | None
@@ -108,6 +114,8 @@ class Option:
 
 @dataclass(frozen=True)
 class Choice:
+    """A point at which decoding had more than one option, for `--explain`."""
+
     step: int
     """Counted from 1."""
     begun: str
@@ -131,6 +139,8 @@ class PlanStats:
 
 @dataclass(frozen=True)
 class PlanResult:
+    """A valid plan, or the reason why there is none."""
+
     status: Status
     message: str
     goal: tuple[str, ...] = ()
@@ -155,3 +165,9 @@ class PlanResult:
     choices: tuple[Choice, ...] = ()
     """If an explanation was asked for."""
     stats: PlanStats = field(default_factory=PlanStats)
+    hiding_places: tuple[str, ...] = ()
+    """The fixtures that `look_inside` opens, by name."""
+    goal_entities: tuple[tuple[str, ...], ...] = ()
+    """For each part of `goal`, the objects that it names."""
+    rule_entities: tuple[str, ...] = ()
+    """The objects that `rules` name."""

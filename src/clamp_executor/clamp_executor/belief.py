@@ -1,24 +1,90 @@
-"""What the executor knows of the table: what it sees, and what it saw and is now hidden."""
+"""What the executor knows: what it sees, what it saw and is now hidden, and what it holds."""
 
-from dataclasses import replace
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clamp_core.arrays import Floats, rotate_z
+from clamp_core.arrays import Floats, rotate_z, vector3
 from clamp_core.errors import ExecutionError
+from clamp_core.plan import Fact, Step
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
-from clamp_executor.manipulation.placement import moved
 from clamp_executor.visibility import is_hidden
 
+# A thing whose top is this much lower than before has dropped.
 _DROPPED = 0.012
 
 
+@dataclass(frozen=True)
+class Load:
+    """What the gripper holds: the entity as it stood when it was grasped, and the tool's pose then."""
+
+    entity: Entity
+    pose: ToolPose
+    release_gap: float
+    """How far apart the fingers go to let go of it, in metres."""
+
+    @property
+    def hang(self) -> float:
+        """How far it reaches below the fingertips."""
+        return self.pose.position[2] - self.entity.bottom
+
+    @property
+    def radius(self) -> float:
+        """How far it reaches to the side of the fingertips."""
+        return math.dist(self.pose.position[:2], self.entity.position[:2]) + self.entity.extent[0] / 2
+
+
 class Belief:
-    def __init__(self, scene: Scene | None = None) -> None:
-        self.scene = scene or Scene((), ())
+    """It lasts from one task to the next."""
+
+    def __init__(self) -> None:
+        self.scene = Scene((), ())
+        self.load: Load | None = None
+        self.is_current = False
+        """Whether the scene comes from a clear look during this task."""
+        self._ever_seen: set[str] = set()
+        self._tracked: dict[tuple[str, tuple[str, ...]], Fact] = {}
+
+    @property
+    def lost(self) -> set[str]:
+        """The entities that were once known, and no longer are."""
+        return self._ever_seen - {entity.name for entity in self.scene.entities}
+
+    @property
+    def tracked(self) -> tuple[Fact, ...]:
+        """What finished tasks have done that no camera sees."""
+        return tuple(self._tracked.values())
+
+    def update(self, seen: Scene) -> Scene:
+        """Take in a clear look."""
+        self.scene = self.merged_with(seen)
+        self.is_current = True
+        self._ever_seen.update(entity.name for entity in self.scene.entities)
+        return self.scene
+
+    def merged_with(self, seen: Scene, robot_points: Floats | None = None) -> Scene:
+        """What is seen, and each known entity of which something explains why it is not.
+
+        `robot_points` are those of the arm, if it is in view. Raises `ExecutionError` if the gripper
+        holds something that is not what it was thought to hold.
+        """
+        if self.load and (self.scene.held is None or seen.entity(self.scene.held)):
+            raise ExecutionError("the gripper holds something, and what it is cannot be told")
+        hidden = self._hidden_in(seen, robot_points)
+        entities = (replace(e, visible=False) for r in hidden if (e := self.scene.entity(r.subject)))
+        merged = replace(seen, entities=(*seen.entities, *entities), relations=(*seen.relations, *hidden))
+        # A hidden entity goes when what it rested on does.
+        gone = {entity.name for entity in self.scene.entities if not merged.entity(entity.name)}
+        return merged.without(merged.with_contents(gone))
 
     def expect(self, relation: Relation, entity: Entity | None = None) -> None:
-        """Records what the arm has just done with the relation's subject, until a look says otherwise."""
+        """Note what the arm has just done with the relation's subject, until a look says otherwise.
+
+        `entity` is the subject at its new place, if it has one.
+        """
         entities = {known.name: known for known in self.scene.entities}
         if entity:
             before = entities[entity.name]
@@ -28,42 +94,68 @@ class Belief:
         others = (known for known in self.scene.relations if known.subject != relation.subject)
         self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
 
-    def update(self, seen: Scene, gripping: bool, robot: Floats | None = None) -> Scene:
-        """An unseen entity stays known only if something explains why, such as the `robot`'s points."""
-        held = self.scene.held if gripping else None
-        if gripping and (held is None or seen.entity(held)):
-            raise ExecutionError("the gripper holds something, and what it is cannot be told")
+    def track(self, steps: Iterable[Step]) -> None:
+        """Take in the tracked facts that a task's steps have changed."""
+        changes = (fact for step in steps if not step.failed for fact in step.changes)
+        self._tracked.update({(fact.predicate, fact.arguments): fact for fact in changes})
+
+    def forget_facts_of_the_lost(self) -> None:
+        """A look-alike that turns up later takes the lost thing's name, but has not been through the same."""
+        lost = self.lost
+        self._tracked = {key: fact for key, fact in self._tracked.items() if lost.isdisjoint(fact.arguments)}
+
+    def forget(self, keep_load: bool) -> None:
+        """After a reset, when a person may have changed anything."""
+        self.is_current = False
+        self._tracked = {}
+        if not keep_load:
+            self.scene = Scene((), ())
+            self.load = None
+
+    def _hidden_in(self, seen: Scene, robot_points: Floats | None) -> list[Relation]:
+        """The relation of each known entity that is in the hand, shut away, or behind something."""
+        known = self.scene
+        in_hand = known.with_contents([known.held] if self.load and known.held else [])
         unopened = {state.subject for state in seen.states if state.kind in UNOPENED_STATES}
-        entities, relations = list(seen.entities), list(seen.relations)
-        # What has just dropped may lie where the unseen thing was, and so does not explain its absence.
-        standing = [
-            now for now in seen.entities if now.top > (self.scene.entity(now.name) or now).top - _DROPPED
-        ]
-        covers = np.concatenate([np.empty((0, 3)) if robot is None else robot, *(e.points for e in standing)])
-        in_hand = self.scene.with_contents([held] if held else [])
-        shut_in = self.scene.with_contents(
-            r.subject for r in self.scene.relations if r.kind == "in" and r.target in unopened
+        shut_in = known.with_contents(
+            r.subject for r in known.relations if r.kind == "in" and r.target in unopened
         )
-        for relation in self.scene.relations:
-            entity = self.scene.entity(relation.subject)
+        covers = self._covers(seen, robot_points)
+        hidden = []
+        for relation in known.relations:
+            entity = known.entity(relation.subject)
             if entity is None or seen.entity(entity.name):
                 continue
-            outline = entity.points if len(entity.points) else np.array([entity.position])
-            if entity.name in in_hand | shut_in or (
-                relation.kind != "held" and is_hidden(outline, covers, seen.camera_pose)
-            ):
-                entities.append(replace(entity, visible=False))
-                relations.append(relation)
-        # A hidden entity goes when what it rested on does.
-        while gone := {
-            r.subject
-            for r in relations
-            if self.scene.entity(r.target) and r.target not in {e.name for e in entities}
-        }:
-            entities = [entity for entity in entities if entity.name not in gone]
-            relations = [relation for relation in relations if relation.subject not in gone]
-        self.scene = replace(seen, entities=tuple(entities), relations=tuple(relations))
-        return self.scene
+            points = entity.points if len(entity.points) else np.array([entity.position])
+            is_put_away = entity.name in in_hand or entity.name in shut_in
+            if is_put_away or (relation.kind != "held" and is_hidden(points, covers, seen.camera_pose)):
+                hidden.append(relation)
+        return hidden
+
+    def _covers(self, seen: Scene, robot_points: Floats | None) -> Floats:
+        """The points that may hide a thing. What has just dropped may lie in its place, and so does not."""
+        clouds = [np.empty((0, 3)) if robot_points is None else robot_points]
+        for now in seen.entities:
+            before = self.scene.entity(now.name) or now
+            if now.top > before.top - _DROPPED:
+                clouds.append(now.points)
+        return np.concatenate(clouds)
+
+
+def moved(entity: Entity, underside: Floats, turn: float = 0.0) -> Entity:
+    """The entity, turned about z by `turn` radians, with the middle of its underside at that point."""
+    origin = np.array([*entity.position[:2], entity.bottom])
+    opening = entity.opening
+    if opening:
+        x, y, floor = rotate_z(np.array([*opening.center, opening.floor]) - origin, turn) + underside
+        opening = replace(opening, center=(float(x), float(y)), floor=float(floor))
+    return replace(
+        entity,
+        position=vector3(underside + np.array([0, 0, entity.extent[2] / 2])),
+        yaw=entity.yaw + turn,
+        opening=opening,
+        points=rotate_z(entity.points - origin, turn) + underside,
+    )
 
 
 def _carried_along(passenger: Entity, before: Entity, after: Entity) -> Entity:

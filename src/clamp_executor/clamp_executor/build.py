@@ -8,14 +8,16 @@ from clamp_core.cell.settings import CellConfig
 from clamp_core.plan import PlanResult
 from clamp_core.protocols import Perceiver, Planner
 from clamp_core.robot.arm import Arm
+from clamp_executor.belief import Belief
 from clamp_executor.loop.executor import Executor
 from clamp_executor.loop.recovery import MAX_REPLANS
 from clamp_executor.manipulation.grasps import GraspProposer
 from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
 from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
+from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.guard import GuardedArm
-from clamp_executor.primitives import Primitives
+from clamp_executor.motion.mover import Mover
 from clamp_executor.records.writing import Records
 from clamp_executor.skills import Skill
 from clamp_executor.skills.own import load_skills
@@ -43,8 +45,12 @@ def build_executor(
     """
     config = config or CellConfig()
     guarded = GuardedArm(arm, config.limits, ArmEnvelope(config.arm.tool_offset))
-    robot = Primitives(guarded, perceiver, build_grasps(config), config.work_box)
-    executor = Executor(robot, planner, skills or load_skills(config.skills), max_replans)
+    belief = Belief()
+    mover = Mover(guarded, belief, config.work_box)
+    hand = Hand(mover, belief, build_grasps(config))
+    executor = Executor(
+        perceiver, planner, belief, mover, hand, skills or load_skills(config.skills), max_replans
+    )
     if ask and config.approval:
         executor.approver = partial(_ask_within, ask, config.approval_timeout)
     if record_notes is not None:

@@ -7,20 +7,21 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.cell.fixtures import Fixture
-from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import Entity, Scene
 from clamp_executor.belief import Belief
-from clamp_executor.motion.guard import GuardedArm
+from clamp_executor.motion.mover import Mover
 from clamp_executor.motion.routes import require_way_past_cut_off
 
 log = logging.getLogger(__name__)
 
 
 class Queries:
-    def __init__(self, workspace: Workspace, belief: Belief, arm: GuardedArm) -> None:
-        self._arm = arm
-        self._workspace = workspace
+    """What a skill's check may do. Nothing here moves. An unknown name raises `ExecutionError`."""
+
+    def __init__(self, belief: Belief, mover: Mover) -> None:
+        self._mover = mover
+        self._workspace = mover.workspace
         self._belief = belief
 
     @property
@@ -41,15 +42,17 @@ class Queries:
     def get_bbox(self, name: str) -> tuple[Floats, Floats]:
         """The lowest and highest corner of the axis-aligned box."""
         entity = self.entity(name)
-        low, high = entity.points[:, :2].min(axis=0), entity.points[:, :2].max(axis=0)
+        low = entity.points[:, :2].min(axis=0)
+        high = entity.points[:, :2].max(axis=0)
         return np.array([*low, entity.bottom]), np.array([*high, entity.top])
 
     def get_color(self, name: str) -> str:
         return self.entity(name).color
 
     def denormalize_xy(self, xy: Sequence[float]) -> Floats:
-        """From the unit square to the workspace."""
-        low, high = np.array(self._workspace.low[:2]), np.array(self._workspace.high[:2])
+        """Map a point of the unit square onto the workspace's x and y."""
+        low = np.array(self._workspace.low[:2])
+        high = np.array(self._workspace.high[:2])
         return np.asarray(low + np.array(xy) * (high - low))
 
     def say(self, message: str) -> None:
@@ -63,7 +66,7 @@ class Queries:
 
     def require_way_to(self, name: str) -> None:
         """Raises `ExecutionError` if something of unknown height bars the way, which no step can mend."""
-        require_way_past_cut_off(self.entity(name), self.scene, self._arm)
+        require_way_past_cut_off(self.entity(name), self.scene, self._mover.arm)
 
     def fixture(self, name: str) -> Fixture:
         fixture = dict(self._workspace.fixtures).get(name)

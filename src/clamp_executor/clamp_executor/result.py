@@ -4,11 +4,29 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clamp_core.plan import Status, Step
+from clamp_core.plan import PlanResult, Status, Step
+
+
+class Disturbance(NamedTuple):
+    """A change to a thing that no step handled. The cause may be the arm or a person."""
+
+    name: str
+    kind: Literal["moved", "missing", "toppled"]
+    distance: float = 0.0
+    """In metres, if it moved."""
+
+    def __str__(self) -> str:
+        if self.kind == "moved":
+            return f"{self.name} moved by {100 * self.distance:.0f} cm"
+        if self.kind == "missing":
+            return f"{self.name} is no longer where it was"
+        return f"{self.name} was knocked over or taken away"
 
 
 @dataclass
 class TaskResult:
+    """It is kept up to date as the task goes, so that one that is cut short says how far it got."""
+
     status: Literal["ok", "failed", "refused"] = "failed"
     """`refused` means that nothing was touched, except to look inside it."""
     message: str = ""
@@ -16,14 +34,24 @@ class TaskResult:
     rules: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     """The parts of the goal that the last look could not confirm."""
-    disturbed: tuple[str, ...] = ()
-    """The entities that moved or went missing while the arm worked on something else."""
+    disturbances: dict[str, Disturbance] = field(default_factory=dict)
+    """The latest of each entity that no step has handled since."""
     steps: list[Step] = field(default_factory=list)
     """Every step that was started."""
     replans: int = 0
     planner_status: Status = "ok"
     """What the planner answered, if that is what ended the task."""
     record: Path | None = None
+    """The folder of the run's record."""
+
+    @property
+    def disturbed(self) -> tuple[str, ...]:
+        """The entities that moved or went missing while the arm worked on something else."""
+        return tuple(self.disturbances)
+
+    def adopt_goal(self, plan: PlanResult) -> None:
+        self.goal = plan.goal
+        self.rules = plan.rules
 
 
 class Progress(NamedTuple):
@@ -34,5 +62,5 @@ class Progress(NamedTuple):
 
 
 def sentence(text: str) -> str:
-    """Entity names keep their case, so that they can be repeated."""
+    """Make a sentence of a bare reason. Entity names keep their case, so that they can be repeated."""
     return text if text.endswith((".", "?")) else f"Cannot go on: {text}."

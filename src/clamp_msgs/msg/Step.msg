@@ -6,7 +6,7 @@ string skill  # What carries it out, from the domain's binding; empty if nothing
 string[] skill_arguments
 Relation[] expected  # Every relation that should hold afterwards; empty if there was no scene
 string[] tracked  # Every fact of a tracked predicate that holds afterwards
-string[] ended  # Those that held before, and do not afterwards
+Fact[] changes  # The tracked facts that it makes true or false
 string[] before  # Every fact that holds before it
 bool from_planner  # Whether the planner filled in the fields above
 bool failed  # Set this in a history if the step was started and did not have its effects

@@ -10,6 +10,7 @@ from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
+from clamp_planner.binding.observations import OBSERVATIONS
 from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.goal.grammar.vocabulary import Sense
@@ -22,8 +23,6 @@ from clamp_planner.planner import ConstrainedPlanner, Decoding
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
-
-_WORDS_FOR = {"on": "on", "in": "in", "in-region": "in", "on-table": "on the table", "held": "hold"}
 
 
 class PlannerFactory:
@@ -67,7 +66,10 @@ def build_planner(
     decoding: Decoding | None = None,
     for_scenes: bool = False,
 ) -> ConstrainedPlanner:
-    """Loads no model until one is needed."""
+    """Make a planner for a PDDL domain, with the binding file beside it if there is one.
+
+    No model is loaded until one is needed. With `for_scenes`, a missing binding file is an `InputError`.
+    """
     return PlannerFactory(models, decoding).from_file(domain_file, for_scenes)
 
 
@@ -93,11 +95,9 @@ def _wording(binding: Binding) -> dict[Sense, list[str]]:
     """How a predicate is perceived also says what it means, whatever its name."""
     wording: dict[Sense, list[str]] = defaultdict(list)
     for predicate, source in binding.predicates.items():
-        wording[Sense(predicate, source.reversed)] += [
-            _WORDS_FOR[kind] for kind in source.perceived if kind in _WORDS_FOR
-        ]
+        observed = (OBSERVATIONS[name].wording for name in source.perceived)
+        wording[Sense(predicate, source.reversed)] += filter(None, observed)
     for predicate, phrases in binding.wording.items():
-        wording[
-            Sense(predicate, predicate in binding.predicates and binding.predicates[predicate].reversed)
-        ] += phrases
+        is_reversed = predicate in binding.predicates and binding.predicates[predicate].reversed
+        wording[Sense(predicate, is_reversed)] += phrases
     return wording

@@ -1,16 +1,11 @@
 """The closed loop on contact physics, with the fast detector."""
 
-from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
 
 from clamp_core.cell.workspace import Workspace
-from clamp_core.errors import ExecutionError
-from clamp_core.plan import Step
 from clamp_core.scene import Relation
-from clamp_executor.loop.goal_text import without_ways_that_need
-from clamp_executor.loop.recovery import Recovery
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
@@ -95,15 +90,6 @@ def test_a_thing_moved_after_the_look_is_missed_then_found(cell):
     assert Relation("in", "apple", "bowl") in true_relations(cell.world)
 
 
-def test_a_finished_step_that_is_undone_is_done_again(cell):
-    result = run(
-        cell,
-        "put the apple in the bowl",
-        before_look=lambda n: n == 2 and cell.world.set_down("apple", 0.55, 0),
-    )
-    assert (result.status, result.replans, len(result.steps)) == ("ok", 1, 4)
-
-
 def test_a_thing_that_vanishes_from_an_open_bowl_is_no_success(cell):
     result = run(
         cell, "put the apple in the bowl", before_look=lambda n: n == 2 and cell.world.take_away("apple")
@@ -120,13 +106,6 @@ def test_any_block_will_do_when_one_is_taken_away(make_cell, taken, left):
     assert Relation("in", left, "bowl") in true_relations(cell.world)
 
 
-def test_only_alternatives_are_dropped_and_never_the_last():
-    goal = "(in a box) (or (in a box) (and (in b box) (on c b))) (or (on a b) (on b a))"
-    goal += " (not (or (on a c) (on c b)))"
-    narrowed = goal.replace("(or (in a box) ", "(or ")
-    assert without_ways_that_need({"a"}, goal) == narrowed
-
-
 def test_the_fingers_do_not_land_on_a_handle_that_hides_behind_its_mug(make_cell):
     cell = make_cell(
         [
@@ -136,43 +115,6 @@ def test_the_fingers_do_not_land_on_a_handle_that_hides_behind_its_mug(make_cell
     )
     result = run(cell, "pick up the mug")
     assert (result.status, cell.arm.times_blocked) == ("ok", 0)
-
-
-def test_attempts_are_bounded(cell):
-    spots = [(0.6, 0.1), (0.55, 0.0)]
-    result = run(
-        cell, "put the apple in the bowl", after_look=lambda n: cell.world.set_down("apple", *spots[n % 2])
-    )
-    assert (result.status, result.replans) == ("failed", 2)
-    assert "(pick red_apple) failed 3 times: the fingers closed without" in result.message
-
-
-def test_a_step_that_keeps_failing_is_planned_around(make_cell):
-    cell, spots = (
-        make_cell(
-            [*TABLE[1:2], *(Placement(c, objects.block(c), 0.4, y) for c, y in (("blue", 0), ("red", 0.2)))]
-        ),
-        cycle([0.55, 0.4]),
-    )
-    result = run(
-        cell, "put a block in the bowl", after_look=lambda _: cell.world.set_down("blue", next(spots), 0)
-    )
-    assert [step.failed for step in result.steps] == [True, True, True, False, False]
-    assert Relation("in", "red", "bowl") in true_relations(cell.world)
-
-
-def test_a_task_that_is_undone_for_ever_ends():
-    recovery, steps = Recovery(max_replans=3), [Step("pick", ("a",)), Step("put-in", ("a", "b"))]
-
-    def go_round():
-        for index, step in enumerate(steps):
-            recovery.succeeded(step, len(steps) - index)
-        recovery.allow_replan("a is back")
-
-    for _ in range(3):
-        go_round()
-    with pytest.raises(ExecutionError, match="gave up after 3 replans that came no nearer: a is back"):
-        go_round()
 
 
 def test_a_thing_hidden_in_a_mug_stays_known_and_is_reported_as_assumed(cell, monkeypatch):

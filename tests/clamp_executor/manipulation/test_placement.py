@@ -6,7 +6,8 @@ import numpy as np
 
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Opening, Relation
-from clamp_executor.manipulation.placement import Load, place_on_entity
+from clamp_executor.belief import Load
+from clamp_executor.manipulation.placement import place_on_entity
 from tests.support import entity, scene_of
 
 

@@ -12,9 +12,14 @@ from clamp_core.cell.settings import Box, Limits
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
+from clamp_executor.belief import Belief
 from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
+from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.mover import Mover
+from clamp_executor.observer import Observer
 from clamp_executor.primitives import Primitives
+from clamp_executor.records.writing import Record
 from clamp_sim.build import build_cell
 from clamp_sim.tasks import TASKS
 from perception_bridge.build import build_perceiver
@@ -81,6 +86,13 @@ def corrupted(entity, rng):
     return replace(entity, position=position, extent=extent, points=scale * entity.points + shift)
 
 
+def primitives_for(arm, perceiver):
+    belief = Belief()
+    mover = Mover(GuardedArm(arm, LIMITS), belief, Workspace())
+    hand = Hand(mover, belief, GeometricGrasps())
+    return Primitives(belief, mover, hand, Observer(perceiver, mover, hand, belief, (), Record(None)))
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_no_report_of_perception_takes_the_arm_past_its_limits(scene):
     rng, finished = np.random.default_rng(0), 0
@@ -89,7 +101,7 @@ def test_no_report_of_perception_takes_the_arm_past_its_limits(scene):
         table = rng.choice(WILD) if rng.random() < 0.1 else scene.table_height
         seen, arm = replace(scene, entities=entities, table_height=table), Witness()
         perceiver = SimpleNamespace(perceive=lambda _, seen=seen: seen)
-        robot = Primitives(GuardedArm(arm, LIMITS), perceiver, GeometricGrasps(), Workspace())
+        robot = primitives_for(arm, perceiver)
         with suppress(ExecutionError):
             robot.look()
             robot.put_first_on_second("red_apple", rng.choice(["yellow_bowl", "white_plate", "table"]))

@@ -13,7 +13,7 @@ from sensor_msgs.msg import PointCloud2, PointField, RegionOfInterest
 from clamp_core.arrays import Floats, Pixels, vector3
 from clamp_core.errors import InputError, suggest
 from clamp_core.image_messages import raw_color
-from clamp_core.plan import SkillCall, Source, Step
+from clamp_core.plan import Fact, SkillCall, Source, Step
 from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
 from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Handle, Kind, Opening, Relation, Scene
@@ -66,23 +66,41 @@ def image_from(image: Any) -> Pixels | None:
 
 
 def step_message(step: Step) -> Any:
-    message = msg.Step(action=step.action, arguments=list(step.arguments), tracked=list(step.tracked))
-    message.before, message.from_planner = list(step.before or ()), step.before is not None
-    message.failed, message.ended = step.failed, list(step.ended)
-    message.expected = list(map(_relation_message, step.expected))
+    message = msg.Step(
+        action=step.action,
+        arguments=list(step.arguments),
+        expected=list(map(_relation_message, step.expected)),
+        tracked=list(step.tracked),
+        changes=list(map(fact_message, step.changes)),
+        before=list(step.before or ()),
+        from_planner=step.before is not None,
+        failed=step.failed,
+    )
     if step.skill:
-        message.skill, message.skill_arguments = step.skill.name, list(step.skill.arguments)
+        message.skill = step.skill.name
+        message.skill_arguments = list(step.skill.arguments)
     return message
 
 
 def step_from(message: Any) -> Step:
-    skill = SkillCall(message.skill, tuple(message.skill_arguments)) if message.skill else None
-    expected = tuple(Relation(r.kind, r.subject, r.target) for r in message.expected)
-    before = tuple(message.before) if message.from_planner else None
-    arguments, tracked = tuple(message.arguments), tuple(message.tracked)
     return Step(
-        message.action, arguments, skill, expected, tracked, before, message.failed, tuple(message.ended)
+        action=message.action,
+        arguments=tuple(message.arguments),
+        skill=SkillCall(message.skill, tuple(message.skill_arguments)) if message.skill else None,
+        expected=tuple(Relation(r.kind, r.subject, r.target) for r in message.expected),
+        tracked=tuple(message.tracked),
+        changes=tuple(map(fact_from, message.changes)),
+        before=tuple(message.before) if message.from_planner else None,
+        failed=message.failed,
     )
+
+
+def fact_message(fact: Fact) -> Any:
+    return msg.Fact(predicate=fact.predicate, arguments=list(fact.arguments), holds=fact.holds)
+
+
+def fact_from(message: Any) -> Fact:
+    return Fact(message.predicate, tuple(message.arguments), message.holds)
 
 
 def source_from(text: str, name: str) -> Source | None:

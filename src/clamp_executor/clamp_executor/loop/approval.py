@@ -8,12 +8,9 @@ from dataclasses import dataclass, field
 
 from clamp_core.errors import RefusalError
 from clamp_core.interrupt import checkpoint
-from clamp_core.plan import PlanResult, Step
+from clamp_core.plan import PlanResult
 
 _POLL = 0.02
-
-MOVE_ASIDE = PlanResult("ok", "", steps=(Step("move-to-viewing-pose", ()),))
-"""What is offered for approval when the arm must first get out of the camera's way."""
 
 
 class NotApprovedError(RefusalError):
@@ -60,6 +57,23 @@ class Pending:
         lines = [f"{title}: {' '.join(parts)}" for title, parts in notes.items() if parts]
         lines += [f"  {number}. {step}" for number, step in enumerate(self.plan.steps, start=1)]
         return "\n".join([*lines, f"To carry this out, within {self.seconds:g} s: clamp approve {self.id}"])
+
+
+class Consent:
+    """What a person has approved on the way to one goal. It covers a replan that handles nothing more."""
+
+    def __init__(self) -> None:
+        self._handled: set[str] | None = None
+
+    def covers(self, plan: PlanResult) -> bool:
+        return self._handled is not None and _handled_by(plan) <= self._handled
+
+    def add(self, plan: PlanResult) -> None:
+        self._handled = _handled_by(plan) | (self._handled or set())
+
+
+def _handled_by(plan: PlanResult) -> set[str]:
+    return {name for step in plan.steps for name in step.arguments}
 
 
 Approver = Callable[[PlanResult], None]

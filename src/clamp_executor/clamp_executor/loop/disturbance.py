@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import TABLE, Entity, Scene
+from clamp_executor.result import Disturbance
 from clamp_executor.visibility import is_gone, same_view
 
 _LEAST_SHIFT = 0.01
@@ -23,22 +23,8 @@ class ToppledError(ExecutionError):
     """It ends the task, and the arm does nothing more."""
 
 
-class Disturbance(NamedTuple):
-    """A camera cannot tell whether the arm or a person was the cause."""
-
-    name: str
-    kind: Literal["moved", "missing", "toppled"]
-    distance: float = 0.0
-
-    def __str__(self) -> str:
-        if self.kind == "moved":
-            return f"{self.name} moved by {100 * self.distance:.0f} cm"
-        if self.kind == "missing":
-            return f"{self.name} is no longer where it was"
-        return f"{self.name} was knocked over or taken away"
-
-
 def disturbances(before: Scene, after: Scene, handled: Collection[str] = ()) -> Iterator[Disturbance]:
+    """Compare two looks, leaving out what the motion between them `handled`."""
     if not same_view(before, after):
         return
     involved = _involved(before, handled) | _involved(after, handled)

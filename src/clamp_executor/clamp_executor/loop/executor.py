@@ -1,41 +1,50 @@
-"""A task from start to end: read the goal, search for what is not seen, pursue it, and say how it went."""
+"""A task from start to end: look, plan, carry the plan out, and say how it went."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import filterfalse
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
-from clamp_core.plan import PlanRequest, PlanResult, Source, Step, TrackedFacts
-from clamp_core.protocols import Planner
-from clamp_core.scene import Scene
-from clamp_executor.loop.approval import Approver, NotApprovedError
-from clamp_executor.loop.disturbance import ToppledError
-from clamp_executor.loop.goal_text import NOTHING, can_wait, words_of
-from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_core.plan import PlanRequest, PlanResult, Source, Step
+from clamp_core.protocols import Perceiver, Planner
+from clamp_executor.belief import Belief
+from clamp_executor.loop.approval import Approver
+from clamp_executor.loop.first_look import leave_the_table_and_look
+from clamp_executor.loop.goal_loop import LostSightError, follow_once, reach_goal
+from clamp_executor.loop.look_inside import search_then_reach_goal
 from clamp_executor.loop.task_run import TaskRun
+from clamp_executor.manipulation.hand import Hand
+from clamp_executor.motion.mover import Mover
+from clamp_executor.observer import Observer
 from clamp_executor.primitives import Primitives
+from clamp_executor.queries import Queries
 from clamp_executor.records.writing import Record, Records
 from clamp_executor.result import Progress, TaskResult, sentence
 from clamp_executor.skills import Skill
 
-log = logging.getLogger(__name__)
-
-# After these, nothing else is tried and nothing is tidied.
-_FINAL = (NotApprovedError, ToppledError)
-
 
 class Executor:
-    """What the gripper holds, what is hidden, and tracked facts are remembered from one task to the next."""
+    """Carries out tasks, one at a time. `clamp_executor.build.build_executor` makes one.
+
+    What the gripper holds, what is hidden, and tracked facts are remembered from one task to the next.
+    """
 
     def __init__(
-        self, robot: Primitives, planner: Planner, skills: Mapping[str, Skill], max_replans: int = MAX_REPLANS
+        self,
+        perceiver: Perceiver,
+        planner: Planner,
+        belief: Belief,
+        mover: Mover,
+        hand: Hand,
+        skills: Mapping[str, Skill],
+        max_replans: int,
     ) -> None:
-        self._robot = robot
+        self._perceiver = perceiver
         self._planner = planner
+        self._belief = belief
+        self._mover = mover
+        self._hand = hand
         self._skills = skills
         self._max_replans = max_replans
-        self._tracked = TrackedFacts()
         self.on_progress: Callable[[Progress], None] = lambda _: None
         self.approver: Approver | None = None
         self.records: Records | None = None
@@ -47,112 +56,104 @@ class Executor:
         steps: Sequence[Step] | None = None,
         rules: Source | None = None,
     ) -> TaskResult:
-        """Replans reuse the goal and rules as first read. Only a look after the last step declares success.
+        """Do one task. Only a look after the last step declares success.
 
-        Given `steps`, those are validated and run; with no goal as well, a surprise ends the task.
-        Any error that is not a task's outcome, such as a cancel, stops the arm and is raised.
+        Args:
+            instruction: What a person said. It is read once, and replans keep to that reading.
+            goal: PDDL formulas, in place of the instruction.
+            steps: A plan to validate and start with, in place of the planner's first.
+            rules: Safety rules, added to the domain's and the instruction's.
+
+        A refusal or a failure is a result. Any other error, such as a cancel, stops the arm and is raised.
         """
         request = PlanRequest(instruction, goal, rules, skills_only=True)
         record = self.records.begin(request) if self.records else Record(None)
-        task = TaskResult(record=record.folder)
-        self._robot.on_look = record.look
-        self._robot.begin_task()
-        pursuit = TaskRun(
-            self._robot,
-            self._planner,
-            self._skills,
-            self._max_replans,
-            self.approver,
-            self.on_progress,
-            task,
-            record,
-        )
+        result = TaskResult(record=record.folder)
         try:
-            self._robot.phrases = self._planner.parse("" if goal else instruction)
-            pursuit.begin(replace(request, earlier=self._tracked), steps)
-            self._forget_the_lost()
-            request = replace(request, earlier=self._tracked)
-            _carry_out(pursuit, request, pursuit.plan(request, steps))
+            # What cannot be read is refused here, before anything moves.
+            phrases = self._planner.parse("" if goal else instruction)
+            self._carry_out(self._begin(phrases, result, record), request, steps)
         except (ExecutionError, RefusalError) as error:
-            task.status = task.status if task.steps or task.disturbed else "refused"
-            task.message = sentence(str(error))
+            _end_badly(result, error)
         except BaseException as error:
             # Moves block, so the arm is at rest when a request turns out to be malformed.
             if type(error) is not InputError:
-                self._robot.stop()
-            record.end(replace(task, status="failed", message=str(error) or "Interrupted."))
+                self._mover.arm.stop()
+            record.end(replace(result, status="failed", message=str(error) or "Interrupted."))
             raise
         finally:
-            self._tracked = self._tracked.after(task.steps)
-            self._forget_the_lost()
-        if untold := [
-            str(d) for d in pursuit.disturbed.values() if f"lost sight of {d.name}." not in task.message
-        ]:
-            task.message += f" While the arm worked, {'; '.join(untold)}."
-        record.end(task)
-        return task
+            self._belief.track(result.steps)
+            self._belief.forget_facts_of_the_lost()
+        record.end(result)
+        return result
 
     def forget(self) -> None:
-        """After a reset of the arm, when a person may have changed anything."""
-        self._robot.forget()
-        self._tracked = TrackedFacts()
+        """Call this after a reset of the arm, when a person may have changed anything."""
+        self._hand.forget()
 
-    def _forget_the_lost(self) -> None:
-        """A look-alike that turns up later takes the lost thing's name, but has not been through the same."""
-        self._tracked = self._tracked.without(self._robot.lost)
+    def _begin(self, phrases: Sequence[str], result: TaskResult, record: Record) -> TaskRun:
+        self._belief.is_current = False
+        self._hand.begin_task()
+        observer = Observer(self._perceiver, self._mover, self._hand, self._belief, phrases, record)
+        return TaskRun(
+            belief=self._belief,
+            observer=observer,
+            primitives=Primitives(self._belief, self._mover, self._hand, observer),
+            queries=Queries(self._belief, self._mover),
+            planner=self._planner,
+            skills=self._skills,
+            max_replans=self._max_replans,
+            approver=self.approver,
+            on_progress=self.on_progress,
+            result=result,
+            record=record,
+        )
 
+    def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:
+        if self._mover.is_parked:
+            run.look()
+        else:
+            leave_the_table_and_look(run, request, steps)
+        self._belief.forget_facts_of_the_lost()
 
-def _carry_out(pursuit: TaskRun, request: PlanRequest, first: PlanResult) -> None:
-    task, (plan, searched) = pursuit.task, _search(pursuit, request, first)
-    task.goal, task.rules, looking = plan.goal, plan.rules, len(task.steps)
-    try:
-        last = pursuit.pursue(_settled(request, plan), plan)
-    except (ExecutionError, RefusalError) as error:
-        if task.steps[looking:] or not searched or isinstance(error, _FINAL):
-            raise
-        # Nothing has been done but to look, and a refusal leaves things as they were.
-        tidying = _aside(request, first, NOTHING)
-        pursuit.pursue(tidying, pursuit.plan(tidying))
-        task.status = "refused"
-        raise RefusalError(" ".join([sentence(str(error)), *searched])) from error
-    _conclude(task, last, pursuit.robot.scene)
+        plan = run.plan(request, steps)
+        run.result.adopt_goal(plan)
+        if plan.hiding_places:
+            last = search_then_reach_goal(run, request, plan)
+        elif plan.goal:
+            last = reach_goal(run, request.settled_by(plan), plan)
+        else:
+            last = follow_once(run, request, plan)
+        self._end_well(run.result, last)
 
-
-def _search(pursuit: TaskRun, request: PlanRequest, first: PlanResult) -> tuple[PlanResult, list[str]]:
-    """Opens what may hide a thing asked for, until the goal can be read. Also tells of each try."""
-    plan, tries = first, []
-    for opening in first.look_inside:
-        if not plan.look_inside:
-            break
-        place = opening.strip("()").split()[-1]
-        search = replace(_aside(request, first, opening), stop_at_goal=True)
-        log.info("%s Looking inside %s.", plan.message, place)
-        try:
-            pursuit.pursue(search, pursuit.plan(search))
-            tries.append(f"I looked inside {place}.")
-        except _FINAL:
-            raise
-        except (ExecutionError, RefusalError) as error:
-            tries.append(f"I could not look inside {place}. {sentence(str(error))}")
-            pursuit.task.planner_status = "ok"
-        plan = pursuit.plan(request)
-    return plan, tries
-
-
-def _conclude(task: TaskResult, last: PlanResult, scene: Scene) -> None:
-    hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
-    task.assumed = tuple(part for part in last.goal if part in last.assumed or hidden & words_of(part))
-    task.status = "ok"
-    reached = "The goal is reached." if task.steps else "The goal already holds."
-    task.message = reached if task.goal else "Every step is done."
-    if task.assumed:
-        task.message += f" Assumed, since the camera cannot confirm it: {' '.join(task.assumed)}."
-
-
-def _settled(request: PlanRequest, plan: PlanResult) -> PlanRequest:
-    return replace(request, goal=" ".join(plan.goal), rules=Source("\n".join(plan.rules), "rules"))
+    def _end_well(self, result: TaskResult, last: PlanResult) -> None:
+        """`last` is the planner's answer that the goal holds."""
+        scene = self._belief.scene
+        hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
+        parts = zip(last.goal, last.goal_entities, strict=True)
+        result.assumed = tuple(
+            part for part, names in parts if part in last.assumed or hidden.intersection(names)
+        )
+        result.status = "ok"
+        if not result.goal:
+            result.message = "Every step is done."
+        elif result.steps:
+            result.message = "The goal is reached."
+        else:
+            result.message = "The goal already holds."
+        if result.assumed:
+            result.message += f" Assumed, since the camera cannot confirm it: {' '.join(result.assumed)}."
+        _tell_of_disturbances(result)
 
 
-def _aside(request: PlanRequest, plan: PlanResult, goal: str) -> PlanRequest:
-    """Looking and closing up break no rule, but do none of the task's own work."""
-    return _settled(request, replace(plan, goal=(goal,), rules=tuple(filterfalse(can_wait, plan.rules))))
+def _end_badly(result: TaskResult, error: ExecutionError | RefusalError) -> None:
+    if not (result.steps or result.disturbances):
+        result.status = "refused"
+    result.message = sentence(str(error))
+    _tell_of_disturbances(result, told=error.names if isinstance(error, LostSightError) else ())
+
+
+def _tell_of_disturbances(result: TaskResult, told: Sequence[str] = ()) -> None:
+    untold = [str(disturbance) for name, disturbance in result.disturbances.items() if name not in told]
+    if untold:
+        result.message += f" While the arm worked, {'; '.join(untold)}."

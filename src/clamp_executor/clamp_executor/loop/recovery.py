@@ -1,54 +1,74 @@
 """How long to keep trying: a step again, then a plan without it, and then no more."""
 
+import math
 from collections import Counter
 from collections.abc import Set
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
+from clamp_executor.loop.deviation import Deviation, Hopeless
 
 MAX_REPLANS = 6
 _ATTEMPTS = 3
 
 
 class Recovery:
-    """For one goal."""
+    """The count of what has gone wrong on the way to one goal."""
 
     def __init__(self, max_replans: int) -> None:
         self._max_replans = max_replans
-        self._failures: Counter[str] = Counter()
-        self._banned: dict[Step, str] = {}
-        self._fewest_left = float("inf")
-        self._fruitless = 0
-        self.may_defer = True
+        self._failures: Counter[Step] = Counter()
+        self._banned: dict[Step, Deviation] = {}
+        self._fewest_steps_left = math.inf
+        self._fruitless_replans = 0
+        self.may_postpone = True
+        """Whether the rest of the goal may still be tried first. That is done only once."""
 
     @property
-    def reason(self) -> str:
-        """Why the last step to be banned was, if any was."""
-        return next(reversed(self._banned.values()), "")
+    def has_bans(self) -> bool:
+        return bool(self._banned)
+
+    def last_ban(self) -> str:
+        """Say why the last step to be banned was."""
+        step, deviation = list(self._banned.items())[-1]
+        if isinstance(deviation, Hopeless):
+            return str(deviation)
+        return f"{step} failed {_ATTEMPTS} times: {deviation}"
 
     def banned(self, lost: Set[str]) -> tuple[str, ...]:
         """The planner no longer knows a lost entity, and would reject a ban that names one."""
         return tuple(str(step) for step in self._banned if lost.isdisjoint(step.arguments))
 
-    def ban(self, step: Step, reason: str) -> None:
-        self._banned[Step(step.action, step.arguments)] = reason
+    def ban(self, step: Step, cause: Deviation) -> None:
+        self._banned[_bare(step)] = cause
 
     def forgive(self) -> None:
+        """Give every step its tries again."""
         self._banned.clear()
         self._failures.clear()
 
     def succeeded(self, step: Step, steps_left: int) -> None:
-        del self._failures[str(step)]
+        del self._failures[_bare(step)]
         # This can happen only so often, so a task that is undone for ever still ends.
-        if steps_left < self._fewest_left:
-            self._fewest_left, self._fruitless = steps_left, 0
+        if steps_left < self._fewest_steps_left:
+            self._fewest_steps_left = steps_left
+            self._fruitless_replans = 0
 
-    def failed(self, step: Step, reason: str) -> None:
-        self._failures[str(step)] += 1
-        if self._failures[str(step)] >= _ATTEMPTS:
-            self.ban(step, f"{step} failed {_ATTEMPTS} times: {reason}")
+    def failed(self, step: Step, cause: Deviation) -> None:
+        self._failures[_bare(step)] += 1
+        if self._failures[_bare(step)] >= _ATTEMPTS:
+            self.ban(step, cause)
 
-    def allow_replan(self, cause: str) -> None:
-        if self._fruitless >= self._max_replans:
-            raise ExecutionError(f"gave up after {self._fruitless} replans that came no nearer: {cause}")
-        self._fruitless += 1
+    def count_replan(self, cause: Deviation | None) -> None:
+        """Raises `ExecutionError` after too many that came no nearer to the goal."""
+        if self._fruitless_replans >= self._max_replans:
+            why = cause or "the goal does not hold"
+            raise ExecutionError(
+                f"gave up after {self._fruitless_replans} replans that came no nearer: {why}"
+            )
+        self._fruitless_replans += 1
+
+
+def _bare(step: Step) -> Step:
+    """Without the fields that differ from one plan to the next."""
+    return Step(step.action, step.arguments)

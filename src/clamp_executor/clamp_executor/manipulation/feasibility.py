@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
-from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, Entity
 from clamp_executor.manipulation.grasps.geometric import MAX_WIDTH
 
@@ -66,12 +64,6 @@ def require_level_top(base: Entity) -> None:
     top = base.points[base.points[:, 2] > base.top - _TOP_BAND, :2]
     if len(top) < 3 or np.sqrt(np.linalg.eigvalsh(np.cov(top.T))[0]) < _FLAT_SPREAD * base.extent[1]:
         raise ExecutionError(f"the top of {base.name} is not flat, so nothing would stay on it")
-
-
-def require_in_workspace(pose: ToolPose, workspace: Workspace) -> None:
-    if not workspace.contains(np.array(pose.position)):
-        x, y, z = pose.position
-        raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is outside the workspace")
 
 
 def _cm(metres: float) -> str:

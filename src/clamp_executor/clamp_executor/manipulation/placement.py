@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats, rotate_z, vector3
+from clamp_core.arrays import Floats, rotate_z
 from clamp_core.cell.fixtures import Volume
 from clamp_core.cell.workspace import Workspace
-from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
+from clamp_executor.belief import Load, moved
+from clamp_executor.failures import FailureError, NoRoom
 from clamp_executor.motion.gripper import in_axes, lowest_tool_height, obstacle_points, with_far_side
 
 _TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
@@ -28,19 +29,6 @@ _ELSEWHERE = 0.04
 _SQUARELY, _STACKING_COST = 0.02, 0.02
 _EDGE = 0.1
 _COMFORTABLE_REACH = (0.32, 0.6)
-
-
-@dataclass(frozen=True)
-class Load:
-    """An entity as it stood when it was grasped, and the tool's pose then."""
-
-    entity: Entity
-    pose: ToolPose
-    release_gap: float
-
-    @property
-    def hang(self) -> float:
-        return self.pose.position[2] - self.entity.bottom
 
 
 @dataclass(frozen=True)
@@ -128,7 +116,7 @@ class _Site:
             if (bottom := self._release_height(spot.xy, turn)) is not None
         ]
         if not options:
-            raise ExecutionError(f"there is no room for {self._load.entity.name} {where}")
+            raise FailureError(NoRoom(self._load.entity.name, where))
         _, xy, turn, bottom = min(
             options,
             key=lambda option: (any(math.dist(option[1], xy) < _ELSEWHERE for xy in tried), option[0]),
@@ -153,22 +141,6 @@ class _Site:
         if self._highest_pile is not None:
             return bottom if piled < self._highest_pile else None
         return bottom if piled < rest and bottom - rest < _MAX_DROP_ON else None
-
-
-def moved(entity: Entity, base_center: Floats, turn: float = 0.0) -> Entity:
-    """The entity, turned about z, with the middle of its underside at `base_center`."""
-    origin = np.array([*entity.position[:2], entity.bottom])
-    opening = entity.opening
-    if opening:
-        x, y, floor = rotate_z(np.array([*opening.center, opening.floor]) - origin, turn) + base_center
-        opening = replace(opening, center=(float(x), float(y)), floor=float(floor))
-    return replace(
-        entity,
-        position=vector3(base_center + np.array([0, 0, entity.extent[2] / 2])),
-        yaw=entity.yaw + turn,
-        opening=opening,
-        points=rotate_z(entity.points - origin, turn) + base_center,
-    )
 
 
 def _spots_on(base: Entity, entity: Entity) -> list[_Spot]:

@@ -13,6 +13,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.arm import Arm
 from clamp_core.robot.poses import ToolPose, mid_range_yaw, wrap_yaw
 from clamp_core.scene import UNSEEN_TOP, Entity
+from clamp_executor.failures import Blocked, FailureError, OutOfReach
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.gripper import MAX_GAP
 
@@ -106,7 +107,7 @@ class GuardedArm:
         if z < floor:
             raise ExecutionError(f"{place} is too close to the table, or under it")
         if not self.envelope.within_reach(position):
-            raise ExecutionError(f"{place} is out of the arm's reach")
+            raise FailureError(OutOfReach(vector3(position)))
 
     def _require_clear_way(self, start: ToolPose, end: ToolPose, around: Surroundings) -> None:
         if not (length := math.dist(start.position, end.position)) < _LONGEST_PATH:
@@ -129,7 +130,7 @@ class GuardedArm:
             for point in way if len(high_enough) else ():
                 near = np.linalg.norm(high_enough[:, :2] - point[:2], axis=1) < radius
                 if (blocking := near & (high_enough[:, 2] > point[2] - hang)).any():
-                    raise ExecutionError(_in_the_way(high_enough[blocking][0], around))
+                    raise FailureError(_blocked(high_enough[blocking][0], around))
         # Straight up, the links draw away from whatever is under them.
         if sideways or end.position[2] < start.position[2]:
             self._require_clear_links(way, around)
@@ -140,7 +141,7 @@ class GuardedArm:
         )
         for tool in way if len(tall) else ():
             if (touched := self.envelope.touches(tool, tall)).any():
-                raise ExecutionError(_in_the_way(tall[touched][0], around))
+                raise FailureError(_blocked(tall[touched][0], around))
 
     def _pieces(self, start: ToolPose, end: ToolPose) -> Iterator[ToolPose]:
         first, last = (np.array([*pose.position, wrap_yaw(pose.yaw)]) for pose in (start, end))
@@ -154,14 +155,11 @@ class GuardedArm:
             yield ToolPose(vector3(np.array(position)), float(yaw))
 
 
-def _in_the_way(point: Floats, around: Surroundings) -> str:
-    x, y, z = point
+def _blocked(point: Floats, around: Surroundings) -> Blocked:
+    """Names the entity that the obstacle's point belongs to, if there is one."""
+    x, y, z = map(float, point)
     near = [e for e in around.entities if math.dist(e.position[:2], (x, y)) < _PART_OF + e.extent[0] / 2]
-    tallest = max(near, key=lambda entity: (entity.cut_off, entity.top), default=None)
-    is_named = tallest is not None and (tallest.cut_off or tallest.top > z - _LOW)
-    told = f"{tallest.name if tallest and is_named else 'something'} is in the way near ({x:.2f}, {y:.2f})"
-    if z < (around.table_height or 0) + UNSEEN_TOP - _LOW:
-        return told
-    return (
-        f"{told}. Its top is outside the image, so it may be of any height. Move it, or tilt the camera up."
-    )
+    tall_enough = [entity for entity in near if entity.cut_off or entity.top > z - _LOW]
+    tallest = max(tall_enough, key=lambda entity: (entity.cut_off, entity.top), default=None)
+    of_unknown_height = z > (around.table_height or 0) + UNSEEN_TOP - _LOW
+    return Blocked(tallest.name if tallest else None, (x, y), of_unknown_height)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context
+from dataclasses import replace
 from typing import Any
 
 from clamp_msgs.action import ComputePlan, Grip, MoveTool, Perceive
@@ -16,7 +17,7 @@ from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.clients import ActionCaller, Pulse, ServiceCaller
 from clamp_core.ros.codes import STATUS_CODES, raise_if_failed
-from clamp_core.ros.conversions import scene_from, scene_message, step_from, step_message
+from clamp_core.ros.conversions import fact_message, scene_from, scene_message, step_from, step_message
 from clamp_core.ros.geometry import duration, header, image_message, values_of, xyz
 from clamp_core.scene import Scene
 from clamp_core.transforms import NANOSECONDS, stamp_of
@@ -119,15 +120,26 @@ class RemotePlanner:
         return tuple(response.phrases)
 
     def plan(self, request: PlanRequest) -> PlanResult:
-        goal = ComputePlan.Goal(instruction=request.instruction, **self._situation(request))
-        goal.banned_actions, goal.skills_only = list(request.banned), request.skills_only
-        goal.stop_at_goal = request.stop_at_goal
-        goal.timeout = duration(self._timeout)
+        goal = ComputePlan.Goal(
+            instruction=request.instruction,
+            banned_actions=list(request.banned),
+            skills_only=request.skills_only,
+            lost=list(request.lost),
+            postponed=list(request.postponed),
+            stop_at_goal=request.stop_at_goal,
+            look_inside=request.look_inside,
+            tidy_up=request.tidy_up,
+            timeout=duration(self._timeout),
+            **self._situation(request),
+        )
         if request.scene and request.scene.image is not None:
             goal.image = image_message(request.scene.image, "rgb8", goal.scene.header)
         result = self._compute.call(goal, self._timeout + _ANSWER_MARGIN)
-        return _plan_result(
-            result, **{key: tuple(getattr(result, key)) for key in ("assumed", "look_inside", "unreachable")}
+        return replace(
+            _plan_result(result),
+            assumed=tuple(result.assumed),
+            unreachable=tuple(result.unreachable),
+            hiding_places=tuple(result.hiding_places),
         )
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
@@ -146,15 +158,20 @@ class RemotePlanner:
             "rules": request.rules.text if request.rules else "",
             "scene": scene_message(request.scene or Scene((), ()), stamped),
             "history": list(map(step_message, request.history)),
-            "made_true": sorted(request.earlier.made_true),
-            "made_false": sorted(request.earlier.made_false),
+            "earlier": list(map(fact_message, request.earlier)),
         }
 
 
-def _plan_result(result: Any, **more: Any) -> PlanResult:
+def _plan_result(result: Any) -> PlanResult:
+    """The fields that the answers to planning and to validating share."""
     if result.error_code not in _STATUSES:
         raise_if_failed(result)
-    steps = tuple(map(step_from, result.plan.steps))
     return PlanResult(
-        _STATUSES[result.error_code], result.error_msg, tuple(result.goal), tuple(result.rules), steps, **more
+        _STATUSES[result.error_code],
+        result.error_msg,
+        goal=tuple(result.goal),
+        goal_entities=tuple(tuple(part.names) for part in result.goal_entities),
+        rules=tuple(result.rules),
+        rule_entities=tuple(result.rule_entities),
+        steps=tuple(map(step_from, result.plan.steps)),
     )

@@ -2,94 +2,117 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from clamp_core.errors import InputError
-from clamp_core.plan import Source, TrackedFacts
-from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, UNOPENED_STATES, Relation, Scene
+from clamp_core.plan import Fact, Source
+from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, Relation, Scene
+from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
 
 if TYPE_CHECKING:
-    from clamp_planner.binding.schema import Binding, Observation
+    from clamp_planner.binding.schema import Binding
 
 
 class BoundScene:
+    """A scene in a domain's terms.
+
+    Args:
+        extra: A problem that adds objects and facts to the scene.
+        tracked: Present values of tracked facts, which override their first ones.
+    """
+
     def __init__(
         self,
         domain: Domain,
         binding: Binding,
         scene: Scene,
         extra: Source | None = None,
-        tracked: TrackedFacts | None = None,
+        tracked: Mapping[Atom, bool] | None = None,
     ) -> None:
-        """`extra` is a problem that adds to the scene. `tracked` overrides tracked facts' first values."""
         self._domain = domain
         self._binding = binding
         self._scene = scene
         self._entities = {entity.name for entity in scene.entities}
         self._fixtures = {entity.name for entity in scene.entities if entity.kind == "fixture"}
-        objects = {**domain.constants, **binding.objects}
-        for entity in scene.entities:
-            types = (name for name, selector in binding.types.items() if selector.selects(entity))
-            if type_name := next(types, None):
-                objects.setdefault(entity.name, type_name)
+
+        objects = _typed_objects(domain, binding, scene)
         given = read_problem(extra, domain, objects) if extra else Problem("scene", objects, frozenset())
         self._objects = given.objects
         stated = given.init | self._read(binding.facts, "the binding's facts")
+        facts = self._with_tracked(self._with_observed(stated), tracked or {})
+
+        self.problem = replace(given, init=facts)
         self.sourced = domain.derived | binding.predicates.keys() | {atom.predicate for atom in stated}
         """The predicates whose absent facts are known to be false."""
         self.untyped = tuple(entity.name for entity in scene.entities if entity.name not in self._objects)
-        # About what it sees, the camera is believed over a file.
-        facts = {a for a in stated if not (self.is_perceived(a.predicate) and self._is_about_seen(a))}
-        facts |= set(self._observed(gripper_busy=any(self._relations_of(atom, "held") for atom in facts)))
-        if tracked is not None:
-            facts -= self._still_tracked(tracked.made_false)
-            facts |= self._still_tracked(tracked.made_true)
-        self.problem = replace(given, init=frozenset(facts))
+        """The entities that are left out of the problem."""
 
-    def is_perceived(self, predicate: str) -> bool:
-        source = self._binding.predicates.get(predicate)
-        return source is not None and bool(source.perceived or source.looks)
+    def is_well_typed(self, atom: Atom) -> bool:
+        """Whether its arguments are objects of the types that its predicate takes."""
+        parameters = self._domain.predicates[atom.predicate]
+        return all(
+            name in self._objects and self._domain.accepts(parameter, self._objects[name])
+            for parameter, name in zip(parameters, atom.arguments, strict=True)
+        )
 
     def is_observable(self, formula: Formula) -> bool:
-        reaches = depends_on(self._domain.axioms)
-        used = {
-            name for atom, _ in literals(formula) for name in reaches.get(atom.predicate, {atom.predicate})
-        }
-        perceived = all(map(self.is_perceived, used & self._domain.predicates.keys() - self._domain.derived))
-        return perceived and not any(self._is_untaught_state(atom) for atom, _ in literals(formula))
-
-    def openings(self, among: Collection[str]) -> tuple[str, ...]:
-        """A goal that opens each fixture that may hide something. `among` narrows them, unless empty."""
-        opened = self._binding.perceived_as("open")
-        shut = [r.subject for r in self._scene.states if r.kind in UNOPENED_STATES]
-        shut = [name for name in shut if name in among or not among]
-        return tuple(str(Atom(p, (name,))) for p in opened[:1] for name in shut if self._fits(p, (name,)))
+        """Whether a look can confirm it."""
+        atoms = [atom for atom, _ in literals(formula)]
+        definitions = depends_on(self._domain.axioms)
+        used = {name for atom in atoms for name in definitions.get(atom.predicate, {atom.predicate})}
+        basic = used & (self._domain.predicates.keys() - self._domain.derived)
+        return all(map(self._is_perceived, basic)) and not any(map(self._is_untaught_state, atoms))
 
     def expected(self, state: Iterable[Atom]) -> tuple[Relation, ...]:
-        relations = {
-            r
-            for atom in state
-            for kind in ("on", "in", "on-table", "held", *FIXTURE_STATES)
-            for r in self._relations_of(atom, kind)
-        }
+        """The relations that a look should show in that state."""
+        relations = {relation for atom in state for relation in self._relations_of(atom)}
         return tuple(sorted(relation for relation in relations if relation.subject in self._entities))
 
     def tracked(self, state: Iterable[Atom]) -> tuple[str, ...]:
+        """The tracked facts that hold in that state."""
         return tuple(sorted(str(atom) for atom in state if self._is_tracked(atom)))
 
-    def _still_tracked(self, facts: Iterable[str]) -> frozenset[Atom]:
-        """Those that are about the objects now present."""
-        atoms = (atom for atom in map(atom_of, facts) if self._is_tracked(atom))
-        present = [str(atom) for atom in atoms if set(atom.arguments) <= self._objects.keys()]
-        return self._read(present, "tracked facts")
+    def changes(self, before: Set[Atom], after: Set[Atom]) -> tuple[Fact, ...]:
+        """The tracked facts that differ between two states, with their later values."""
+        changed = filter(self._is_tracked, before ^ after)
+        return tuple(sorted(Fact(atom.predicate, atom.arguments, atom in after) for atom in changed))
+
+    def _with_observed(self, stated: Set[Atom]) -> frozenset[Atom]:
+        """About what it sees, the camera is believed over a file."""
+        kept = frozenset(atom for atom in stated if not self._is_in_view(atom))
+        holds_unseen_thing = any("held" in self._observations_of(atom) for atom in kept)
+        return kept.union(self._observed(ignored={"hand-empty"} if holds_unseen_thing else set()))
+
+    def _observed(self, ignored: Set[str]) -> Iterator[Atom]:
+        for predicate, source in self._binding.predicates.items():
+            found: list[tuple[str, ...]] = [
+                (e.name,) for e in self._scene.entities if source.selector.selects(e)
+            ]
+            for name in set(source.perceived) - ignored:
+                found += OBSERVATIONS[name].find(self._scene, self._binding)
+            atoms = (Atom(predicate, source.in_order(arguments)) for arguments in found)
+            yield from filter(self.is_well_typed, atoms)
+
+    def _with_tracked(self, facts: frozenset[Atom], values: Mapping[Atom, bool]) -> frozenset[Atom]:
+        present = [a for a in values if self._is_tracked(a) and set(a.arguments) <= self._objects.keys()]
+        # They may come from another node, so they are checked like any other text.
+        checked = self._read(map(str, present), "tracked facts")
+        return (facts - checked).union(atom for atom in checked if values.get(atom))
+
+    def _observations_of(self, atom: Atom) -> list[ObservationName]:
+        source = self._binding.predicates.get(atom.predicate)
+        return source.perceived if source else []
+
+    def _is_perceived(self, predicate: str) -> bool:
+        source = self._binding.predicates.get(predicate)
+        return source is not None and bool(source.perceived or source.looks)
 
     def _is_tracked(self, atom: Atom) -> bool:
         source = self._binding.predicates.get(atom.predicate)
@@ -99,82 +122,45 @@ class BoundScene:
 
     def _is_untaught_state(self, atom: Atom) -> bool:
         """The camera tells open from closed only for fixtures."""
-        source = self._binding.predicates.get(atom.predicate)
-        is_state = source is not None and any(kind in FIXTURE_STATES for kind in source.perceived)
+        is_state = any(name in FIXTURE_STATES for name in self._observations_of(atom))
         return is_state and not self._fixtures.issuperset(atom.arguments)
 
-    def _is_about_seen(self, atom: Atom) -> bool:
-        subject = atom.arguments[:: -1 if self._binding.predicates[atom.predicate].reversed else 1][:1]
-        return self._entities.issuperset(subject) and not self._is_untaught_state(atom)
+    def _is_in_view(self, atom: Atom) -> bool:
+        """Whether the look itself says if it holds."""
+        if not self._is_perceived(atom.predicate) or self._is_untaught_state(atom):
+            return False
+        subject = self._binding.predicates[atom.predicate].in_order(atom.arguments)[:1]
+        return self._entities.issuperset(subject)
 
-    def _relations_of(self, atom: Atom, observation: str) -> list[Relation]:
-        """What a fact says of the scene, if its predicate is perceived in this way."""
-        source = self._binding.predicates.get(atom.predicate)
-        if source is None or observation not in source.perceived:
-            return []
-        subject, *rest = atom.arguments[:: -1 if source.reversed else 1]
-        if observation == "held":
-            return [Relation("held", subject)]
-        if observation in FIXTURE_STATES:
-            return [Relation(cast(Any, observation), subject)] * (subject in self._fixtures)
-        if observation == "on-table" or rest == [self._binding.table]:
-            return [Relation("on", subject, TABLE)]
-        target = self._scene.entity(rest[0])
-        # A predicate such as `at` may stand for both; then the target's shape decides.
-        either = {"on", "in"} <= set(source.perceived)
-        if target is None or (either and (observation == "in") != (target.kind in HOLLOW_KINDS)):
-            return []
-        return [Relation("in" if observation == "in" else "on", subject, target.name)]
+    def _relations_of(self, atom: Atom) -> Iterator[Relation]:
+        """What a fact says of the scene."""
+        observations = self._observations_of(atom)
+        if not (observations and atom.arguments):
+            return
+        subject, *others = self._binding.predicates[atom.predicate].in_order(atom.arguments)
+        for name in observations:
+            match name:
+                case "held":
+                    yield Relation(name, subject)
+                case "open" | "closed" | "ajar" if subject in self._fixtures:
+                    yield Relation(name, subject)
+                case "on-table":
+                    yield Relation("on", subject, TABLE)
+                case "on" | "in" if others == [self._binding.table]:
+                    yield Relation("on", subject, TABLE)
+                case "on" | "in" if self._can_rest(name, others[0], observations):
+                    yield Relation(name, subject, others[0])
 
-    def _observed(self, gripper_busy: bool) -> Iterator[Atom]:
-        for predicate, source in self._binding.predicates.items():
-            rows = [row for kind in source.perceived for row in self._rows(kind, gripper_busy)]
-            rows += [(entity.name,) for entity in self._scene.entities if source.selector.selects(entity)]
-            for row in rows:
-                arguments = row[::-1] if source.reversed else row
-                if self._fits(predicate, arguments):
-                    yield Atom(predicate, arguments)
+    def _can_rest(self, kind: str, base_name: str, observations: list[ObservationName]) -> bool:
+        base = self._scene.entity(base_name)
+        if base is None:
+            return False
+        # A predicate such as `at` may stand for both; then the base's shape decides.
+        if "on" in observations and "in" in observations:
+            return kind == ("in" if base.kind in HOLLOW_KINDS else "on")
+        return True
 
-    def _fits(self, predicate: str, arguments: Sequence[str]) -> bool:
-        pairs = zip(self._domain.predicates[predicate], arguments, strict=True)
-        return all(
-            name in self._objects and self._domain.accepts(p, self._objects[name]) for p, name in pairs
-        )
-
-    def _rows(self, observation: Observation, gripper_busy: bool) -> list[tuple[str, ...]]:
-        scene, binding = self._scene, self._binding
-        if observation in ("on", "in"):
-            related = (r for r in scene.relations if r.kind == observation)
-            return [(r.subject, binding.table if r.target == TABLE else r.target) for r in related]
-        if observation in (*FIXTURE_STATES, "blocks"):
-            return [
-                (r.subject, r.target)[: 1 + bool(r.target)] for r in scene.states if r.kind == observation
-            ]
-        if observation == "in-region":
-            placed = [entity for entity in scene.entities if entity.name != scene.held]
-            return [
-                (e.name, name)
-                for e in placed
-                for name, region in binding.regions.items()
-                if region.contains(e)
-            ]
-        if observation == "hand-empty":
-            return [] if scene.held or gripper_busy else [()]
-        # A surface has room for more, so what lies on it does not cover it.
-        covered = {
-            r.target
-            for r in scene.relations
-            if r.kind == "on" and (e := scene.entity(r.target)) and e.kind != "surface"
-        }
-        names = {
-            "on-table": [r.subject for r in scene.relations if r.target == TABLE],
-            "held": [scene.held] if scene.held else [],
-            "covered": sorted(covered),
-            "clear": [e.name for e in scene.entities if e.name not in covered and e.name != scene.held],
-        }
-        return [(name,) for name in names[observation]]
-
-    def _read(self, facts: Sequence[str], origin: str) -> frozenset[Atom]:
+    def _read(self, facts: Iterable[str], origin: str) -> frozenset[Atom]:
         scope = Scope(self._domain, self._objects)
         try:
             return frozenset(map(scope.basic_atom, read_nodes(Source("\n".join(facts), origin))))
@@ -182,3 +168,14 @@ class BoundScene:
             raise InputError(
                 f"{error} To state a fact of whatever is seen, give its predicate a selector."
             ) from error
+
+
+def _typed_objects(domain: Domain, binding: Binding, scene: Scene) -> dict[str, str]:
+    """Each entity takes the first type that selects it."""
+    objects = {**domain.constants, **binding.objects}
+    for entity in scene.entities:
+        for type_name, selector in binding.types.items():
+            if selector.selects(entity):
+                objects.setdefault(entity.name, type_name)
+                break
+    return objects

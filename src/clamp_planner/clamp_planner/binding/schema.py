@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BeforeValidator, FiniteFloat, model_validator
 
@@ -12,38 +11,10 @@ from clamp_core.errors import InputError, suggest
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
 from clamp_core.schemas import LOWER_CASE, Section, read_yaml
+from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
 from clamp_planner.goal.grammar.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
-
-Observation = Literal[
-    "on",
-    "in",
-    "in-region",
-    "on-table",
-    "held",
-    "covered",
-    "clear",
-    "hand-empty",
-    "open",
-    "closed",
-    "ajar",
-    "blocks",
-]
-ARITY: dict[Observation, int] = {
-    "on": 2,
-    "in": 2,
-    "in-region": 2,
-    "on-table": 1,
-    "held": 1,
-    "covered": 1,
-    "clear": 1,
-    "hand-empty": 0,
-    "open": 1,
-    "closed": 1,
-    "ajar": 1,
-    "blocks": 2,
-}
 
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 PddlName = Annotated[str, LOWER_CASE]
@@ -67,7 +38,7 @@ class Selector(Section):
 class FactSource(Section):
     """Where a predicate's facts come from. A selector gives the entities of which it holds (at first)."""
 
-    perceived: Annotated[list[Annotated[Observation, LOWER_CASE]], _listed] = []
+    perceived: Annotated[list[Annotated[ObservationName, LOWER_CASE]], _listed] = []
     reversed: bool = False
     looks: Selector | None = None
     supplied: Selector | None = None
@@ -82,7 +53,8 @@ class FactSource(Section):
 
     @model_validator(mode="after")
     def _one_source(self) -> FactSource:
-        if sum(map(bool, (self.perceived, self.looks, self.supplied, self.tracked))) != 1:
+        given = [source for source in (self.perceived, self.looks, self.supplied, self.tracked) if source]
+        if len(given) != 1:
             raise ValueError("give exactly one of perceived, looks, supplied and tracked")
         return self
 
@@ -90,19 +62,25 @@ class FactSource(Section):
     def selector(self) -> Selector:
         return self.looks or self.supplied or self.tracked or Selector()
 
+    def in_order(self, arguments: tuple[str, ...]) -> tuple[str, ...]:
+        """From an observation's order of arguments to the predicate's, or back."""
+        return arguments[::-1] if self.reversed else arguments
+
 
 class Region(Section):
+    """A rectangle on the table, in metres."""
+
     x: tuple[FiniteFloat, FiniteFloat]
     y: tuple[FiniteFloat, FiniteFloat]
 
     def contains(self, entity: Entity) -> bool:
-        return all(
-            min(span) <= value <= max(span)
-            for span, value in zip((self.x, self.y), entity.position, strict=False)
-        )
+        x, y, _ = entity.position
+        return min(self.x) <= x <= max(self.x) and min(self.y) <= y <= max(self.y)
 
 
 class Binding(Section):
+    """The whole file. docs/binding.md explains each section."""
+
     types: dict[PddlName, Selector]
     """An entity takes the first type that selects it."""
     predicates: dict[PddlName, FactSource]
@@ -116,22 +94,23 @@ class Binding(Section):
 
     @property
     def labels(self) -> list[str]:
+        """The nouns that perception must look for, so that the selectors can work."""
         selectors = [*self.types.values(), *(source.selector for source in self.predicates.values())]
         return list(dict.fromkeys(label for selector in selectors for label in selector.labels))
 
-    def perceived_as(self, observation: Observation) -> list[str]:
+    def perceived_as(self, observation: ObservationName) -> list[str]:
         """The predicates whose facts come from that observation."""
         return [name for name, source in self.predicates.items() if observation in source.perceived]
 
     def skill_call(self, action: str) -> SkillCall | None:
-        """With the action's own variables as arguments."""
+        """The call that carries the action out, over the action's variables; None if it has none."""
         if action not in self.skills:
             return None
-        return _read_call(Source(self.skills[action], f"skills.{action}"))
+        return _read_call(action, self.skills[action])
 
 
-@lru_cache
-def _read_call(source: Source) -> SkillCall:
+def _read_call(action: str, text: str) -> SkillCall:
+    source = Source(text, f"skills.{action}")
     nodes = read_nodes(source)
     if len(nodes) != 1 or not nodes[0].head:
         raise InputError(f"{source.name}: write one call, such as (place_in ?x ?c).")
@@ -139,6 +118,7 @@ def _read_call(source: Source) -> SkillCall:
 
 
 def read_binding(source: Source, domain: Domain) -> Binding:
+    """Raises `InputError` if the file is malformed or does not fit the domain."""
     binding = read_yaml(source, Binding)
     try:
         _check(binding, domain)
@@ -158,24 +138,31 @@ def _check(binding: Binding, domain: Domain) -> None:
     _require_known("table", "object", filter(None, [binding.table]), objects)
     _require_known("regions", "object", binding.regions, objects)
     for name, source in binding.predicates.items():
-        arity = len(domain.predicates[name])
-        if name in domain.derived:
-            raise InputError(f"predicates.{name}: it is derived, so it needs no source. Remove it.")
-        needed = {ARITY[observation] for observation in source.perceived} | (
-            {1} if source.selector != Selector() else set()
-        )
-        for count in (needed | ({2} if source.reversed else set())) - {arity}:
-            raise InputError(f"predicates.{name}: it has {arity} parameters, but this source fills {count}.")
-    for name in (name for name in binding.restore if len(domain.predicates[name]) != 1):
-        raise InputError(f"restore: '{name}' must be a predicate of one thing.")
+        _check_source(name, source, domain)
+    for name in binding.restore:
+        if len(domain.predicates[name]) != 1:
+            raise InputError(f"restore: '{name}' must be a predicate of one thing.")
     for name, selector in binding.types.items():
         if selector == Selector():
             raise InputError(f"types.{name}: it selects nothing. Give kinds, labels or colors.")
-    for action in binding.skills:
-        call = binding.skill_call(action)
-        variables = [argument for argument in (call.arguments if call else ()) if argument.startswith("?")]
-        _require_known(
-            f"skills.{action}", "variable", variables, [p.name for p in domain.actions[action].parameters]
+    for action, text in binding.skills.items():
+        used = [argument for argument in _read_call(action, text).arguments if argument.startswith("?")]
+        declared = [parameter.name for parameter in domain.actions[action].parameters]
+        _require_known(f"skills.{action}", "variable", used, declared)
+
+
+def _check_source(predicate: str, source: FactSource, domain: Domain) -> None:
+    if predicate in domain.derived:
+        raise InputError(f"predicates.{predicate}: it is derived, so it needs no source. Remove it.")
+    filled = {OBSERVATIONS[name].arity for name in source.perceived}
+    if source.selector != Selector():
+        filled.add(1)
+    if source.reversed:
+        filled.add(2)
+    arity = len(domain.predicates[predicate])
+    if wrong := filled - {arity}:
+        raise InputError(
+            f"predicates.{predicate}: it has {arity} parameters, but this source fills {min(wrong)}."
         )
 
 

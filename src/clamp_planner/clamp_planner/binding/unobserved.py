@@ -11,6 +11,7 @@ from clamp_planner.pddl.strata import depends_on
 def require_sources_for_plan(
     domain: Domain, problem: Problem, steps: Sequence[Step], sourced: Collection[str]
 ) -> None:
+    """Raises `RefusalError` if the goal, a rule or a step depends on a predicate that is not `sourced`."""
     _require(domain, _atoms(problem.goal or TRUE), "The goal", sourced)
     for rule in (*domain.rules, *problem.rules):
         _require(domain, _atoms(*rule.formulas), f"The rule {rule}", sourced)
@@ -24,6 +25,7 @@ def require_sources_for_proof(domain: Domain, problem: Problem, sourced: Collect
     """That no plan exists is known only if nothing that could help is unobserved."""
     formulas = [problem.goal or TRUE, *(f for rule in (*domain.rules, *problem.rules) for f in rule.formulas)]
     wanted = list(dict.fromkeys(atom.predicate for atom in _atoms(*formulas)))
+    # The list grows as it is walked: whatever could help to achieve a wanted predicate is wanted too.
     for predicate in wanted:
         for action in domain.actions.values():
             if predicate in (domain.event_of(action.name), *(e.atom.predicate for e in action.effects)):

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from clamp_msgs.action import ComputePlan
-from clamp_msgs.msg import EntityPose, EntitySet, Plan
+from clamp_msgs.msg import EntityPose, EntitySet, Names, Plan
 from clamp_msgs.srv import GetPlan, Parse, ValidatePlan
 from geometry_msgs.msg import PoseStamped
 
 from clamp_core.config import Models
 from clamp_core.errors import InputError
 from clamp_core.interrupt import collect_garbage_rarely, interrupted_by, time_limit
-from clamp_core.plan import PlanRequest, PlanResult, Source, TrackedFacts
+from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
-from clamp_core.ros.conversions import image_from, scene_from, source_from, step_from, step_message
+from clamp_core.ros.conversions import fact_from, image_from, scene_from, source_from, step_from, step_message
 from clamp_core.ros.geometry import duration, seconds_of
 from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
@@ -94,7 +94,11 @@ class PlannerNode(ManagedNode):
             instruction=message.instruction,
             banned=tuple(message.banned_actions),
             skills_only=message.skills_only,
+            lost=tuple(message.lost),
+            postponed=tuple(message.postponed),
             stop_at_goal=message.stop_at_goal,
+            look_inside=message.look_inside,
+            tidy_up=message.tidy_up,
             image=None if request.scene else image_from(message.image),
         )
         progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))
@@ -109,6 +113,7 @@ class PlannerNode(ManagedNode):
         result.assumed, result.untyped = list(planned.assumed), list(planned.untyped)
         result.unreachable, result.blocking_rules = list(planned.unreachable), list(planned.blocking_rules)
         result.look_inside = list(planned.look_inside)
+        result.hiding_places = list(planned.hiding_places)
         result.problem, result.planning_time = planned.problem, duration(planned.stats.seconds)
         result.model_passes, result.tokens, result.exact = (
             planned.stats.model_passes,
@@ -134,7 +139,7 @@ class PlannerNode(ManagedNode):
         scene = message.scene if given or problem else self._recent_scene()
         seen = scene_from(scene, image) if given or not problem else None
         history = tuple(map(step_from, message.history))
-        earlier = TrackedFacts(frozenset(message.made_true), frozenset(message.made_false))
+        earlier = tuple(map(fact_from, message.earlier))
         return PlanRequest("", message.goal.strip(), rules, problem, seen, history, earlier=earlier), scene
 
     def _recent_scene(self) -> Any:
@@ -150,7 +155,9 @@ class PlannerNode(ManagedNode):
 
 def _fill(result: Any, planned: PlanResult) -> None:
     result.plan, result.goal = Plan(steps=list(map(step_message, planned.steps))), list(planned.goal)
+    result.goal_entities = [Names(names=list(names)) for names in planned.goal_entities]
     result.rules = list(planned.rules)
+    result.rule_entities = list(planned.rule_entities)
     result.error_code = STATUS_CODES[planned.status]
     result.error_msg = planned.message if result.error_code else ""
 

@@ -1,0 +1,143 @@
+"""The closed loop for one goal: follow the plan, and plan afresh whenever the table is not as expected."""
+
+import logging
+from dataclasses import replace
+
+from clamp_core.errors import ExecutionError, InputError, RefusalError
+from clamp_core.plan import PlanRequest, PlanResult
+from clamp_executor.loop.approval import Consent
+from clamp_executor.loop.deviation import ChangedWhileWaiting, Deviation, Hopeless
+from clamp_executor.loop.recovery import Recovery
+from clamp_executor.loop.task_run import TaskRun
+
+log = logging.getLogger(__name__)
+
+
+class LostSightError(ExecutionError):
+    """Something that the goal or a rule needs is no longer seen."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        super().__init__(f"lost sight of {', '.join(names)}")
+        self.names = names
+
+
+def reach_goal(run: TaskRun, request: PlanRequest, plan: PlanResult) -> PlanResult:
+    """Carry out `plan`, and replan for `request` until its goal holds in a look.
+
+    Returns the planner's last answer, which says so. Raises `ExecutionError` if the arm cannot get there,
+    and `RefusalError` if the planner has no plan.
+    """
+    return _GoalLoop(run, request, plan, Recovery(run.max_replans)).finish(plan)
+
+
+def follow_once(run: TaskRun, request: PlanRequest, plan: PlanResult) -> PlanResult:
+    """Carry out given steps that have no goal. With nothing to replan for, any deviation ends the task."""
+    _require_ok(run, plan)
+    deviation = _GoalLoop(run, request, plan, Recovery(run.max_replans)).follow(plan) if plan.steps else None
+    if isinstance(deviation, Hopeless):
+        raise ExecutionError(str(deviation))
+    if deviation:
+        raise ExecutionError(f"{deviation}, and there is no goal to replan for")
+    return plan
+
+
+class _GoalLoop:
+    def __init__(self, run: TaskRun, request: PlanRequest, first: PlanResult, recovery: Recovery) -> None:
+        self._run = run
+        self._request = request
+        self._recovery = recovery
+        self._named = {*first.rule_entities, *(name for part in first.goal_entities for name in part)}
+        self._consent = Consent()
+        early = run.approved_early
+        if early and (early.goal, early.rules) == (first.goal, first.rules):
+            self._consent.add(early)
+
+    def finish(self, plan: PlanResult) -> PlanResult:
+        recovery = self._recovery
+        while plan.status == "ok" and plan.steps:
+            deviation = self.follow(plan)
+            plan = self._replan(self._request, why=str(deviation or ""))
+            is_stuck = plan.status == "no_plan" and recovery.has_bans
+            if is_stuck and recovery.may_postpone and not isinstance(deviation, Hopeless):
+                plan = self._do_the_rest_first(plan)
+            if plan.status == "ok" and plan.steps:
+                recovery.count_replan(deviation)
+                self._run.result.replans += 1
+        if plan.status == "no_plan" and recovery.has_bans:
+            raise ExecutionError(recovery.last_ban())
+        _require_ok(self._run, plan)
+        return plan
+
+    def follow(self, plan: PlanResult) -> Deviation | None:
+        """Check the plan, have it approved, and do its steps, up to the first deviation."""
+        log.info("Goal: %s\nPlan: %s", " ".join(plan.goal), " ".join(map(str, plan.steps)))
+        if plan.rules:
+            log.info("Rules: %s", " ".join(plan.rules))
+        if hopeless := self._run.find_hopeless(plan.steps):
+            self._recovery.ban(hopeless.step, hopeless)
+            return hopeless
+        if changed := self._await_approval(plan):
+            return changed
+        return self._do_steps(plan)
+
+    def _await_approval(self, plan: PlanResult) -> ChangedWhileWaiting | None:
+        if self._run.approver is None or self._consent.covers(plan):
+            return None
+        self._run.ask(plan)
+        self._consent.add(plan)
+        before = self._run.belief.scene
+        after = self._run.look()
+        return None if before.facts == after.facts else ChangedWhileWaiting()
+
+    def _do_steps(self, plan: PlanResult) -> Deviation | None:
+        for index, step in enumerate(plan.steps):
+            succeeded, deviation = self._run.do_step(step, later=plan.steps[index + 1 :])
+            if succeeded:
+                self._recovery.succeeded(step, steps_left=len(plan.steps) - index)
+            elif deviation:
+                self._recovery.failed(step, deviation)
+            if deviation:
+                log.info("Not as planned: %s", deviation)
+                return deviation
+        return None
+
+    def _replan(self, request: PlanRequest, why: str) -> PlanResult:
+        belief = self._run.belief
+        # One look may simply have missed it.
+        if self._named & belief.lost:
+            self._run.look()
+        missing = tuple(sorted(self._named & belief.lost))
+        try:
+            return self._run.plan(
+                replace(request, lost=missing, banned=self._recovery.banned(belief.lost)), why=why
+            )
+        except InputError as error:
+            if missing:
+                raise LostSightError(missing) from error
+            raise ExecutionError(f"the scene no longer fits the {error}") from error
+
+    def _do_the_rest_first(self, stuck: PlanResult) -> PlanResult:
+        """Reaching the other parts of the goal may make room for the step that keeps failing."""
+        recovery = self._recovery
+        recovery.may_postpone = False
+        has_rest = any(part not in stuck.unreachable for part in stuck.goal)
+        if not (has_rest and stuck.unreachable):
+            return stuck
+        # What the rest does may not be undone, as with food that is served before it is dipped.
+        in_that_order = replace(self._request.settled_by(stuck), postponed=stuck.unreachable)
+        if self._run.planner.plan(self._run.as_of_now(in_that_order)).status != "ok":
+            return stuck
+        rest = replace(in_that_order, stop_at_goal=True)
+        plan = self._replan(rest, why=recovery.last_ban())
+        if plan.status != "ok" or not plan.steps:
+            return stuck
+        rest = replace(rest.settled_by(plan), postponed=())
+        _GoalLoop(self._run, rest, plan, recovery).finish(plan)
+        recovery.forgive()
+        return self._replan(self._request, why="the rest is done, so what failed is tried once more")
+
+
+def _require_ok(run: TaskRun, plan: PlanResult) -> None:
+    if plan.status != "ok":
+        run.result.planner_status = plan.status
+        raise RefusalError(plan.message)

@@ -1,0 +1,70 @@
+"""Moves the tool and its load among what is believed to stand on the table."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from clamp_core.cell.workspace import Workspace
+from clamp_core.errors import ExecutionError
+from clamp_core.robot.poses import ToolPose
+from clamp_core.scene import Scene
+from clamp_executor.belief import Belief
+from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.paths import APPROACH
+from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
+
+_PARKED_DISTANCE = 0.01
+_PARKED_TURN = math.radians(3)
+
+
+class Mover:
+    """Each method raises `ExecutionError` if the way is not clear. Nothing has then moved."""
+
+    def __init__(self, arm: GuardedArm, belief: Belief, workspace: Workspace) -> None:
+        self.arm = arm
+        self.workspace = workspace
+        self._belief = belief
+
+    @property
+    def load_extent(self) -> LoadExtent:
+        load = self._belief.load
+        return LoadExtent(load.radius, load.hang) if load else LoadExtent()
+
+    @property
+    def is_parked(self) -> bool:
+        """Whether the arm is at the viewing pose."""
+        now = self.arm.pose()
+        parked = self.arm.viewing_pose
+        turn = math.remainder(now.yaw - parked.yaw, math.tau)
+        return math.dist(now.position, parked.position) < _PARKED_DISTANCE and abs(turn) < _PARKED_TURN
+
+    def park(self, known: Scene | None = None) -> None:
+        """Go to the viewing pose, over what is `known`, or else over what is believed."""
+        if not self.is_parked:
+            around = self._surroundings(known)
+            self.arm.follow(route_over(self.arm.pose(), self.arm.viewing_pose, around, self.arm), around)
+
+    def path_down_to(self, target: ToolPose) -> list[Waypoint]:
+        """Plan the way from here: up, across, and straight down to the target."""
+        self.require_in_workspace(target)
+        across = route_over(self.arm.pose(), target, self._surroundings(), self.arm)
+        return [*across, Waypoint(target, APPROACH)]
+
+    def check(self, path: Sequence[Waypoint]) -> None:
+        """Check a path from here without following it."""
+        self.arm.checked(path, self._surroundings())
+
+    def follow(self, path: Sequence[Waypoint]) -> None:
+        self.arm.follow(path, self._surroundings())
+
+    def require_in_workspace(self, pose: ToolPose) -> None:
+        if not self.workspace.contains(np.array(pose.position)):
+            x, y, z = pose.position
+            raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is outside the workspace")
+
+    def _surroundings(self, scene: Scene | None = None) -> Surroundings:
+        belief = self._belief
+        carried = [belief.load.entity.name] if belief.load else []
+        around = surroundings(scene or belief.scene, carried, self.load_extent)
+        return around if belief.is_current else around._replace(table_height=None)

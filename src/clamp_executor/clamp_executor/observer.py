@@ -1,0 +1,80 @@
+"""Looks at the table, and keeps the belief up to date."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clamp_core.errors import RefusalError
+from clamp_core.protocols import Perceiver
+from clamp_core.scene import Scene
+from clamp_executor.belief import Belief
+from clamp_executor.manipulation.hand import Hand
+from clamp_executor.motion.mover import Mover
+from clamp_executor.motion.self_filter import is_part_of_robot, without_robot
+from clamp_executor.records.writing import Record
+
+
+class Observer:
+    """The looks of one task.
+
+    Args:
+        phrases: What each look asks perception to match.
+        record: Each look is written to it.
+    """
+
+    def __init__(
+        self,
+        perceiver: Perceiver,
+        mover: Mover,
+        hand: Hand,
+        belief: Belief,
+        phrases: Sequence[str],
+        record: Record,
+    ) -> None:
+        self._perceiver = perceiver
+        self._mover = mover
+        self._hand = hand
+        self._belief = belief
+        self._phrases = phrases
+        self._record = record
+
+    def look(self, known: Scene | None = None) -> Scene:
+        """Move the arm out of the camera's way, over what is `known` or believed, and perceive."""
+        self._hand.require_known_contents()
+        self._hand.finish_grip()
+        self._mover.park(known)
+        self._hand.check_load()
+        seen = self._perceiver.perceive(self._phrases)
+        scene = self._belief.update(without_robot(seen, self._mover.arm.pose(), self._mover.load_extent))
+        self._record.look(scene)
+        return scene
+
+    def glance(self) -> Scene | None:
+        """Perceive with the arm where it is, and return the table as that would leave it known.
+
+        The belief is not changed, since the arm may hide much. None if no table is in view.
+        """
+        self._hand.require_known_contents()
+        seen = self.raw_view()
+        if seen is None:
+            return None
+        arm = self._mover.arm
+        tool = arm.pose()
+        extent = self._mover.load_extent
+        own = {
+            entity.name for entity in seen.entities if is_part_of_robot(entity, tool, extent, arm.envelope)
+        }
+        if self._belief.load:
+            own |= self._belief.scene.with_contents([self._belief.load.entity.name])
+        things = without_robot(seen.without(own), tool, extent)
+        robot_points = np.concatenate([seen.obstacles, *(e.points for e in seen.entities if e.name in own)])
+        scene = self._belief.merged_with(things, robot_points)
+        self._record.look(scene)
+        return scene
+
+    def raw_view(self) -> Scene | None:
+        """What perception makes of the view from here, arm and all. None if no table is in view."""
+        try:
+            return self._perceiver.perceive(self._phrases)
+        except RefusalError:
+            return None

@@ -1,0 +1,144 @@
+"""The planner's last stage: a plan is validated, and every outcome becomes a `PlanResult`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from clamp_core.errors import DeadlineError, RefusalError
+from clamp_core.interrupt import checkpoint
+from clamp_core.plan import PlanResult, SkillCall, Status, Step
+from clamp_planner import look_inside
+from clamp_planner.binding.unobserved import require_sources_for_plan, require_sources_for_proof
+from clamp_planner.explain.no_plan import reason_for
+from clamp_planner.goal.reader import MaybeHiddenError
+from clamp_planner.pddl.history import Facts
+from clamp_planner.pddl.model import Formula, literals
+from clamp_planner.pddl.problem import write_problem
+from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.search.question import Question
+from clamp_planner.search.witness import NoWitness
+from clamp_planner.situation import Situation
+from clamp_planner.validate import validate
+
+
+def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
+    """Replay the steps on the action model. If they are valid, fill them in for the executor.
+
+    Raises `RefusalError` if they rely on a fact that nothing observes.
+    """
+    verdict = validate(situation.domain, situation.problem, steps, situation.request.history)
+    if not verdict.valid:
+        return replace(_answer(situation, "invalid", verdict.message), failed_step=verdict.failed_step)
+    if situation.bound_scene:
+        require_sources_for_plan(situation.domain, situation.problem, steps, situation.bound_scene.sourced)
+    kept = steps[: _length_to_stop(situation, verdict.states)]
+    return replace(
+        _answer(situation, "ok", verdict.message), steps=_filled_in(situation, kept, verdict.states)
+    )
+
+
+def no_plan(situation: Situation, question: Question, refutation: NoWitness) -> PlanResult:
+    """Say why there is none. Raises `RefusalError` if the proof relies on a fact that nothing observes."""
+    if refutation.proof is None:
+        message = "The search gave up with neither a plan nor a proof that there is none. Split the task."
+        return _answer(situation, "timeout", message)
+    if situation.bound_scene:
+        require_sources_for_proof(situation.domain, situation.problem, situation.bound_scene.sourced)
+    reason = reason_for(question, refutation)
+    lead = "There is no plan"
+    if question.bans.unskilled:
+        lead += " with the actions that have a skill"
+    if question.bans.named:
+        lead += " without the banned actions"
+    result = _answer(situation, "no_plan", f"{lead}: {reason.text}.")
+    return replace(result, unreachable=reason.goals, blocking_rules=reason.rules)
+
+
+def horizon_too_short(situation: Situation, horizon: int, enough: int, proved: bool) -> PlanResult:
+    advice = f"within a horizon of {horizon}. A horizon of {enough} would do."
+    if proved:
+        return _answer(situation, "no_plan", f"There is no plan {advice}")
+    return _answer(situation, "timeout", f"No plan was found {advice}")
+
+
+def refused(situation: Situation, refusal: RefusalError) -> PlanResult:
+    """If something asked for may only be hidden, this also says where to look, and under which rules."""
+    openings = {}
+    if isinstance(refusal, MaybeHiddenError):
+        openings = look_inside.openings(situation, refusal.places)
+        if openings:
+            situation = situation.with_rules(refusal.rules)
+    result = _answer(situation, "refused", str(refusal))
+    return replace(result, hiding_places=tuple(openings), look_inside=tuple(map(str, openings.values())))
+
+
+def cut_short(situation: Situation | None, error: RefusalError | DeadlineError) -> PlanResult:
+    """For a request that a stage refused, or that ran out of time. It may not even have been read."""
+    status: Status = "timeout" if isinstance(error, DeadlineError) else "refused"
+    if situation is None:
+        return PlanResult(status, str(error))
+    if isinstance(error, DeadlineError):
+        return _answer(situation, status, str(error))
+    result = refused(situation, error)
+    if not result.untyped:
+        return result
+    untyped = f"Seen, but given no type by the binding: {', '.join(result.untyped)}."
+    return replace(result, message=f"{result.message} {untyped}")
+
+
+def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
+    """With what every answer says of how the request was understood."""
+    problem = situation.problem
+    scene = situation.bound_scene
+    rules = [rule for rule in (*situation.domain.rules, *problem.rules) if not rule.from_now]
+    return PlanResult(
+        status,
+        message,
+        goal=tuple(map(str, situation.asked)),
+        goal_entities=tuple(_objects_in([part]) for part in situation.asked),
+        rules=tuple(map(str, rules)),
+        rule_entities=_objects_in(formula for rule in rules for formula in rule.formulas),
+        assumed=tuple(str(part) for part in situation.asked if scene and not scene.is_observable(part)),
+        untyped=scene.untyped if scene else (),
+        problem="" if problem.goal is None else write_problem(problem, situation.domain),
+    )
+
+
+def _objects_in(formulas: Iterable[Formula]) -> tuple[str, ...]:
+    terms = (term for formula in formulas for atom, _ in literals(formula) for term in atom.arguments)
+    return tuple(dict.fromkeys(term for term in terms if not term.startswith("?")))
+
+
+def _length_to_stop(situation: Situation, states: Sequence[Facts]) -> int | None:
+    """How many steps to keep; None for all."""
+    if situation.stop_when is None:
+        return None
+    semantics = Semantics(situation.domain, situation.problem)
+    return next(n for n, state in enumerate(states) if semantics.holds(situation.stop_when, state, {}))
+
+
+def _filled_in(situation: Situation, steps: Sequence[Step], states: Sequence[Facts]) -> tuple[Step, ...]:
+    """`states` are the first, and the one after each step."""
+    scene = situation.bound_scene
+    # Most facts recur from state to state.
+    text_of = cache(str)
+    filled = []
+    for step, before, after in zip(steps, states, states[1:], strict=False):
+        checkpoint()
+        step = replace(step, skill=_skill_call(situation, step), before=tuple(sorted(map(text_of, before))))
+        if scene:
+            changes = scene.changes(before, after)
+            step = replace(
+                step, expected=scene.expected(after), tracked=scene.tracked(after), changes=changes
+            )
+        filled.append(step)
+    return tuple(filled)
+
+
+def _skill_call(situation: Situation, step: Step) -> SkillCall | None:
+    call = situation.binding.skill_call(step.action) if situation.binding else None
+    if call is None:
+        return None
+    variables = (parameter.name for parameter in situation.domain.actions[step.action].parameters)
+    values = dict(zip(variables, step.arguments, strict=True))
+    return SkillCall(call.name, tuple(values.get(term, term) for term in call.arguments))

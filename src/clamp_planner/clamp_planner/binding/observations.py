@@ -1,0 +1,94 @@
+"""What a binding can perceive. To add an observation, name it here and give it an entry in the table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from clamp_core.scene import TABLE, Scene
+
+if TYPE_CHECKING:
+    from clamp_planner.binding.schema import Binding
+
+ObservationName = Literal[
+    "on",
+    "in",
+    "in-region",
+    "on-table",
+    "held",
+    "covered",
+    "clear",
+    "hand-empty",
+    "open",
+    "closed",
+    "ajar",
+    "blocks",
+]
+Arguments = tuple[str, ...]
+
+
+class Observation(NamedTuple):
+    arity: int
+    find: Callable[[Scene, Binding], list[Arguments]]
+    """The arguments for which it holds in the scene."""
+    wording: str = ""
+    """The English for a predicate that is perceived in this way, whatever its name."""
+
+
+def _resting(kind: str, scene: Scene, binding: Binding) -> list[Arguments]:
+    relations = (relation for relation in scene.relations if relation.kind == kind)
+    return [(r.subject, binding.table if r.target == TABLE else r.target) for r in relations]
+
+
+def _in_state(kind: str, scene: Scene, _: Binding) -> list[Arguments]:
+    return [(state.subject,) for state in scene.states if state.kind == kind]
+
+
+def _blocks(scene: Scene, _: Binding) -> list[Arguments]:
+    return [(state.subject, state.target) for state in scene.states if state.kind == "blocks"]
+
+
+def _in_region(scene: Scene, binding: Binding) -> list[Arguments]:
+    placed = [entity for entity in scene.entities if entity.name != scene.held]
+    regions = binding.regions.items()
+    return [(entity.name, name) for entity in placed for name, region in regions if region.contains(entity)]
+
+
+def _on_table(scene: Scene, _: Binding) -> list[Arguments]:
+    return [(relation.subject,) for relation in scene.relations if relation.target == TABLE]
+
+
+def _held(scene: Scene, _: Binding) -> list[Arguments]:
+    return [(scene.held,)] if scene.held else []
+
+
+def _hand_empty(scene: Scene, _: Binding) -> list[Arguments]:
+    return [] if scene.held else [()]
+
+
+def _covered(scene: Scene, _: Binding) -> list[Arguments]:
+    """A surface has room for more, so what lies on it does not cover it."""
+    bases = {relation.target for relation in scene.relations if relation.kind == "on"}
+    return [(entity.name,) for entity in scene.entities if entity.name in bases and entity.kind != "surface"]
+
+
+def _clear(scene: Scene, binding: Binding) -> list[Arguments]:
+    taken = {*_covered(scene, binding), *_held(scene, binding)}
+    return [(entity.name,) for entity in scene.entities if (entity.name,) not in taken]
+
+
+OBSERVATIONS: dict[ObservationName, Observation] = {
+    "on": Observation(2, partial(_resting, "on"), "on"),
+    "in": Observation(2, partial(_resting, "in"), "in"),
+    "in-region": Observation(2, _in_region, "in"),
+    "on-table": Observation(1, _on_table, "on the table"),
+    "held": Observation(1, _held, "hold"),
+    "covered": Observation(1, _covered),
+    "clear": Observation(1, _clear),
+    "hand-empty": Observation(0, _hand_empty),
+    "open": Observation(1, partial(_in_state, "open")),
+    "closed": Observation(1, partial(_in_state, "closed")),
+    "ajar": Observation(1, partial(_in_state, "ajar")),
+    "blocks": Observation(2, _blocks),
+}
