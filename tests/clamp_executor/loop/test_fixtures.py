@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from clamp_core.errors import CanceledError
-from clamp_core.plan import Source
-from clamp_executor.loop.approval import NotApprovedError
 from clamp_planner.build import build_planner
 from clamp_sim import furniture, objects
 from clamp_sim.mjcf import Fitting, Placement
@@ -24,7 +22,7 @@ BLOCK = Placement("block", objects.block("red"), 0.45, 0.0)
 LEMON_IN_DRAWER = Placement("lemon", objects.lemon(), 0.25, -0.27, z=0.02)
 
 
-class Kitchen:
+class Room:
     def __init__(self, cell):
         self.cell, self.world = cell, cell.world
         workspace = taught_cell(cell.world.fittings.values()).work_box
@@ -43,51 +41,51 @@ class Kitchen:
 
 
 @pytest.fixture
-def kitchen(make_cell):
-    return lambda placements, *fittings: Kitchen(make_cell(placements, fittings))
+def room_with(make_cell):
+    return lambda placements, *fittings: Room(make_cell(placements, fittings))
 
 
 @pytest.mark.parametrize(("fitting", "wide"), [(DRAWER, 0.155), (CABINET, 1.57)])
-def test_the_state_is_seen(kitchen, fitting, wide):
-    room = kitchen([], fitting)
+def test_the_state_is_seen(room_with, fitting, wide):
+    room = room_with([], fitting)
     for amount, state in ((0, "closed"), (wide / 7, "ajar"), (wide / 2, "ajar"), (wide, "open")):
         room.move_part(fitting.name, amount)
         assert room.seen() == {f"{fitting.name} on table", f"{fitting.name} {state}"}
 
 
-def test_a_mug_on_the_handles_path_is_no_handle_and_is_moved_away(kitchen):
+def test_a_mug_on_the_handles_path_is_no_handle_and_is_moved_away(room_with):
     x, y, _ = DRAWER.fixture.open
-    room = kitchen([Placement("mug", objects.mug("blue"), x - 0.03, y)], DRAWER)
+    room = room_with([Placement("mug", objects.mug("blue"), x - 0.03, y)], DRAWER)
     assert {"drawer closed", "blue_mug blocks drawer"} <= room.seen()
     result = room.executor.run("open the drawer")
     assert lines(result) == ["(pick blue_mug)", "(put-down blue_mug)", "(open-container drawer)"]
     assert room.true() == {"drawer open", "mug on table"}
 
 
-def test_what_lies_on_a_lid_is_taken_off_first(kitchen):
-    room = kitchen([replace(BLOCK, x=CANISTER.x, y=CANISTER.y + 0.045, z=0.072)], CANISTER)
+def test_what_lies_on_a_lid_is_taken_off_first(room_with):
+    room = room_with([replace(BLOCK, x=CANISTER.x, y=CANISTER.y + 0.045, z=0.072)], CANISTER)
     result = room.executor.run("open the canister")
     assert (result.status, lines(result)[0]) == ("ok", "(unstack red_block canister)"), result.message
     assert room.true() == {"canister open", "block on table"}
 
 
-def test_a_lid_that_lies_elsewhere_is_found_and_replaced(kitchen):
-    room = kitchen([], CANISTER)
+def test_a_lid_that_lies_elsewhere_is_found_and_replaced(room_with):
+    room = room_with([], CANISTER)
     room.world.set_down("canister part", 0.5, -0.1, -0.06)
     assert room.executor.run("close the canister").status == "ok"
     assert room.true() == {"canister closed"}
 
 
-def test_a_hidden_thing_is_looked_for_and_stays_known_once_shut_away(kitchen):
-    room = kitchen([BLOCK, LEMON_IN_DRAWER], CANISTER, DRAWER)
+def test_a_hidden_thing_is_looked_for_and_stays_known_once_shut_away(room_with):
+    room = room_with([BLOCK, LEMON_IN_DRAWER], CANISTER, DRAWER)
     result = room.executor.run("put the lemon in the canister")
     assert (result.status, result.assumed) == ("ok", ("(in yellow_lemon canister)",)), result.message
     assert room.true() == {"lemon in canister", "canister closed", "drawer closed", "block on table"}
     assert lines(room.executor.run("put the lemon in the canister")) == []
 
 
-def test_a_search_keeps_to_the_instruction_and_closes_up_before_refusing(kitchen):
-    room = kitchen([LEMON_IN_DRAWER], CANISTER, DRAWER)
+def test_a_search_keeps_to_the_instruction_and_closes_up_before_refusing(room_with):
+    room = room_with([LEMON_IN_DRAWER], CANISTER, DRAWER)
     result = room.executor.run("put the lemon on the table without touching the drawer")
     assert (result.status, lines(result)) == (
         "refused",
@@ -97,11 +95,11 @@ def test_a_search_keeps_to_the_instruction_and_closes_up_before_refusing(kitchen
     assert room.true() == {"lemon in drawer", "canister closed", "drawer closed"}
 
 
-def test_a_step_with_no_room_waits_for_the_rest_of_the_goal(kitchen):
+def test_a_step_with_no_room_waits_for_the_rest_of_the_goal(room_with):
     x, y, _ = CABINET.fixture.unmoved(
         CABINET.fixture.inside.center + np.zeros(3), CABINET.fixture.handle_at(1)
     )
-    room = kitchen([replace(BLOCK, y=-0.1), Placement("apple", objects.apple(), x, y, z=0.065)], CABINET)
+    room = room_with([replace(BLOCK, y=-0.1), Placement("apple", objects.apple(), x, y, z=0.065)], CABINET)
     result = room.executor.run("put the block in the cabinet and the apple on the table")
     assert result.status == "ok", result.message
     assert any(step.failed and step.action == "put-in" for step in result.steps)
@@ -109,16 +107,16 @@ def test_a_step_with_no_room_waits_for_the_rest_of_the_goal(kitchen):
     assert room.true() == {"block in cabinet", "apple on table", "cabinet closed"}
 
 
-def test_what_is_too_tall_is_refused_before_anything_opens(kitchen):
-    result = kitchen([Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER).executor.run(
+def test_what_is_too_tall_is_refused_before_anything_opens(room_with):
+    result = room_with([Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER).executor.run(
         "put the mug in the drawer"
     )
     assert (result.status, result.steps) == ("refused", [])
     assert "closes over 7.0 cm" in result.message
 
 
-def test_after_a_cancel_the_arm_does_not_leave_with_the_handle(kitchen):
-    room = kitchen([], DRAWER)
+def test_after_a_cancel_the_arm_does_not_leave_with_the_handle(room_with):
+    room = room_with([], DRAWER)
 
     def cancel():
         if room.world.data.joint("drawer part").qpos[0] > 0.05:
@@ -170,8 +168,8 @@ IN_OPEN_DRAWER = DRAWER.fixture.inside.center[:2]
         ([BLOCK], None, "put the block in the drawer but don't move the drawer", "no plan"),
     ],
 )
-def test_nothing_is_rammed_or_carried_along(kitchen, placements, prepare, instruction, reason):
-    room = kitchen(placements, CANISTER, DRAWER)
+def test_nothing_is_rammed_or_carried_along(room_with, placements, prepare, instruction, reason):
+    room = room_with(placements, CANISTER, DRAWER)
     if prepare:
         prepare(room)
     before = room.world.data.qpos[9:].copy()
@@ -180,8 +178,8 @@ def test_nothing_is_rammed_or_carried_along(kitchen, placements, prepare, instru
     assert room.world.data.qpos[9:] == pytest.approx(before, abs=0.002)
 
 
-def test_a_twin_in_the_drawer_is_another_thing(kitchen):
-    room = kitchen([LEMON_IN_DRAWER, replace(LEMON_IN_DRAWER, name="twin", x=0.5, y=0, z=0)], DRAWER)
+def test_a_twin_in_the_drawer_is_another_thing(room_with):
+    room = room_with([LEMON_IN_DRAWER, replace(LEMON_IN_DRAWER, name="twin", x=0.5, y=0, z=0)], DRAWER)
     room.seen()
     room.world.take_away("twin")
     room.move_part("drawer", 0.155)
@@ -189,14 +187,14 @@ def test_a_twin_in_the_drawer_is_another_thing(kitchen):
     assert "yellow_lemon_2 in drawer" in room.seen()
 
 
-def test_a_canister_with_no_lid_in_sight_is_open(kitchen):
-    room = kitchen([replace(BLOCK, x=CANISTER.x, y=CANISTER.y, z=0.007)], CANISTER)
+def test_a_canister_with_no_lid_in_sight_is_open(room_with):
+    room = room_with([replace(BLOCK, x=CANISTER.x, y=CANISTER.y, z=0.007)], CANISTER)
     room.world.take_away("canister part")
     assert {"canister open", "red_block in canister"} <= room.seen()
 
 
-def test_a_refusal_for_another_reason_closes_up_too(kitchen):
-    room = kitchen([LEMON_IN_DRAWER, Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER)
+def test_a_refusal_for_another_reason_closes_up_too(room_with):
+    room = room_with([LEMON_IN_DRAWER, Placement("mug", objects.mug("blue"), 0.45, 0.1)], DRAWER)
     result = room.executor.run("put the lemon on the table and the mug in the drawer")
     assert (result.status, "closes over" in result.message, "drawer closed" in room.true()) == (
         "refused",
@@ -205,53 +203,18 @@ def test_a_refusal_for_another_reason_closes_up_too(kitchen):
     )
 
 
-def test_a_rejected_search_asks_no_more(kitchen):
-    room, asked = kitchen([], CANISTER, DRAWER), []
-
-    def reject(plan):
-        asked.append(plan.goal)
-        raise NotApprovedError("The plan was rejected.")
-
-    room.executor.approver = reject
-    result = room.executor.run("put the lemon on the table")
-    assert (result.status, result.steps, asked) == ("refused", [], [("(open canister)",)])
-
-
-@pytest.mark.parametrize(
-    "rule",
-    [
-        "(at end (closed drawer))",
-        "(forall (?c - container) (always-within 3 (open ?c) (closed ?c)))",
-        "(at-most-once (open drawer))",
-    ],
-)
-def test_a_rule_about_closing_allows_a_search(kitchen, rule):
-    room = kitchen([LEMON_IN_DRAWER], DRAWER)
-    result = room.executor.run("put the lemon on the table", rules=Source(rule, "rules"))
-    assert (result.status, room.true()) == ("ok", {"lemon on table", "drawer closed"}), result.message
-
-
-def test_a_search_does_none_of_the_tasks_work(kitchen):
-    rules = Source("(sometime (in red_block drawer))", "rules")
-    result = kitchen([BLOCK], DRAWER).executor.run("put the lemon on the table", rules=rules)
-    assert (result.status, lines(result)) == (
-        "refused",
-        ["(open-container drawer)", "(close-container drawer)"],
-    )
-
-
-def test_a_load_keeps_clear_of_the_unseen_side_of_a_fruit(kitchen):
+def test_a_load_keeps_clear_of_the_unseen_side_of_a_fruit(room_with):
     task = TASKS["cabinet"](101)
-    room = kitchen(task.placements, *task.fittings)
+    room = room_with(task.placements, *task.fittings)
     result = room.executor.run("put the blue block in the cabinet")
     assert (result.status, room.cell.arm.times_blocked) == ("ok", 0), result.message
 
 
 @pytest.mark.parametrize("on_the_way", [False, True])
-def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(kitchen, on_the_way):
+def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(room_with, on_the_way):
     """It is taken as the step begins, or once the arm has set out for the lid."""
     task = TASKS["donut-canister"](0)
-    room = kitchen(task.placements, *task.fittings)
+    room = room_with(task.placements, *task.fittings)
 
     def take_donut():
         if not on_the_way or room.cell.arm.pose().position[0] > 0.3:
@@ -268,8 +231,8 @@ def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(kitchen, on
 
 
 @pytest.mark.parametrize("fitting", [CANISTER, DRAWER, CABINET], ids=lambda fitting: fitting.name)
-def test_a_calibration_error_does_not_make_a_shut_thing_ajar(kitchen, fitting):
-    room = kitchen([], fitting)
+def test_a_calibration_error_does_not_make_a_shut_thing_ajar(room_with, fitting):
+    room = room_with([], fitting)
     true_position = room.cell.camera.pose[:3, 3].copy()
     for error in 0.01 * np.concatenate([np.eye(3), -np.eye(3)]):
         room.cell.camera.pose[:3, 3] = true_position + error
@@ -277,23 +240,23 @@ def test_a_calibration_error_does_not_make_a_shut_thing_ajar(kitchen, fitting):
 
 
 @pytest.mark.parametrize("error", [0, 0.008])
-def test_a_lid_that_sits_askew_is_ajar(kitchen, error):
-    room = kitchen([], CANISTER)
+def test_a_lid_that_sits_askew_is_ajar(room_with, error):
+    room = room_with([], CANISTER)
     room.world.set_down("canister part", CANISTER.x, CANISTER.y + 0.018, 0.006)
     room.cell.camera.pose[1, 3] -= error
     assert "canister ajar" in room.seen()
 
 
-def test_the_lid_goes_back_on_under_a_calibration_error(kitchen):
+def test_the_lid_goes_back_on_under_a_calibration_error(room_with):
     task = TASKS["donut-canister"](1)
-    room = kitchen(task.placements, *task.fittings)
+    room = room_with(task.placements, *task.fittings)
     room.cell.camera.pose[1, 3] += 0.008
     assert room.executor.run(task.instruction).status == "ok"
     assert {"donut in canister", "canister closed"} <= room.true()
 
 
-def test_what_was_ajar_is_closed_if_it_is_used_and_else_left_alone(kitchen):
-    room = kitchen([BLOCK], DRAWER, CABINET)
+def test_what_was_ajar_is_closed_if_it_is_used_and_else_left_alone(room_with):
+    room = room_with([BLOCK], DRAWER, CABINET)
     room.move_part("drawer", 0.04)
     room.move_part("cabinet", 0.2)
     result = room.executor.run("put the block in the drawer")

@@ -1,0 +1,186 @@
+"""A robot with no physics and a camera with no pixels, so that the loop's tests take milliseconds.
+
+The tool goes where it is sent at once. Fingers that close around a thing hold it, and what they let go of
+drops straight down. The real executor, grasps, placement and guard all run on top of it.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from clamp_core.cell.fixtures import Fixture, Volume
+from clamp_core.cell.settings import CellConfig, Limits
+from clamp_core.robot.poses import ToolPose
+from clamp_core.scene import TABLE, Entity, Handle, Opening, Relation, Scene
+from clamp_executor.build import build_executor
+
+SIZES = {"object": (0.04, 0.04), "container": (0.16, 0.05), "surface": (0.16, 0.01)}
+KINDS = {"bowl": "container", "plate": "surface"}
+OPEN_GAP = 0.085
+HANDLE_WIDTH = 0.01
+FROM_ABOVE = np.array([[0, -1, 0, 0.45], [-1, 0, 0, 0], [0, 0, -1, 2], [0, 0, 0, 1.0]])
+
+DRAWER = Fixture(
+    kind="slide",
+    shut=(0.38, -0.3, 0.06),
+    open=(0.53, -0.3, 0.06),
+    body=Volume(center=(0.25, -0.3, 0.05), size=(0.18, 0.16, 0.1)),
+    inside=Volume(center=(0.42, -0.3, 0.045), size=(0.12, 0.12, 0.07)),
+)
+
+
+@dataclass
+class Toy:
+    kind: str
+    x: float
+    y: float
+    bottom: float = 0.0
+    rests: tuple[str, str] = ("on", TABLE)
+
+
+class ToyCell:
+    """Both the arm and the perceiver. Things are given as name=(x, y), with names such as red_apple."""
+
+    def __init__(self, drawer=False, **places):
+        self.things = {name: Toy(KINDS.get(name.split("_")[1], "object"), *xy) for name, xy in places.items()}
+        self.drawer = 0.0 if drawer else None
+        """How far open it is, if there is one."""
+        self.held = None
+        self.looks = 0
+        self.before_look = {}
+        """What someone does just before the look of that number, counted from 0."""
+        self.after_look = {}
+        self.unseen = set()
+        self.slippery = []
+        """Each entry makes that thing slip out once, as it is lifted."""
+        self._tool = ToolPose(Limits().viewing_pose, -math.pi)
+        self._gap = OPEN_GAP
+
+    def executor(self, planner, **options):
+        config = CellConfig(fixtures={} if self.drawer is None else {"drawer": DRAWER})
+        return build_executor(self, planner, self, config.at_simulated_speed(), **options)
+
+    def where(self, name):
+        return "held" if name == self.held else " ".join(self.things[name].rests)
+
+    def put(self, name, x, y):
+        """Drops it there, on or into whatever is below."""
+        thing = self.things[name] = Toy(self.things[name].kind if name in self.things else "object", x, y)
+        if self.drawer == 1 and DRAWER.inside.depth_of(np.array([x, y, 0])) > 0:
+            thing.bottom, thing.rests = DRAWER.inside.bottom, ("in", "drawer")
+        for other, base in self.things.items():
+            width, height = SIZES[base.kind]
+            if other != name and base.rests[0] != "in" and math.dist((x, y), (base.x, base.y)) < width / 2:
+                is_hollow = base.kind == "container"
+                thing.bottom = base.bottom + (0.002 if is_hollow else height)
+                thing.rests = ("in" if is_hollow else "on", other)
+
+    def hide_in_drawer(self, name):
+        self.things[name] = Toy("object", *DRAWER.inside.center[:2], DRAWER.inside.bottom, ("in", "drawer"))
+
+    def take_away(self, name):
+        del self.things[name]
+
+    # The Arm protocol.
+
+    def pose(self):
+        return self._tool
+
+    def finger_gap(self):
+        return self._gap
+
+    def move(self, target, speed):
+        if self.held == "drawer":
+            self.drawer = round((target.position[0] - DRAWER.shut[0]) / DRAWER.travel, 2)
+        elif self.held in self.slippery:
+            self.slippery.remove(self.held)
+            self.held, self._gap = None, 0.0
+        self._tool = target
+
+    def grip(self, width):
+        if width == 0:
+            self.held = self._between_fingers()
+            self._gap = {None: 0.0, "drawer": HANDLE_WIDTH}.get(self.held, SIZES["object"][0])
+            return
+        if self.held in self.things:
+            self.put(self.held, *self._tool.position[:2])
+        self.held, self._gap = None, width
+
+    def stop(self):
+        pass
+
+    # The Perceiver protocol.
+
+    def perceive(self, phrases=()):
+        self.before_look.get(self.looks, lambda: None)()
+        names = [name for name in self.things if self._is_seen(name)]
+        scene = Scene(
+            tuple(_entity(name, self.things[name]) for name in names),
+            tuple(Relation(self.things[name].rests[0], name, self.things[name].rests[1]) for name in names),
+            camera_pose=FROM_ABOVE,
+        )
+        if self.drawer is not None:
+            scene = self._with_drawer(scene)
+        self.after_look.get(self.looks, lambda: None)()
+        self.looks += 1
+        return scene
+
+    def _is_seen(self, name):
+        is_shut_in = self.things[name].rests[1] == "drawer" and self.drawer != 1
+        return not (name == self.held or name in self.unseen or is_shut_in)
+
+    def _with_drawer(self, scene):
+        body, inside = DRAWER.body, DRAWER.inside
+        drawer = Entity("drawer", "drawer", "brown", "fixture", (0, 0, 1, 1), body.center, body.size)
+        drawer = replace(
+            drawer,
+            opening=Opening(inside.center[:2], inside.size[0] / 2, inside.bottom),
+            points=body.outline(body.top),
+            handle=Handle(DRAWER.handle_at(self.drawer), self.drawer),
+        )
+        return replace(
+            scene,
+            entities=(*scene.entities, drawer),
+            relations=(*scene.relations, Relation("on", "drawer", TABLE)),
+            states=(Relation({0: "closed", 1: "open"}.get(self.drawer, "ajar"), "drawer"),),
+        )
+
+    def _between_fingers(self):
+        x, y, z = self._tool.position
+        if self.drawer is not None and math.dist((x, y, z), DRAWER.handle_at(self.drawer).position) < 0.01:
+            return "drawer"
+        for name, thing in self.things.items():
+            width, height = SIZES[thing.kind]
+            if math.dist((x, y), (thing.x, thing.y)) < width / 2 and 0 < z - thing.bottom < height:
+                return name
+        return None
+
+
+def _entity(name, thing):
+    width, height = SIZES[thing.kind]
+    color, label = name.split("_")[:2]
+    floor = thing.bottom + (0.002 if thing.kind == "container" else height)
+    return Entity(
+        name,
+        label,
+        color,
+        thing.kind,
+        (0, 0, 1, 1),
+        (thing.x, thing.y, thing.bottom + height / 2),
+        (width, width, height),
+        opening=None if thing.kind == "object" else Opening((thing.x, thing.y), width / 2, floor),
+        points=_top_of(thing.kind) + np.array([thing.x, thing.y, thing.bottom]),
+    )
+
+
+@cache
+def _top_of(kind):
+    """A cube's top face, or a round thing's rim."""
+    width, height = SIZES[kind]
+    if kind == "object":
+        steps = np.linspace(-width / 2, width / 2, 9)
+        return np.array([(x, y, height) for x in steps for y in steps])
+    angles = np.linspace(0, math.tau, 40, endpoint=False)
+    return np.column_stack([width / 2 * np.cos(angles), width / 2 * np.sin(angles), np.full(40, height)])
