@@ -1,10 +1,13 @@
 import logging
-import os
 import signal
 
 import pytest
 
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+from clamp_core.program import let_idle_threads_sleep
+from tests.home import leave_real_home
+
+leave_real_home()
+let_idle_threads_sleep()
 # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -22,13 +25,6 @@ def make_cell():
     yield make
     for cell in cells:
         cell.camera.view.close()
-
-
-@pytest.fixture(autouse=True, scope="session")
-def state_folder_of_shared_fixtures(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
-        yield
 
 
 @pytest.fixture(autouse=True)
