@@ -57,10 +57,11 @@ def test_a_fault_is_told_and_halts_later_runs_too(emulator, fault, cause):
             arm.grip(0)
     emulator.inject("none")
     with closing(XArm7(emulator.address, ArmSettings(), Limits())) as later:
-        assert later.objection().startswith(("The arm is halted: the contr", "The arm is halted: it had a"))
+        with pytest.raises(ArmFaultError, match=r"^The arm is halted: (the contr|it had a)"):
+            later.require_usable()
         with room_for(0):
             later.reset()
-        assert later.objection() == ""
+        later.require_usable()
 
 
 def test_a_stop_holds_even_where_no_note_can_be_made(emulator, tmp_path):
@@ -68,7 +69,8 @@ def test_a_stop_holds_even_where_no_note_can_be_made(emulator, tmp_path):
         shutil.rmtree(tmp_path / "state")
         arm.latch("it was interrupted")
         assert emulator.wire() == ["stop"]
-        assert "it was interrupted" in arm.objection()
+        with pytest.raises(ArmFaultError, match="it was interrupted"):
+            arm.require_usable()
 
 
 def test_a_claim_that_cannot_be_written_is_not_held():

@@ -52,6 +52,7 @@ class Doctor:
         self._frame: Frame | None = None
 
     def checks(self) -> Iterator[Check]:
+        """Runs each check in turn. Later ones use the arm and the frame that earlier ones got."""
         parts: dict[str, Callable[[], str]] = {
             "domain": self._check_domain,
             "skills": self._check_skills,
@@ -59,9 +60,11 @@ class Doctor:
             "arm": self._check_arm,
             "camera": self._check_camera,
             "calibration": self._check_calibration,
-            **({"fixtures": self._check_fixtures} if self._config.fixtures else {}),
-            **({"graspgen": self._check_graspgen} if self._config.graspgen else {}),
         }
+        if self._config.fixtures:
+            parts["fixtures"] = self._check_fixtures
+        if self._config.graspgen:
+            parts["graspgen"] = self._check_graspgen
         with self._open:
             for name, check in parts.items():
                 try:
@@ -75,46 +78,51 @@ class Doctor:
 
     def _check_domain(self) -> str:
         planner = self._planner
-        if faults := [f.message for f in audit(planner.domain, planner.binding, (), None) if f.serious]:
+        findings = audit(planner.domain, planner.binding, (), None)
+        faults = [finding.message for finding in findings if finding.serious]
+        if faults:
             raise SetupError(f"{' '.join(faults)} See 'clamp check'.")
         return f"'{planner.domain.name}' has {len(planner.domain.actions)} actions, and a binding."
 
     def _check_skills(self) -> str:
         planner = self._planner
-        calls = {
-            name: planner.binding and planner.binding.skill_call(name) for name in planner.domain.actions
-        }
+        binding = planner.binding
         skills = load_skills(self._config.skills)
-        if not [skill_for(name, call, skills) for name, call in calls.items() if call]:
+        unused = []
+        for name in planner.domain.actions:
+            call = binding.skill_call(name) if binding else None
+            if call:
+                # This raises if there is no such skill, or its arguments do not fit.
+                skill_for(name, call, skills)
+            else:
+                unused.append(name)
+        if binding is None or len(unused) == len(planner.domain.actions):
             raise SetupError("No action has a skill. Add a skills section to the binding file.")
-        assert planner.binding, "a skill comes from the binding"
-        findings = SkillCalls(planner.domain, planner.binding, skills, self._config.fixtures, {}).findings()
-        if faults := [finding.message for finding in findings if finding.serious]:
+        findings = SkillCalls(planner.domain, binding, skills, self._config.fixtures, {}).findings()
+        faults = [finding.message for finding in findings if finding.serious]
+        if faults:
             raise SetupError(" ".join(faults))
-        unused = [name for name, call in calls.items() if not call]
-        return (
-            f"These have none, and will not be used: {', '.join(unused)}."
-            if unused
-            else "Every action has one."
-        )
+        if unused:
+            return f"These have none, and will not be used: {', '.join(unused)}."
+        return "Every action has one."
 
     def _check_models(self) -> str:
         models = self._models
         if missing := [name for name in models.local if not is_at_hand(name)]:
             raise SetupError(f"Not on this machine: {', '.join(missing)}. Run 'clamp models download'.")
-        for model in filter(None, map(build_model, filter(is_server, (models.planner, models.reader)))):
-            model.load()
+        for name in (models.planner, models.reader):
+            served = build_model(name) if is_server(name) else None
+            if served:
+                served.load()
         if models.pointer.lower() != NO_MODEL:
             require_true_aim(pointer_for(models.pointer, models.device))
         return f"{len(models.local)} are on this machine, and any servers answer."
 
     def _check_arm(self) -> str:
         config = self._config
-        self._arm = arm = self._open.enter_context(
-            closing(XArm7(Address.parse(config.robot_ip), config.arm, config.limits))
-        )
-        if objection := arm.objection():
-            raise SetupError(objection)
+        arm = XArm7(Address.parse(config.robot_ip), config.arm, config.limits)
+        self._arm = self._open.enter_context(closing(arm))
+        arm.require_usable()
         try:
             gap = arm.finger_gap()
         except ClampError as error:
@@ -126,21 +134,26 @@ class Doctor:
     def _check_camera(self) -> str:
         with closing(wiring.open_camera(self._config, self._arm, posed=False)) as camera:
             self._frame = frame = camera.read()
-        if (share := float(np.isfinite(frame.depth).mean())) < _MIN_DEPTH_SHARE:
+        share = float(np.isfinite(frame.depth).mean())
+        if share < _MIN_DEPTH_SHARE:
             raise SetupError(
                 f"Only {share:.0%} of the pixels have depth. Mount it 0.5 to 1 m from a matt table."
             )
         return f"{frame.depth.shape[1]} x {frame.depth.shape[0]}, with depth in {share:.0%} of the pixels."
 
     def _check_calibration(self) -> str:
-        frame, stated = self._frame, self._config.limits.table_height
-        if not (frame and frame.camera_pose is not None):
+        frame = self._frame
+        stated = self._config.limits.table_height
+        if frame is None or frame.camera_pose is None:
             pose = wiring.camera_pose(self._config, self._flange_pose)()
-            frame = frame and replace(frame, camera_pose=pose)
+            if frame is not None:
+                frame = replace(frame, camera_pose=pose)
         if frame is None:
             raise SetupError("The file reads, but it cannot be tried without the camera. Mend that first.")
         self._frame = frame
-        table, unposed = find_tabletop(frame), find_tabletop(replace(frame, camera_pose=None))
+        table = find_tabletop(frame)
+        # With no pose, up is taken from the table itself. The tilt is the angle between the two ups.
+        unposed = find_tabletop(replace(frame, camera_pose=None))
         tilt = math.acos(min(1, float(table.camera_pose[2, :3] @ unposed.camera_pose[2, :3])))
         found = (
             f"The table appears at z = {table.table_height:.3f} m, "
@@ -168,9 +181,8 @@ class Doctor:
         return f"As seen, {found}."
 
     def _check_graspgen(self) -> str:
-        GraspGenClient(
-            self._config.graspgen, self._config.graspgen_tool_depth, _GRASPGEN_SECONDS
-        ).check_health()
+        client = GraspGenClient(self._config.graspgen, self._config.graspgen_tool_depth, _GRASPGEN_SECONDS)
+        client.check_health()
         return "The server answers."
 
     def _flange_pose(self) -> Floats:

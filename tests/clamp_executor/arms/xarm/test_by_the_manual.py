@@ -208,4 +208,5 @@ def test_a_stop_during_a_reset_stands(emulator):
             with pytest.raises((ArmFaultError, CanceledError)):
                 arm.reset()
             assert "resume" not in emulator.since("stop"), moment
-            assert "stopped by hand" in arm.objection()
+            with pytest.raises(ArmFaultError, match="stopped by hand"):
+                arm.require_usable()

@@ -95,7 +95,8 @@ def test_at_real_speed_a_release_waits_for_the_squeeze_to_ease(tmp_path):
 
 
 def test_connecting_changes_nothing_and_a_task_sets_the_tool_up(emulator, arm):
-    assert (arm.objection(), emulator.wire()) == ("", [])
+    arm.require_usable()
+    assert emulator.wire() == []
     with pytest.raises(ArmFaultError, match="outside a task"):
         arm.grip(0)
     settings = ArmSettings(collision_sensitivity=4, payload=1.25)
@@ -173,7 +174,7 @@ def stop_after(count, arm, stop):
     def call(method, *arguments, **options):
         value = plain(method, *arguments, **options)
         # Under the lock a stop of our own waits, and one from elsewhere races a single request.
-        if not arm._sending.locked():
+        if not arm._interlock._sending.locked():
             calls.append(method)
             if len(calls) == count:
                 stop()
@@ -208,7 +209,8 @@ def test_a_stop_at_any_moment_of_taking_control_stands(emulator, own):
 def test_a_base_offset_is_refused_and_a_reset_that_fails_says_so(arm, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(type(arm.link.sdk), "world_offset", [0, 0, 50, 0, 0, 0])
-        assert "base coordinate offset" in arm.objection()
+        with pytest.raises(ArmFaultError, match="base coordinate offset"):
+            arm.require_usable()
     monkeypatch.setattr(arm.link.sdk, "motion_enable", lambda _: arm.link.sdk.core.motion_en(8, 0)[0])
     with pytest.raises(ArmFaultError, match="not ready"):
         arm.reset()

@@ -1,7 +1,7 @@
 """One process of this user drives an arm at a time. An arm looks free between its moves."""
 
 import fcntl
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +11,10 @@ from clamp_core.files import state_folder, write_error
 
 
 def claim(address: Address, namespace: str = "") -> BinaryIO:
-    """Held until it is closed, or the process ends. A node gives its namespace."""
+    """Locks the arm until the returned file is closed or the process ends. A node gives its namespace.
+
+    Raises `RefusalError` if another process has the arm.
+    """
     path = _path(address)
     try:
         with ExitStack() as on_failure:
@@ -28,11 +31,13 @@ def claim(address: Address, namespace: str = "") -> BinaryIO:
     return file
 
 
-def node_that_holds(address: Address) -> str:
-    """Its namespace, if an executor node has the arm."""
-    with suppress(RefusalError), closing(claim(address)):
-        return ""
-    return _path(address).read_text()
+def node_that_holds(address: Address) -> str | None:
+    """The namespace of the executor node that has the arm, if one does."""
+    try:
+        claim(address).close()
+    except RefusalError:
+        return _path(address).read_text() or None
+    return None
 
 
 def _path(address: Address) -> Path:

@@ -14,10 +14,10 @@ _UNKNOWN_CAUSE = "it had a fault, whose cause could not be saved"
 class Latch:
     def __init__(self, address: Address) -> None:
         self._note = state_folder("faults") / address.file_name
-        self._unsaved = ""
+        self._unsaved: str | None = None
 
-    def cause(self) -> str:
-        """Empty unless the latch is set."""
+    def cause(self) -> str | None:
+        """None unless the latch is set."""
         if self._unsaved or not self._note.exists():
             return self._unsaved
         return read_text(self._note, errors="replace") or _UNKNOWN_CAUSE
@@ -39,4 +39,4 @@ class Latch:
             self._note.unlink(missing_ok=True)
         except OSError as error:
             raise write_error(self._note, error) from error
-        self._unsaved = ""
+        self._unsaved = None

@@ -11,6 +11,7 @@ from typing import Any
 from clamp_core.cell.address import EMULATOR_SERIAL, USUAL_PORT, Address
 from clamp_core.errors import ArmFaultError, SetupError
 from clamp_core.interrupt import in_background
+from clamp_executor.arms.xarm import codes
 
 _REPLY_SECONDS = 1.0
 _CALL_SECONDS = 2.5
@@ -18,7 +19,8 @@ _CONNECT_SECONDS = 6.0
 # Reports come at 5 Hz, so this allows for two that are late.
 _STALE_REPORT = 0.7
 _POLL = 0.005
-_DISCONNECTED, _GRIPPER_FAULT = -1, 102
+_DISCONNECTED = -1
+_GRIPPER_FAULT = 102
 _MEANINGS = {
     _DISCONNECTED: "the connection to the controller was lost",
     -2: "the arm is not ready",
@@ -26,12 +28,12 @@ _MEANINGS = {
     -7: "a joint is past its limit",
     -8: "a value is out of range",
     -9: "the arm was stopped",
-    1: "the controller has an error",
-    2: "the controller has a warning",
+    codes.HAS_ERROR: "the controller has an error",
+    codes.HAS_WARNING: "the controller has a warning",
     3: "the controller does not answer",
     8: "the connection to the controller was lost",
     9: "the arm is not ready",
-    10: "the controller has no valid answer",
+    codes.NO_VALID_ANSWER: "the controller has no valid answer",
     100: "the move did not end in time",
     _GRIPPER_FAULT: "the gripper has a fault",
 }
@@ -83,19 +85,21 @@ class Link:
         seconds: float = _CALL_SECONDS,
         **options: Any,
     ) -> Any:
-        """What a getter gets; None for a code that is tolerated."""
+        """Calls the SDK's `method`, and returns the value that it gets, if any.
+
+        Raises `ArmFaultError` if no answer comes within `seconds`, or if the answer is an error code.
+        For a code in `tolerate`, it returns None instead.
+        """
         outcome = in_background(lambda: attrgetter(method)(self.sdk)(*arguments, **options))
         if not wait([outcome], seconds).done:
             raise ArmFaultError(f"the controller does not answer ({method})")
-        # A getter that fails may give its code alone, and the SDK's core gives a list that starts with it.
-        reply = outcome.result()
-        code, value, *_ = (*reply, None) if isinstance(reply, tuple | list) else (reply, None)
+        code, value = _code_and_value(outcome.result())
         if code and code not in tolerate:
             raise ArmFaultError(self.error() or self._meaning(method, code))
         return None if code else value
 
     def await_report(self, after: float = 0.0) -> None:
-        """For one that arrives at least `after` seconds from now."""
+        """Waits for a report of the controller that arrives at least `after` seconds from now."""
         since = time.monotonic() + after
         while self.reported_at < since:
             if time.monotonic() > since + _CALL_SECONDS:
@@ -104,12 +108,14 @@ class Link:
                 raise ArmFaultError(f"the controller sends no reports from port {self.address.report_port}")
             time.sleep(_POLL)
 
-    def error(self, ask: bool = False) -> str:
-        """The controller's own: as last reported, which may be 0.2 s ago, or as it answers now."""
+    def error(self, ask: bool = False) -> str | None:
+        """The controller's error, if any: as last reported, maybe 0.2 s ago, or with `ask` as it is now."""
         from xarm.core.config.x_code import ControllerError
 
         code = self.call("get_err_warn_code")[0] if ask else self.sdk.error_code
-        return f"the controller reports error {code}: {ControllerError(code).title['en']}" if code else ""
+        if not code:
+            return None
+        return f"the controller reports error {code}: {ControllerError(code).title['en']}"
 
     def close(self) -> None:
         # This waits for the SDK's threads, which a silent controller can hold up.
@@ -133,6 +139,14 @@ class Link:
 
     def _note_report(self, _: object) -> None:
         self.reported_at = time.monotonic()
+
+
+def _code_and_value(reply: Any) -> tuple[int, Any]:
+    """A getter that fails may give its code alone, and the SDK's core gives a list that starts with it."""
+    if not isinstance(reply, tuple | list):
+        return reply, None
+    value = reply[1] if len(reply) > 1 else None
+    return reply[0], value
 
 
 def _unconnected(address: Address) -> Any:
