@@ -18,10 +18,13 @@ class ToolPose:
 
 
 def wrap_yaw(yaw: float) -> float:
-    """The same direction, within the one turn that the wrist is kept in."""
+    """Returns the same direction within the one turn that the wrist is kept in, -247.5 to 112.5 degrees."""
     return (yaw - _LOWEST_YAW) % math.tau + _LOWEST_YAW
 
 
 def mid_range_yaw(yaw: float) -> float:
-    """The fingers are alike, so of the two ways round this leaves room to turn a load either way."""
+    """Returns `yaw` or its opposite, whichever lies between -180 and 0 degrees.
+
+    The fingers are alike, so both give the same grasp. This one leaves room to turn a load either way.
+    """
     return yaw % math.pi - math.pi
