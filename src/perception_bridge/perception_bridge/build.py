@@ -11,16 +11,22 @@ from perception_bridge.perceiver import CameraPerceiver
 def build_perceiver(
     source: FrameSource, models: Models, workspace: Workspace | None = None, detector: Detector | None = None
 ) -> CameraPerceiver:
-    """The workspace applies to frames that know the camera's pose; in others the whole table counts."""
+    """Returns a perceiver for the source's frames. Without a `detector`, the models load at the first look.
+
+    The workspace applies to frames that know the camera's pose. In other frames the whole table counts.
+    """
     return CameraPerceiver(source, detector or build_detector(models, workspace), workspace)
 
 
 def build_detector(models: Models, workspace: Workspace | None = None) -> DepthDetector | PointingDetector:
-    return (DepthDetector if models.pointer.lower() == NO_MODEL else PointingDetector)(models, workspace)
+    """Returns the detector that points if the models include a pointer, else the one that depth guides."""
+    if models.pointer.lower() == NO_MODEL:
+        return DepthDetector(models, workspace)
+    return PointingDetector(models, workspace)
 
 
 def loaded_detector(models: Models, workspace: Workspace) -> Detector:
-    """With its models loaded now, and not at the first look."""
+    """Returns a detector whose models are loaded already. Raises `SetupError` if one cannot be."""
     detector = build_detector(models, workspace)
     detector.load()
     return detector

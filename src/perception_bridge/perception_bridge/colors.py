@@ -18,12 +18,17 @@ _HUES = (
     (345, "pink"),
 )
 _GREY_BELOW_SATURATION = 0.22
+_WEIGHT_OF_BRIGHTNESS = 0.25
+# What a slight change of light can do to a colour.
+_HUE_SHIFTS = (-0.035, 0, 0.035)
+_SATURATION_GAINS = (0.6, 1, 1.8)
+_VALUE_GAINS = (0.7, 1, 1.3)
 
 COLOR_NAMES = frozenset([*(name for _, name in _HUES), "brown", "black", "gray", "white"])
 
 
 def typical_color(image: Pixels, mask: Mask) -> Floats:
-    """RGB from 0 to 1, leaving out deep shade and highlights."""
+    """Returns the median RGB of the masked pixels, from 0 to 1, leaving out deep shade and highlights."""
     pixels = image[mask] / 255
     brightness = pixels.max(axis=1)
     shade, highlight = np.percentile(brightness, [25, 85])
@@ -31,26 +36,50 @@ def typical_color(image: Pixels, mask: Mask) -> Floats:
 
 
 def color_name(rgb: Floats) -> str:
+    """Returns the one of `COLOR_NAMES` that people would use for an RGB colour from 0 to 1."""
     hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
     if value < 0.15 or saturation < _GREY_BELOW_SATURATION:
-        return "black" if value < 0.3 else "gray" if value < 0.78 else "white"
+        return _name_of_grey(value)
     name = next((name for end, name in _HUES if 360 * hue < end), "red")
-    if name in ("red", "orange") and (value < 0.35 or saturation < 0.55):
-        return "pink" if name == "red" and value > 0.7 else "brown"
-    return "brown" if name == "orange" and value < 0.6 else name
+    is_dull = value < 0.35 or saturation < 0.55
+    if name == "red" and is_dull:
+        return "pink" if value > 0.7 else "brown"
+    if name == "orange" and (is_dull or value < 0.6):
+        return "brown"
+    return name
 
 
 def could_be(word: str, rgb: Floats) -> bool:
-    """False only for a colour name that no slight change of light would give this colour."""
+    """Returns False only for a colour name that no slight change of light would give this colour."""
+    if word not in COLOR_NAMES:
+        return True
     hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
-    shifts = product((-0.035, 0, 0.035), (0.6, 1, 1.8), (0.7, 1, 1.3))
-    nearby = (
-        colorsys.hsv_to_rgb((hue + h) % 1, min(1, saturation * s), min(1, value * v)) for h, s, v in shifts
-    )
-    return word not in COLOR_NAMES or word in {color_name(np.array(shifted)) for shifted in nearby}
+    for hue_shift, saturation_gain, value_gain in product(_HUE_SHIFTS, _SATURATION_GAINS, _VALUE_GAINS):
+        relit = colorsys.hsv_to_rgb(
+            (hue + hue_shift) % 1, min(1, saturation * saturation_gain), min(1, value * value_gain)
+        )
+        if color_name(np.array(relit)) == word:
+            return True
+    return False
 
 
 def color_distance(first: Floats, second: Floats) -> float:
-    """Mostly of tint, since brightness changes as a thing is moved about: under 0.1 is alike."""
-    tints = [(rgb + 0.05) / (rgb + 0.05).sum() for rgb in (first, second)]
-    return float(np.linalg.norm(tints[0] - tints[1]) + 0.25 * abs(first.max() - second.max()))
+    """Returns how much two RGB colours differ. Under 0.1 they look alike.
+
+    Brightness counts for little, since it changes as a thing is moved about.
+    """
+    tint_change = np.linalg.norm(_chromaticity(first) - _chromaticity(second))
+    brightness_change = abs(first.max() - second.max())
+    return float(tint_change + _WEIGHT_OF_BRIGHTNESS * brightness_change)
+
+
+def _name_of_grey(value: float) -> str:
+    if value < 0.3:
+        return "black"
+    return "gray" if value < 0.78 else "white"
+
+
+def _chromaticity(rgb: Floats) -> Floats:
+    # The offset keeps noise from giving black a tint.
+    lifted = rgb + 0.05
+    return np.asarray(lifted / lifted.sum())

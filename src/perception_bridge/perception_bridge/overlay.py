@@ -11,32 +11,64 @@ from clamp_core.arrays import Mask
 from clamp_core.scene import TABLE, Scene
 
 _GOLDEN_RATIO = 0.618
+_OUTLINE_PIXELS = 3
+_PADDING = 3
+_ABOVE_BOX = 10
+_STEP_DOWN = 4
+
+_Box = tuple[float, float, float, float]
 
 
 def draw_overlay(scene: Scene, masks: Mapping[str, Mask]) -> Image.Image:
-    inks = [
-        tuple(round(255 * c) for c in colorsys.hsv_to_rgb(i * _GOLDEN_RATIO % 1, 0.6, 1))
-        for i in range(len(scene.entities))
-    ]
+    """Returns the scene's image with each entity outlined and captioned. `masks` are by entity name."""
     if scene.image is None:
         raise ValueError("the scene has no image to draw on")
+    inks = [_ink(index) for index in range(len(scene.entities))]
     pixels = scene.image.copy()
     for entity, ink in zip(scene.entities, inks, strict=True):
-        pixels[ndimage.binary_dilation(masks[entity.name], iterations=3) & ~masks[entity.name]] = ink
+        mask = masks[entity.name]
+        pixels[ndimage.binary_dilation(mask, iterations=_OUTLINE_PIXELS) & ~mask] = ink
+
     picture = Image.fromarray(pixels)
     draw = ImageDraw.Draw(picture)
     font = ImageFont.load_default(max(12, picture.height // 36))
-    captions = {r.subject: r.subject if r.target == TABLE else str(r) for r in scene.relations}
-    captions |= {r.subject: f"{r.subject} ({r.kind})" for r in scene.states if not r.target}
-    taken: list[tuple[float, float, float, float]] = []
+    captions = _captions(scene)
+    taken: list[_Box] = []
     for entity, ink in zip(scene.entities, inks, strict=True):
         text = captions[entity.name]
-        *_, width, height = draw.textbbox((0, 0), text, font)
-        x = float(np.clip((entity.box[0] + entity.box[2] - width) / 2, 3, max(3, picture.width - width - 3)))
-        y = max(3.0, entity.box[1] - height - 10)
-        while any(x < x1 and x0 < x + width and y < y1 and y0 < y + height for x0, y0, x1, y1 in taken):
-            y += 4
-        taken.append((x - 3, y, x + width + 3, y + height + 3))
-        draw.rectangle(taken[-1], fill=ink)
+        _, _, width, height = draw.textbbox((0, 0), text, font)
+        x, y = _free_spot(entity.box, width, height, picture.width, taken)
+        background = (x - _PADDING, y, x + width + _PADDING, y + height + _PADDING)
+        taken.append(background)
+        draw.rectangle(background, fill=ink)
         draw.text((x, y), text, "black", font)
     return picture
+
+
+def _ink(index: int) -> tuple[int, ...]:
+    """Steps of the golden ratio keep any number of hues well apart."""
+    hue = index * _GOLDEN_RATIO % 1
+    return tuple(round(255 * channel) for channel in colorsys.hsv_to_rgb(hue, 0.6, 1))
+
+
+def _captions(scene: Scene) -> dict[str, str]:
+    captions = {}
+    for relation in scene.relations:
+        captions[relation.subject] = relation.subject if relation.target == TABLE else str(relation)
+    for state in scene.states:
+        if not state.target:
+            captions[state.subject] = f"{state.subject} ({state.kind})"
+    return captions
+
+
+def _free_spot(
+    box: _Box, width: float, height: float, image_width: int, taken: list[_Box]
+) -> tuple[float, float]:
+    """Returns a caption's top left corner: centred above the box, or lower if another caption is there."""
+    left, top, right, _ = box
+    rightmost = max(_PADDING, image_width - width - _PADDING)
+    x = float(np.clip((left + right - width) / 2, _PADDING, rightmost))
+    y = float(max(_PADDING, top - height - _ABOVE_BOX))
+    while any(x < x1 and x0 < x + width and y < y1 and y0 < y + height for x0, y0, x1, y1 in taken):
+        y += _STEP_DOWN
+    return x, y

@@ -2,101 +2,131 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 from PIL import Image
 
 from clamp_core.arrays import Mask
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
-from clamp_core.protocols import Detector, FrameSource
-from clamp_core.scene import TABLE, Entity, Relation, Scene
+from clamp_core.protocols import Detection, Detector, FrameSource
+from clamp_core.scene import TABLE, Scene
 from perception_bridge.colors import typical_color
+from perception_bridge.detect.tabletop_detector import TabletopDetector
+from perception_bridge.entities import fixture_entity, object_entity
 from perception_bridge.geometry.cut_off import cut_edge
-from perception_bridge.geometry.fixture_entities import fixture_entity, states_of, support_among
-from perception_bridge.geometry.lift import box_of, lift
+from perception_bridge.geometry.lift import Shape, lift
 from perception_bridge.geometry.obstacles import find_obstacles
-from perception_bridge.geometry.relations import Support, supports
-from perception_bridge.geometry.table import find_tabletop
+from perception_bridge.geometry.relations import find_relations, find_states
+from perception_bridge.geometry.support import Support, find_supports
+from perception_bridge.geometry.table import Tabletop, find_tabletop
+from perception_bridge.masks import box_of
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.tracking import Sighting, Track, Tracker
 
 log = logging.getLogger(__name__)
 
 
+class _Lifted(NamedTuple):
+    """A detection that depth has placed."""
+
+    detection: Detection
+    shape: Shape
+
+
 class CameraPerceiver:
+    """Perceives one camera's frames. An object keeps its name from one scene to the next."""
+
     def __init__(self, source: FrameSource, detector: Detector, workspace: Workspace | None = None) -> None:
         self._source = source
         self._detector = detector
         self._workspace = workspace
-        self._tracker = Tracker([name for name, _ in (workspace or Workspace()).fixtures])
+        fixture_names = [name for name, _ in workspace.fixtures] if workspace else []
+        self._tracker = Tracker(reserved_names=fixture_names)
         self._masks: dict[str, Mask] = {}
         self._scene = Scene((), ())
         self.frame: Frame | None = None
-        """The one that the latest scene came from."""
+        """The frame that the latest scene came from."""
 
     def perceive(self, phrases: Sequence[str] = ()) -> Scene:
+        """Reads a frame and returns its scene, in which each entity lists the `phrases` that it matches.
+
+        Positions are in metres: in the robot's base frame if the camera's pose is known, else in the table's.
+        Raises `CameraError` if no frame comes, and `RefusalError` if it shows no table where one should be.
+        """
         log.info("Looking at the table")
-        self.frame = frame = self._source.read()
+        frame = self._source.read()
+        self.frame = frame
+
+        # Where things are.
         tabletop = find_tabletop(frame, self._workspace)
-        # Left to right, which is the order in which twins are numbered.
-        detections = sorted(self._detector.find(frame), key=lambda detection: box_of(detection.mask))
-        placed = [(d, shape) for d in detections if (shape := lift(d.mask, tabletop))]
-        bases = supports([shape for _, shape in placed], tabletop.table_height)
         fixtures = tabletop.fixtures
-        bases = [support_among(fixtures, shape, base) for (_, shape), base in zip(placed, bases, strict=True)]
-        sightings = [
-            Sighting(
-                shape,
-                typical_color(frame.color, d.mask),
-                base.kind == "in",
-                d.describe,
-                base.ground * (base.ground != TABLE),
-            )
-            for (d, shape), base in zip(placed, bases, strict=True)
+        lifted = _lift_all(self._detect(frame, tabletop), tabletop)
+        object_masks = [thing.detection.mask for thing in lifted]
+        supports = find_supports([thing.shape for thing in lifted], tabletop.table_height, fixtures)
+        cut_edges = [cut_edge(mask & tabletop.raised, frame, tabletop) for mask in object_masks]
+
+        # What they are.
+        tracks = self._track(lifted, supports, frame, tabletop)
+        objects = [
+            object_entity(track, mask, bottom=support.height, cut_off=len(edge) > 0, phrases=phrases)
+            for track, mask, support, edge in zip(tracks, object_masks, supports, cut_edges, strict=True)
         ]
-        tracks = self._tracker.update(sightings, [seen.name for seen in fixtures if seen.state != "open"])
-        self._masks = {track.name: d.mask for track, (d, _) in zip(tracks, placed, strict=True)}
-        rests = list(zip(tracks, bases, strict=True))
-        entities = [_entity(track, self._masks[track.name], support, phrases) for track, support in rests]
-        edges = [cut_edge(detection.mask & tabletop.raised, frame, tabletop) for detection, _ in placed]
-        entities = [replace(e, cut_off=len(edge) > 0) for e, edge in zip(entities, edges, strict=True)]
-        relations = [
-            Relation(s.kind, t.name, s.ground if s.shape is None else tracks[s.shape].name) for t, s in rests
-        ]
-        states = tuple(states_of(fixtures, entities, relations))
-        self._masks |= {seen.name: seen.mask for seen in fixtures}
-        entities += [fixture_entity(seen, frame.color, phrases) for seen in fixtures]
-        known = [entity.points for entity in entities]
+        entities = objects + [fixture_entity(seen, frame.color, phrases) for seen in fixtures]
+        masks = object_masks + [seen.mask for seen in fixtures]
+
+        # How they stand to each other, and what else the arm could hit.
+        relations = find_relations(objects, supports, fixtures)
+        states = find_states(objects, relations, fixtures)
+        entity_points = [entity.points for entity in entities]
+        obstacles = find_obstacles(frame, tabletop, masks, cut_edges, entity_points, self._workspace)
+
+        self._masks = {entity.name: mask for entity, mask in zip(entities, masks, strict=True)}
         self._scene = Scene(
-            tuple(entities),
-            (*relations, *(Relation("on", seen.name, TABLE) for seen in fixtures)),
-            tabletop.table_height,
-            tabletop.camera_pose,
-            frame.color,
-            find_obstacles(frame, tabletop, [*self._masks.values()], edges, known, self._workspace),
-            states,
-            frame,
+            entities=tuple(entities),
+            relations=relations,
+            table_height=tabletop.table_height,
+            camera_pose=tabletop.camera_pose,
+            image=frame.color,
+            obstacles=obstacles,
+            states=states,
+            frame=frame,
         )
         return self._scene
 
     def overlay(self) -> Image.Image:
-        """A picture of the latest scene."""
+        """Returns the latest frame's picture, with each entity outlined and named."""
         return draw_overlay(self._scene, self._masks)
 
+    def _detect(self, frame: Frame, tabletop: Tabletop) -> list[Detection]:
+        """Returns the detections from left to right, which is the order in which twins are numbered."""
+        if isinstance(self._detector, TabletopDetector):
+            detections = self._detector.find_on(frame, tabletop)
+        else:
+            detections = self._detector.find(frame)
+        return sorted(detections, key=lambda detection: box_of(detection.mask))
 
-def _entity(track: Track, mask: Mask, support: Support, phrases: Sequence[str]) -> Entity:
-    shape = track.shape
-    return Entity(
-        name=track.name,
-        label=track.description.label,
-        color=track.color,
-        kind=shape.kind,
-        box=box_of(mask),
-        position=(float(shape.center[0]), float(shape.center[1]), (support.height + shape.top) / 2),
-        extent=(shape.length, shape.width, shape.top - support.height),
-        yaw=shape.yaw,
-        opening=shape.opening,
-        phrases=tuple(phrase for phrase in phrases if phrase.split() and track.description.matches(phrase)),
-        points=shape.points,
-    )
+    def _track(
+        self, lifted: Sequence[_Lifted], supports: Sequence[Support], frame: Frame, tabletop: Tabletop
+    ) -> list[Track]:
+        sightings = [
+            Sighting(
+                shape=shape,
+                color=typical_color(frame.color, detection.mask),
+                in_container=support.kind == "in",
+                describe=detection.describe,
+                fixture=None if support.ground == TABLE else support.ground,
+            )
+            for (detection, shape), support in zip(lifted, supports, strict=True)
+        ]
+        shut_fixtures = [seen.name for seen in tabletop.fixtures if seen.state != "open"]
+        return self._tracker.update(sightings, shut_fixtures)
+
+
+def _lift_all(detections: Sequence[Detection], tabletop: Tabletop) -> list[_Lifted]:
+    """Leaves out the detections that have too little depth to be placed."""
+    lifted = []
+    for detection in detections:
+        if shape := lift(detection.mask, tabletop):
+            lifted.append(_Lifted(detection, shape))
+    return lifted

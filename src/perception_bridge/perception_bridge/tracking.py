@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -17,23 +16,42 @@ from clamp_core.protocols import Description
 from perception_bridge.colors import color_distance, color_name
 from perception_bridge.geometry.lift import Shape
 
-_STILL = 0.025
+# Lengths are in metres, and differences of colour are those of `color_distance`.
+_NUDGE = 0.025
 _SAME_COLOR = 0.16
 _SHADED_COLOR = 0.35
-_SURFACE_NOISE = 0.005
 _SAME_SIZE = 0.015
+# How a thing's length may seem to change while it stays put.
+_LEAST_LENGTH_RATIO = 0.5
+_MOST_LENGTH_RATIO = 1.6
+# Two clouds show one surface if most of a sample of one lies within the noise of the other.
+_SURFACE_NOISE = 0.005
+_SURFACE_SAMPLE = 300
+_SURFACE_SHARE = 0.8
+# A sighting with less than this share of a thing's footprint is only a glimpse.
+_GLIMPSE_SHARE = 0.6
+
 _IMPOSSIBLE = 1e6
-_MAX_MISSING = 200
+_COST_IF_UNLIKE = 1.0
+_COST_PER_LOOK_MISSED = 0.05
+_MOST_LOOKS_COUNTED = 5
+_COST_PER_METRE = 0.1
+
+_MAX_MISSING_TRACKS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
+    """One object in one frame."""
+
     shape: Shape
     color: Floats
+    """RGB from 0 to 1."""
     in_container: bool
     describe: Callable[[], Description]
-    fixture: str = ""
-    """The one that it is in, if any."""
+    """It is slow, so it is called only if place and colour do not tell which object this is."""
+    fixture: str | None = None
+    """The name of the fixture that it is in or on."""
 
     @cached_property
     def description(self) -> Description:
@@ -42,6 +60,8 @@ class Sighting:
 
 @dataclass(eq=False)
 class Track:
+    """One object over many frames. Its shape and fixture are the last seen, and the rest the first."""
+
     name: str
     color: str
     description: Description
@@ -50,112 +70,159 @@ class Track:
     size: Floats
     """Length and width when first seen; later views may be partly hidden."""
     looks_missed: int = 0
-    fixture: str = ""
+    fixture: str | None = None
 
 
 class Tracker:
-    """Things that stayed put keep their names. One that turns up elsewhere takes the name of a missing
-    look-alike, the one that went missing last if there are twins."""
+    """Things that stayed put keep their names.
 
-    def __init__(self, reserved: Sequence[str] = ()) -> None:
+    A thing that turns up elsewhere takes the name of a missing look-alike. Among twins, that is the one that
+    went missing last.
+    """
+
+    def __init__(self, reserved_names: Sequence[str] = ()) -> None:
         self._tracks: list[Track] = []
-        self._used_names = set(reserved)
-        self._shut: Collection[str] = ()
+        self._used_names = set(reserved_names)
+        self._shut_at_last_look: Collection[str] = ()
 
-    def update(self, sightings: Sequence[Sighting], shut: Collection[str] = ()) -> list[Track]:
-        """The track of each sighting. `shut` are the fixtures whose inside is hidden."""
-        matched, self._shut = self._match(sightings), shut
-        new = [index for index in range(len(sightings)) if index not in matched]
-        stems = {index: _stem(sightings[index]) for index in with_progress(new, "Naming objects")}
-        twins = Counter(stems.values())
-        for index in new:
-            sighting = sightings[index]
-            name = self._unused(stems[index], numbered=twins[stems[index]] > 1)
-            shape = sighting.shape
-            matched[index] = Track(
-                name, color_name(sighting.color), sighting.description, shape, sighting.color, _size(shape)
-            )
-            self._tracks.append(matched[index])
+    def update(self, sightings: Sequence[Sighting], shut_fixtures: Collection[str] = ()) -> list[Track]:
+        """Returns the track of each sighting in a new frame. The inside of `shut_fixtures` is hidden."""
+        matched = self._match(sightings)
+        self._shut_at_last_look = shut_fixtures
+        newcomers = {index: sighting for index, sighting in enumerate(sightings) if index not in matched}
+        matched |= self._start_tracks(newcomers)
+
         for track in self._tracks:
             track.looks_missed += 1
         for index, track in matched.items():
-            shape = sightings[index].shape
-            if shape.kind == "object" != track.shape.kind and _same_surface(shape, track.shape):
-                # A covered plate is still a plate.
-                shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
-            track.shape, track.looks_missed, track.fixture = shape, 0, sightings[index].fixture
+            _follow(track, sightings[index])
+
+        # Forget those that have been missing the longest.
         self._tracks.sort(key=lambda track: track.looks_missed)
-        del self._tracks[len(sightings) + _MAX_MISSING :]
+        del self._tracks[len(sightings) + _MAX_MISSING_TRACKS :]
         return [matched[index] for index in range(len(sightings))]
 
     def _match(self, sightings: Sequence[Sighting]) -> dict[int, Track]:
+        """Returns the known tracks by the index of their sighting. What stayed put is matched first."""
         matched: dict[int, Track] = {}
-        for cost in (_cost_if_still, _cost_if_moved):
+        for cost_of in (_cost_if_still, _cost_if_moved):
             indices = [index for index in range(len(sightings)) if index not in matched]
             tracks = [track for track in self._tracks if track not in matched.values()]
-            costs = np.array(
-                [[self._cost(cost, sightings[index], track) for track in tracks] for index in indices]
-            )
-            for row, column in zip(
-                *linear_sum_assignment(costs.reshape(len(indices), len(tracks))), strict=True
-            ):
+            costs = np.full((len(indices), len(tracks)), _IMPOSSIBLE)
+            for row, index in enumerate(indices):
+                for column, track in enumerate(tracks):
+                    if not self._was_shut_away(sightings[index], track):
+                        costs[row, column] = cost_of(sightings[index], track)
+            rows, columns = linear_sum_assignment(costs)
+            for row, column in zip(rows, columns, strict=True):
                 if costs[row, column] < _IMPOSSIBLE:
                     matched[indices[row]] = tracks[column]
         return matched
 
-    def _cost(self, cost: Callable[[Sighting, Track], float], sighting: Sighting, track: Track) -> float:
+    def _was_shut_away(self, sighting: Sighting, track: Track) -> bool:
         """What a drawer shows as it opens was in there before, whatever looks like it elsewhere."""
-        is_another = sighting.fixture in self._shut and sighting.fixture != track.fixture
-        return _IMPOSSIBLE if is_another else cost(sighting, track)
+        return sighting.fixture in self._shut_at_last_look and sighting.fixture != track.fixture
 
-    def _unused(self, stem: str, numbered: bool) -> str:
-        numbered = numbered or bool({stem, f"{stem}_1"} & self._used_names)
-        names = (f"{stem}_{n}" if numbered else stem for n in count(2 if stem in self._used_names else 1))
-        name = next(name for name in names if name not in self._used_names)
+    def _start_tracks(self, newcomers: dict[int, Sighting]) -> dict[int, Track]:
+        stems = {
+            index: _name_stem(newcomers[index]) for index in with_progress(list(newcomers), "Naming objects")
+        }
+        stem_counts = Counter(stems.values())
+        started = {}
+        for index, sighting in newcomers.items():
+            stem = stems[index]
+            started[index] = Track(
+                name=self._take_name(stem, has_twin=stem_counts[stem] > 1),
+                color=color_name(sighting.color),
+                description=sighting.description,
+                shape=sighting.shape,
+                rgb=sighting.color,
+                size=_size(sighting.shape),
+            )
+        self._tracks += started.values()
+        return started
+
+    def _take_name(self, stem: str, has_twin: bool) -> str:
+        """Returns a name that was never given before. After `red_block` comes `red_block_2`."""
+        name = stem
+        if has_twin or stem in self._used_names or f"{stem}_1" in self._used_names:
+            number = 2 if stem in self._used_names else 1
+            while f"{stem}_{number}" in self._used_names:
+                number += 1
+            name = f"{stem}_{number}"
         self._used_names.add(name)
         return name
 
 
+def _follow(track: Track, sighting: Sighting) -> None:
+    shape = sighting.shape
+    # A covered plate is still a plate.
+    if shape.kind == "object" and track.shape.kind != "object" and _same_surface(shape, track.shape):
+        shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
+    track.shape = shape
+    track.fixture = sighting.fixture
+    track.looks_missed = 0
+
+
 def _cost_if_still(sighting: Sighting, track: Track) -> float:
     now, before = sighting.shape, track.shape
-    tint = color_distance(sighting.color, track.rgb)
+    color_change = color_distance(sighting.color, track.rgb)
     shift = float(np.linalg.norm(now.center - before.center))
-    if track.looks_missed or shift > before.length or tint > _SHADED_COLOR:
+    if track.looks_missed or shift > before.length or color_change > _SHADED_COLOR:
         return _IMPOSSIBLE
-    nudged = shift < _STILL and abs(now.top - before.top) < _STILL and 0.5 < now.length / track.size[0] < 1.6
-    return shift + tint if (nudged and tint < _SAME_COLOR) or _same_surface(now, before) else _IMPOSSIBLE
+    only_nudged = (
+        shift < _NUDGE
+        and abs(now.top - before.top) < _NUDGE
+        and _LEAST_LENGTH_RATIO < now.length / track.size[0] < _MOST_LENGTH_RATIO
+        and color_change < _SAME_COLOR
+    )
+    if only_nudged or _same_surface(now, before):
+        return shift + color_change
+    return _IMPOSSIBLE
 
 
 def _same_surface(first: Shape, second: Shape) -> bool:
     """Something put on a thing hides and shades part of it; the part that still shows has not moved."""
-    return any(
-        np.mean(KDTree(whole.points).query(part.points[:300])[0] < _SURFACE_NOISE) > 0.8
-        for part, whole in ((first, second), (second, first))
-    )
+    return _lies_on_surface(first, second) or _lies_on_surface(second, first)
+
+
+def _lies_on_surface(part: Shape, whole: Shape) -> bool:
+    distances, _ = KDTree(whole.points).query(part.points[:_SURFACE_SAMPLE])
+    return bool(np.mean(distances < _SURFACE_NOISE) > _SURFACE_SHARE)
 
 
 def _cost_if_moved(sighting: Sighting, track: Track) -> float:
     """Colour and size alone would take an orange ball for the missing orange, so the models must agree."""
-    tint = color_distance(sighting.color, track.rgb)
-    growth = _size(sighting.shape) - track.size
-    if tint > _SAME_COLOR or growth[0] > _SAME_SIZE + track.size[0] / 3:
+    color_change = color_distance(sighting.color, track.rgb)
+    first_length = track.size[0]
+    growth = sighting.shape.length - first_length
+    if color_change > _SAME_COLOR or growth > _SAME_SIZE + first_length / 3:
         return _IMPOSSIBLE
     seen, known = sighting.description, track.description
-    # A container hides too much to name a thing by: a glimpse, or what was out of sight for just one look.
-    glimpsed = sighting.in_container and (
-        sighting.shape.length * sighting.shape.width < 0.6 * track.size.prod() or track.looks_missed == 1
-    )
-    alike = seen.resembles(known) or seen.label == known.label
-    if not (alike or glimpsed or seen.matches(known.label) or known.matches(seen.label)):
+    if seen.resembles(known) or seen.label == known.label:
+        unlikeness = 0.0
+    elif _is_glimpse(sighting, track) or seen.matches(known.label) or known.matches(seen.label):
+        unlikeness = _COST_IF_UNLIKE
+    else:
         return _IMPOSSIBLE
+    absence = _COST_PER_LOOK_MISSED * min(track.looks_missed, _MOST_LOOKS_COUNTED)
     distance = float(np.linalg.norm(sighting.shape.center - track.shape.center))
-    return (not alike) + tint + 0.05 * min(track.looks_missed, 5) + 0.1 * distance
+    return unlikeness + color_change + absence + _COST_PER_METRE * distance
+
+
+def _is_glimpse(sighting: Sighting, track: Track) -> bool:
+    """A container hides too much to name a thing by, so what was out of sight for one look counts too."""
+    mostly_hidden = sighting.shape.length * sighting.shape.width < _GLIMPSE_SHARE * track.size.prod()
+    return sighting.in_container and (mostly_hidden or track.looks_missed == 1)
 
 
 def _size(shape: Shape) -> Floats:
     return np.array([shape.length, shape.width])
 
 
-def _stem(sighting: Sighting) -> str:
-    color, label = color_name(sighting.color), sighting.description.label
-    return re.sub(r"[^a-z0-9]+", "_", label if label == color else f"{color} {label}")
+def _name_stem(sighting: Sighting) -> str:
+    """Returns the colour and the label as a PDDL name. An orange is not called `orange_orange`."""
+    color = color_name(sighting.color)
+    label = sighting.description.label
+    words = label if label == color else f"{color} {label}"
+    return re.sub(r"[^a-z0-9]+", "_", words)

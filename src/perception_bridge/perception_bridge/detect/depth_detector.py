@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from clamp_core.arrays import Mask
 from clamp_core.cell.workspace import Workspace
 from clamp_core.config import Models
@@ -19,15 +17,17 @@ from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.detect.proposals import propose
 from perception_bridge.detect.sam import Segmenter
 from perception_bridge.detect.selection import select_objects
-from perception_bridge.geometry.lift import lift
-from perception_bridge.geometry.relations import carries
-from perception_bridge.geometry.table import find_tabletop
+from perception_bridge.detect.tabletop_detector import TabletopDetector
+from perception_bridge.geometry.lift import Shape, lift
+from perception_bridge.geometry.support import carries
+from perception_bridge.geometry.table import Tabletop
+from perception_bridge.masks import union
 
 
-class DepthDetector:
+class DepthDetector(TabletopDetector):
     def __init__(self, models: Models, workspace: Workspace | None = None) -> None:
+        super().__init__(workspace)
         self._models = models
-        self._workspace = workspace
         self._matcher = PhraseMatcher(models.matcher, models.device)
         self._memory = MaskMemory()
 
@@ -40,29 +40,36 @@ class DepthDetector:
         load_pretrained("AutoProcessor", models.matcher)
         load_model("AutoModel", models.matcher, models.device)
 
-    def find(self, frame: Frame) -> list[Detection]:
-        masks, changed = self._memory.recall(frame, find_tabletop(frame, self._workspace))
+    def find_on(self, frame: Frame, tabletop: Tabletop) -> list[Detection]:
+        masks, changed = self._memory.recall(frame, tabletop)
         if changed.raised.any():
-            segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
-            free = ~np.any([np.zeros_like(changed.raised), *masks], axis=0)
-            found = select_objects(propose(frame, changed, segmenter), frame, changed)
-            fresh = [mask & free for mask in found if (mask & free).any()]
-            self._memory.add(fresh, frame)
-            masks = [*masks, *fresh]
-        return [Detection(mask, partial(self._describe, frame, mask, masks)) for mask in masks]
+            masks = masks + self._outline(frame, changed, kept=masks)
+        return [Detection(mask, partial(self._describe, frame, tabletop, mask, masks)) for mask in masks]
 
-    def _describe(self, frame: Frame, mask: Mask, masks: list[Mask]) -> Appearance:
-        tabletop = find_tabletop(frame, self._workspace)
+    def _outline(self, frame: Frame, changed: Tabletop, kept: list[Mask]) -> list[Mask]:
+        """Returns masks for what has changed since the last frame, clear of the masks that were kept."""
+        segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
+        proposals = propose(frame, changed, segmenter)
+        free = ~union(kept, frame.depth.shape)
+        trimmed = [mask & free for mask in select_objects(proposals, frame, changed)]
+        fresh = [mask for mask in trimmed if mask.any()]
+        self._memory.add(fresh, frame)
+        return fresh
+
+    def _describe(self, frame: Frame, tabletop: Tabletop, mask: Mask, masks: list[Mask]) -> Appearance:
         shape = lift(mask, tabletop)
-        contents = [
-            m for m in masks if m is not mask and shape and (s := lift(m, tabletop)) and carries(shape, s)
-        ]
-        crops = close_ups(frame.color, mask, np.any([np.zeros_like(mask), *contents], axis=0))
-        guess = partial(
-            guess_nouns,
-            self._models.namer,
-            self._models.device,
-            crops.in_place,
-            shape.kind if shape else "object",
-        )
+        others = [other for other in masks if other is not mask]
+        contents = _carried_by(shape, others, tabletop) if shape else []
+        crops = close_ups(frame.color, mask, union(contents, mask.shape))
+        kind = shape.kind if shape else "object"
+        guess = partial(guess_nouns, self._models.namer, self._models.device, crops.in_place, kind)
         return Appearance(self._matcher, self._matcher.embed(crops), guess, typical_color(frame.color, mask))
+
+
+def _carried_by(base: Shape, masks: list[Mask], tabletop: Tabletop) -> list[Mask]:
+    carried = []
+    for mask in masks:
+        shape = lift(mask, tabletop)
+        if shape and carries(base, shape):
+            carried.append(mask)
+    return carried

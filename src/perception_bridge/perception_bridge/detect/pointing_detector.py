@@ -20,17 +20,18 @@ from perception_bridge.detect.molmo import Pointer, pointer_for, require_true_ai
 from perception_bridge.detect.proposals import could_be_object
 from perception_bridge.detect.sam import Segmenter
 from perception_bridge.detect.selection import select_objects
-from perception_bridge.geometry.table import Tabletop, find_tabletop
+from perception_bridge.detect.tabletop_detector import TabletopDetector
+from perception_bridge.geometry.table import Tabletop
 
 _MAX_POINTS = 100
 _NEARBY_PIXELS = 6
 _NOT_IN_A_LABEL = (COLOR_NAMES - {"orange"}) | {"it", "this", "is", "a", "an", "the"}
 
 
-class PointingDetector:
+class PointingDetector(TabletopDetector):
     def __init__(self, models: Models, workspace: Workspace | None = None) -> None:
+        super().__init__(workspace)
         self._models = models
-        self._workspace = workspace
         self._pointer = pointer_for(models.pointer, models.device)
         self._aim_checked = False
 
@@ -41,64 +42,71 @@ class PointingDetector:
             require_true_aim(self._pointer)
         self._aim_checked = True
 
-    def find(self, frame: Frame) -> list[Detection]:
+    def find_on(self, frame: Frame, tabletop: Tabletop) -> list[Detection]:
         self.load()
-        look = _Look(self._pointer, frame, find_tabletop(frame, self._workspace))
-        segmenter, proposals = Segmenter(self._models.segmenter, self._models.device, frame.color), []
-        for row, column in look.pixels_of("each object on the table"):
+        pointing = _FramePointer(self._pointer, frame, tabletop)
+        segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
+        proposals = []
+        for row, column in pointing.pixels_of("each object on the table"):
             checkpoint()
-            proposals += [s for s in segmenter.at(column, row) if could_be_object(s, look.tabletop)]
-        masks = select_objects(proposals, frame, look.tabletop)
-        return [Detection(mask, partial(_Pointed, look, mask)) for mask in masks]
+            proposals += [
+                segment for segment in segmenter.at(column, row) if could_be_object(segment, tabletop)
+            ]
+        masks = select_objects(proposals, frame, tabletop)
+        return [Detection(mask, partial(_PointedObject, pointing, mask)) for mask in masks]
 
 
-class _Look:
+class _FramePointer:
+    """Asks where things are in one frame. Each phrase is asked once."""
+
     def __init__(self, pointer: Pointer, frame: Frame, tabletop: Tabletop) -> None:
         self.pointer = pointer
         self.frame = frame
-        self.tabletop = tabletop
+        self._raised = tabletop.raised
         self.pixels_of = cache(self._pixels_of)
 
     def _pixels_of(self, phrase: str) -> list[tuple[int, int]]:
-        """Rows and columns. A point counts only where depth shows something in the workspace."""
-        raised, pixels = self.tabletop.raised, []
-        height, width = raised.shape
-        for x, y in self.pointer.ask(Image.fromarray(self.frame.color), f"Point to {phrase}.").points[
-            :_MAX_POINTS
-        ]:
-            row, column = min(int(y * height), height - 1), min(int(x * width), width - 1)
-            near = (
-                slice(max(0, middle - _NEARBY_PIXELS), middle + _NEARBY_PIXELS + 1)
-                for middle in (row, column)
-            )
-            if raised[tuple(near)].any():
+        """Returns rows and columns. A point counts only where depth shows something in the workspace."""
+        height, width = self._raised.shape
+        reply = self.pointer.ask(Image.fromarray(self.frame.color), f"Point to {phrase}.")
+        pixels = []
+        for x, y in reply.points[:_MAX_POINTS]:
+            row = min(int(y * height), height - 1)
+            column = min(int(x * width), width - 1)
+            if self._raised[_near(row), _near(column)].any():
                 pixels.append((row, column))
         return pixels
 
 
-class _Pointed:
-    def __init__(self, look: _Look, mask: Mask) -> None:
-        self._look = look
+class _PointedObject:
+    """The `Description` of an object, in the pointer's words."""
+
+    def __init__(self, pointing: _FramePointer, mask: Mask) -> None:
+        self._pointing = pointing
         self._mask = mask
-        self._crop = close_ups(look.frame.color, mask, np.zeros_like(mask)).in_place
+        self._crop = close_ups(pointing.frame.color, mask, np.zeros_like(mask)).in_place
         self._confirmed = cache(self._confirm)
-        words = self._words("What is the object in the middle? Answer with one or two words.")
-        self.label = " ".join([word for word in words if word not in _NOT_IN_A_LABEL][-2:]) or UNNAMED
+        words = self._ask("What is the object in the middle? Answer with one or two words.")
+        label_words = [word for word in words if word not in _NOT_IN_A_LABEL]
+        self.label = " ".join(label_words[-2:]) or UNNAMED
 
     def matches(self, phrase: str) -> bool:
         """Asked for something absent, Molmo may point at the nearest thing, so it is asked a second way."""
-        return any(self._mask[pixel] for pixel in self._look.pixels_of(f"the {phrase}")) and self._confirmed(
-            phrase
-        )
+        is_pointed_at = any(self._mask[pixel] for pixel in self._pointing.pixels_of(f"the {phrase}"))
+        return is_pointed_at and self._confirmed(phrase)
 
     def resembles(self, other: Description) -> bool:
         return other.label == self.label
 
     def _confirm(self, phrase: str) -> bool:
-        return self._words(f"Is the object in the middle a {phrase}? Answer yes or no.")[:1] == ["yes"]
+        return self._ask(f"Is the object in the middle a {phrase}? Answer yes or no.")[:1] == ["yes"]
 
-    def _words(self, question: str) -> list[str]:
-        """Of the first sentence."""
-        return re.findall(
-            "[a-z]+", re.split(r"[.,<\n]", self._look.pointer.ask(self._crop, question).text.lower())[0]
-        )
+    def _ask(self, question: str) -> list[str]:
+        """Returns the words of the first clause of the answer about the close-up."""
+        answer = self._pointing.pointer.ask(self._crop, question).text.lower()
+        first_clause = re.split(r"[.,<\n]", answer)[0]
+        return re.findall("[a-z]+", first_clause)
+
+
+def _near(pixel: int) -> slice:
+    return slice(max(0, pixel - _NEARBY_PIXELS), pixel + _NEARBY_PIXELS + 1)

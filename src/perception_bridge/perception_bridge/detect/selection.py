@@ -17,7 +17,7 @@ from perception_bridge.colors import color_distance, typical_color
 from perception_bridge.detect.sam import Segment
 from perception_bridge.geometry.lift import Shape, lift
 from perception_bridge.geometry.planes import Plane
-from perception_bridge.geometry.relations import carries
+from perception_bridge.geometry.support import carries
 from perception_bridge.geometry.table import Tabletop
 
 _PARTLY = 0.1

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.frame import Frame
 from clamp_core.scene import UNSEEN_TOP
+from perception_bridge.geometry.projection import project
 from perception_bridge.geometry.table import Tabletop
 
 # Of the image's height. Masks and depth often stop a little short of the border.
@@ -20,7 +21,7 @@ _THICKNESSES = (0.0, 0.04, 0.08)
 
 
 def cut_edge(pixels: Mask, frame: Frame, tabletop: Tabletop) -> Floats:
-    """N x 3 points at which what those pixels show leaves the image with its top unseen.
+    """Returns N x 3 points at which the thing that those pixels show leaves the image with its top unseen.
 
     A plate that lies partly outside the image has none, since around each point at the border
     the highest of the plate is in plain view.
@@ -36,12 +37,13 @@ def cut_edge(pixels: Mask, frame: Frame, tabletop: Tabletop) -> Floats:
     heights = surface[:, 2]
     heights_in_view = np.where(_rises_out_of_view(surface, frame, tabletop.camera_pose), -np.inf, heights)
     neighbours = KDTree(surface[:, :2]).query_ball_point(edge[:, :2], _SAME_THING)
-    edge = edge[[heights_in_view[near].max() < heights[near].max() - _SAME_HEIGHT for near in neighbours]]
+    top_is_unseen = [heights_in_view[near].max() < heights[near].max() - _SAME_HEIGHT for near in neighbours]
+    edge = edge[top_is_unseen]
     return edge if len(edge) >= _FEWEST_POINTS else np.empty((0, 3))
 
 
 def unseen_tops(edge: Floats, tabletop: Tabletop) -> Floats:
-    """Obstacles that fill the space above and behind a cut edge."""
+    """Returns N x 3 obstacle points that fill the space above and behind a cut edge."""
     away = edge[:, :2] - tabletop.camera_pose[:2, 3]
     away /= np.linalg.norm(away, axis=1, keepdims=True)
     footprint = np.concatenate([edge[:, :2] + thickness * away for thickness in _THICKNESSES])
@@ -49,9 +51,8 @@ def unseen_tops(edge: Floats, tabletop: Tabletop) -> Floats:
 
 
 def _rises_out_of_view(points: Floats, frame: Frame, camera_pose: Floats) -> Mask:
-    """For each point, whether the space just above it is outside the image."""
+    """Returns, for each point, whether the space just above it is outside the image."""
     above = points + np.array([0, 0, _RISE])
-    x, y, z = ((above - camera_pose[:3, 3]) @ camera_pose[:3, :3]).T
-    lens, (height, width) = frame.intrinsics, frame.depth.shape
-    column, row = lens.cx + lens.fx * x / z, lens.cy + lens.fy * y / z
+    column, row, _ = project(above, camera_pose, frame.intrinsics)
+    height, width = frame.depth.shape
     return np.asarray((column < 0) | (column >= width) | (row < 0) | (row >= height))

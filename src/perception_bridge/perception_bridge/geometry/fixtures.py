@@ -1,7 +1,7 @@
 """Which pixels show a taught fixture, and how far open it is."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,8 @@ from clamp_core.cell.fixtures import Fixture
 from clamp_core.frame import Frame
 from clamp_core.scene import Handle
 from perception_bridge.geometry.fixture_offset import seen_offset
-from perception_bridge.geometry.handles import possible_handles
+from perception_bridge.geometry.handles import AJAR, OPEN, SHUT, possible_handles
+from perception_bridge.geometry.projection import project
 
 _SPACING = 0.004
 _MARGIN = 0.008
@@ -20,51 +21,82 @@ _HANDLE_HALF_HEIGHT = 0.03
 _SEEN_THROUGH = 0.015
 _LOWEST_RIM = 0.03
 _FEWEST_POINTS = 50
+_FACE_PROBES = 9
+_MOST_PROBES_SEEN_THROUGH = 1
+
+FixtureState = Literal["open", "closed", "ajar"]
 
 
 @dataclass(frozen=True, eq=False)
 class SeenFixture:
+    """A taught fixture as one frame shows it."""
+
     name: str
     fixture: Fixture
-    state: Literal["open", "closed", "ajar"]
+    state: FixtureState
     mask: Mask
-    """Without what lies in it or on it."""
+    """Its pixels, without what lies in it or on it."""
     points: Floats
+    """A sample of its surface, N x 3, corrected for the error of the calibration."""
     handle: Handle | None
 
 
 def find_fixture(
     name: str, fixture: Fixture, frame: Frame, points: Floats, above_table: Mask
 ) -> SeenFixture | None:
-    """`points` are the frame's, in the base frame. None if nothing stands where it was taught."""
+    """Returns the fixture as the frame shows it, or None if nothing stands where it was taught.
+
+    `points` are the frame's, height x width x 3, in metres in the base frame.
+    """
     assert frame.camera_pose is not None, "fixtures are looked for only in frames with a pose"
     offset = seen_offset(fixture, points, above_table)
-    corrected = frame.camera_pose.copy()
-    corrected[:3, 3] -= offset
-    frame = replace(frame, camera_pose=corrected)
+    camera_pose = frame.camera_pose.copy()
+    camera_pose[:3, 3] -= offset
     raised = points[above_table] - offset
-    sample = voxel_downsample(raised[::2], _SPACING)
-    handles = possible_handles(fixture, sample)
-    handle = next((h for h in handles if fixture.kind == "lid" or _face_is_there(fixture, h, frame)), None)
+
     own = _in_body(fixture, raised)
     if np.count_nonzero(raised[own, 2] > fixture.body.top - _LOWEST_RIM) < _FEWEST_POINTS:
         return None
+
+    sample = voxel_downsample(raised[::2], _SPACING)
+    handle = _find_handle(fixture, sample, frame, camera_pose)
     if handle:
-        back = fixture.unmoved(raised, handle.pose)
-        to_handle = back - fixture.shut
-        own |= _in_body(fixture, back) | (
-            (np.linalg.norm(to_handle[:, :2], axis=1) < fixture.handle_reach)
-            & (np.abs(to_handle[:, 2]) < _HANDLE_HALF_HEIGHT)
-        )
-    fraction = handle.fraction if handle else 1 if _is_lidless(fixture, sample) else 0.5
-    if fraction == 1:
-        own &= (fixture.inside.depth_of(raised) < _WALL / 2) | (raised[:, 2] < fixture.inside.bottom + _WALL)
+        own |= _in_moving_part(fixture, handle, raised)
+        fraction = handle.fraction
+    else:
+        fraction = OPEN if _is_lidless(fixture, sample) else AJAR
+    if fraction == OPEN:
+        # Of what shows inside, only the walls and the floor are its own.
+        is_wall = fixture.inside.depth_of(raised) < _WALL / 2
+        is_floor = raised[:, 2] < fixture.inside.bottom + _WALL
+        own &= is_wall | is_floor
+
     mask = np.zeros_like(above_table)
     mask[above_table] = own
-    state: Literal["open", "closed", "ajar"] = "open" if fraction == 1 else "ajar" if fraction else "closed"
-    return SeenFixture(
-        name, fixture, state, mask, voxel_downsample(raised[own][::2], _SPACING).astype(float), handle
-    )
+    own_points = voxel_downsample(raised[own][::2], _SPACING).astype(float)
+    return SeenFixture(name, fixture, _state_at(fraction), mask, own_points, handle)
+
+
+def _state_at(fraction: float) -> FixtureState:
+    if fraction == OPEN:
+        return "open"
+    return "closed" if fraction == SHUT else "ajar"
+
+
+def _find_handle(fixture: Fixture, points: Floats, frame: Frame, camera_pose: Floats) -> Handle | None:
+    for handle in possible_handles(fixture, points):
+        if fixture.kind == "lid" or _face_is_there(fixture, handle, frame, camera_pose):
+            return handle
+    return None
+
+
+def _in_moving_part(fixture: Fixture, handle: Handle, points: Floats) -> Mask:
+    """Returns, for each point, whether it belongs to the lid, the drawer or the door, or to its handle."""
+    when_shut = fixture.unmoved(points, handle.pose)
+    from_handle = when_shut - fixture.shut
+    within_reach = np.linalg.norm(from_handle[:, :2], axis=1) < fixture.handle_reach
+    at_height = np.abs(from_handle[:, 2]) < _HANDLE_HALF_HEIGHT
+    return np.asarray(_in_body(fixture, when_shut) | (within_reach & at_height))
 
 
 def _in_body(fixture: Fixture, points: Floats) -> Mask:
@@ -80,19 +112,31 @@ def _is_lidless(fixture: Fixture, points: Floats) -> bool:
     return fixture.kind == "lid" and bool(deep > max(_FEWEST_POINTS, 0.7 * len(heights)))
 
 
-def _face_is_there(fixture: Fixture, handle: Handle, frame: Frame) -> bool:
+def _face_is_there(fixture: Fixture, handle: Handle, frame: Frame, camera_pose: Floats) -> bool:
     """A mug on the handle's path is no handle: the camera sees through where the drawer's front would be."""
-    assert frame.camera_pose is not None, "fixtures are looked for only in frames with a pose"
-    body, half = fixture.body, np.array(fixture.body.size) / 2
-    offset = rotate_z(np.subtract(fixture.shut, body.center), -body.yaw)
-    axis = int(np.argmax(np.abs(offset[:2]) - half[:2]))
-    line = np.tile([0, 0, offset[2]], (9, 1))
-    line[:, axis] = math.copysign(half[axis] - _WALL, offset[axis])
-    line[:, 1 - axis] = np.linspace(-0.7, 0.7, 9) * half[1 - axis]
-    face = fixture.moved(rotate_z(line, body.yaw) + body.center, handle.pose)
-    lens, through = frame.intrinsics, 0
-    for x, y, z in (face - frame.camera_pose[:3, 3]) @ frame.camera_pose[:3, :3]:
-        middle, reach = (lens.cy + lens.fy * y / z, lens.cx + lens.fx * x / z), lens.fx * _MARGIN / z
-        window = frame.depth[tuple(slice(max(0, int(m - reach)), max(0, int(m + reach))) for m in middle)]
-        through += bool(window.size and (window > z + _SEEN_THROUGH).all())
-    return through < 2
+    probes = fixture.moved(_line_across_face(fixture), handle.pose)
+    seen_through = 0
+    for column, row, depth in zip(*project(probes, camera_pose, frame.intrinsics), strict=True):
+        reach = frame.intrinsics.fx * _MARGIN / depth
+        window = frame.depth[_around(row, reach), _around(column, reach)]
+        if window.size and (window > depth + _SEEN_THROUGH).all():
+            seen_through += 1
+    return seen_through <= _MOST_PROBES_SEEN_THROUGH
+
+
+def _line_across_face(fixture: Fixture) -> Floats:
+    """Returns points across the shut front of a drawer or a door, at the height of its handle."""
+    body = fixture.body
+    half_size = np.array(body.size) / 2
+    # In the body's own axes, the handle juts out along one, and the face runs along the other.
+    handle = rotate_z(np.subtract(fixture.shut, body.center), -body.yaw)
+    outward = int(np.argmax(np.abs(handle[:2]) - half_size[:2]))
+    sideways = 1 - outward
+    line = np.tile([0, 0, handle[2]], (_FACE_PROBES, 1))
+    line[:, outward] = math.copysign(half_size[outward] - _WALL, handle[outward])
+    line[:, sideways] = np.linspace(-0.7, 0.7, _FACE_PROBES) * half_size[sideways]
+    return np.asarray(rotate_z(line, body.yaw) + body.center)
+
+
+def _around(pixel: float, reach: float) -> slice:
+    return slice(max(0, int(pixel - reach)), max(0, int(pixel + reach)))

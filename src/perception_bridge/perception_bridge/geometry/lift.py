@@ -1,21 +1,20 @@
 """From a mask to a shape in space."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from scipy.optimize import linprog
-from scipy.spatial import ConvexHull
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
+from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.table import Tabletop
 
 _MIN_POINTS = 40
 _MAX_POINTS = 3000
+_FRINGE_PIXELS = 2
 _VOXEL = 0.012
+_MIN_POINTS_IN_VOXEL = 3
 _RIM_BAND = 0.012
 _MIN_MOUTH_RADIUS = 0.02
 _MIN_HOLLOW_DEPTH = 0.018
@@ -23,49 +22,15 @@ _MIN_SURFACE_WIDTH = 0.1
 _MAX_SURFACE_ASPECT = 0.22
 
 
-class Outline:
-    """The convex hull of points seen from above."""
-
-    def __init__(self, points: Floats) -> None:
-        hull = ConvexHull(points[:, :2], qhull_options="QJ")
-        self._edges = hull.equations
-        self.corners = points[hull.vertices, :2]
-
-    def depth_of(self, points: Floats) -> Floats:
-        """How far inside each point is; negative outside."""
-        return np.asarray(-(points[..., :2] @ self._edges[:, :2].T + self._edges[:, 2]).max(axis=-1))
-
-    def largest_circle(self) -> tuple[tuple[float, float], float]:
-        limits = np.column_stack([self._edges[:, :2], np.ones(len(self._edges))])
-        radius = -(
-            linprog([0, 0, -1], limits, -self._edges[:, 2], bounds=(None, None), method="highs").fun or 0
-        )
-        # In an oblong many circles are as large; take the one in the middle.
-        grid = np.stack(np.meshgrid(*np.linspace(self.corners.min(0), self.corners.max(0), 61).T), axis=-1)
-        depths = self.depth_of(grid)
-        x, y = grid[depths > depths.max() - 0.003].mean(axis=0)
-        return (float(x), float(y)), float(radius)
-
-    def smallest_rectangle(self) -> tuple[Floats, float, float, float]:
-        """Centre, length, width, and the direction of the length."""
-        angles = np.radians(np.arange(0, 90, 2))
-        axes = np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]).transpose(
-            2, 0, 1
-        )
-        along = axes @ self.corners.T
-        low, high = along.min(axis=-1), along.max(axis=-1)
-        best = int((high - low).prod(axis=-1).argmin())
-        sides = high[best] - low[best]
-        yaw = angles[best] - (np.pi / 2 if sides[1] > sides[0] else 0)
-        return (low[best] + high[best]) / 2 @ axes[best], float(sides.max()), float(sides.min()), float(yaw)
-
-
 @dataclass(frozen=True, eq=False)
 class Shape:
+    """What depth shows of one object, in metres in the scene's frame."""
+
     points: Floats
+    """A sample of the surface, N x 3, in random order."""
     outline: Outline
     lowest: float
-    """Of what is seen; the underside may be lower."""
+    """The height of the lowest part that is seen. The underside may be lower."""
     top: float
     center: Floats
     """x and y."""
@@ -77,7 +42,7 @@ class Shape:
 
 
 def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
-    """None if the mask has too little depth to place it."""
+    """Returns the shape of what the mask shows, or None if it has too little depth to be placed."""
     points = _own_points(mask, tabletop)
     if len(points) < _MIN_POINTS:
         return None
@@ -86,52 +51,55 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     outline = Outline(points)
     center, length, width, yaw = outline.smallest_rectangle()
     kind: Kind = "object"
-    opening = _seen_from_above(points, top, tabletop.camera_pose[:3, 3])
+    opening = _opening_at_top(points, top, camera=tabletop.camera_pose[:3, 3])
+    is_wide_and_flat = width > _MIN_SURFACE_WIDTH and top - lowest < _MAX_SURFACE_ASPECT * width
     if opening and opening.floor < top - _MIN_HOLLOW_DEPTH:
         kind = "container"
-    elif (
-        width > _MIN_SURFACE_WIDTH
-        and top - lowest < _MAX_SURFACE_ASPECT * width
-        and _is_filled(points, outline)
-    ):
-        middle, radius = outline.largest_circle()
-        inner = points[outline.depth_of(points) >= min(radius / 3, outline.depth_of(points).max())]
-        kind, opening = "surface", Opening(middle, radius, float(np.median(inner[:, 2])))
+    elif is_wide_and_flat and _is_filled(points, outline):
+        kind = "surface"
+        opening = _level_top(points, outline)
     return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening)
 
 
-def box_of(mask: Mask) -> tuple[int, int, int, int]:
-    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
-    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
-
-
 def _own_points(mask: Mask, tabletop: Tabletop) -> Floats:
-    """Without the fringe of the mask, where the depth often belongs to a neighbour."""
+    """Samples the points of the mask without its fringe, where the depth often belongs to a neighbour."""
     if not mask.any():
         return np.empty((0, 3))
     [window] = ndimage.find_objects(mask.astype(np.uint8))
-    inner = ndimage.binary_erosion(mask[window], iterations=2) & tabletop.raised[window]
+    inner = ndimage.binary_erosion(mask[window], iterations=_FRINGE_PIXELS) & tabletop.raised[window]
     points = tabletop.points[window][inner].astype(float)
     if len(points) < _MIN_POINTS:
         return points
-    cells = tuple(((points - points.min(axis=0)) / _VOXEL).astype(int).T)
-    counts = np.zeros([axis.max() + 1 for axis in cells], int)
-    np.add.at(counts, cells, 1)
-    clusters = ndimage.label(counts > 2, np.ones((3, 3, 3)))[0][cells]
+    points = _main_clusters(points)
+    shuffled = np.random.default_rng(0).permutation(len(points))
+    return np.asarray(points[shuffled[:_MAX_POINTS]])
+
+
+def _main_clusters(points: Floats) -> Floats:
+    """Leaves out stray points, and clusters that are much smaller than the largest."""
+    voxels = tuple(((points - points.min(axis=0)) / _VOXEL).astype(int).T)
+    counts = np.zeros([axis.max() + 1 for axis in voxels], int)
+    np.add.at(counts, voxels, 1)
+    labels, _ = ndimage.label(counts >= _MIN_POINTS_IN_VOXEL, np.ones((3, 3, 3)))
+    clusters = labels[voxels]
     sizes = np.bincount(clusters)
     sizes[0] = 0
-    points = points[sizes[clusters] > sizes.max() / 8]
-    return np.asarray(points[np.random.default_rng(0).permutation(len(points))[:_MAX_POINTS]])
+    return np.asarray(points[sizes[clusters] > sizes.max() / 8])
 
 
-def _seen_from_above(points: Floats, top: float, camera: Floats) -> Opening | None:
-    """A hollow shows as points, well below the rim, that the camera sees through the rim's outline."""
+def _opening_at_top(points: Floats, top: float, camera: Floats) -> Opening | None:
+    """Returns the mouth of a hollow thing, the top of a solid one, or None if the top is too small.
+
+    A hollow shows as points, well below the rim, that the camera sees through the rim's outline.
+    """
     rim_points = points[points[:, 2] > top - _RIM_BAND]
     if len(rim_points) < _MIN_POINTS or top >= camera[2]:
         return None
     rim = Outline(rim_points)
     center, radius = rim.largest_circle()
-    crossings = camera + (points - camera) * ((top - camera[2]) / (points[:, 2] - camera[2]))[:, None]
+    # Where the line of sight to each point passes the height of the rim.
+    share_of_way = (top - camera[2]) / (points[:, 2] - camera[2])
+    crossings = camera + (points - camera) * share_of_way[:, None]
     through = points[rim.depth_of(crossings) > radius / 4]
     if radius < _MIN_MOUTH_RADIUS or len(through) < _MIN_POINTS:
         return None
@@ -140,7 +108,16 @@ def _seen_from_above(points: Floats, top: float, camera: Floats) -> Opening | No
     return Opening(center, radius, top)
 
 
+def _level_top(points: Floats, outline: Outline) -> Opening:
+    """Its height is that of the middle, since a plate's rim is higher."""
+    center, radius = outline.largest_circle()
+    depths = outline.depth_of(points)
+    inner = points[depths >= min(radius / 3, depths.max())]
+    return Opening(center, radius, float(np.median(inner[:, 2])))
+
+
 def _is_filled(points: Floats, outline: Outline) -> bool:
     """A bent or forked thing is wide and flat too, but its points lie to one side or on a thin line."""
-    spread = np.sqrt(np.linalg.eigvalsh(np.cov(points[:, :2].T))[0])
+    least_variance = np.linalg.eigvalsh(np.cov(points[:, :2].T))[0]
+    spread = np.sqrt(least_variance)
     return bool(spread > _MIN_SURFACE_WIDTH / 4.5 and outline.depth_of(points.mean(axis=0)) > 0)

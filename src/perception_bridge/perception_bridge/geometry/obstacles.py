@@ -12,8 +12,10 @@ from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.geometry.cut_off import cut_edge, unseen_tops
 from perception_bridge.geometry.table import Tabletop
+from perception_bridge.masks import opened, union
 
 _STRIDE = 4
+_COARSE = np.s_[::_STRIDE, ::_STRIDE]
 # Less than this is noise, a mask's fringe, or a stereo camera's shadow.
 _SMALLEST_THING = 0.008
 _SMALLEST_HOLE = 0.03
@@ -24,58 +26,73 @@ _ABOVE_SURROUNDINGS = 0.03
 _TALL = 0.06
 _ARMS_RANGE = 1.1
 _SPACING = 0.008
+# A ray must point at least this much downward to meet the table.
+_LEAST_DESCENT = 0.05
 
 
 def find_obstacles(
     frame: Frame,
     tabletop: Tabletop,
-    masks: Sequence[Mask],
+    entity_masks: Sequence[Mask],
     cut_edges: Sequence[Floats],
-    known: Sequence[Floats],
+    entity_points: Sequence[Floats],
     workspace: Workspace | None,
 ) -> Floats:
-    """`masks` and `known` are the entities' pixels and points, and `cut_edges` where they leave the image.
+    """Returns N x 3 points, in metres in the scene's frame. The robot itself is among them.
 
-    The robot itself is among the obstacles.
+    They are the depth that no entity explains, the space above things that leave the image, and what may
+    stand in holes in the depth. `cut_edges` are where entities leave the image, as `cut_edge` gives them.
     """
-    coarse = np.s_[::_STRIDE, ::_STRIDE]
-    free = ~np.any([np.zeros_like(tabletop.raised[coarse]), *(mask[coarse] for mask in masks)], axis=0)
-    cells_per_metre = frame.intrinsics.fx / _STRIDE / float(np.nanmedian(frame.depth[coarse]))
-    points = tabletop.points[coarse]
+    points = tabletop.points[_COARSE]
+    depth = frame.depth[_COARSE]
+    unclaimed = ~union((mask[_COARSE] for mask in entity_masks), depth.shape)
+    cells_per_metre = frame.intrinsics.fx / _STRIDE / float(np.nanmedian(depth))
+
     # Walls, and what stands outside the workspace, are no entities, but the arm can still hit them.
     heights = points[..., 2] - tabletop.table_height
-    around = (heights > _ABOVE_SURROUNDINGS) & (np.linalg.norm(points, axis=-1) < _ARMS_RANGE)
-    solid = _solid((tabletop.raised[coarse] | around) & free, _SMALLEST_THING * cells_per_metre)
-    unexplained = points[solid]
+    surroundings = (heights > _ABOVE_SURROUNDINGS) & (np.linalg.norm(points, axis=-1) < _ARMS_RANGE)
+    standing = (tabletop.raised[_COARSE] | surroundings) & unclaimed
+    solid = _wider_than(standing, _SMALLEST_THING * cells_per_metre)
+    unexplained = _away_from(points[solid], entity_points)
+
     tall = np.zeros_like(tabletop.raised)
-    tall[coarse] = solid & (heights > _TALL)
+    tall[_COARSE] = solid & (heights > _TALL)
     edges = np.concatenate([cut_edge(tall, frame, tabletop), *cut_edges])
-    if len(unexplained) and known:
-        unexplained = unexplained[KDTree(np.concatenate(known)).query(unexplained)[0] > _FRINGE]
-    holes, count = ndimage.label(
-        _solid(np.isnan(frame.depth[coarse]) & free, _SMALLEST_HOLE * cells_per_metre)
-    )
-    clouds = [unexplained, unseen_tops(edges, tabletop)]
-    if count:
-        rays = (
-            replace(frame, depth=np.ones_like(frame.depth)).points()[coarse] @ tabletop.camera_pose[:3, :3].T
-        )
-        clouds += [
-            _column_over(rays[holes == n], tabletop, workspace or Workspace()) for n in range(1, count + 1)
-        ]
-    return voxel_downsample(np.concatenate(clouds).astype(float), _SPACING)
+
+    holes = _wider_than(np.isnan(depth) & unclaimed, _SMALLEST_HOLE * cells_per_metre)
+    columns = _columns_in(holes, frame, tabletop, workspace or Workspace())
+
+    obstacles = np.concatenate([unexplained, unseen_tops(edges, tabletop), *columns])
+    return voxel_downsample(obstacles.astype(float), _SPACING)
 
 
-def _solid(mask: Mask, cells: float) -> Mask:
-    """Without the parts that are narrower than that."""
-    side = max(2, round(cells))
-    return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(mask, side), side) & mask)
+def _wider_than(mask: Mask, cells: float) -> Mask:
+    """Returns the parts of the mask that are at least that many cells wide."""
+    return opened(mask, max(2, round(cells))) & mask
+
+
+def _away_from(points: Floats, entity_points: Sequence[Floats]) -> Floats:
+    """Leaves out the points that are only the fringe of an entity."""
+    if not len(points) or not entity_points:
+        return points
+    distances, _ = KDTree(np.concatenate(entity_points)).query(points)
+    return np.asarray(points[distances > _FRINGE])
+
+
+def _columns_in(holes: Mask, frame: Frame, tabletop: Tabletop, workspace: Workspace) -> list[Floats]:
+    """Returns a cloud for each hole in the coarse depth image."""
+    labels, count = ndimage.label(holes)
+    if not count:
+        return []
+    at_unit_depth = replace(frame, depth=np.ones_like(frame.depth))
+    rays = at_unit_depth.points()[_COARSE] @ tabletop.camera_pose[:3, :3].T
+    return [_column_over(rays[labels == label], tabletop, workspace) for label in range(1, count + 1)]
 
 
 def _column_over(rays: Floats, tabletop: Tabletop, workspace: Workspace) -> Floats:
     """Something clear may stand anywhere on the table behind a hole, as tall as the hole allows."""
     camera = tabletop.camera_pose[:3, 3]
-    rays = rays[rays[:, 2] < -0.05]
+    rays = rays[rays[:, 2] < -_LEAST_DESCENT]
     drop = camera[2] - tabletop.table_height
     floor: Floats = camera + rays * (drop / -rays[:, 2:])
     distances = np.linalg.norm(floor[:, :2] - camera[:2], axis=1)

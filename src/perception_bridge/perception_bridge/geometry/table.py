@@ -1,7 +1,6 @@
 """The table, and which pixels show something standing on it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -24,6 +23,7 @@ _MIN_HEIGHT = 0.005
 _MAX_HEIGHT = 0.5
 _WALL_SPAN = 0.45
 _WALL_THICKNESS = 0.015
+_WIDEST_GAP_IN_WALL = 0.04
 _EDGE_MARGIN = 0.01
 
 
@@ -42,70 +42,81 @@ class Tabletop:
     fixtures: tuple[SeenFixture, ...] = ()
 
 
-@lru_cache(maxsize=1)
 def find_tabletop(frame: Frame, workspace: Workspace | None = None) -> Tabletop:
+    """Finds the table, the fixtures, and the pixels of whatever else stands on the table.
+
+    The workspace applies only if the frame has a pose. Raises `RefusalError` if there is no table, or if the
+    table shows that the camera's pose or the unit of depth is wrong.
+    """
     optical = frame.points()
     stride = max(1, round(np.sqrt(frame.depth.size / _SAMPLES)))
     sample = optical[::stride, ::stride]
     planes = large_planes(sample[np.isfinite(sample[..., 2])].astype(float))
     table = _table_plane(planes, frame)
+
     pose = _pose_over(table) if frame.camera_pose is None else frame.camera_pose
     points = optical @ pose[:3, :3].T.astype(optical.dtype) + pose[:3, 3].astype(optical.dtype)
-    height = table.height(optical)
-    roughness = 1.5 * float(np.median(np.abs(table.height(table.inliers))))
-    raised = (height > max(_MIN_HEIGHT, 4 * roughness)) & (height < _MAX_HEIGHT)
-    for wall in (plane for plane in planes if _is_wall(plane, table)):
-        raised &= wall.height(optical) > _WALL_THICKNESS
-    on_plane = np.abs(height[::stride, ::stride]) < TOLERANCE
-    raised[raised] = _over(points[::stride, ::stride][_main_regions(on_plane)], points[raised])
+    table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
+
+    # Raised pixels are above the table's noise, in front of every wall, and within the table's edges.
+    heights = table.height(optical)
+    noise = 1.5 * float(np.median(np.abs(table.height(table.inliers))))
+    raised = (heights > max(_MIN_HEIGHT, 4 * noise)) & (heights < _MAX_HEIGHT)
+    for plane in planes:
+        if _is_wall(plane, table):
+            raised &= plane.height(optical) > _WALL_THICKNESS
+    table_pixels = _main_regions(np.abs(heights[::stride, ::stride]) < TOLERANCE)
+    raised[raised] = _is_over(points[::stride, ::stride][table_pixels], points[raised])
+
     fixtures: tuple[SeenFixture, ...] = ()
     if workspace and frame.camera_pose is not None:
         check_place(frame, table.inliers @ pose[:3, :3].T + pose[:3, 3], workspace)
-        found = (find_fixture(name, fixture, frame, points, raised) for name, fixture in workspace.fixtures)
-        fixtures = tuple(filter(None, found))
+        found = [find_fixture(name, fixture, frame, points, raised) for name, fixture in workspace.fixtures]
+        fixtures = tuple(seen for seen in found if seen)
         raised[raised] = workspace.contains(points[raised])
         for seen in fixtures:
             raised &= ~seen.mask
     elif frame.depth_unit_assumed:
         check_scale(table, points, raised)
-    table_height = float(np.median(table.inliers @ pose[2, :3]) + pose[2, 3])
-    return Tabletop(pose, table_height, points, raised, np.isfinite(height) & ~raised, fixtures)
+    background = np.isfinite(heights) & ~raised
+    return Tabletop(pose, table_height, points, raised, background, fixtures)
 
 
 def _table_plane(planes: list[Plane], frame: Frame) -> Plane:
     if not planes:
         raise no_table(frame)
-    most = max(len(plane.inliers) for plane in planes)
-    seen_up = max(
-        (p.normal for p in planes if len(p.inliers) > most / 5), key=lambda n: float(n @ _LIKELY_UP)
-    )
-    seen = _aimed_at([plane for plane in planes if plane.normal @ seen_up > np.cos(_MAX_TILT)])
     if frame.camera_pose is None:
-        return seen
+        return _likeliest_table(planes)
     up = frame.camera_pose[2, :3]
     level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_POSE_TILT)]
     if not level:
-        raise not_level(frame, seen, up)
-    return _aimed_at(level)
+        raise not_level(frame, _likeliest_table(planes), up)
+    return max(level, key=_prominence)
 
 
-def _aimed_at(level: list[Plane]) -> Plane:
-    # A floor is as level as a table, but the camera is aimed at the table, and nearer to it.
-    return max(
-        level,
-        key=lambda p: (
-            float(np.exp(-8 * ((p.inliers[:, :2] / p.inliers[:, 2:]) ** 2).sum(1)).sum()) / p.offset
-        ),
-    )
+def _likeliest_table(planes: list[Plane]) -> Plane:
+    """Judges by the image alone, without the camera's pose."""
+    most_inliers = max(len(plane.inliers) for plane in planes)
+    normals = [plane.normal for plane in planes if len(plane.inliers) > most_inliers / 5]
+    up = max(normals, key=lambda normal: float(normal @ _LIKELY_UP))
+    level = [plane for plane in planes if plane.normal @ up > np.cos(_MAX_TILT)]
+    return max(level, key=_prominence)
+
+
+def _prominence(plane: Plane) -> float:
+    """A floor is as level as a table, but the camera is aimed at the table, and is nearer to it."""
+    off_axis = plane.inliers[:, :2] / plane.inliers[:, 2:]
+    centrality = np.exp(-8 * (off_axis**2).sum(axis=1))
+    return float(centrality.sum()) / plane.offset
 
 
 def _is_wall(plane: Plane, table: Plane) -> bool:
-    """Upright, and wider than anything that an arm would move."""
+    """A wall is upright, and wider than anything that an arm would move."""
     if abs(plane.normal @ table.normal) > np.sin(2 * _MAX_TILT):
         return False
     along = np.sort(plane.inliers @ np.cross(plane.normal, table.normal))
     # A row of boxes also lies in one plane, but with gaps.
-    stretches = np.split(along, np.flatnonzero(np.diff(along) > 0.04) + 1)
+    stretches = np.split(along, np.flatnonzero(np.diff(along) > _WIDEST_GAP_IN_WALL) + 1)
     return bool(max(np.ptp(stretch) for stretch in stretches) > _WALL_SPAN)
 
 
@@ -120,7 +131,7 @@ def _pose_over(table: Plane) -> Floats:
 
 
 def _main_regions(mask: Mask) -> Mask:
-    """Without the thin strips where other surfaces cross the table's plane."""
+    """Returns the mask without the thin strips where other surfaces cross the table's plane."""
     opened = ndimage.binary_opening(mask, iterations=2)
     labels, _ = ndimage.label(opened if opened.any() else mask)
     sizes = np.bincount(labels.ravel())
@@ -128,7 +139,8 @@ def _main_regions(mask: Mask) -> Mask:
     return np.asarray(sizes[labels] > sizes.max() / 20)
 
 
-def _over(table_points: Floats, points: Floats) -> Mask:
+def _is_over(table_points: Floats, points: Floats) -> Mask:
+    """Returns, for each point, whether it is within the convex hull of the table, seen from above."""
     edges = ConvexHull(table_points[:, :2], qhull_options="QJ").equations
     inside = np.ones(len(points), bool)
     for *normal, offset in edges:

@@ -16,12 +16,15 @@ from perception_bridge.sources.depth_units import HOW_TO_STATE
 _BELOW_WORKSPACE = 0.15
 _BESIDE_WORKSPACE = 0.1
 # Depth in another unit scales the distance and the things alike, so it is doubted only if both are odd.
-_FAR, _LARGE = 1.3, 0.18
-_NEAR, _SMALL = 0.15, 0.015
+_FAR = 1.3
+_LARGE = 0.18
+_NEAR = 0.15
+_SMALL = 0.015
 _SMALLEST_SHARE = 1 / 5000
 
 
 def no_table(frame: Frame) -> RefusalError:
+    """Returns the error for a frame that shows no large plane."""
     distance = float(np.nanmedian(frame.depth)) if np.isfinite(frame.depth).any() else 0.0
     message = "No table was found in the depth image. Point the camera at it."
     if frame.depth_unit_assumed and distance > _FAR:
@@ -30,7 +33,7 @@ def no_table(frame: Frame) -> RefusalError:
 
 
 def not_level(frame: Frame, table: Plane, up: Floats) -> RefusalError:
-    """`up` is the base frame's z axis in the optical frame."""
+    """Returns the error for a tilted table. `up` is the base frame's z axis in the optical frame."""
     tilt = math.degrees(math.acos(np.clip(table.normal @ up, -1, 1)))
     return RefusalError(
         f"A table is seen, but it is not level under the camera's pose from {frame.pose_origin}: "
@@ -40,7 +43,10 @@ def not_level(frame: Frame, table: Plane, up: Floats) -> RefusalError:
 
 
 def check_place(frame: Frame, table_points: Floats, workspace: Workspace) -> None:
-    """`table_points` are in the base frame. A table outside the workspace would seem to be empty."""
+    """Raises `RefusalError` if the table is outside the workspace, where it would seem to be empty.
+
+    `table_points` are N x 3, in the base frame.
+    """
     low = np.subtract(workspace.low, (_BESIDE_WORKSPACE, _BESIDE_WORKSPACE, _BELOW_WORKSPACE))
     high = np.add(workspace.high, (_BESIDE_WORKSPACE, _BESIDE_WORKSPACE, 0))
     within = (table_points >= low) & (table_points <= high)
@@ -57,7 +63,10 @@ def check_place(frame: Frame, table_points: Floats, workspace: Workspace) -> Non
 
 
 def check_scale(table: Plane, points: Floats, raised: Mask) -> None:
-    """For depth that was only assumed to be in millimetres, with no pose to confirm it."""
+    """Raises `RefusalError` if both the table's distance and the size of the things on it are implausible.
+
+    It is for depth that was only assumed to be in millimetres, with no pose to confirm it.
+    """
     distance = float(np.median(table.inliers[:, 2]))
     if _NEAR <= distance <= _FAR:
         return
@@ -77,7 +86,7 @@ def check_scale(table: Plane, points: Floats, raised: Mask) -> None:
 
 
 def _sizes(points: Floats, raised: Mask) -> list[float]:
-    """The longest side of each thing on the table."""
+    """Returns the longest side of each thing on the table, in metres."""
     labels, _ = ndimage.label(raised)
     sizes = []
     for number, region in enumerate(ndimage.find_objects(labels), start=1):

@@ -1,0 +1,74 @@
+"""Makes the scene's entities of tracked objects and of fixtures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Mask, Pixels
+from clamp_core.scene import Entity, Opening
+from perception_bridge.colors import COLOR_NAMES, color_name, could_be, typical_color
+from perception_bridge.geometry.fixtures import SeenFixture
+from perception_bridge.masks import box_of
+from perception_bridge.tracking import Track
+
+# The walls stand just outside the space that they enclose.
+_WALL_SCALE = 1.03
+
+
+def object_entity(track: Track, mask: Mask, bottom: float, cut_off: bool, phrases: Sequence[str]) -> Entity:
+    """Returns the object's entity, with those of the phrases that it matches.
+
+    The camera does not see an underside, so `bottom` gives the height of what it rests on, in metres.
+    """
+    shape = track.shape
+    x, y = shape.center
+    return Entity(
+        name=track.name,
+        label=track.description.label,
+        color=track.color,
+        kind=shape.kind,
+        box=box_of(mask),
+        position=(float(x), float(y), (bottom + shape.top) / 2),
+        extent=(shape.length, shape.width, shape.top - bottom),
+        yaw=shape.yaw,
+        opening=shape.opening,
+        phrases=tuple(phrase for phrase in phrases if phrase.split() and track.description.matches(phrase)),
+        points=shape.points,
+        cut_off=cut_off,
+    )
+
+
+def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> Entity:
+    """Returns the fixture's entity, with those of the phrases that it matches. Its box is the taught one."""
+    body, inside = seen.fixture.body, seen.fixture.inside
+    rgb = typical_color(image, seen.mask)
+    words = seen.name.replace("-", "_").split("_")
+    length, width, height = body.size
+    points = seen.points
+    if seen.state == "open":
+        # The near wall is seen from outside only, and the gripper must miss all of it.
+        points = np.concatenate([points, inside.outline(inside.top, _WALL_SCALE)])
+    return Entity(
+        name=seen.name,
+        label=" ".join(words),
+        color=color_name(rgb),
+        kind="fixture",
+        box=box_of(seen.mask),
+        position=body.center,
+        extent=(max(length, width), min(length, width), height),
+        yaw=body.yaw + np.pi / 2 if width > length else body.yaw,
+        opening=Opening(inside.center[:2], min(inside.size[:2]) / 2, inside.bottom),
+        phrases=tuple(phrase for phrase in phrases if _names_fixture(phrase, words, rgb)),
+        points=points,
+        handle=seen.handle,
+    )
+
+
+def _names_fixture(phrase: str, name_words: Sequence[str], rgb: Floats) -> bool:
+    """The phrase must end as the name does. Its other words must be in the name, or be the colour."""
+    if not phrase.split():
+        return False
+    *adjectives, noun = phrase.split()
+    if noun != name_words[-1]:
+        return False
+    return all(word in name_words or (word in COLOR_NAMES and could_be(word, rgb)) for word in adjectives)
