@@ -1,4 +1,4 @@
-"""Names for the array types in signatures."""
+"""Names for the array types in signatures, and small operations on points."""
 
 import math
 from typing import TYPE_CHECKING, Any
@@ -18,9 +18,12 @@ Vector3 = tuple[float, float, float]
 
 
 def voxel_downsample(points: Floats, spacing: float) -> Floats:
-    """One for each cube of that side."""
-    cells = np.floor(points / spacing).astype(np.int64) @ [1, 1 << 20, 1 << 40]
-    return np.asarray(points[np.unique(cells, return_index=True)[1]])
+    """Thins N x 3 points, keeping the first in each cube of a grid whose sides are `spacing` metres."""
+    voxels = np.floor(points / spacing).astype(np.int64)
+    # One number for each voxel is much quicker to sort than three.
+    keys = voxels @ [1, 1 << 20, 1 << 40]
+    _, firsts = np.unique(keys, return_index=True)
+    return np.asarray(points[firsts])
 
 
 def vector3(values: Floats) -> Vector3:
@@ -28,6 +31,6 @@ def vector3(values: Floats) -> Vector3:
 
 
 def rotate_z(points: Floats, angle: float) -> Floats:
-    """About the z axis."""
+    """Turns points, whose last axis is x, y and z, anticlockwise about the z axis by `angle` radians."""
     cos, sin = math.cos(angle), math.sin(angle)
     return np.asarray(points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]))

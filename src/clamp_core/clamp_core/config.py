@@ -6,7 +6,7 @@ from clamp_core.errors import InputError
 
 NO_MODEL = "none"
 FAST_DETECTOR = "fast (simulator truth)"
-"""What results that use it are labelled with."""
+"""The label on results that took their masks and names from the simulator."""
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,18 @@ class Models:
 
     @staticmethod
     def of_profile(profile: str, **chosen: str | None) -> "Models":
-        """With any stages that are chosen otherwise."""
+        """Returns the profile's models, apart from the stages that `chosen` gives a name for."""
         if profile not in PROFILES:
             raise InputError(f"The profile is {' or '.join(PROFILES)}, not '{profile}'.")
         return replace(PROFILES[profile], **{stage: name for stage, name in chosen.items() if name})
 
     def without_language(self) -> "Models":
-        """Words alone read the goal, and the guide alone plans."""
+        """Drops the language models, so that the goal is read by its words and the guide alone plans."""
         return replace(self, planner=NO_MODEL, reader=NO_MODEL)
 
     @property
     def local(self) -> list[str]:
-        """Those that this machine would run."""
+        """The names of the models that this machine would run, as opposed to a server."""
         naming = (self.namer, self.matcher) if self.pointer.lower() == NO_MODEL else (self.pointer,)
         names = dict.fromkeys((self.segmenter, *naming, self.reader, self.planner))
         return [name for name in names if name.lower() != NO_MODEL and not is_server(name)]

@@ -16,6 +16,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
+    """Reads UTF-8, with or without a byte order mark. Raises `InputError` if it cannot."""
     try:
         with path.open(encoding="utf-8-sig", errors=errors) as file:
             text = file.read(MAX_TEXT_BYTES + 1)
@@ -29,11 +30,12 @@ def read_text(path: Path, errors: str = "strict") -> str:
 
 
 def read_source(path: Path) -> Source:
+    """Reads a text file, and keeps its name for errors about its content."""
     return Source(read_text(path), str(path))
 
 
 def read_pddl(path: Path) -> Source:
-    """Comments may be in any encoding: the reader refuses a stray byte only in a name."""
+    """Like `read_source`, but comments may be in any encoding. A stray byte is refused only in a name."""
     return Source(read_text(path, errors="replace"), str(path))
 
 
@@ -62,18 +64,18 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    """Whole or not at all."""
+    """Writes the file whole, or raises `InputError` and leaves it as it was."""
     with whole_file(path) as draft:
         draft.write_bytes(data)
 
 
 def write_text(path: Path, text: str) -> None:
-    """As UTF-8, whole or not at all."""
+    """Writes the file whole as UTF-8, or raises `InputError` and leaves it as it was."""
     write_bytes(path, text.encode(errors="replace"))
 
 
 def append_line(path: Path, line: str) -> None:
-    """As UTF-8, whole or not at all: half a line would spoil the next one too."""
+    """Adds the line whole, or raises `InputError`. Half a line would spoil the next one too."""
     try:
         path.touch()
         size = path.stat().st_size
@@ -96,8 +98,9 @@ def fix_for(error: OSError) -> str:
 
 
 def state_folder(name: str) -> Path:
-    """For what must outlive a process, readable by this user alone."""
-    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "clamp", name)
+    """Returns a folder for what must outlive a process. It is made if need be, for this user alone."""
+    state_home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
+    folder = Path(state_home, "clamp", name)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clamp_core.arrays import Floats, Pixels
 
@@ -47,9 +48,16 @@ class Frame:
         """The name of the frame that a scene's positions are in."""
         return TABLE_FRAME if self.camera_pose is None else self.base_frame
 
+    def depth_in_millimetres(self) -> NDArray[np.uint16]:
+        """The depth as cameras store it: 16 bits, little-endian, and zero where nothing was measured."""
+        millimetres = np.nan_to_num(self.depth * 1000).round()
+        return np.asarray(millimetres.clip(0, np.iinfo(np.uint16).max), dtype="<u2")
+
     def points(self) -> Floats:
-        """Height x width x 3 points in the optical frame."""
+        """Height x width x 3 points in the optical frame, in metres; NaN where there is no depth."""
         rows, columns = np.indices(self.depth.shape, dtype=np.float32)
-        k = self.intrinsics
-        rays = np.stack([(columns - k.cx) / k.fx, (rows - k.cy) / k.fy, np.ones_like(rows)], axis=-1)
+        lens = self.intrinsics
+        right = (columns - lens.cx) / lens.fx
+        down = (rows - lens.cy) / lens.fy
+        rays = np.stack([right, down, np.ones_like(rows)], axis=-1)
         return np.asarray(rays * self.depth[..., None])

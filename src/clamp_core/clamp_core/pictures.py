@@ -13,6 +13,7 @@ MAX_PIXELS = 4096 * 2304
 
 
 def read_picture(path: Path) -> Image.Image:
+    """Reads the whole image. Raises `InputError` if it is unreadable or over `MAX_PIXELS`."""
     try:
         with Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -23,10 +24,11 @@ def read_picture(path: Path) -> Image.Image:
 
 
 def write_picture(path: Path, image: Image.Image, **options: Any) -> None:
-    """Whole or not at all, in the format that the suffix names. `options` are those of Pillow's `save`."""
+    """Writes it whole or not at all, in the format of the suffix. `options` go to Pillow's `save`."""
     kind = Image.registered_extensions().get(path.suffix.lower())
     if kind not in Image.SAVE:
         raise InputError(f"{path} names no format of picture. End it with .png or .jpg.")
     # Given a file, Pillow does not notice when a full disk cuts its last write short.
-    image.save(encoded := io.BytesIO(), kind, **options)
+    encoded = io.BytesIO()
+    image.save(encoded, kind, **options)
     write_bytes(path, encoded.getvalue())

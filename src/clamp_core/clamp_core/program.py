@@ -1,6 +1,9 @@
 """Settings for a whole process. Only a program's entry point makes them, and no library code does."""
 
 import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def let_idle_threads_sleep() -> None:
@@ -9,3 +12,18 @@ def let_idle_threads_sleep() -> None:
     Idle OpenMP threads otherwise spin, which makes torch many times slower on a busy machine.
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@contextmanager
+def noted_signals(*numbers: int) -> Iterator[list[int]]:
+    """Within the block, each of these signals is only added to the list that it gives."""
+    # A list, since a second signal would deadlock on an Event's lock.
+    noted: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda received, _: noted.append(received)) for number in numbers
+    }
+    try:
+        yield noted
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -16,14 +16,16 @@ NANOSECONDS = 1_000_000_000
 _MAX_GAP = NANOSECONDS // 2
 # Publishers are not in step with the camera, so the newest sample may be a little older than an image.
 _MAX_EXTRAPOLATION = NANOSECONDS // 10
-_SAME_METRES, _SAME_RADIANS = 0.001, 0.002
+_SAME_METRES = 0.001
+_SAME_RADIANS = 0.002
 _MAX_CHAINS = 1000
 
 
 def matrix(translation: Sequence[float], quaternion: Sequence[float]) -> Floats:
-    """The quaternion is x, y, z, w."""
+    """Returns the 4x4 pose of a translation and a quaternion, which is x, y, z, w."""
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = Rotation.from_quat(np.array(quaternion)).as_matrix(), translation
+    pose[:3, :3] = Rotation.from_quat(np.array(quaternion)).as_matrix()
+    pose[:3, 3] = translation
     return pose
 
 
@@ -37,7 +39,7 @@ def stamp_of(header: Any) -> int:
 
 
 def pose_difference(first: Floats, second: Floats) -> tuple[float, float]:
-    """Metres and radians."""
+    """Returns how far apart two 4x4 poses are: the distance in metres, and the angle in radians."""
     turn = Rotation.from_matrix(first[:3, :3].T @ second[:3, :3])
     return float(np.linalg.norm(first[:3, 3] - second[:3, 3])), float(turn.magnitude())
 
@@ -67,8 +69,9 @@ class _Link:
             return self.fixed
         samples = self.samples
         index = bisect_left(samples, stamp, key=lambda sample: sample.stamp)
-        before, after = samples[max(index - 1, 0)], samples[min(index, len(samples) - 1)]
-        if before.stamp < stamp < after.stamp <= before.stamp + _MAX_GAP:
+        before = samples[max(index - 1, 0)]
+        after = samples[min(index, len(samples) - 1)]
+        if before.stamp < stamp < after.stamp and after.stamp - before.stamp <= _MAX_GAP:
             share = (stamp - before.stamp) / (after.stamp - before.stamp)
             ends = np.array([before.values, after.values])
             rotation = Slerp([0, 1], Rotation.from_quat(ends[:, 3:]))(share)
@@ -112,11 +115,13 @@ class TransformTree:
     def add_message(self, message: Any, static: bool) -> None:
         """From a `tf2_msgs/TFMessage`. Like tf2, ignores a transform that is not a rigid one."""
         for stamped in message.transforms:
-            t, q = stamped.transform.translation, stamped.transform.rotation
-            values = (t.x, t.y, t.z, q.x, q.y, q.z, q.w)
+            shift = stamped.transform.translation
+            turn = stamped.transform.rotation
+            values = (shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w)
             if not np.isfinite(values).all() or abs(np.linalg.norm(values[3:]) - 1) > 0.01:
                 continue
-            parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
+            parent = stamped.header.frame_id.lstrip("/")
+            child = stamped.child_frame_id.lstrip("/")
             if static:
                 self.add_static(parent, child, matrix(values[:3], values[3:]))
             else:
@@ -141,8 +146,12 @@ class TransformTree:
         return bool(self._paths(first, second))
 
     def routes(self, target: str, source: str, stamp: int) -> list[Route]:
-        """Each gives a transform from `source` to `target`. A sound tree has exactly one."""
-        routes, stale = [], None
+        """Returns each transform from `source` to `target` at `stamp`, in nanoseconds.
+
+        A sound tree has exactly one. Raises `CameraError` if there is none, or only stale ones.
+        """
+        routes = []
+        stale = None
         for up, down in self._paths(source, target):
             try:
                 poses = {link: link.pose_at(stamp) for link in (*up, *down)}
@@ -175,19 +184,20 @@ class TransformTree:
         first, second = first.lstrip("/"), second.lstrip("/")
         by_end: dict[str, list[list[_Link]]] = defaultdict(list)
         for chain in self._chains(second):
-            by_end[chain[-1].parent if chain else second].append(chain)
+            by_end[_top_of(chain, second)].append(chain)
         return [
             (up, down)
             for up in self._chains(first)
-            for down in by_end[up[-1].parent if up else first]
+            for down in by_end[_top_of(up, first)]
             if {link.child for link in up}.isdisjoint(link.child for link in down)
         ]
 
     def _chains(self, frame: str) -> list[list[_Link]]:
         """Every way up from a frame to one of its ancestors, from the empty one to the longest."""
         chains: list[list[_Link]] = [[]]
+        # The list grows as it is walked, which makes this a breadth-first search.
         for chain in chains:
-            top = chain[-1].parent if chain else frame
+            top = _top_of(chain, frame)
             passed = {top, *(link.child for link in chain)}
             chains.extend([*chain, link] for link in self._links.get(top, []) if link.parent not in passed)
             if len(chains) > _MAX_CHAINS:
@@ -195,6 +205,11 @@ class TransformTree:
                     f"TF has over {_MAX_CHAINS} ways up from '{frame}'. Give each frame one parent."
                 )
         return chains
+
+
+def _top_of(chain: list[_Link], start: str) -> str:
+    """The frame at which a chain that goes up from `start` ends."""
+    return chain[-1].parent if chain else start
 
 
 def _composed(chain: list[_Link], poses: dict[_Link, Floats]) -> Floats:

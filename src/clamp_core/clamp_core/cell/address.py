@@ -6,6 +6,10 @@ from typing import NamedTuple
 from clamp_core.errors import InputError
 
 USUAL_PORT = 502
+_USUAL_REPORT_PORT = 30002
+_USUAL_CAMERA_PORT = 30080
+# The three ports after it are needed too.
+_HIGHEST_PORT = 65_532
 EMULATOR_SERIAL = "EMULATOR"
 
 
@@ -15,6 +19,7 @@ class Address(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> "Address":
+        """Reads `HOST` or `HOST:PORT`, where the host is IPv4 or `localhost`. Raises `InputError`."""
         if not text.strip():
             raise InputError("There is no default robot address. Give the controller's IP address.")
         host, colon, port = text.strip().lower().replace("localhost", "127.0.0.1").partition(":")
@@ -25,18 +30,18 @@ class Address(NamedTuple):
             raise InputError(
                 f"'{text}' is not an IPv4 address, such as 127.0.0.1 or 127.0.0.1:5020."
             ) from error
-        if not 0 < address.port < 65_533:
-            raise InputError(f"'{text}' has no usable port. Give one from 1 to 65532.")
+        if not 0 < address.port <= _HIGHEST_PORT:
+            raise InputError(f"'{text}' has no usable port. Give one from 1 to {_HIGHEST_PORT}.")
         return address
 
     @property
     def report_port(self) -> int:
-        return 30002 if self.port == USUAL_PORT else self.port + 2
+        return _USUAL_REPORT_PORT if self.port == USUAL_PORT else self.port + 2
 
     @property
     def camera_port(self) -> int:
         """Only the emulator has one."""
-        return 30080 if self.port == USUAL_PORT else self.port + 3
+        return _USUAL_CAMERA_PORT if self.port == USUAL_PORT else self.port + 3
 
     @property
     def is_loopback(self) -> bool:

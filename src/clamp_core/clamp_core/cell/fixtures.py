@@ -16,7 +16,8 @@ Angle = Annotated[FiniteFloat, Field(ge=-math.tau, le=math.tau)]
 _LEAST_TRAVEL = 0.04
 _SLACK = 0.015
 _WIDEST_SWING = math.radians(135)
-_KNOB_RADIUS, _BAR_RADIUS = 0.017, 0.05
+_KNOB_RADIUS = 0.017
+_BAR_RADIUS = 0.05
 _SWEEP_STEPS = 12
 
 
@@ -44,12 +45,14 @@ class Volume(Section):
         return np.asarray((np.array(self.size[:2]) / 2 - np.abs(offsets)).min(axis=-1))
 
     def outline(self, height: float, scale: float = 1.0, count: int = 120) -> Floats:
+        """Returns `count` points around its edge, at z = `height`. `scale` widens it about its centre."""
         angles = np.linspace(0, math.tau, count, endpoint=False)
-        ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-        ring /= 1 if self.round else np.abs(ring).max(axis=1, keepdims=True)
-        return np.asarray(
-            rotate_z(ring * self.size * scale / 2, self.yaw) + np.array([*self.center[:2], height])
-        )
+        ring = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)])
+        if not self.round:
+            # Pushes each point of the unit circle out to the square around it.
+            ring /= np.abs(ring).max(axis=1, keepdims=True)
+        offsets = rotate_z(ring * self.size * scale / 2, self.yaw)
+        return np.asarray(offsets + np.array([*self.center[:2], height]))
 
 
 class Fixture(Section):
@@ -86,11 +89,13 @@ class Fixture(Section):
 
     @property
     def swing(self) -> float:
-        """How far the handle turns from shut to open."""
+        """How far the handle turns from shut to open, in radians; positive is anticlockwise."""
         if self.hinge is None:
             return 0.0
-        first, last = (math.atan2(y - self.hinge[1], x - self.hinge[0]) for x, y, _ in (self.shut, self.open))
-        return math.remainder(last - first, math.tau)
+        x, y = self.hinge
+        shut_angle = math.atan2(self.shut[1] - y, self.shut[0] - x)
+        open_angle = math.atan2(self.open[1] - y, self.open[0] - x)
+        return math.remainder(open_angle - shut_angle, math.tau)
 
     @property
     def travel(self) -> float:
@@ -101,28 +106,38 @@ class Fixture(Section):
 
     @property
     def handle_reach(self) -> float:
-        return self.handle_radius or (_KNOB_RADIUS if self.kind == "lid" else _BAR_RADIUS)
+        """How far the handle extends from where it is held, in metres."""
+        if self.handle_radius:
+            return self.handle_radius
+        return _KNOB_RADIUS if self.kind == "lid" else _BAR_RADIUS
 
     def handle_at(self, fraction: float) -> ToolPose:
-        """From 0, shut, to 1, open."""
-        shut, turn = np.array(self.shut), fraction * self.swing
+        """Returns the pose of the tool that holds the handle, from `fraction` 0, shut, to 1, open."""
+        shut = np.array(self.shut)
         if self.hinge is not None:
+            turn = fraction * self.swing
             axis = np.array([*self.hinge, 0])
             return ToolPose(vector3(axis + rotate_z(shut - axis, turn)), self.yaw + turn)
-        way = (np.array(self.open) - shut) * [1, 1, self.kind == "lid"]
+        way = np.array(self.open) - shut
+        if self.kind != "lid":
+            # A slide runs level, whatever small difference in height was taught.
+            way[2] = 0
         return ToolPose(vector3(shut + fraction * way), self.yaw)
 
     def moved(self, points: Floats, handle: ToolPose) -> Floats:
-        """Where points of the shut part are when its handle is there."""
+        """Takes points of the moving part when it is shut, and returns them with its handle at `handle`."""
         return np.asarray(rotate_z(points - self.shut, handle.yaw - self.yaw) + handle.position)
 
     def unmoved(self, points: Floats, handle: ToolPose) -> Floats:
+        """The inverse of `moved`."""
         return np.asarray(rotate_z(points - handle.position, self.yaw - handle.yaw) + self.shut)
 
     def sweeps(self, points: Floats, margin: float = 0.0) -> Mask:
         """Whether opening or shutting needs the table at each point."""
         swept = np.zeros(points.shape[:-1], bool)
-        for fraction in [1.0] if self.kind == "lid" else np.linspace(0, 1, _SWEEP_STEPS + 1):
+        # A lid is carried through the air, and needs only its parking spot.
+        fractions = [1.0] if self.kind == "lid" else np.linspace(0, 1, _SWEEP_STEPS + 1)
+        for fraction in fractions:
             back = self.unmoved(points, self.handle_at(fraction))
             swept |= self.body.depth_of(back) > -margin
             swept |= np.linalg.norm((back - self.shut)[..., :2], axis=-1) < self.handle_reach + margin

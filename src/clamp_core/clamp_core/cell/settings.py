@@ -98,6 +98,8 @@ def _as_mapping(value: object) -> object:
 
 
 class CellConfig(Section):
+    """All that a cell's YAML file can say. config/cell.yaml explains each key."""
+
     version: Literal["1"] = "1"
     robot_ip: str = ""
     arm: ArmSettings = ArmSettings()
@@ -127,12 +129,12 @@ class CellConfig(Section):
         return Workspace(self.workspace.low, self.workspace.high, tuple(self.fixtures.items()))
 
     def at_simulated_speed(self) -> "CellConfig":
-        """With its other limits as they are."""
+        """Returns a copy with the simulator's speed and length of move, and its other limits as they are."""
         pace = {"speed": SIMULATED_LIMITS.speed, "longest_move": SIMULATED_LIMITS.longest_move}
         return self.model_copy(update={"limits": self.limits.model_copy(update=pace)})
 
     def with_records_in(self, folder: Path | None) -> "CellConfig":
-        """None keeps the configured folder."""
+        """Returns a copy that records runs in `folder`. None keeps the configured folder."""
         records = self.records.model_copy(update={"folder": folder or self.records.folder})
         return self.model_copy(update={"records": records})
 
@@ -146,23 +148,25 @@ class CellConfig(Section):
 
         url = f"http://{address.host}:{address.camera_port}/fixtures"
         try:
-            return self.with_simulated_fixtures(
-                urllib3.request("GET", url, timeout=20, retries=False).data.decode()
-            )
+            reply = urllib3.request("GET", url, timeout=20, retries=False)
         except urllib3.exceptions.HTTPError as error:
             raise SetupError(f"No answer from {url}. Check that 'clamp emulate' is running.") from error
+        return self.with_simulated_fixtures(reply.data.decode())
 
 
 def read_cell_config(path: Path) -> CellConfig:
-    """Paths in it are taken from the file's folder."""
+    """Reads a cell's YAML file, or raises `InputError`. Paths in it are taken from the file's folder."""
+    source = read_source(path)
     # A file cut short must not quietly lose its keep-out boxes.
-    if not (source := read_source(path)).text.strip():
+    if not source.text.strip():
         raise InputError(f"{path} is empty. Start from config/cell.yaml.")
     config = read_yaml(source, CellConfig)
 
     def beside(given: Path | None) -> Path | None:
+        if given is None:
+            return None
         # Path.expanduser raises for an unknown user, where a shell leaves the name as it is.
-        return given and path.parent / os.path.expanduser(given)  # noqa: PTH111
+        return path.parent / os.path.expanduser(given)  # noqa: PTH111
 
     return config.model_copy(
         update={

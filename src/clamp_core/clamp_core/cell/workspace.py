@@ -24,12 +24,13 @@ class Workspace:
 
     @staticmethod
     def from_corners(values: Sequence[float]) -> "Workspace":
-        """From the lowest corner's x, y and z, then the highest's."""
-        if len(values) != 6 or not all(low < high for low, high in zip(values[:3], values[3:], strict=True)):
+        """Takes the lowest corner's x, y and z, then the highest's, in metres. Raises `InputError`."""
+        low, high = np.array(values[:3]), np.array(values[3:])
+        if len(values) != 6 or not (low < high).all():
             raise InputError(
                 "A workspace is six numbers: the lowest x, y and z, then the highest, in metres."
             )
-        return Workspace(vector3(np.array(values[:3])), vector3(np.array(values[3:])))
+        return Workspace(vector3(low), vector3(high))
 
     def contains(self, points: Floats) -> Mask:
         return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any, TypeVar
 
 import urllib3
@@ -33,6 +34,8 @@ class RejectedError(SetupError):
 
 
 class Endpoint:
+    """A server at `url`. Any key is taken from the environment, and never appears in an error."""
+
     def __init__(self, url: str) -> None:
         try:
             parts = urllib3.util.parse_url(url)
@@ -51,14 +54,19 @@ class Endpoint:
         self._pool = urllib3.PoolManager(timeout=_TIMEOUT, retries=_RETRY, headers=headers)
 
     def ask(self, path: str, body: dict[str, Any] | None, read: Callable[[Any], Value]) -> Value:
-        """A GET if there is no body. `read` takes what is wanted from the reply."""
+        """Posts `body` to `path`, or gets `path` if there is none, and returns `read` of the JSON reply.
+
+        Raises `SetupError` for no answer or an unfit one, and `RejectedError` for status 400.
+        """
         response = awaited(in_background(lambda: self._request(path, body)))
-        if response.status in (401, 403):
+        if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             raise SetupError(f"The model server at {self.url} wants a valid key. Set {API_KEY_VARIABLE}.")
-        if response.status != 200:
+        if response.status != HTTPStatus.OK:
             said = " ".join(response.data.decode(errors="replace").split())
-            said = said.replace(self._key, "[key]") if self._key else said
-            raise (RejectedError if response.status == 400 else SetupError)(
+            if self._key:
+                said = said.replace(self._key, "[key]")
+            kind = RejectedError if response.status == HTTPStatus.BAD_REQUEST else SetupError
+            raise kind(
                 f"The model server at {self.url} answered {path} with status {response.status}: "
                 f"{said[:_QUOTED_CHARACTERS]} Check the address and the server's log."
             )

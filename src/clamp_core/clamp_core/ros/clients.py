@@ -16,12 +16,14 @@ _POLL = 0.02
 
 
 class Deadline:
+    """Waits that share one time limit, and that a checkpoint can end."""
+
     def __init__(self, seconds: float, waiting_for: str) -> None:
         self._end = time.monotonic() + seconds
         self._message = f"{waiting_for} did not answer within {seconds:g} s. Check that its node is running."
 
     def until(self, condition: Callable[[], Any], absent: bool = False) -> None:
-        """With `absent`, running out of time means that the server is not there."""
+        """Polls `condition`. Out of time, it raises `DeadlineError`, or with `absent` `PeerLostError`."""
         while not condition():
             self._check(absent)
             time.sleep(_POLL)
@@ -33,7 +35,8 @@ class Deadline:
     def _check(self, absent: bool) -> None:
         checkpoint()
         if time.monotonic() > self._end:
-            raise (PeerLostError if absent else DeadlineError)(self._message)
+            kind = PeerLostError if absent else DeadlineError
+            raise kind(self._message)
 
 
 class ServiceCaller:
@@ -45,7 +48,9 @@ class ServiceCaller:
         Deadline(timeout, self._name).until(self._client.service_is_ready, absent=True)
 
     def call(self, request: Any, timeout: float) -> Any:
-        deadline, answered = Deadline(timeout, self._name), threading.Event()
+        """Returns the response. `timeout` is in seconds, for finding the server and its answer together."""
+        deadline = Deadline(timeout, self._name)
+        answered = threading.Event()
         deadline.until(self._client.service_is_ready, absent=True)
         future = self._client.call_async(request)
         future.add_done_callback(lambda _: answered.set())
@@ -56,7 +61,7 @@ class ServiceCaller:
         return future.result()
 
     def send(self, request: Any) -> None:
-        """Without waiting for the answer."""
+        """Sends the request if the server is there, and does not wait for the answer."""
         if self._client.service_is_ready():
             self._client.call_async(request)
 
@@ -88,7 +93,10 @@ class SentGoal:
         self._executor.create_task(self._send_cancel)
 
     def result(self, timeout: float) -> Any:
-        """If the wait ends in any other way, the goal is canceled, so that nothing runs on unwatched."""
+        """Waits up to `timeout` seconds for the result message.
+
+        If the wait ends in any other way, the goal is canceled, so that nothing runs on unwatched.
+        """
         try:
             Deadline(timeout, self._name).wait(self._done)
         except BaseException:
@@ -147,6 +155,7 @@ class Pulse:
         node.create_subscription(message_type, topic, self._hear, 1)
 
     def alive(self, patience: float) -> bool:
+        """Whether a message has come within the last `patience` seconds."""
         return time.monotonic() - self._heard < patience
 
     def _hear(self, message: Any) -> None:

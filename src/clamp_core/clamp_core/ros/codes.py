@@ -49,10 +49,18 @@ STATUS_CODES: dict[Status, int] = {
 
 
 def code_of(error: Exception) -> int:
-    return int(next((code for kind, code in _CODES.items() if isinstance(error, kind)), ErrorCode.UNKNOWN))
+    """The `ErrorCode` that a result carries for this error."""
+    for kind, code in _CODES.items():
+        if isinstance(error, kind):
+            return int(code)
+    return int(ErrorCode.UNKNOWN)
 
 
 def raise_if_failed(result: Any) -> None:
-    if result.error_code:
-        kind = next((kind for kind, code in _CODES.items() if code == result.error_code), errors.ClampError)
-        raise kind(result.error_msg)
+    """Raises the error that a result's `error_code` and `error_msg` stand for, if any."""
+    if not result.error_code:
+        return
+    for kind, code in _CODES.items():
+        if code == result.error_code:
+            raise kind(result.error_msg)
+    raise errors.ClampError(result.error_msg)

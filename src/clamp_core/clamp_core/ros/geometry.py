@@ -16,6 +16,7 @@ from clamp_core.transforms import NANOSECONDS, matrix, quaternion_of
 
 
 def header(frame_id: str, stamp: int) -> Any:
+    """`stamp` is in nanoseconds."""
     return Header(frame_id=frame_id, stamp=Time(sec=stamp // NANOSECONDS, nanosec=stamp % NANOSECONDS))
 
 
@@ -28,6 +29,7 @@ def seconds_of(message: Any) -> float:
 
 
 def xyz(message_type: Any, values: Any) -> Any:
+    """Makes a point or a vector from three numbers, or a quaternion from four."""
     return message_type(**dict(zip("xyzw", map(float, values), strict=False)))
 
 
@@ -40,7 +42,9 @@ def pose_message(pose: Floats) -> Any:
 
 
 def pose_from(message: Any, owner: str) -> Floats:
-    position, rotation = values_of(message.position), (*values_of(message.orientation), message.orientation.w)
+    """Returns a `Pose` as a 4x4 transform. If it is no pose, the `InputError` names its `owner`."""
+    position = values_of(message.position)
+    rotation = (*values_of(message.orientation), message.orientation.w)
     if not np.isfinite([*position, *rotation]).all() or abs(np.linalg.norm(rotation) - 1) > 0.01:
         raise InputError(f"The pose of {owner} needs finite numbers and a unit quaternion.")
     return matrix(position, rotation)

@@ -45,6 +45,8 @@ Handler = Callable[[Any, Any, Job], None]
 
 
 class Jobs:
+    """A node's requests. At most `max_waiting` of them may wait for their `turn`."""
+
     def __init__(self, node: Any, max_waiting: int) -> None:
         self._node = node
         self._group = ReentrantCallbackGroup()
@@ -88,6 +90,7 @@ class Jobs:
         )
 
     async def run(self, handler: Handler, request: Any, result: Any, job: Job) -> Any:
+        """Runs `handler` on a thread of its own, and returns `result`, with any error as its code."""
         name = self._node.get_name()
         if not self.accepting:
             return _failed(result, NotActiveError(f"{name} is not active. Configure and activate it."))
@@ -138,7 +141,8 @@ class Jobs:
 
 
 def _failed(result: Any, error: Exception) -> Any:
-    result.error_code, result.error_msg = code_of(error), str(error) or type(error).__name__
+    result.error_code = code_of(error)
+    result.error_msg = str(error) or type(error).__name__
     return result
 
 
@@ -152,7 +156,8 @@ class StageReporter:
 
     def stage(self, name: str) -> None:
         self._sent = time.monotonic()
-        self._feedback.stage, self._feedback.elapsed = name, duration(self._sent - self._job.started)
+        self._feedback.stage = name
+        self._feedback.elapsed = duration(self._sent - self._job.started)
         self._job.report(self._feedback)
 
     def __call__(self) -> None:

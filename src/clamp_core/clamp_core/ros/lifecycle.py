@@ -49,11 +49,14 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def declare(
         self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None
     ) -> None:
+        """Declares a parameter of the type of `default`. `limits` are a number's lowest and highest."""
         descriptor = ParameterDescriptor(description=description)
-        if limits and isinstance(default, int):
-            descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
-        elif limits:
-            descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
+        if limits:
+            lowest, highest = limits
+            if isinstance(default, int):
+                descriptor.integer_range = [IntegerRange(from_value=lowest, to_value=highest)]
+            else:
+                descriptor.floating_point_range = [FloatingPointRange(from_value=lowest, to_value=highest)]
         self.declare_parameter(name, default, descriptor)
 
     def declare_workspace(self) -> None:
@@ -97,7 +100,8 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
             self.get_logger().error(self._setup_fault)
             self.tear_down()
             return TransitionCallbackReturn.FAILURE
-        self._configured, self._setup_fault = True, ""
+        self._configured = True
+        self._setup_fault = ""
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: Any) -> Any:
@@ -125,8 +129,9 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
 
     def destroy_node(self) -> None:
         """rclpy leaves actions and the state machine, which keep DDS's files in /dev/shm for good."""
-        for action in [w for w in self.waitables if isinstance(w, (ActionClient, ActionServer))]:
-            action.destroy()
+        for waitable in list(self.waitables):
+            if isinstance(waitable, ActionClient | ActionServer):
+                waitable.destroy()
         super().destroy_node()
         self._state_machine.destroy_when_not_in_use()
 
@@ -144,15 +149,18 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def is_ready(self) -> bool:
         return self.jobs.accepting
 
-    def _publish_diagnostics(self) -> None:
+    def _health(self) -> tuple[Any, str]:
+        """A diagnostic level, and its message."""
         if self._setup_fault:
-            level, message = DiagnosticStatus.ERROR, self._setup_fault
-        elif not self.jobs.accepting:
-            level, message = DiagnosticStatus.WARN, "Not active"
-        elif trouble := self.trouble():
-            level, message = DiagnosticStatus.ERROR, trouble
-        else:
-            level, message = DiagnosticStatus.OK, "Working" if self.jobs.running else "Ready"
+            return DiagnosticStatus.ERROR, self._setup_fault
+        if not self.jobs.accepting:
+            return DiagnosticStatus.WARN, "Not active"
+        if trouble := self.trouble():
+            return DiagnosticStatus.ERROR, trouble
+        return DiagnosticStatus.OK, "Working" if self.jobs.running else "Ready"
+
+    def _publish_diagnostics(self) -> None:
+        level, message = self._health()
         values = {
             "requests": self.jobs.answered,
             "running": self.jobs.running,

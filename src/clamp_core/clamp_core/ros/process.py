@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
-from clamp_core.program import let_idle_threads_sleep
+from clamp_core.program import let_idle_threads_sleep, noted_signals
 from clamp_core.progress import show_progress
 from clamp_core.ros.lifecycle import ManagedNode
 
@@ -54,12 +54,15 @@ def run_node(make: Callable[[], ManagedNode]) -> NoReturn:
         if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
             _exit(_BAD_SETUP)
         node.trigger_activate()
-    # A list, since a second signal would deadlock on an Event's lock.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: signals.append(received))
-    while not signals:
-        executor.spin_once(timeout_sec=0.2)
+    with noted_signals(signal.SIGINT, signal.SIGTERM) as signals:
+        while not signals:
+            executor.spin_once(timeout_sec=0.2)
+        _shut_down(node, executor)
+        _exit(0)
+
+
+def _shut_down(node: ManagedNode, executor: Any) -> None:
+    """Cancels the node's requests, and gives them a little time to end and to answer."""
     node.on_shutdown(None)
     end = time.monotonic() + _GRACE
     while node.jobs.running and time.monotonic() < end:
@@ -71,7 +74,6 @@ def run_node(make: Callable[[], ManagedNode]) -> NoReturn:
         node.tear_down()
         node.destroy_node()
     rclpy.shutdown()
-    _exit(0)
 
 
 def _exit(status: int) -> NoReturn:

@@ -24,7 +24,10 @@ class Section(BaseModel):
 
 
 def read_yaml(source: Source, schema: type[Schema]) -> Schema:
-    """Scalars reach the schema as text. A setting that is `null`, `~` or empty counts as not given."""
+    """Returns the file as an instance of `schema`, or raises `InputError` with a line for each fault.
+
+    Scalars reach the schema as text. A setting that is `null`, `~` or empty counts as not given.
+    """
     document = read_document(source)
     try:
         return schema.model_validate(_without_blank_settings(document.content, schema))
@@ -44,7 +47,8 @@ def _without_blank_settings(value: object, expected: Any) -> object:
         return [_without_blank_settings(item, type_at(expected, (at,))) for at, item in enumerate(value)]
     if not isinstance(value, dict):
         return value
-    settings, kept = keys_of(expected), {}
+    settings = keys_of(expected)
+    kept = {}
     for key, item in value.items():
         given = _without_blank_settings(item, type_at(expected, (key,)))
         if given is not None or key not in settings:

@@ -11,7 +11,8 @@ from clamp_core.plan import Source
 _MAX_CHARACTERS = 100_000
 _MAX_VALUES = 100_000
 _MAX_DEPTH = 50
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_NULL = "tag:yaml.org,2002:null"
+_MERGE = "tag:yaml.org,2002:merge"
 
 KeyPath = tuple[str | int, ...]
 """The keys and list indices that lead to a value."""
@@ -123,7 +124,8 @@ class _Converter:
 
     def _merge(self, mapping: dict[str, object], merged: object, line: int) -> None:
         """For `<<: *anchor`. The mapping's own keys win, and then those of the first anchor."""
-        for other in merged if isinstance(merged, list) else [merged]:
+        others = merged if isinstance(merged, list) else [merged]
+        for other in others:
             if not isinstance(other, dict):
                 raise InputError(f"{self._name}:{line}: '<<' takes keys and values, as in '<<: *name'.")
             for key, value in other.items():

@@ -38,7 +38,7 @@ _EXPECTED = {
 
 
 def describe(error: ValidationError, schema: type[BaseModel], document: Document) -> str:
-    """A line for each fault."""
+    """Returns a line for each of the first few faults, with its file and line number."""
     # A misspelt key comes first, since it is often why another is missing.
     faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     told = [f"{document.place_of(fault['loc'])}: {_sentence(fault, schema, document)}" for fault in faults]
@@ -49,8 +49,11 @@ def describe(error: ValidationError, schema: type[BaseModel], document: Document
 
 
 def _sentence(fault: ErrorDetails, schema: type[BaseModel], document: Document) -> str:
-    kind, location, given = fault["type"], fault["loc"], fault["input"]
-    context, name = fault.get("ctx", {}), _name(location, document)
+    kind = fault["type"]
+    location = fault["loc"]
+    given = fault["input"]
+    context = fault.get("ctx", {})
+    name = _name(location, document)
     if kind == "extra_forbidden":
         return _unknown_key(location, schema, document)
     if kind == "missing" and isinstance(location[-1], int):
@@ -59,8 +62,10 @@ def _sentence(fault: ErrorDetails, schema: type[BaseModel], document: Document) 
         return f"{parent} must have {count} values, not {len(given)}. Put a comma between each two."
     if kind == "missing" and location not in document.lines:
         return f"{name} is missing. Add it."
-    if kind == "missing" or given is None:
-        return f"{name} has no value. Give it one{'' if kind == 'missing' else ', or remove it'}."
+    if kind == "missing":
+        return f"{name} has no value. Give it one."
+    if given is None:
+        return f"{name} has no value. Give it one, or remove it."
     if kind == "too_long":
         return f"{name} must have at most {context['max_length']} values, not {len(given)}."
     if kind == "too_short":
@@ -75,7 +80,8 @@ def _sentence(fault: ErrorDetails, schema: type[BaseModel], document: Document) 
 
 
 def _unknown_key(location: KeyPath, schema: type[BaseModel], document: Document) -> str:
-    section, key = location[:-1], str(location[-1])
+    section = location[:-1]
+    key = str(location[-1])
     known = keys_of(type_at(schema, section))
     unknown = f"{_name(section, document)} takes no key {_quoted(key)}."
     if homes := [".".join(map(str, home)) for home in homes_of(key, schema)]:

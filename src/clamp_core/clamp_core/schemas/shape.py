@@ -10,8 +10,9 @@ from clamp_core.schemas.document import KeyPath
 
 
 def bare(annotation: Any) -> Any:
-    """Without `Annotated` and `| None`. A choice among several types is left as it is."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
+    """Strips `Annotated` and `| None` from a type. A choice among several types is left as it is."""
+    origin = get_origin(annotation)
+    arguments = get_args(annotation)
     if origin is Annotated:
         return bare(arguments[0])
     if origin in (Union, UnionType):
@@ -36,11 +37,13 @@ def keys_of(annotation: Any) -> dict[str, Any]:
 
 
 def type_at(annotation: Any, location: KeyPath) -> Any:
-    """`Any` where the schema does not say."""
+    """Returns the type expected at `location` within `annotation`, or `Any` if it does not say."""
     expected = bare(annotation)
     if not location:
         return expected
-    step, origin, arguments = location[0], get_origin(expected), get_args(expected)
+    step = location[0]
+    origin = get_origin(expected)
+    arguments = get_args(expected)
     inner: Any = keys_of(expected).get(str(step), Any)
     if origin is dict:
         inner = arguments[1]
