@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, FiniteFloat
 from clamp_core.files import state_folder
 
 VERSION = 1
-HEADER, EVENTS = "run.json", "events.jsonl"
+HEADER = "run.json"
+EVENTS = "events.jsonl"
 
 
 def default_folder() -> Path:

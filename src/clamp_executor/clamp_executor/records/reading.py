@@ -37,7 +37,7 @@ class _AnyHeader(BaseModel):
 
 
 def latest_run(root: Path) -> Path:
-    """One of which nothing can be read is passed over, with a warning."""
+    """Returns the folder of the newest run in `root`. One that cannot be read at all is passed over."""
     headers = [path for path in root.glob(f"*/{stored.HEADER}") if path.is_file()]
     for path in sorted(headers, key=lambda path: path.stat().st_mtime, reverse=True):
         try:
@@ -48,6 +48,7 @@ def latest_run(root: Path) -> Path:
 
 
 def read_run(folder: Path) -> Run:
+    """Returns all that can be read. Raises `InputError` if that is nothing, or the format is newer."""
     path = folder / stored.HEADER
     header = _read_header(path) if path.is_file() else None
     events, unreadable = _read_events(folder / stored.EVENTS)
@@ -72,8 +73,9 @@ def _read_header(path: Path) -> stored.Header | None:
 
 
 def _read_events(path: Path) -> tuple[list[stored.Event], list[int]]:
-    """Also gives the numbers of the lines that are damaged."""
-    events, unreadable = [], []
+    """Returns the events, and the numbers of the lines that are damaged."""
+    events = []
+    unreadable = []
     lines = read_text(path, errors="replace").split("\n") if path.is_file() else []
     for number, line in enumerate(lines, start=1):
         if not line.strip():

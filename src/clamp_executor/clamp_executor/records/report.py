@@ -25,34 +25,57 @@ class _Picture(NamedTuple):
     """Of the frame, in whose pixels the boxes are."""
 
 
+class _RelationChange(NamedTuple):
+    """In the relations, from one look to the next."""
+
+    gained: list[str]
+    lost: list[str]
+
+
 def report_of(run: Run) -> str:
+    """Returns the page as HTML, with the pictures inside it."""
     template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    events, before = run.events, None
-    spent: dict[str, float] = defaultdict(float)
-    changes: dict[int, tuple[list[str], list[str]] | None] = {}
-    times = [0.0, *(event.time for event in events)]
-    for event, start in zip(events, times, strict=False):
-        if event.event in _SPENT_ON:
-            spent[_SPENT_ON[event.event]] += event.time - start
-        if isinstance(event, stored.Look):
-            now = set(event.relations)
-            changes[event.number] = (
-                (sorted(now - before), sorted(before - now)) if before is not None else None
-            )
-            before = now
+    events = run.events
+    changes = _changes(events)
     return environment.from_string(template).render(
         run=run,
         end=next((event for event in events if isinstance(event, stored.Ended)), None),
-        spent=spent,
+        spent=_seconds_spent(events),
         score=next((event for event in events if isinstance(event, stored.Scored)), None),
-        seconds=max(times),
+        seconds=max([0.0, *(event.time for event in events)]),
         changes=changes,
         pictures={number: _picture(run, number) for number in changes},
         config=json.dumps(run.header.config, indent=1, ensure_ascii=False),
     )
+
+
+def _seconds_spent(events: list[stored.Event]) -> dict[str, float]:
+    """By activity. Each event lasts from the end of the one before it."""
+    spent: dict[str, float] = defaultdict(float)
+    start = 0.0
+    for event in events:
+        if event.event in _SPENT_ON:
+            spent[_SPENT_ON[event.event]] += event.time - start
+        start = event.time
+    return spent
+
+
+def _changes(events: list[stored.Event]) -> dict[int, _RelationChange | None]:
+    """By the number of the look. The first has nothing to differ from."""
+    changes: dict[int, _RelationChange | None] = {}
+    before: set[str] | None = None
+    for event in events:
+        if isinstance(event, stored.Look):
+            now = set(event.relations)
+            if before is None:
+                changes[event.number] = None
+            else:
+                changes[event.number] = _RelationChange(sorted(now - before), sorted(before - now))
+            before = now
+    return changes
 
 
 def _picture(run: Run, look: int) -> _Picture | None:
@@ -62,5 +85,6 @@ def _picture(run: Run, look: int) -> _Picture | None:
         return None
     width, height = image.size
     image.thumbnail(_PICTURE_SIZE)
-    image.save(jpeg := io.BytesIO(), "JPEG", quality=75)
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=75)
     return _Picture(base64.b64encode(jpeg.getvalue()).decode(), width, height)

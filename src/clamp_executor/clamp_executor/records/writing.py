@@ -12,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 from PIL import Image
 from pydantic import BaseModel
@@ -34,12 +33,15 @@ _KEPT_FREE = 0.5 * _GIGABYTE
 
 
 class Records:
+    """The folder that holds a record of each run."""
+
     def __init__(self, settings: RecordSettings, config: Mapping[str, Any]) -> None:
         """`config` is stored with each run."""
         self._settings = settings
         self._config = dict(config)
 
     def begin(self, request: PlanRequest) -> "Record":
+        """Makes the folder of a new run. Raises `InputError` if it cannot, so that the run never starts."""
         now = datetime.now().astimezone()
         header = stored.Header(
             version=stored.VERSION,
@@ -107,8 +109,17 @@ class Record:
         )
 
     def plan(self, request: PlanRequest, plan: PlanResult, why: str) -> None:
-        told = {key: getattr(plan, key) for key in ("status", "message", "goal", "rules")}
-        self._write(stored.Planned, why=why, banned=request.banned, steps=list(map(str, plan.steps)), **told)
+        """`why` says what was not as expected, and is empty for a first plan."""
+        self._write(
+            stored.Planned,
+            why=why,
+            status=plan.status,
+            message=plan.message,
+            goal=plan.goal,
+            rules=plan.rules,
+            banned=request.banned,
+            steps=[str(step) for step in plan.steps],
+        )
 
     def approval(self) -> None:
         self._write(stored.Approved)
@@ -125,8 +136,14 @@ class Record:
         self._write(stored.Judged, step=str(step), failed=step.failed, difference=difference)
 
     def end(self, task: TaskResult) -> None:
-        told = {key: getattr(task, key) for key in ("status", "message", "goal", "assumed", "replans")}
-        self._write(stored.Ended, **told)
+        self._write(
+            stored.Ended,
+            status=task.status,
+            message=task.message,
+            goal=task.goal,
+            assumed=task.assumed,
+            replans=task.replans,
+        )
 
     def score(self, fault: str, objection: str) -> None:
         self._write(stored.Scored, fault=fault, objection=objection)
@@ -157,18 +174,19 @@ def _as_json(part: BaseModel, indent: int | None = None) -> str:
 
 
 def _save_frame(scene: Scene, folder: Path) -> None:
-    """As a folder that `clamp perceive` reads, if the depth is at hand."""
+    """Saves the picture. If the depth is at hand too, the folder is one that `clamp perceive` reads."""
     folder.mkdir(parents=True)
     if scene.image is not None:
         write_picture(folder / "color.jpg", Image.fromarray(scene.image), quality=90)
     if scene.frame:
-        millimetres = np.clip(np.nan_to_num(1000 * scene.frame.depth), 0, 65535).round().astype(np.uint16)
+        millimetres = scene.frame.depth_in_millimetres()
         write_picture(folder / "depth.png", Image.fromarray(millimetres), compress_level=1)
         write_text(folder / "camera.yaml", yaml.safe_dump(_camera(scene.frame), default_flow_style=None))
 
 
 def _camera(frame: Frame) -> dict[str, Any]:
-    lens, (height, width) = frame.intrinsics, frame.depth.shape
+    lens = frame.intrinsics
+    height, width = frame.depth.shape
     matrix = [float(value) for value in (lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1)]
     pose = None if frame.camera_pose is None else frame.camera_pose.tolist()
     return {
