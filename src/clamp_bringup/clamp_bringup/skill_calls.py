@@ -13,7 +13,9 @@ from clamp_planner.explain.audit import Finding
 from clamp_planner.pddl.model import Domain, Parameter, objects_for
 from perception_bridge.colors import COLOR_NAMES
 
-# By skill, and by the place of the argument.
+_Slot = tuple[str, int]
+"""One argument of a skill: the skill's name, and the place of the argument, counted from zero."""
+
 _KINDS_NEEDED = {("open", 0): ("fixture",), ("close", 0): ("fixture",), ("place_in", 1): HOLLOW_KINDS}
 _TAKES_THE_TABLE = ("place_on", 1)
 
@@ -51,29 +53,30 @@ class SkillCalls:
             slot = (call.name, place)
             if term not in parameters:
                 if not self._may_name(term, slot):
-                    why = f"'{term}' is never the name of a perceived entity"
-                    yield Finding("no_skill", action, f"{lead} can only fail: {why}. {_fix(slot)}")
+                    message = f"{lead} can only fail: '{term}' is never the name of a perceived entity."
+                    yield Finding("no_skill", action, f"{message} {_fix(slot)}")
             elif why := self._why_never_fits(parameters[term], slot):
                 yield Finding("no_skill", action, f"{lead} can only fail: {why}. {_fix(slot)}")
             elif unseen := self._unseen(parameters[term], slot):
                 message = f"{lead} fails where {term} is {' or '.join(unseen)}, which is not perceived."
                 yield Finding("no_skill", action, f"{message} {_fix(slot)}", serious=False)
 
-    def _why_never_fits(self, parameter: Parameter, slot: tuple[str, int]) -> str:
-        """Nothing if some entity may fill it."""
+    def _why_never_fits(self, parameter: Parameter, slot: _Slot) -> str | None:
+        """The reason why no entity can fill the slot, or None if one can."""
         named = objects_for(parameter, self.domain, {**self._declared, **self.problem_objects})
         if any(self._may_name(name, slot) for name in named):
-            return ""
-        selectors = [s for name, s in self.binding.types.items() if self.domain.accepts(parameter, name)]
+            return None
+        types = self.binding.types
+        selectors = [types[name] for name in types if self.domain.accepts(parameter, name)]
         subject = f"{parameter.name} has type {' or '.join(parameter.types)}"
         if not selectors:
             return f"{subject}, which no perceived entity takes"
         kinds = _KINDS_NEEDED.get(slot)
         if kinds and not any(_may_select(selector, kinds) for selector in selectors):
             return f"{subject}, whose selector picks no {' or '.join(kinds)}"
-        return ""
+        return None
 
-    def _unseen(self, parameter: Parameter, slot: tuple[str, int]) -> list[str]:
+    def _unseen(self, parameter: Parameter, slot: _Slot) -> list[str]:
         named = objects_for(parameter, self.domain, self._declared)
         return [name for name in named if not self._may_name(name, slot)]
 
@@ -81,7 +84,7 @@ class SkillCalls:
     def _declared(self) -> Mapping[str, str]:
         return {**self.domain.constants, **self.binding.objects}
 
-    def _may_name(self, name: str, slot: tuple[str, int]) -> bool:
+    def _may_name(self, name: str, slot: _Slot) -> bool:
         """A fixture has the name that it was taught under, and any other entity's starts with its colour."""
         if name == TABLE:
             return slot == _TAKES_THE_TABLE
@@ -89,7 +92,9 @@ class SkillCalls:
             return True
         if name == self.binding.table or name in self.binding.regions:
             return False
-        return _KINDS_NEEDED.get(slot) != ("fixture",) and name.partition("_")[0] in COLOR_NAMES
+        if _KINDS_NEEDED.get(slot) == ("fixture",):
+            return False
+        return name.partition("_")[0] in COLOR_NAMES
 
 
 def _may_select(selector: Selector, kinds: Collection[str]) -> bool:
@@ -97,7 +102,7 @@ def _may_select(selector: Selector, kinds: Collection[str]) -> bool:
     return bool(selector.labels) or not selector.kinds or any(kind in kinds for kind in selector.kinds)
 
 
-def _fix(slot: tuple[str, int]) -> str:
+def _fix(slot: _Slot) -> str:
     choices = "a type whose selector under 'types' picks it, a fixture from --config, or a skill of your own"
     if slot == _TAKES_THE_TABLE:
         return f"For the table, call place_on_table. For anything else, use {choices}."

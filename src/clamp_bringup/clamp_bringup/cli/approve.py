@@ -1,6 +1,7 @@
 """Approve or reject the plan that waits; with no id, show it."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from clamp_bringup.cli import robot
 from clamp_bringup.cli.outcome import Outcome
@@ -15,29 +16,39 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.hardware import mailbox
 
-    waiting, verb = mailbox.waiting(), "Rejected" if arguments.reject else "Approved"
+    waiting = mailbox.waiting()
     if arguments.id in waiting:
         mailbox.answer(arguments.id, not arguments.reject)
-        return Outcome("ok", f"{verb} {arguments.id}.")
+        return _answered(arguments)
     if waiting and not arguments.namespace:
-        shown = Outcome("ok", "\n".join(waiting.values()), {"pending": list(waiting)})
-        return (
-            Outcome("refused", f"No plan '{arguments.id}' waits.\n{shown.message}") if arguments.id else shown
-        )
-    with robot.ros_client(arguments.namespace, "No plan of 'clamp run' is waiting.") as client:
+        plans = "\n".join(waiting.values())
         if arguments.id:
-            answer = client.approve(arguments.id, not arguments.reject)
-            return (
-                Outcome("refused", answer.error_msg)
-                if answer.error_code
-                else Outcome("ok", f"{verb} {arguments.id}.")
-            )
-        if not (pending := client.pending()).id:
-            return Outcome("ok", "No plan is waiting.", {"pending": []})
-        steps = (f"  ({' '.join([step.action, *step.arguments])})" for step in pending.plan.steps)
-        lines = [f"Goal: {' '.join(pending.goal)}", *(f"Rule: {rule}" for rule in pending.rules), *steps]
-        return Outcome(
-            "ok",
-            "\n".join([*lines, f"To carry this out: clamp approve {pending.id}"]),
-            {"pending": [pending.id]},
-        )
+            return Outcome("refused", f"No plan '{arguments.id}' waits.\n{plans}")
+        return Outcome("ok", plans, {"pending": list(waiting)})
+    return _ask_the_node(arguments)
+
+
+def _ask_the_node(arguments: Namespace) -> Outcome:
+    with robot.ros_client(arguments.namespace, "No plan of 'clamp run' is waiting.") as client:
+        if not arguments.id:
+            return _show(client.pending())
+        answer = client.approve(arguments.id, not arguments.reject)
+    if answer.error_code:
+        return Outcome("refused", answer.error_msg)
+    return _answered(arguments)
+
+
+def _answered(arguments: Namespace) -> Outcome:
+    verb = "Rejected" if arguments.reject else "Approved"
+    return Outcome("ok", f"{verb} {arguments.id}.")
+
+
+def _show(pending: Any) -> Outcome:
+    """`pending` is the node's `Pending` message."""
+    if not pending.id:
+        return Outcome("ok", "No plan is waiting.", {"pending": []})
+    lines = [f"Goal: {' '.join(pending.goal)}"]
+    lines += [f"Rule: {rule}" for rule in pending.rules]
+    lines += [f"  ({' '.join([step.action, *step.arguments])})" for step in pending.plan.steps]
+    lines.append(f"To carry this out: clamp approve {pending.id}")
+    return Outcome("ok", "\n".join(lines), {"pending": [pending.id]})

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from clamp_core.cell.settings import CellConfig
     from perception_bridge.calibrate.board import Board
 
-_SQUARES = (0.005, 0.2)
+_SMALLEST_SQUARE = 0.005
+_LARGEST_SQUARE = 0.2
 _STILL = 0.0005
 
 
@@ -55,9 +56,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from perception_bridge.calibrate.board import Board
 
-    if not _SQUARES[0] <= arguments.square <= _SQUARES[1]:
-        raise InputError(f"--square is in metres, from {_SQUARES[0]} to {_SQUARES[1]}.")
-    board, target = Board(arguments.square), arguments.board or arguments.out
+    if not _SMALLEST_SQUARE <= arguments.square <= _LARGEST_SQUARE:
+        raise InputError(f"--square is in metres, from {_SMALLEST_SQUARE} to {_LARGEST_SQUARE}.")
+    board = Board(arguments.square)
+    target = arguments.board or arguments.out
     options.require_new(target)
     if arguments.board:
         if target.suffix.lower() not in (".pdf", ".png"):
@@ -68,11 +70,12 @@ def run(arguments: Namespace) -> Outcome:
         )
     if not arguments.mount:
         raise InputError("Say where the camera is: --mount fixed or --mount wrist.")
-    if (config := robot.config_from(arguments)).robot_ip:
+    config = robot.config_from(arguments)
+    if config.robot_ip:
         _collect(config, board, arguments.views)
     if not arguments.views.is_dir():
         raise InputError(f"There are no views in {arguments.views}. Give --robot-ip to take some.")
-    return _solved(arguments, board)
+    return _solve_and_save(arguments, board)
 
 
 def _collect(config: CellConfig, board: Board, folder: Path) -> None:
@@ -88,8 +91,10 @@ def _collect(config: CellConfig, board: Board, folder: Path) -> None:
             "Guide the arm to a new place and tilt, and press Enter. Take 15 views, then type q.",
             file=sys.stderr,
         )
-        while (line := sys.stdin.readline()) and line.strip().lower() != "q":
-            before, frame, after = arm.flange_pose(), camera.read(), arm.flange_pose()
+        while robot.wait_for_enter():
+            before = arm.flange_pose()
+            frame = camera.read()
+            after = arm.flange_pose()
             if abs(before - after).max() > _STILL:
                 print("The arm moved. Let go of it first.", file=sys.stderr)
             elif sighting := board.find(frame.color, frame.intrinsics):
@@ -99,30 +104,35 @@ def _collect(config: CellConfig, board: Board, folder: Path) -> None:
                 print("The board is not seen well enough. Turn it to the camera.", file=sys.stderr)
 
 
-def _solved(arguments: Namespace, board: Board) -> Outcome:
+def _solve_and_save(arguments: Namespace, board: Board) -> Outcome:
     from clamp_core.frame import Frame
     from perception_bridge.calibrate.solve import solve
     from perception_bridge.calibrate.views import read_views
     from perception_bridge.camera_pose.calibration import BASE_FRAME, FLANGE_FRAME, Calibration
 
-    seen = [(v.flange, s, v.lens) for v in read_views(arguments.views) if (s := board.find(v.color, v.lens))]
-    if len(lenses := {lens for *_, lens in seen}) != 1:
+    flanges = []
+    sightings = []
+    lenses = set()
+    for view in read_views(arguments.views):
+        if sighting := board.find(view.color, view.lens):
+            flanges.append(view.flange)
+            sightings.append(sighting)
+            lenses.add(view.lens)
+    if len(lenses) != 1:
         raise InputError(f"{arguments.views} must hold views of the board, all from one camera at one size.")
     on_wrist = arguments.mount == "wrist"
-    found = solve(
-        [flange for flange, *_ in seen], [sighting for _, sighting, _ in seen], lenses.pop(), on_wrist
-    )
+    found = solve(flanges, sightings, lenses.pop(), on_wrist)
     calibration = Calibration.of(FLANGE_FRAME if on_wrist else BASE_FRAME, Frame.optical_frame, found.pose)
     error = (
-        f"{len(seen)} views agree within {1000 * found.metres:.1f} mm and {math.degrees(found.radians):.2f} "
-        f"degrees, and corners within {found.pixels:.2f} pixels."
+        f"{len(sightings)} views agree within {1000 * found.metres:.1f} mm and "
+        f"{math.degrees(found.radians):.2f} degrees, and corners within {found.pixels:.2f} pixels."
     )
     values = calibration.model_dump(mode="json")
     write_text(
         arguments.out, f"# {error}\n{yaml.safe_dump(values, sort_keys=False, default_flow_style=None)}"
     )
     details = {
-        "views": len(seen),
+        "views": len(sightings),
         "metres": found.metres,
         "radians": found.radians,
         "pixels": found.pixels,

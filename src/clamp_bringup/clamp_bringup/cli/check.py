@@ -34,21 +34,24 @@ def run(arguments: Namespace) -> Outcome:
     binding_file = arguments.binding or binding_beside(arguments.domain)
     binding = read_binding(read_source(binding_file), domain) if binding_file else None
     problem = read_problem(read_pddl(arguments.problem), domain) if arguments.problem else None
+    objects = problem.objects if problem else None
     source = options.rules_from(arguments)
-    rules = read_rules(source, domain, problem.objects if problem else None) if source else ()
+    rules = read_rules(source, domain, objects) if source else ()
     if problem:
         problem = replace(problem, rules=(*problem.rules, *rules))
     config = read_cell_config(arguments.config) if arguments.config else CellConfig()
     skills = load_skills(config.skills)
     findings = audit(domain, binding, rules, problem)
     if binding:
-        objects = problem.objects if problem else {}
-        findings += SkillCalls(domain, binding, skills, config.fixtures, objects).findings()
-    faults = sum(finding.serious for finding in findings)
-    notes = len(findings) - faults
-    message = f"{faults} fault{'s' * (faults != 1)} and {notes} note{'s' * (notes != 1)}."
-    message += "" if binding else " There is no binding file, so no action has a skill."
+        findings += SkillCalls(domain, binding, skills, config.fixtures, objects or {}).findings()
+    faults = [finding for finding in findings if finding.serious]
+    message = f"{_count(len(faults), 'fault')} and {_count(len(findings) - len(faults), 'note')}."
+    if not binding:
+        message += " There is no binding file, so no action has a skill."
     lines = [f"{'Fault' if finding.serious else 'Note'}: {finding.message}" for finding in findings]
-    return Outcome(
-        "failed" if faults else "ok", message, {"findings": [*map(asdict, findings)]}, [*lines, message]
-    )
+    details = {"findings": [asdict(finding) for finding in findings]}
+    return Outcome("failed" if faults else "ok", message, details, [*lines, message])
+
+
+def _count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

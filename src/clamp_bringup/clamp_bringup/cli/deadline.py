@@ -18,6 +18,7 @@ class _Alarm(BaseException):
 
 @contextmanager
 def deadline(seconds: float | None) -> Iterator[None]:
+    """Ends the block with `DeadlineError` after `seconds` of real time. It needs the main thread."""
     if seconds is None:
         yield
         return

@@ -20,12 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.hardware.doctor import Doctor
 
-    checks = list(
-        Doctor(robot.config_from(arguments), options.models_from(arguments), arguments.domain).checks()
-    )
+    doctor = Doctor(robot.config_from(arguments), options.models_from(arguments), arguments.domain)
+    checks = list(doctor.checks())
     failed = [check.name for check in checks if not check.ok]
     message = f"To mend: {', '.join(failed)}." if failed else "The cell is ready."
     lines = [f"{'ok' if check.ok else 'FAILED':6} {check.name}: {check.message}" for check in checks]
-    return Outcome(
-        "failed" if failed else "ok", message, {"checks": [*map(asdict, checks)]}, [*lines, message]
-    )
+    details = {"checks": [asdict(check) for check in checks]}
+    return Outcome("failed" if failed else "ok", message, details, [*lines, message])

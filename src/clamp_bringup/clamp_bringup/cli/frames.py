@@ -67,11 +67,14 @@ def add_bag_options(parser: ArgumentParser) -> None:
 def open_bag(path: Path, arguments: Namespace) -> BagSource:
     from perception_bridge.sources.bag.source import BagOptions, BagSource
 
-    topics = arguments.color_topic or "", arguments.depth_topic or ""
-    return BagSource(path, BagOptions(*topics, _mounting(arguments), arguments.depth_unit), arguments.at)
+    bag_options = BagOptions(
+        arguments.color_topic or "", arguments.depth_topic or "", _mounting(arguments), arguments.depth_unit
+    )
+    return BagSource(path, bag_options, arguments.at)
 
 
 def open_frame(path: Path, arguments: Namespace) -> FrameSource:
+    """Opens a bag, a folder of images or a recording of the RealSense SDK, whichever `path` is."""
     from clamp_core.cell.settings import CameraSettings
     from perception_bridge.sources.bag.storage import is_bag
     from perception_bridge.sources.folder import FolderSource, is_frame_folder
@@ -115,8 +118,10 @@ def _recorded_workspace(path: Path | None) -> Workspace:
     from clamp_executor.records.format import HEADER
     from clamp_executor.records.reading import read_run
 
-    looks = path.resolve().parent if path else None
-    if not (looks and looks.name == "frames" and (looks.parent / HEADER).is_file()):
+    if path is None:
+        return Workspace()
+    looks = path.resolve().parent
+    if looks.name != "frames" or not (looks.parent / HEADER).is_file():
         return Workspace()
     try:
         cell = read_run(looks.parent).header.config.get("cell") or {}

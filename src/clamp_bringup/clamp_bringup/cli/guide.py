@@ -20,7 +20,10 @@ from clamp_planner.planner import ConstrainedPlanner
 
 def add_arguments(parser: ArgumentParser) -> None:
     jobs = parser.add_subparsers(dest="job", required=True)
-    train, adapt, remap, scenes = (_job(jobs.add_parser, job) for job in (_train, _adapt, _remap, _scenes))
+    train = _add_job(jobs.add_parser, "train", _train)
+    adapt = _add_job(jobs.add_parser, "adapt", _adapt)
+    remap = _add_job(jobs.add_parser, "remap", _remap)
+    scenes = _add_job(jobs.add_parser, "scenes", _scenes)
     for job in (adapt, remap):
         job.add_argument("source", type=Path, metavar="GUIDE", help="it is never changed")
     for job in (train, adapt):
@@ -94,7 +97,7 @@ def _train(arguments: Namespace) -> Outcome:
         f"Trained on {origin['plans']} plans. Held-out log-likelihood went from "
         f"{origin['held_out_before']:.3f} to {origin['held_out']:.3f} a symbol."
     )
-    return _saved(guide, arguments, message, dict(origin))
+    return _save(guide, arguments, message, dict(origin))
 
 
 def _adapt(arguments: Namespace) -> Outcome:
@@ -102,7 +105,8 @@ def _adapt(arguments: Namespace) -> Outcome:
     from clamp_planner.guide.file import read_guide
     from clamp_planner.lookahead.adapt import adapt
 
-    source, planner = read_guide(arguments.source), _planner(arguments)
+    source = read_guide(arguments.source)
+    planner = _planner(arguments)
     source.require_tokenizer(planner.model)
     update = adapt(source, _samples(arguments, planner), planner.domain, planner.model)
     verdict = "It is kept." if update.kept else "It is dropped, so the new guide has the source's emissions."
@@ -110,7 +114,7 @@ def _adapt(arguments: Namespace) -> Outcome:
         f"The update takes held-out log-likelihood from {update.before:.3f} to {update.after:.3f} a symbol. "
         f"{verdict}"
     )
-    return _saved(
+    return _save(
         update.guide,
         arguments,
         message,
@@ -125,7 +129,8 @@ def _remap(arguments: Namespace) -> Outcome:
 
     source = read_guide(arguments.source)
     options.require_new(arguments.out)
-    if (model := build_model(arguments.model)) is None:
+    model = build_model(arguments.model)
+    if model is None:
         raise InputError("There is no tokenizer to move to. Give --model NAME.")
     guide, found = remap(source, model)
     share = (found.single + found.several) / max(len(source.alphabet.symbols), 1)
@@ -133,7 +138,7 @@ def _remap(arguments: Namespace) -> Outcome:
         f"Coverage {share:.1%}: {found.single} tokens became one, {found.several} several, "
         f"and {found.unmapped} none."
     )
-    return _saved(guide, arguments, message, {"coverage": share, **asdict(found)})
+    return _save(guide, arguments, message, {"coverage": share, **asdict(found)})
 
 
 def _scenes(arguments: Namespace) -> Outcome:
@@ -158,11 +163,12 @@ def _samples(arguments: Namespace, planner: ConstrainedPlanner, image: bool = Fa
     from clamp_planner.guide import corpus
 
     examples = corpus.examples_in(arguments.problems)
-    for example in (example for example in examples if image and not example.picture):
-        raise InputError(
-            f"--image needs {example.problem.with_suffix('.png')}. "
-            "'clamp guide scenes' makes problems with pictures."
-        )
+    for example in examples:
+        if image and not example.picture:
+            raise InputError(
+                f"--image needs {example.problem.with_suffix('.png')}. "
+                "'clamp guide scenes' makes problems with pictures."
+            )
     if image and planner.model and not planner.model.reveals_image_state:
         raise InputError(f"--image needs a local vision-language model, which {planner.model.name} is not.")
     if arguments.plans:
@@ -170,7 +176,7 @@ def _samples(arguments: Namespace, planner: ConstrainedPlanner, image: bool = Fa
     return corpus.sampled(planner, examples, arguments.samples, arguments.seed, image, _journal(arguments))
 
 
-def _saved(guide: TrainedGuide, arguments: Namespace, message: str, details: dict[str, object]) -> Outcome:
+def _save(guide: TrainedGuide, arguments: Namespace, message: str, details: dict[str, object]) -> Outcome:
     from clamp_planner.guide.file import write_guide
 
     options.require_new(arguments.out)
@@ -180,13 +186,14 @@ def _saved(guide: TrainedGuide, arguments: Namespace, message: str, details: dic
 
 
 def _journal(arguments: Namespace) -> Path:
+    """Where sampled plans are kept until the guide is saved, so that a run can be resumed."""
     return Path(f"{arguments.out}.unfinished")
 
 
-def _job(add_parser: Callable[..., ArgumentParser], job: Callable[[Namespace], Outcome]) -> ArgumentParser:
-    parser = add_parser(
-        job.__name__.lstrip("_"), help=job.__doc__, description=job.__doc__, allow_abbrev=False
-    )
+def _add_job(
+    add_parser: Callable[..., ArgumentParser], name: str, job: Callable[[Namespace], Outcome]
+) -> ArgumentParser:
+    parser = add_parser(name, help=job.__doc__, description=job.__doc__, allow_abbrev=False)
     parser.add_argument(
         "--json", action="store_true", default=SUPPRESS, help="print one JSON object and nothing else"
     )

@@ -29,6 +29,7 @@ from clamp_core.progress import show_progress
 
 log = logging.getLogger(__name__)
 
+# Each is a module of this package, with `add_arguments(parser)` and `run(arguments)`.
 _COMMANDS = [
     "demo",
     "perceive",
@@ -69,6 +70,7 @@ class _ShowVersion(Action):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command, prints its outcome, and returns the exit code."""
     words = list(sys.argv[1:] if argv is None else argv)
     outcome, exit_code = _run(words)
     try:
@@ -119,7 +121,8 @@ def _parser(words: list[str]) -> ArgumentParser:
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
     # Importing every command would double the time of a quick one.
-    for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
+    names = words[:1] if words and words[0] in _COMMANDS else _COMMANDS
+    for name in names:
         module = import_module(f"clamp_bringup.cli.{name}")
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False

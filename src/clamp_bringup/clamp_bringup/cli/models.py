@@ -31,9 +31,8 @@ def run(arguments: Namespace) -> Outcome:
     for name in names:
         log.info("Downloading %s", name)
         download(name, arguments.to)
-    where = (
-        f"copy {arguments.to} with 'cp -a', and set HF_HUB_CACHE to the copy and " if arguments.to else "set "
-    )
-    return Outcome(
-        "ok", f"{len(names)} models are ready. To work offline, {where}HF_HUB_OFFLINE=1.", {"models": names}
-    )
+    if arguments.to:
+        advice = f"copy {arguments.to} with 'cp -a', and set HF_HUB_CACHE to the copy and HF_HUB_OFFLINE=1"
+    else:
+        advice = "set HF_HUB_OFFLINE=1"
+    return Outcome("ok", f"{len(names)} models are ready. To work offline, {advice}.", {"models": names})

@@ -19,6 +19,7 @@ _STAGES = {
     "matcher": ("--matcher", "a SigLIP model that picks names and matches phrases"),
     "pointer": ("--pointer", "a Molmo model that finds and names objects, in place of those two"),
 }
+_MOST_DIGITS = 18
 _LONGEST_SECONDS = 1_000_000
 PLANNING = ("planner", "reader")
 PERCEPTION = ("segmenter", "namer", "matcher", "pointer")
@@ -64,6 +65,7 @@ def add_records_option(parser: ArgumentParser) -> None:
 
 
 def rules_from(arguments: Namespace) -> Source | None:
+    """The text of `--rules`, if it is given."""
     # The usual "last one wins" would silently drop the rules of the first.
     if len(arguments.rules or ()) > 1:
         raise InputError("--rules is given more than once. Put all the rules in one file.")
@@ -80,7 +82,7 @@ def models_from(arguments: Namespace) -> Models:
 
 
 def whole_number(text: str) -> int:
-    if not text.isdecimal() or len(text) > 18:
+    if not text.isdecimal() or len(text) > _MOST_DIGITS:
         raise ArgumentTypeError(f"'{text}' is not a whole number of at least zero")
     return int(text)
 
@@ -100,7 +102,7 @@ def duration(text: str) -> float:
 
 
 def prepare_folder(folder: Path) -> None:
-    """Before slow work, so that a bad path does not waste it."""
+    """Makes the folder. Call this before slow work, so that a bad path does not waste it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

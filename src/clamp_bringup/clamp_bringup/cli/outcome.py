@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from clamp_executor.result import TaskResult
 
-DONE, SOUND_NO, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+# Exit codes.
+DONE = 0
+SOUND_NO = 1
+"""The input was sound, and the answer is no: a refusal, no plan, or a task that failed."""
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -25,9 +30,17 @@ class Outcome:
 
 
 def task_details(result: "TaskResult", detector: str) -> dict[str, Any]:
-    told = {key: getattr(result, key) for key in ("goal", "rules", "assumed", "disturbed", "replans")}
-    record = str(result.record) if result.record else None
-    return {**told, "steps": list(map(str, result.steps)), "detector": detector, "record": record}
+    """The JSON keys of every command that carries out a task."""
+    return {
+        "goal": result.goal,
+        "rules": result.rules,
+        "assumed": result.assumed,
+        "disturbed": result.disturbed,
+        "replans": result.replans,
+        "steps": [str(step) for step in result.steps],
+        "detector": detector,
+        "record": str(result.record) if result.record else None,
+    }
 
 
 def report_hint(result: "TaskResult") -> str:

@@ -43,7 +43,7 @@ def outcome_of(scene: Scene) -> Outcome:
     rests = {relation.subject: f"{relation.kind} {relation.target}" for relation in scene.relations}
     details = {
         "frame": frame.scene_frame,
-        "entities": list(map(_described, scene.entities)),
+        "entities": [_as_json(entity) for entity in scene.entities],
         "relations": list(map(asdict, scene.relations)),
         "warnings": list(frame.warnings),
     }
@@ -68,10 +68,18 @@ def _check_overlay(path: Path, frame: Path) -> None:
     options.prepare_folder(path.parent)
 
 
-def _described(entity: Entity) -> dict[str, object]:
-    plain = {key: getattr(entity, key) for key in ("name", "label", "color", "kind", "box", "phrases")}
-    measured = {key: [round(value, 4) for value in getattr(entity, key)] for key in ("position", "extent")}
-    return plain | measured | {"yaw": round(entity.yaw, 3)}
+def _as_json(entity: Entity) -> dict[str, object]:
+    return {
+        "name": entity.name,
+        "label": entity.label,
+        "color": entity.color,
+        "kind": entity.kind,
+        "box": entity.box,
+        "phrases": entity.phrases,
+        "position": [round(value, 4) for value in entity.position],
+        "extent": [round(value, 4) for value in entity.extent],
+        "yaw": round(entity.yaw, 3),
+    }
 
 
 def _line(entity: Entity, rests: str) -> str:

@@ -70,19 +70,20 @@ def add_planning_options(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     try:
         with deadline(arguments.timeout):
-            return outcome_of(_planned(arguments))
+            return outcome_of(_plan(arguments))
     except DeadlineError as error:
         return outcome_of(PlanResult("timeout", str(error)))
 
 
-def _planned(arguments: Namespace) -> PlanResult:
+def _plan(arguments: Namespace) -> PlanResult:
     if not (arguments.problem or arguments.frame):
         raise InputError("There is nothing to plan in. Give --problem FILE or --frame FRAME.")
     if not (arguments.problem or arguments.goal or arguments.instruction.strip()):
         raise InputError("There is no goal. Give an instruction or --goal FORMULA.")
     planner = planner_for(arguments, for_scenes=bool(arguments.frame))
     problem = read_pddl(arguments.problem) if arguments.problem else None
-    rules, scene = options.rules_from(arguments), None
+    rules = options.rules_from(arguments)
+    scene = None
     if arguments.frame:
         perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
         try:
@@ -97,6 +98,7 @@ def _planned(arguments: Namespace) -> PlanResult:
 
 
 def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
+    """Builds the planner that the options describe. `for_scenes` says that it will be given camera scenes."""
     if arguments.goal is not None and not arguments.goal.strip():
         raise InputError("--goal is empty. Write a formula such as '(on apple plate)'.")
     decoding = Decoding(
@@ -105,7 +107,7 @@ def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
         sampling=Sampling(arguments.temperature, arguments.seed),
         timeout=arguments.timeout or Decoding.timeout,
         weight=min(arguments.guide_weight, _DECISIVE_WEIGHT),
-        adapt_samples=_ADAPT_SAMPLES * (arguments.adapt == "request"),
+        adapt_samples=_ADAPT_SAMPLES if arguments.adapt == "request" else 0,
         explain=arguments.explain,
     )
     factory = PlannerFactory(options.models_from(arguments), decoding)
@@ -140,23 +142,36 @@ def _lines(result: PlanResult) -> list[str]:
         "Not observable": " ".join(result.assumed),
         "Seen, with no type": ", ".join(result.untyped) if result.status != "refused" else "",
     }
-    lines = [*(f"{title}: {text}" for title, text in notes.items() if text), result.message]
-    lines += [line for choice in result.choices for line in _explained(choice)]
-    return [*(f"; {line}" for line in lines), *map(str, result.steps)] if result.status == "ok" else lines
+    lines = [f"{title}: {text}" for title, text in notes.items() if text]
+    lines.append(result.message)
+    for choice in result.choices:
+        lines += _explain(choice)
+    if result.status != "ok":
+        return lines
+    comments = [f"; {line}" for line in lines]
+    return comments + [str(step) for step in result.steps]
 
 
-def _explained(choice: Choice) -> list[str]:
-    place = f"Step {choice.step}" + f", after {choice.begun!r}" * bool(choice.begun)
-    lines = [
-        f"{place}: took {choice.chosen!r}" + ", which the guide lifted to the top" * choice.guide_decided
-    ]
-    shown = [o for n, o in enumerate(choice.options) if n < _OPTIONS_SHOWN or o.text == choice.chosen]
-    for option in shown:
+def _explain(choice: Choice) -> list[str]:
+    """The lines of `--explain` for one choice: what was taken, and the best of the options."""
+    heading = f"Step {choice.step}"
+    if choice.begun:
+        heading += f", after {choice.begun!r}"
+    heading += f": took {choice.chosen!r}"
+    if choice.guide_decided:
+        heading += ", which the guide lifted to the top"
+    lines = [heading]
+    hidden = 0
+    for rank, option in enumerate(choice.options):
+        if rank >= _OPTIONS_SHOWN and option.text != choice.chosen:
+            hidden += 1
+            continue
         model = "" if option.model is None else f"model {option.model:6.1%}  "
-        verdict = (
-            f"removed: {option.removed.removeprefix(option.text + ' ')}"
-            if option.removed
-            else f"guide {option.guide:+.2f}"
-        )
+        if option.removed:
+            verdict = f"removed: {option.removed.removeprefix(option.text + ' ')}"
+        else:
+            verdict = f"guide {option.guide:+.2f}"
         lines.append(f"    {option.text!r:14} {model}{verdict}")
-    return lines + [f"    and {more} more" for more in [len(choice.options) - len(shown)] if more]
+    if hidden:
+        lines.append(f"    and {hidden} more")
+    return lines

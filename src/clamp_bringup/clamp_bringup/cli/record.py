@@ -35,9 +35,5 @@ def run(arguments: Namespace) -> Outcome:
     topics = [arguments.color_topic or COLOR_TOPIC, arguments.depth_topic or DEPTH_TOPIC]
     counts = record(arguments.bag, arguments.storage, arguments.duration, arguments.namespace, topics)
     message = f"Recorded {counts.total()} messages to {arguments.bag}."
-    return Outcome(
-        "ok",
-        message,
-        {"topics": counts},
-        [*(f"{n:6} {topic}" for topic, n in sorted(counts.items())), message],
-    )
+    lines = [f"{count:6} {topic}" for topic, count in sorted(counts.items())]
+    return Outcome("ok", message, {"topics": counts}, [*lines, message])

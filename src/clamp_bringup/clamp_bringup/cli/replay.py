@@ -33,35 +33,44 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Outcome:
     with deadline(arguments.timeout):
-        return _replayed(arguments)
+        return _replay(arguments)
 
 
-def _replayed(arguments: Namespace) -> Outcome:
-    planner, rules = plan.planner_for(arguments, for_scenes=True), options.rules_from(arguments)
+def _replay(arguments: Namespace) -> Outcome:
+    planner = plan.planner_for(arguments, for_scenes=True)
+    rules = options.rules_from(arguments)
     bag = frames.open_bag(arguments.bag, arguments)
-    times = [bag.at]
-    if arguments.every is not None:
-        start = arguments.at or 0.0
-        if (bag.duration - start) >= _MAX_LOOKS * arguments.every:
-            raise InputError(f"That is more than {_MAX_LOOKS} looks. Give a longer --every.")
-        times = [
-            start + n * arguments.every for n in range(1 + int((bag.duration - start) / arguments.every))
-        ]
-    perceiver, phrases = frames.perceiver_for(bag, arguments), planner.parse("")
+    if arguments.every is None:
+        times = [bag.at]
+    else:
+        times = _look_times(arguments.at or 0.0, bag.duration, arguments.every)
+    perceiver = frames.perceiver_for(bag, arguments)
+    phrases = planner.parse("")
     # Each look reports an instruction that cannot be read, beside what it saw.
     with suppress(RefusalError):
         phrases = planner.parse(arguments.instruction)
-    looks, lines = [], []
-    for bag.at in times:
+    has_goal = arguments.instruction.strip() or arguments.goal
+    looks = []
+    lines = []
+    for at in times:
+        bag.at = at
         scene = perceiver.perceive(phrases)
-        last = seen = perceive.outcome_of(scene)
-        lines += [f"At {bag.at:.2f} s:", *seen.lines]
-        if arguments.instruction.strip() or arguments.goal:
-            last = plan.outcome_of(
-                planner.plan(PlanRequest(arguments.instruction, arguments.goal or "", rules, scene=scene))
-            )
+        seen = perceive.outcome_of(scene)
+        lines += [f"At {at:.2f} s:", *seen.lines]
+        last = seen
+        if has_goal:
+            request = PlanRequest(arguments.instruction, arguments.goal or "", rules, scene=scene)
+            last = plan.outcome_of(planner.plan(request))
             lines += last.lines
         looks.append(
-            {"at": bag.at, "status": last.status, "message": last.message, **seen.details, **last.details}
+            {"at": at, "status": last.status, "message": last.message, **seen.details, **last.details}
         )
     return Outcome(last.status, last.message, {**looks[-1], "looks": looks}, lines)
+
+
+def _look_times(start: float, end: float, every: float) -> list[float]:
+    """In seconds from the start of the bag."""
+    if end - start >= _MAX_LOOKS * every:
+        raise InputError(f"That is more than {_MAX_LOOKS} looks. Give a longer --every.")
+    count = 1 + int((end - start) / every)
+    return [start + number * every for number in range(count)]

@@ -17,14 +17,19 @@ def run(arguments: Namespace) -> Outcome:
     from clamp_executor.arms.xarm.claim import node_that_holds
 
     config = robot.config_from(arguments)
+    if not config.robot_ip:
+        without_ros = "There is no default robot address. Give --robot-ip."
+        return _ask_the_node(arguments.namespace, arguments.open_gripper, without_ros)
     # A node must do it itself, to connect again and to forget what it knew of the table.
-    namespace = node_that_holds(Address.parse(config.robot_ip)) if config.robot_ip else arguments.namespace
-    if config.robot_ip and not namespace:
-        with robot.connect(config) as arm:
-            return Outcome("ok", arm.reset(arguments.open_gripper))
-    without_ros = (
-        "A node has the arm." if config.robot_ip else "There is no default robot address. Give --robot-ip."
-    )
+    if namespace := node_that_holds(Address.parse(config.robot_ip)):
+        return _ask_the_node(namespace, arguments.open_gripper, "A node has the arm.")
+    with robot.connect(config) as arm:
+        return Outcome("ok", arm.reset(arguments.open_gripper))
+
+
+def _ask_the_node(namespace: str, open_gripper: bool, without_ros: str) -> Outcome:
     with robot.ros_client(namespace, without_ros) as client:
-        answer = client.reset(arguments.open_gripper)
-    return Outcome("failed", answer.error_msg) if answer.error_code else Outcome("ok", answer.message)
+        answer = client.reset(open_gripper)
+    if answer.error_code:
+        return Outcome("failed", answer.error_msg)
+    return Outcome("ok", answer.message)

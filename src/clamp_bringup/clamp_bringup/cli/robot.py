@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from importlib.util import find_spec
@@ -26,6 +27,7 @@ def add_robot_options(parser: ArgumentParser) -> None:
 
 
 def config_from(arguments: Namespace) -> CellConfig:
+    """The settings of `--config`, or else the defaults. `--robot-ip` overrides their address."""
     from clamp_core.cell.settings import CellConfig, read_cell_config
 
     config = read_cell_config(arguments.config) if arguments.config else CellConfig()
@@ -39,6 +41,12 @@ def connect(config: CellConfig) -> closing[XArm7]:
     if not config.robot_ip:
         raise InputError("There is no default robot address. Give --robot-ip, or robot_ip in --config.")
     return closing(XArm7(Address.parse(config.robot_ip), config.arm, config.limits))
+
+
+def wait_for_enter() -> bool:
+    """Waits while a person guides the arm. False means that they typed q, or that the input has ended."""
+    line = sys.stdin.readline()
+    return bool(line) and line.strip().lower() != "q"
 
 
 def ros_client(namespace: str, otherwise: str) -> Client:

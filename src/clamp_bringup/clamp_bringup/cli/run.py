@@ -6,7 +6,7 @@ import signal
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from concurrent.futures import wait
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
 from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError, RefusalError
 from clamp_core.interrupt import in_background
+from clamp_core.program import noted_signals
 from clamp_planner.build import PlannerFactory
 
 if TYPE_CHECKING:
@@ -50,13 +51,13 @@ def run(arguments: Namespace) -> Outcome:
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
         raise InputError("There is no task. Give an instruction or --goal FORMULA.")
-    config, models, rules = (
-        robot.config_from(arguments),
-        options.models_from(arguments),
-        options.rules_from(arguments),
-    )
-    models = models.without_language() if arguments.fast else models
-    skills, detector = load_skills(config.skills), FAST_DETECTOR if arguments.fast else "models"
+    config = robot.config_from(arguments)
+    models = options.models_from(arguments)
+    rules = options.rules_from(arguments)
+    if arguments.fast:
+        models = models.without_language()
+    skills = load_skills(config.skills)
+    detector = FAST_DETECTOR if arguments.fast else "models"
     factory = PlannerFactory(models)
     planner = factory.from_file(arguments.domain, for_scenes=True)
     try:
@@ -64,18 +65,19 @@ def run(arguments: Namespace) -> Outcome:
     except RefusalError as refusal:
         return Outcome("refused", str(refusal), task_details(TaskResult("refused"), detector))
     with robot.connect(config) as arm, closing(wiring.open_camera(config, arm)) as camera:
-        if arguments.fast and not isinstance(camera, EmulatorCamera):
-            raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
-        fast = camera if arguments.fast and isinstance(camera, EmulatorCamera) else None
+        fast_detector = None
+        if arguments.fast:
+            if not isinstance(camera, EmulatorCamera):
+                raise InputError("--fast takes masks from the simulator, so it is for the emulator alone.")
+            fast_detector = camera
         config = wiring.with_fixtures(config, arm)
         arm.claim()
         # Nothing moves unless the camera works.
         camera.read()
         # Loading can hold up every thread, and so a stop. It is over before the arm is engaged.
         factory.load_models()
-        perceiver = build_perceiver(
-            SteadyDepth(camera), models, config.work_box, fast or loaded_detector(models, config.work_box)
-        )
+        finder = fast_detector or loaded_detector(models, config.work_box)
+        perceiver = build_perceiver(SteadyDepth(camera), models, config.work_box, finder)
         executor = build_executor(
             perceiver,
             planner,
@@ -85,28 +87,25 @@ def run(arguments: Namespace) -> Outcome:
             ask=None if arguments.no_approval else mailbox.ask,
             record_notes={"detector": detector, "domain": str(arguments.domain), "models": asdict(models)},
         )
-        result = _watched(arm, partial(executor.run, arguments.instruction, arguments.goal, rules=rules))
+        result = _run_until_signalled(
+            arm, partial(executor.run, arguments.instruction, arguments.goal, rules=rules)
+        )
     return Outcome(
         result.status, result.message, task_details(result, detector), [result.message, report_hint(result)]
     )
 
 
-def _watched(arm: XArm7, task: Callable[[], TaskResult]) -> TaskResult:
+def _run_until_signalled(arm: XArm7, task: Callable[[], TaskResult]) -> TaskResult:
     """The task has a thread of its own, so that a signal is heard at once even while a model runs."""
 
     def engaged() -> TaskResult:
         with arm.engaged():
             return task()
 
-    signals: list[int] = []
-    with ExitStack() as handlers:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            handlers.callback(
-                signal.signal, number, signal.signal(number, lambda received, _: signals.append(received))
-            )
+    with noted_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         outcome = in_background(engaged)
-        while not (signals or wait([outcome], _POLL).done):
-            pass
+        while not (signals or outcome.done()):
+            wait([outcome], _POLL)
         if signals:
             arm.latch("it was interrupted")
             wait([outcome], _WIND_DOWN)

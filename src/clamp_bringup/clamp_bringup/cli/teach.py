@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from clamp_core.robot.poses import ToolPose
     from clamp_executor.arms.xarm.driver import XArm7
 
-_MAX_TILT = math.radians(10)
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="what instructions will call it: drawer, bread_box")
@@ -63,11 +61,13 @@ def run(arguments: Namespace) -> Outcome:
 def _ask(arm: XArm7, tool_offset: float, request: str) -> ToolPose:
     from clamp_core.arrays import vector3
     from clamp_core.robot.poses import ToolPose
+    from clamp_executor.arms.xarm.health import points_down
 
     print(request, file=sys.stderr, flush=True)
-    while (line := sys.stdin.readline()) and line.strip().lower() != "q":
+    while robot.wait_for_enter():
         flange = arm.flange_pose()
-        if flange[2, 2] < -math.cos(_MAX_TILT):
-            return ToolPose(vector3(flange @ [0, 0, tool_offset, 1]), math.atan2(flange[1, 1], flange[0, 1]))
+        if points_down(flange):
+            fingertips = vector3(flange @ [0, 0, tool_offset, 1])
+            return ToolPose(fingertips, math.atan2(flange[1, 1], flange[0, 1]))
         print("The gripper must point straight down. Turn it, and press Enter again.", file=sys.stderr)
     raise RefusalError("Teaching was given up, and nothing is saved.")

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> Outcome:
     details: dict[str, object] = {
         "steps": len(schedule.steps),
         "failed_step": verdict.failed_step,
-        "broken_rules": [*map(str, verdict.broken)],
+        "broken_rules": [str(rule) for rule in verdict.broken],
     }
     if verdict.valid and any(action.costs for action in domain.actions.values()):
         sentences.append(f"It costs {verdict.cost:g}.")

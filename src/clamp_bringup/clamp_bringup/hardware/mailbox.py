@@ -12,24 +12,29 @@ from clamp_executor.loop.approval import Pending
 
 
 def ask(plan: PlanResult, seconds: float) -> None:
-    """At a terminal, typing yes or no answers too."""
-    pending, typed = Pending(plan, seconds), sys.stdin.isatty()
+    """Shows the plan, and returns once it is approved. At a terminal, typing yes or no answers too.
+
+    If it is rejected, or `seconds` pass, the error of `Pending.wait` ends the task.
+    """
+    pending = Pending(plan, seconds)
+    at_terminal = sys.stdin.isatty()
     # The process's id tells the note of a run that was killed from one that waits.
     note = state_folder("pending") / f"{pending.id}.{os.getpid()}"
     answers = {note.with_suffix(".yes"): True, note.with_suffix(".no"): False}
     # What was typed before the plan was shown is no answer to it.
-    while typed and _has_input() and sys.stdin.readline():
+    while at_terminal and _has_input() and sys.stdin.readline():
         pass
 
     def poll() -> None:
-        if typed and _has_input():
+        if at_terminal and _has_input():
             pending.answer(pending.id, sys.stdin.readline().strip().lower() in ("y", "yes"))
         for path in filter(Path.exists, answers):
             pending.answer(pending.id, answers[path])
 
     try:
         write_text(note, str(pending))
-        print(f"{pending}{', or type yes' * typed}", file=sys.stderr, flush=True)
+        prompt = f"{pending}, or type yes" if at_terminal else str(pending)
+        print(prompt, file=sys.stderr, flush=True)
         pending.wait(poll)
     finally:
         for path in (note, *answers):
@@ -41,13 +46,14 @@ def waiting() -> dict[str, str]:
     found = {}
     for note in state_folder("pending").glob("*.[0-9]*"):
         with suppress(OSError, ValueError):
+            # Signal 0 does nothing, and fails if the process is gone.
             os.kill(int(note.suffix[1:]), 0)
             found[note.stem] = note.read_text(encoding="utf-8")
     return found
 
 
 def answer(plan_id: str, approved: bool) -> None:
-    """For an id that is waiting."""
+    """Leaves the answer for the run whose plan has this id, which must be among those `waiting`."""
     (state_folder("pending") / f"{plan_id}.{'yes' if approved else 'no'}").touch()
 
 

@@ -23,12 +23,19 @@ def open_camera(
 
 
 def with_fixtures(config: CellConfig, arm: XArm7 | None) -> CellConfig:
-    """The emulator's come ready taught."""
-    return config.with_fixtures_of_emulator(arm.link.address) if arm and arm.link.is_emulator else config
+    """On the emulator, returns the configuration with the emulator's fixtures, which need no teaching."""
+    if arm and arm.link.is_emulator:
+        return config.with_fixtures_of_emulator(arm.link.address)
+    return config
 
 
 def camera_pose(config: CellConfig, flange_pose: Callable[[], Floats]) -> Callable[[], Floats]:
-    if (path := config.camera.calibration) is None:
+    """Reads the calibration, and returns a function that gives the camera's 4x4 pose in the base frame.
+
+    That function asks for `flange_pose` only if the camera is on the wrist.
+    """
+    path = config.camera.calibration
+    if path is None:
         raise InputError(
             "The camera's pose is unknown. Run 'clamp calibrate', and name its file as camera.calibration."
         )

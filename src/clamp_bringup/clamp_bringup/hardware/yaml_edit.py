@@ -20,11 +20,11 @@ _COMMENT = re.compile(r"(?<=\s)#[^\r\n]*")
 _COMMA = re.compile(r"\s*, *")
 
 
-class _Loader(yaml.SafeLoader):
+class _AliasKeepingLoader(yaml.SafeLoader):
     """Leaves an alias as a node of its own. Following it would put the edit at its anchor."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if not self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if not self.check_event(yaml.AliasEvent):
             return super().compose_node(parent, index)
         alias = self.get_event()  # type: ignore[no-untyped-call]
         return yaml.ScalarNode(_ALIAS, alias.anchor, alias.start_mark, alias.end_mark)
@@ -137,7 +137,7 @@ def _comments_in(text: str, start: int, end: int, indent: int) -> str:
 
 
 def _node_at(text: str, location: KeyPath) -> yaml.Node | None:
-    documents = (root for root in yaml.compose_all(text, _Loader) if root.tag != _NULL)
+    documents = (root for root in yaml.compose_all(text, _AliasKeepingLoader) if root.tag != _NULL)
     node: yaml.Node | None = next(documents, None)
     for step in location:
         if isinstance(node, yaml.MappingNode):

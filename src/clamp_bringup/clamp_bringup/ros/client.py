@@ -6,7 +6,6 @@ import threading
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import rclpy
@@ -34,7 +33,7 @@ class Client:
     """Has a node and a thread of its own, so it may be called from any callback of yours.
 
     Results are the messages themselves: look at `error_code`. A server that is missing raises
-    `PeerLostError`, and one that does not answer in time `DeadlineError`.
+    `PeerLostError`, and one that does not answer in time `DeadlineError`. Timeouts are in seconds.
     """
 
     def __init__(self, namespace: str = "") -> None:
@@ -46,23 +45,17 @@ class Client:
             namespace=namespace,
             start_parameter_services=False,
         )
-        self._plan, self._validate = (
-            ServiceCaller(node, GetPlan, "planner/plan"),
-            ServiceCaller(node, ValidatePlan, "planner/validate"),
-        )
+        self._plan = ServiceCaller(node, GetPlan, "planner/plan")
+        self._validate = ServiceCaller(node, ValidatePlan, "planner/validate")
         self._stop = ServiceCaller(node, Trigger, "executor/stop")
-        self._approve, self._reset = (
-            ServiceCaller(node, Approve, "executor/approve"),
-            ServiceCaller(node, Reset, "executor/reset"),
-        )
+        self._approve = ServiceCaller(node, Approve, "executor/approve")
+        self._reset = ServiceCaller(node, Reset, "executor/reset")
         self._pending: Any = None
-        node.create_subscription(Pending, "executor/pending", partial(setattr, self, "_pending"), LATCHED)
+        node.create_subscription(Pending, "executor/pending", self._note_pending, LATCHED)
         self._compute = ActionCaller(node, ComputePlan, "planner/compute_plan")
         self._perceive = ActionCaller(node, Perceive, "perception/perceive")
-        self._run, self._execute = (
-            ActionCaller(node, RunTask, "executor/run_task"),
-            ActionCaller(node, ExecutePlan, "executor/execute_plan"),
-        )
+        self._run = ActionCaller(node, RunTask, "executor/run_task")
+        self._execute = ActionCaller(node, ExecutePlan, "executor/execute_plan")
         self._pulses = {
             name: Pulse(node, Empty, f"{name}/heartbeat") for name in ("perception", "planner", "executor")
         }
@@ -86,12 +79,15 @@ class Client:
         Deadline(timeout, self._pulses[node].topic).until(lambda: self._pulses[node].alive(1.0), absent=True)
 
     def perceive(self, phrases: Sequence[str] = (), timeout: float = 180.0) -> Any:
-        return self._start(self._perceive, Perceive.Goal(phrases=list(phrases)), None, timeout).result(
-            timeout
-        )
+        """Takes a fresh look. The result's scene says which entities match each of `phrases`."""
+        goal = Perceive.Goal(phrases=list(phrases))
+        return self._start(self._perceive, goal, None, timeout).result(timeout)
 
     def plan(self, instruction: str = "", timeout: float = 60.0, **fields: Any) -> Any:
-        """`fields` are those of `GetPlan`'s request, such as `goal`, `domain`, `problem` or `scene`."""
+        """Asks for a plan, and moves nothing.
+
+        `fields` are those of `GetPlan`'s request, such as `goal`, `domain`, `problem` or `scene`.
+        """
         request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
         self._plan.await_server(min(timeout, _FIND_SERVER))
         return self._plan.call(request, timeout + _ANSWER_MARGIN)
@@ -99,11 +95,12 @@ class Client:
     def start_plan(
         self, instruction: str = "", on_feedback: OnFeedback = None, timeout: float = 60.0, **fields: Any
     ) -> SentGoal:
-        """The same, as a goal that can be canceled."""
+        """Like `plan`, but returns at once, with a goal that can be canceled."""
         goal = ComputePlan.Goal(instruction=instruction, timeout=duration(timeout), **fields)
         return self._start(self._compute, goal, on_feedback, timeout)
 
     def validate(self, plan: Any, timeout: float = 60.0, **fields: Any) -> Any:
+        """Checks a `Plan` message. `fields` are the others of `ValidatePlan`'s request."""
         self._validate.await_server(min(timeout, _FIND_SERVER))
         return self._validate.call(ValidatePlan.Request(plan=plan, **fields), timeout)
 
@@ -115,7 +112,7 @@ class Client:
         timeout: float = 1800.0,
         rules: str = "",
     ) -> Any:
-        """A timeout or Ctrl-C cancels the task, which stops the arm."""
+        """Carries out an instruction or a PDDL goal. A timeout or Ctrl-C cancels it, and stops the arm."""
         task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
         return self._start(self._run, task, on_feedback, timeout).result(timeout)
 
@@ -134,6 +131,7 @@ class Client:
         timeout: float = 1800.0,
         rules: str = "",
     ) -> Any:
+        """Carries out a `Plan` message. A timeout or Ctrl-C cancels it, and stops the arm."""
         task = ExecutePlan.Goal(plan=plan, goal=goal, rules=rules)
         return self._start(self._execute, task, on_feedback, timeout).result(timeout)
 
@@ -147,6 +145,7 @@ class Client:
         return self._pending
 
     def approve(self, plan_id: str, approve: bool = True, timeout: float = _FIND_SERVER) -> Any:
+        """Lets the `pending` plan go ahead, or rejects it."""
         return self._approve.call(Approve.Request(id=plan_id, approve=approve), timeout)
 
     def reset(self, open_gripper: bool = False, timeout: float = 30.0) -> Any:
@@ -158,7 +157,9 @@ class Client:
         """Cancels whatever this client started that is still running."""
         if not self._open:
             return
-        for goal in (goal for goal in self._goals if not goal.done):
+        for goal in self._goals:
+            if goal.done:
+                continue
             goal.cancel()
             with suppress(ClampError):
                 goal.result(_CANCEL_WAIT)
@@ -175,6 +176,9 @@ class Client:
         started = action.send(goal, min(timeout, _FIND_SERVER), on_feedback)
         self._goals = [*(earlier for earlier in self._goals if not earlier.done), started]
         return started
+
+    def _note_pending(self, message: Any) -> None:
+        self._pending = message
 
     def _spin(self) -> None:
         while self._open:

@@ -14,7 +14,7 @@ class Argument(NamedTuple):
     description: str
 
 
-Arguments = Mapping[str, Argument]
+LaunchArguments = Mapping[str, Argument]
 """By the name that is typed on the command line."""
 
 
@@ -48,7 +48,7 @@ def parse_argument(given: Mapping[str, str], name: str, parse: Callable[[str], A
         raise InputError(f"The launch argument {name} must be {error}, not '{given[name]}'.") from error
 
 
-def parameters_from(given: Mapping[str, str], arguments: Arguments) -> dict[str, Any]:
+def parameters_from(given: Mapping[str, str], arguments: LaunchArguments) -> dict[str, Any]:
     """An argument that is left empty overrides nothing."""
     return {
         argument.parameter: parse_argument(given, name, argument.parse)

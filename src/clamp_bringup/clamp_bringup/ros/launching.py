@@ -17,7 +17,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from clamp_bringup.cli.outcome import BAD_INPUT, DONE
-from clamp_bringup.ros.launch_arguments import Arguments, boolean, parse_argument
+from clamp_bringup.ros.launch_arguments import LaunchArguments, boolean, parse_argument
 from clamp_bringup.ros.stack import PACKAGES
 from clamp_core.errors import InputError, SetupError
 
@@ -30,7 +30,7 @@ TF_REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
 def launch_description(
     params_file: str,
     nodes: Callable[[Given], list[Any]],
-    arguments: Arguments,
+    arguments: LaunchArguments,
     rviz_frame: str = "",
     declarations: Sequence[Any] = (),
 ) -> Any:

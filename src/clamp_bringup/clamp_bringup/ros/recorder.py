@@ -19,6 +19,7 @@ from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
 from clamp_core.errors import CameraError, InputError
+from clamp_core.program import noted_signals
 from clamp_core.ros.qos import STATIC_TF
 from perception_bridge.ros.topics import IMAGE_TYPES, INFO_TYPES, Feed
 from perception_bridge.sources.bag.source import message_types
@@ -39,7 +40,7 @@ _STATIC = Qos(
 def record(
     path: Path, storage: str, seconds: float, namespace: str, image_topics: Sequence[str]
 ) -> Counter[str]:
-    """Until the time is up or Ctrl-C. Returns the number of messages on each topic."""
+    """Records for `seconds`, or until Ctrl-C. Returns the number of messages on each topic."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -79,31 +80,28 @@ class _Recorder:
         node.create_timer(0.2, self._connect)
 
     def run(self, path: Path, storage: StoragePlugin, seconds: float) -> Counter[str]:
-        # No bag is made until there is something to put in it. Depth's own camera info is optional.
+        # No bag is made until there is something to put in it. The feeds are colour, depth, and then the
+        # camera info of each. That of depth is optional.
         end = time.monotonic() + _FIRST_IMAGE_WAIT
         while silent := [feed for feed in self._feeds[:3] if not feed.recent]:
             if time.monotonic() > end:
                 raise CameraError(silent[0].why_silent())
             self._executor.spin_once(timeout_sec=0.1)
         log.info("Recording to %s; Ctrl-C ends it", path)
-        signals: list[int] = []
         end = time.monotonic() + seconds
-        handlers = {
-            number: signal.signal(number, lambda received, _: signals.append(received))
-            for number in (signal.SIGINT, signal.SIGTERM)
-        }
-        try:
-            with Writer(path, version=8, storage_plugin=storage) as self._writer:
-                for data in self._statics:
-                    self._write("/tf_static", _TF, data)
-                while not signals and time.monotonic() < end:
-                    self._executor.spin_once(timeout_sec=0.1)
-                # However short the recording, it holds a frame.
-                for feed in (feed for feed in self._feeds if feed.recent and not self._counts[feed.topic]):
+        with (
+            noted_signals(signal.SIGINT, signal.SIGTERM) as signals,
+            Writer(path, version=8, storage_plugin=storage) as writer,
+        ):
+            self._writer = writer
+            for data in self._statics:
+                self._write("/tf_static", _TF, data)
+            while not signals and time.monotonic() < end:
+                self._executor.spin_once(timeout_sec=0.1)
+            # However short the recording, it holds a frame.
+            for feed in self._feeds:
+                if feed.recent and not self._counts[feed.topic]:
                     self._write(feed.topic, feed.type_name, feed.recent[-1].data)
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
         return self._counts
 
     def _connect(self) -> None:

@@ -26,6 +26,8 @@ _EXIT_WAIT = 8
 
 
 class Stack:
+    """Nodes that run until `close`, with the parameters of `params_file` in config/."""
+
     def __init__(self, namespace: str = "", params_file: str = "sim.yaml") -> None:
         self._namespace = namespace
         self._params = Path(get_package_share_directory("clamp_bringup"), "config", params_file)
@@ -38,6 +40,7 @@ class Stack:
         self.close()
 
     def start(self, node: str, parameters: Mapping[str, object] | None = None) -> None:
+        """Starts one of `PACKAGES`' nodes, with `parameters` over those of the file, and returns at once."""
         package = PACKAGES[node]
         command = [str(Path(get_package_prefix(package), "lib", package, f"{node}_node")), "--ros-args"]
         command += ["--params-file", str(self._params)]
