@@ -15,7 +15,8 @@ from clamp_core.robot.poses import ToolPose
 from clamp_executor.belief import Belief
 from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
 from clamp_executor.manipulation.hand import Hand
-from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.clearance import Surroundings
+from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.mover import Mover
 from clamp_executor.observer import Observer
 from clamp_executor.primitives import Primitives

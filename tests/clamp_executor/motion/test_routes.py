@@ -9,7 +9,8 @@ from clamp_core.cell.settings import Limits
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import UNSEEN_TOP, Relation
 from clamp_executor.failures import Blocked, FailureError, OutOfReach
-from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.clearance import Surroundings
+from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
 from tests.clamp_executor.toy_cell import ToyCell
 from tests.support import entity, scene_of

@@ -14,14 +14,15 @@ _LARGEST_SWING = math.radians(10)
 _LID_DROP = 0.002
 _TOLERANCE = 0.004
 _FEWEST_POINTS = 8
+_RETRY_DEPTHS = (0, 0.002, -0.002)
 
 
 def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) -> list[ToolPose]:
-    """From where the handle is seen to where it is let go. Each retry holds it at another height."""
+    """The tool's poses from where the handle is seen to where it is let go. A retry changes the height."""
     handle = entity.handle
     if handle is None:
         raise ExecutionError(f"the handle of {entity.name} is not seen. Clear the view, or teach it again.")
-    end = float(opening)
+    end = 1.0 if opening else 0.0
     if fixture.kind == "lid":
         x, y, z = fixture.handle_at(end).position
         poses = [handle.pose, ToolPose((x, y, z + _LID_DROP), fixture.yaw)]
@@ -30,11 +31,13 @@ def handle_poses(entity: Entity, fixture: Fixture, opening: bool, attempt: int) 
         poses = [fixture.handle_at(f) for f in np.linspace(handle.fraction, end, max(2, count))]
     # Of the two ways round, the one that keeps the whole swing within the wrist's range.
     middle = fixture.handle_at(0.5).yaw
-    turn, lower = mid_range_yaw(middle) - middle, (0, 0.002, -0.002)[attempt % 3]
+    turn = mid_range_yaw(middle) - middle
+    lower = _RETRY_DEPTHS[attempt % len(_RETRY_DEPTHS)]
     return [ToolPose((*pose.position[:2], pose.position[2] - lower), pose.yaw + turn) for pose in poses]
 
 
 def contents_of(name: str, scene: Scene) -> set[str]:
+    """The names of all that lies in the fixture, stacked or not."""
     return scene.with_contents(r.subject for r in scene.relations if (r.kind, r.target) == ("in", name))
 
 
@@ -52,8 +55,8 @@ def require_free_to_move(name: str, fixture: Fixture, scene: Scene, opening: boo
     """The guard keeps the gripper clear of things. This does the same for what it moves."""
     contents = contents_of(name, scene)
     others = [entity for entity in scene.entities if entity.name != name and entity.name != scene.held]
-    for entity in () if opening else others:
-        if entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:
+    for entity in others:
+        if not opening and entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:
             raise ExecutionError(f"{entity.name} stands too tall in {name} for it to close")
     clouds = {e.name: e.points for e in others if e.visible and e.name not in contents}
     for what, points in (clouds | {"something": scene.obstacles}).items():

@@ -18,8 +18,9 @@ from clamp_executor.manipulation.articulation import handle_poses, require_free_
 from clamp_executor.manipulation.feasibility import require_plausible
 from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.placement import Release, place_in_fixture, place_on_entity, place_on_table
+from clamp_executor.motion.clearance import Surroundings
 from clamp_executor.motion.gripper import MAX_GAP
-from clamp_executor.motion.guard import Surroundings, Waypoint
+from clamp_executor.motion.guard import Waypoint
 from clamp_executor.motion.mover import Mover
 from clamp_executor.motion.paths import APPROACH
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings

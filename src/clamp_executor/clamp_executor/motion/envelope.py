@@ -13,8 +13,10 @@ from clamp_core.cell.settings import ArmSettings
 _NEAREST_REACH = 0.17
 _SHOULDER_HEIGHT = 0.267
 # From the wrist's centre, the flange is this far out and this far down.
-_FLANGE_OUT, _FLANGE_DOWN = 0.076, 0.097
-_UPPER_ARM, _FOREARM = 0.2977, 0.3512
+_FLANGE_OUT = 0.076
+_FLANGE_DOWN = 0.097
+_UPPER_ARM = 0.2977
+_FOREARM = 0.3512
 # In line, those two span 0.649 m; near that the joints would race.
 _LONGEST_SPAN = 0.64
 _SPARE_SPAN = 0.004
@@ -25,6 +27,8 @@ _SAMPLES_A_LINK = 16
 
 @dataclass(frozen=True)
 class ArmEnvelope:
+    """Positions are the tool's, in metres in the base frame. A radius is a distance from the base's axis."""
+
     tool_offset: float = ArmSettings().tool_offset
     """From the flange to the fingertips."""
 
@@ -34,10 +38,11 @@ class ArmEnvelope:
         return radius >= _NEAREST_REACH and span <= _LONGEST_SPAN
 
     def highest_at(self, radius: float) -> float:
-        """Within reach by a little, since the arm never stops exactly where it is sent."""
+        """The greatest height there, less a little, since the arm never stops exactly where it is sent."""
         return _other_side(radius - _FLANGE_OUT) - self._wrist_rise
 
     def farthest_at(self, height: float) -> float:
+        """The greatest radius at that height, less as much."""
         return _other_side(height + self._wrist_rise) + _FLANGE_OUT
 
     def links(self, tool: Sequence[float] | Floats) -> Floats:
@@ -76,4 +81,5 @@ def _elbow(shoulder: Floats, wrist: Floats) -> Floats:
 
 
 def _other_side(side: float) -> float:
+    """Of the right triangle whose hypotenuse is the arm at full stretch."""
     return math.sqrt(max(0, (_LONGEST_SPAN - _SPARE_SPAN) ** 2 - side**2))

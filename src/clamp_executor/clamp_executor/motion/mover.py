@@ -10,7 +10,8 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
-from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.clearance import Surroundings
+from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.paths import APPROACH
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
 

@@ -63,7 +63,8 @@ class ExecutorNode(ManagedNode):
     def set_up(self) -> None:
         config = self.cell_config()
         self._patience = float(self.setting("peer_timeout"))
-        if (address := self.setting("robot_ip") or config.robot_ip) or self.setting("hardware"):
+        address = self.setting("robot_ip") or config.robot_ip
+        if address or self.setting("hardware"):
             self._real = XArm7(Address.parse(address), config.arm, config.limits)
             self._arm_state = ArmStatePublisher(self, self._real, config.arm.tool_offset)
             self._real.claim(self.get_namespace())
@@ -88,14 +89,16 @@ class ExecutorNode(ManagedNode):
         self._real = None
 
     def trouble(self) -> str:
-        pulses = self._pulses | ({} if self._real else {"arm": self._simulated.pulse})
+        pulses = dict(self._pulses)
+        if not self._real:
+            pulses["arm"] = self._simulated.pulse
         lost = [
             f"{name} ({pulse.topic})" for name, pulse in pulses.items() if not pulse.alive(self._patience)
         ]
+        if not lost:
+            return ""
         return (
             f"No sign of {' or '.join(lost)} for {self._patience:g} s. Check that it is running and active."
-            if lost
-            else ""
         )
 
     def is_ready(self) -> bool:
@@ -143,7 +146,8 @@ class ExecutorNode(ManagedNode):
             # The result is kept up to date, so that a task cut short still says how far it got.
             _fill(result, progress.task)
             feedback = feedback_type(stage=progress.stage, goal=result.goal, replans=result.replans)
-            feedback.step_number, feedback.rules = len(result.steps), result.rules
+            feedback.step_number = len(result.steps)
+            feedback.rules = result.rules
             if progress.remaining:
                 feedback.step, *remaining = map(step_message, progress.remaining)
                 feedback.remaining = remaining
@@ -162,7 +166,8 @@ class ExecutorNode(ManagedNode):
             self.get_logger().info(task.message)
         else:
             own_code = ErrorCode.REFUSED if task.status == "refused" else ErrorCode.EXECUTION_FAILED
-            result.error_code, result.error_msg = STATUS_CODES[task.planner_status] or own_code, task.message
+            result.error_code = STATUS_CODES[task.planner_status] or own_code
+            result.error_msg = task.message
 
     def _await_peers(self) -> None:
         """Just after start-up they may be running, and not yet discovered."""
@@ -177,9 +182,12 @@ class ExecutorNode(ManagedNode):
 
 
 def _fill(result: Any, task: TaskResult) -> None:
-    result.goal, result.assumed, result.replans = list(task.goal), list(task.assumed), task.replans
+    result.goal = list(task.goal)
+    result.rules = list(task.rules)
+    result.assumed = list(task.assumed)
     result.disturbed = list(task.disturbed)
-    result.steps, result.rules = list(map(step_message, task.steps)), list(task.rules)
+    result.steps = list(map(step_message, task.steps))
+    result.replans = task.replans
 
 
 def main() -> None:

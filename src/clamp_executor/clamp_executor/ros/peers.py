@@ -34,10 +34,8 @@ class RemoteArm:
         self._node = node
         self._state = ToolState()
         self.pulse = Pulse(node, ToolState, "arm/state", self._update)
-        self._move, self._grip = (
-            ActionCaller(node, MoveTool, "arm/move"),
-            ActionCaller(node, Grip, "arm/grip"),
-        )
+        self._move = ActionCaller(node, MoveTool, "arm/move")
+        self._grip = ActionCaller(node, Grip, "arm/grip")
         self._stop = ServiceCaller(node, Trigger, "arm/stop")
 
     @property
@@ -92,7 +90,8 @@ class RemotePerceiver:
             Perceive.Goal(phrases=list(phrases)), self._node.setting("perceive_timeout")
         )
         raise_if_failed(result)
-        if (frame := result.scene.header.frame_id) != self._base_frame():
+        frame = result.scene.header.frame_id
+        if frame != self._base_frame():
             raise CameraError(
                 f"The scene is in '{frame}', but the arm moves in '{self._base_frame()}'. "
                 "Give the camera's pose."
@@ -108,10 +107,8 @@ class RemotePlanner:
     def __init__(self, node: Any, base_frame: Callable[[], str]) -> None:
         self._node = node
         self._base_frame = base_frame
-        self._parse, self._validate = (
-            ServiceCaller(node, Parse, "planner/parse"),
-            ServiceCaller(node, ValidatePlan, "planner/validate"),
-        )
+        self._parse = ServiceCaller(node, Parse, "planner/parse")
+        self._validate = ServiceCaller(node, ValidatePlan, "planner/validate")
         self._compute = ActionCaller(node, ComputePlan, "planner/compute_plan")
 
     def parse(self, instruction: str) -> tuple[str, ...]:

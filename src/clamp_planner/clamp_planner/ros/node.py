@@ -65,10 +65,14 @@ class PlannerNode(ManagedNode):
         models = Models.of_profile(
             setting("profile"), planner=setting("model"), reader=setting("reader"), device=setting("device")
         )
-        guide, weight = build_guide(setting("guide")), setting("guide_weight")
-        factory = PlannerFactory(
-            models, Decoding(guide, setting("horizon") or None, weight=weight, timeout=math.inf)
+        # Each request has its own time limit, which also covers the wait for its turn.
+        decoding = Decoding(
+            build_guide(setting("guide")),
+            setting("horizon") or None,
+            weight=setting("guide_weight"),
+            timeout=math.inf,
         )
+        factory = PlannerFactory(models, decoding)
         self._own = factory.from_file(Path(setting("domain") or BUNDLED_DOMAIN).expanduser())
         self._brought = lru_cache(_CACHED_DOMAINS)(factory.from_text)
         factory.load_models()
@@ -110,16 +114,7 @@ class PlannerNode(ManagedNode):
             progress.stage("planning")
             planned = self._planner(message).plan(request)
         _fill(result, planned)
-        result.assumed, result.untyped = list(planned.assumed), list(planned.untyped)
-        result.unreachable, result.blocking_rules = list(planned.unreachable), list(planned.blocking_rules)
-        result.look_inside = list(planned.look_inside)
-        result.hiding_places = list(planned.hiding_places)
-        result.problem, result.planning_time = planned.problem, duration(planned.stats.seconds)
-        result.model_passes, result.tokens, result.exact = (
-            planned.stats.model_passes,
-            planned.stats.tokens,
-            planned.stats.exact,
-        )
+        _fill_details(result, planned)
         result.entities = [
             EntityPose(name=entity.name, pose=PoseStamped(header=scene.header, pose=entity.pose))
             for entity in scene.entities
@@ -130,11 +125,13 @@ class PlannerNode(ManagedNode):
         with time_limit(self.setting("timeout")):
             checked = self._planner(message).check(request, list(map(step_from, message.plan.steps)))
         _fill(result, checked)
-        result.valid, result.failed_step = checked.status == "ok", checked.failed_step or 0
+        result.valid = checked.status == "ok"
+        result.failed_step = checked.failed_step or 0
 
     def _world(self, message: Any, image: Any = None) -> tuple[PlanRequest, Any]:
         """What the request says is true and wanted, and the scene message that it rests on."""
-        problem, rules = source_from(message.problem, "problem"), source_from(message.rules, "rules")
+        problem = source_from(message.problem, "problem")
+        rules = source_from(message.rules, "rules")
         given = bool(message.scene.entities or message.scene.header.frame_id)
         scene = message.scene if given or problem else self._recent_scene()
         seen = scene_from(scene, image) if given or not problem else None
@@ -143,7 +140,8 @@ class PlannerNode(ManagedNode):
         return PlanRequest("", message.goal.strip(), rules, problem, seen, history, earlier=earlier), scene
 
     def _recent_scene(self) -> Any:
-        scene, topic = self._latest, self.resolve_topic_name("perception/entities")
+        scene = self._latest
+        topic = self.resolve_topic_name("perception/entities")
         advice = "Give a problem or a scene, or call perception/perceive first."
         if scene is None:
             raise NoSceneError(f"Nothing has been published on {topic}. {advice}")
@@ -154,12 +152,28 @@ class PlannerNode(ManagedNode):
 
 
 def _fill(result: Any, planned: PlanResult) -> None:
-    result.plan, result.goal = Plan(steps=list(map(step_message, planned.steps))), list(planned.goal)
+    result.plan = Plan(steps=list(map(step_message, planned.steps)))
+    result.goal = list(planned.goal)
     result.goal_entities = [Names(names=list(names)) for names in planned.goal_entities]
     result.rules = list(planned.rules)
     result.rule_entities = list(planned.rule_entities)
     result.error_code = STATUS_CODES[planned.status]
     result.error_msg = planned.message if result.error_code else ""
+
+
+def _fill_details(result: Any, planned: PlanResult) -> None:
+    """The fields that only an answer to planning has."""
+    result.assumed = list(planned.assumed)
+    result.untyped = list(planned.untyped)
+    result.unreachable = list(planned.unreachable)
+    result.blocking_rules = list(planned.blocking_rules)
+    result.look_inside = list(planned.look_inside)
+    result.hiding_places = list(planned.hiding_places)
+    result.problem = planned.problem
+    result.planning_time = duration(planned.stats.seconds)
+    result.model_passes = planned.stats.model_passes
+    result.tokens = planned.stats.tokens
+    result.exact = planned.stats.exact
 
 
 def main() -> None:

@@ -18,7 +18,8 @@ from clamp_core.robot.poses import ToolPose
 from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.arms.xarm.kinematics import link_transforms
 from clamp_executor.arms.xarm.link import Link
-from clamp_executor.motion.guard import GuardedArm, Surroundings, Waypoint
+from clamp_executor.motion.clearance import Surroundings
+from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_sim.tasks import apple_in_bowl
 from perception_bridge.camera_pose.calibration import Calibration
 from tests.emulated import Emulated

@@ -27,7 +27,10 @@ _MAX_DEPTH = 0.045
 _MIN_DEPTH = 0.012
 _RIM_DEPTH = 0.02
 _RIM_GAP = 0.04
-_BEHIND, _BLIND_PENALTY = math.cos(math.radians(70)), 0.05
+# A place on the rim within 70 degrees of straight away from the camera is behind the container.
+_BEHIND = math.cos(math.radians(70))
+_BLIND_PENALTY = 0.05
+_FEWEST_POINTS = 10
 
 
 class _Candidate(NamedTuple):
@@ -35,30 +38,42 @@ class _Candidate(NamedTuple):
     yaw: float
     gap: float
     height: float
+    """Where the fingertips would best be."""
     highest: float
+    """Above this they no longer hold it."""
     penalty: float
 
 
 class GeometricGrasps:
     def propose(self, entity: Entity, scene: Scene) -> list[Grasp]:
+        """Grasps that touch nothing else, best first. One that an obstacle keeps high ranks lower."""
         obstacles = obstacle_points(
             [other for other in scene.entities if other.name != entity.name], scene.obstacles
         )
-        by_rim = entity.kind == "container" and entity.extent[1] > MAX_WIDTH
-        if by_rim and entity.opening:
-            candidates = list(_on_rim(entity, entity.opening, scene.camera_pose[:3, 3]))
-        else:
-            # A ball looks narrowest along the line of sight, where a finger would land on its unseen side.
-            candidates = list(_across_body(entity, with_far_side(entity))) or list(
-                _across_body(entity, entity.points)
-            )
         ranked = []
-        for c in candidates:
-            height = max(c.height, lowest_tool_height(c.center, c.yaw, c.gap, obstacles, scene.table_height))
-            if height <= c.highest:
-                pose = ToolPose((float(c.center[0]), float(c.center[1]), height), c.yaw)
-                ranked.append((c.penalty + 2 * (height - c.height), Grasp(pose, c.gap)))
+        for candidate in _candidates(entity, scene):
+            height = max(
+                candidate.height,
+                lowest_tool_height(
+                    candidate.center, candidate.yaw, candidate.gap, obstacles, scene.table_height
+                ),
+            )
+            if height <= candidate.highest:
+                pose = ToolPose(
+                    (float(candidate.center[0]), float(candidate.center[1]), height), candidate.yaw
+                )
+                ranked.append(
+                    (candidate.penalty + 2 * (height - candidate.height), Grasp(pose, candidate.gap))
+                )
         return [grasp for _, grasp in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _candidates(entity: Entity, scene: Scene) -> list[_Candidate]:
+    if entity.kind == "container" and entity.extent[1] > MAX_WIDTH and entity.opening:
+        return list(_on_rim(entity, entity.opening, scene.camera_pose[:3, 3]))
+    # A ball looks narrowest along the line of sight, where a finger would land on its unseen side.
+    of_whole = list(_across_body(entity, with_far_side(entity)))
+    return of_whole or list(_across_body(entity, entity.points))
 
 
 def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:
@@ -69,7 +84,10 @@ def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:
     for yaw in map(float, entity.yaw + _YAWS):
         along, across = in_axes(points, middle, yaw)
         between_fingers = along[np.abs(across) < FINGER_HALF_WIDTH]
-        if between_fingers.size < 10 or (width := float(np.ptp(between_fingers))) > MAX_WIDTH:
+        if between_fingers.size < _FEWEST_POINTS:
+            continue
+        width = float(np.ptp(between_fingers))
+        if width > MAX_WIDTH:
             continue
         shift = (between_fingers.min() + between_fingers.max()) / 2
         center = middle + shift * np.array([math.cos(yaw), math.sin(yaw)])
@@ -78,15 +96,19 @@ def _across_body(entity: Entity, points: Floats) -> Iterator[_Candidate]:
 
 
 def _on_rim(entity: Entity, opening: Opening, camera: Floats) -> Iterator[_Candidate]:
-    height, away = entity.top - _RIM_DEPTH, opening.center - camera[:2]
+    """One finger goes inside the wall and one outside. Where more of the wall is seen is better."""
+    height = entity.top - _RIM_DEPTH
+    away = opening.center - camera[:2]
     for yaw in map(float, np.concatenate([_YAWS, _YAWS + math.pi])):
         along, across = in_axes(entity.points, np.array(opening.center), yaw)
         near = (np.abs(across) < 2 * FINGER_HALF_WIDTH) & (entity.points[:, 2] > height - _RIM_DEPTH)
         wall = along[near & (along > opening.radius / 2)]
         # Anything thicker than a wall is a handle.
-        if wall.size >= 10 and np.ptp(wall) < _RIM_GAP * 0.75:
+        if wall.size >= _FEWEST_POINTS and np.ptp(wall) < _RIM_GAP * 0.75:
             center = opening.center + float(np.median(wall)) * np.array([math.cos(yaw), math.sin(yaw)])
+            penalty = -wall.size * 1e-5
             # A tall one may hide its handle behind itself.
             behind = math.cos(yaw - math.atan2(away[1], away[0])) > _BEHIND
-            penalty = _BLIND_PENALTY * (behind and entity.extent[2] > opening.radius) - wall.size * 1e-5
+            if behind and entity.extent[2] > opening.radius:
+                penalty += _BLIND_PENALTY
             yield _Candidate(center, yaw, _RIM_GAP, height, height + _RIM_DEPTH / 4, penalty)

@@ -50,7 +50,8 @@ class GraspGenClient:
         cloud = _packed(entity.points - center)
         reply = self._ask({"action": "infer", "point_cloud": cloud, "topk_num_grasps": _KEPT})
         try:
-            poses, confidences = _unpacked(reply["grasps"]).reshape(-1, 4, 4), _unpacked(reply["confidences"])
+            poses = _unpacked(reply["grasps"]).reshape(-1, 4, 4)
+            confidences = _unpacked(reply["confidences"])
             ranked = poses[np.argsort(-confidences.reshape(len(poses)))]
         except (KeyError, TypeError, ValueError) as error:
             raise self._foreign_reply() from error
@@ -120,7 +121,10 @@ def _fit_to_our_gripper(
     """Straightened to point down. The server knows neither our gripper nor the other things."""
     along, across = in_axes(entity.points, tip, yaw)
     held = along[(np.abs(across) < FINGER_HALF_WIDTH) & (np.abs(along) < MAX_GAP / 2 + _SPARE_GAP / 2)]
-    if held.size < _MIN_POINTS or (width := 2 * float(np.abs(held).max())) > MAX_WIDTH:
+    if held.size < _MIN_POINTS:
+        return None
+    width = 2 * float(np.abs(held).max())
+    if width > MAX_WIDTH:
         return None
     gap = min(width + _SPARE_GAP, MAX_GAP)
     tip[2] = max(tip[2], lowest_tool_height(tip, yaw, gap, obstacles, table), entity.top - MAX_GAP / 2)
