@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from benchmarks.pddl_problems import outside_verdict, problems_under
@@ -8,7 +10,7 @@ from clamp_planner.build import build_planner
 from clamp_planner.decode import session
 from clamp_planner.decode.decoder import Decoded
 from clamp_planner.planner import Decoding
-from tests.support import NO_MODELS, lines, outside_data, plan_tabletop, planner_for, tabletop_problem
+from tests.support import NO_MODELS, ROOT, lines, outside_data, plan_tabletop, planner_for, tabletop_problem
 
 OBJECTS = "pen key - item tin jar - container"
 INIT = "(on-table pen) (on-table key) (on-table tin) (on-table jar) (closed tin)"
@@ -76,3 +78,10 @@ def test_public_problems_satisfy_an_outside_validator(collection):
             assert result.status == "ok", problem
             assert outside_verdict(domain, problem, lines(result)), problem
             assert not outside_verdict(domain, problem, lines(result)[:-1]) or not result.steps, problem
+
+
+def test_the_manuals_first_plan_needs_one_import(capsys, monkeypatch):
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "planner.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(ROOT)
+    exec(example.replace('planner="none"', 'planner="none", reader="none"'), {})
+    assert (example.count("from clamp"), capsys.readouterr().out[:18]) == (1, "ok ['(pick hammer)")
