@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
@@ -9,22 +10,31 @@ from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Problem
 from clamp_planner.pddl.syntax import read_nodes
 
+BanReason = Literal["is banned", "has no skill"]
+"""Worded to follow the step in a message."""
+
 
 @dataclass(frozen=True)
 class Bans:
-    named: Collection[str | Atom] = ()
-    """Whole actions, or single uses of them."""
-    unskilled: Collection[str] = ()
+    """The actions that are left out of a task before the search."""
 
-    def against(self, action: str, arguments: tuple[str, ...]) -> str:
-        """Why the step may not be used, or nothing."""
+    named: Collection[str | Atom] = ()
+    """What the request banned: whole actions by name, or single uses of them as atoms."""
+    unskilled: Collection[str] = ()
+    """The names of the actions that the robot has no skill for."""
+
+    def against(self, action: str, arguments: tuple[str, ...]) -> BanReason | None:
+        """Returns why the step may not be used, or None if it may."""
         if self.named and (action in self.named or Atom(action, arguments) in self.named):
             return "is banned"
-        return "has no skill" if action in self.unskilled else ""
+        return "has no skill" if action in self.unskilled else None
 
 
 def read_bans(texts: Sequence[str], domain: Domain, problem: Problem) -> set[str | Atom]:
-    """A misspelt ban would ban nothing, so each is checked."""
+    """Reads texts such as `pick` or `(pick apple)` into the value of `Bans.named`.
+
+    A misspelt ban would ban nothing, so an unknown action or object raises `InputError`.
+    """
     signatures = {name: action.parameters for name, action in domain.actions.items()}
     bans: set[str | Atom] = set()
     for node in read_nodes(Source("\n".join(texts), "banned actions")):

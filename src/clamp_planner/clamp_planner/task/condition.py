@@ -8,7 +8,9 @@ from itertools import chain, starmap
 from typing import NamedTuple
 
 State = frozenset[int]
+"""The numbers of the facts that are true."""
 GroundLiteral = tuple[int, bool]
+"""A fact's number and a truth value."""
 
 NO_FACTS: State = frozenset()
 
@@ -44,14 +46,19 @@ class Condition(NamedTuple):
     @property
     def required(self) -> list[GroundLiteral]:
         """The literals that stand under no disjunction."""
-        return [*((f, True) for f in sorted(self.true)), *((f, False) for f in sorted(self.false))]
+        positive = [(fact, True) for fact in sorted(self.true)]
+        negative = [(fact, False) for fact in sorted(self.false)]
+        return positive + negative
 
     @property
     def alternatives(self) -> tuple[Condition, ...]:
-        return self.choices[0] if len(self.choices) == 1 and not (self.true or self.false) else (self,)
+        """The disjuncts if this is a plain disjunction, and otherwise the condition itself."""
+        if len(self.choices) == 1 and not (self.true or self.false):
+            return self.choices[0]
+        return (self,)
 
     def occurrences(self) -> Iterator[int]:
-        """The fact of each literal, as often as it stands."""
+        """Yields the fact of each literal, once for each time that it occurs."""
         yield from self.true
         yield from self.false
         for choice in self.choices:
@@ -59,10 +66,11 @@ class Condition(NamedTuple):
                 yield from alternative.occurrences()
 
     def literals(self) -> set[GroundLiteral]:
+        """Returns every literal, including those under disjunctions."""
         return set(self.required).union(*(c.literals() for choice in self.choices for c in choice))
 
     def rewritten(self, replacement: Callable[[int, bool], Condition]) -> Condition:
-        """With each literal replaced by a condition."""
+        """Returns the condition with each literal replaced by `replacement(fact, value)`."""
         choices = (any_of(c.rewritten(replacement) for c in choice) for choice in self.choices)
         return all_of(chain(starmap(replacement, self.required), choices))
 
@@ -72,6 +80,7 @@ NEVER = Condition(choices=((),))
 
 
 def all_of(parts: Iterable[Condition]) -> Condition:
+    """Returns the conjunction of the parts, which is `NEVER` if they plainly contradict each other."""
     needed = []
     for part in parts:
         if part is NEVER:
@@ -81,21 +90,26 @@ def all_of(parts: Iterable[Condition]) -> Condition:
     if len(needed) < 2:
         return needed[0] if needed else ALWAYS
     trues, falses, choices = zip(*needed, strict=True)
-    true, false = union(trues), union(falses)
+    true = union(trues)
+    false = union(falses)
     return Condition(true, false, tuple(chain(*choices))) if true.isdisjoint(false) else NEVER
 
 
 def union(sets: Iterable[State]) -> State:
     """Shares a lone set rather than copying it: these are most of a large task's memory."""
-    first, *rest = [*filter(None, sets)] or [NO_FACTS]
-    return first.union(*rest) if rest else first
+    filled = list(filter(None, sets))
+    if len(filled) > 1:
+        return filled[0].union(*filled[1:])
+    return filled[0] if filled else NO_FACTS
 
 
 def literal(fact: int, value: bool = True) -> Condition:
+    """Returns the condition that the fact has that truth value."""
     return Condition(true=frozenset([fact])) if value else Condition(false=frozenset([fact]))
 
 
 def any_of(parts: Iterable[Condition]) -> Condition:
+    """Returns the disjunction of the parts, with nested disjunctions flattened."""
     alternatives: list[Condition] = []
     for part in parts:
         if part is ALWAYS:

@@ -17,7 +17,7 @@ class Definitions:
     def __init__(self, strata: Sequence[Sequence[Derivation]]) -> None:
         self._bodies: dict[int, Condition] = {}
         self._sizes: dict[int, int] = {}
-        self._spelled: dict[GroundLiteral, Condition] = {}
+        self._inlined: dict[GroundLiteral, Condition] = {}
         self._atoms_left = _MAX_ATOMS
         levels: dict[int, int] = {}
         for stratum in strata:
@@ -29,7 +29,8 @@ class Definitions:
                     self._bodies[fact] = body
                     self._sizes[fact] = self._size(body)
 
-    def spelled_out(self, condition: Condition) -> Condition:
+    def inlined(self, condition: Condition) -> Condition:
+        """Returns the condition with its derived facts replaced, while the budget of atoms lasts."""
         growth = sum(self._sizes.get(fact, 0) for fact in condition.occurrences())
         if growth > self._atoms_left:
             return condition
@@ -40,10 +41,10 @@ class Definitions:
         return sum(self._sizes.get(fact, 1) for fact in condition.occurrences())
 
     def _literal(self, fact: int, value: bool) -> Condition:
-        if (fact, value) not in self._spelled:
+        if (fact, value) not in self._inlined:
             if fact in self._bodies:
                 body = self._bodies[fact] if value else self._bodies[fact].negated()
-                self._spelled[fact, value] = body.rewritten(self._literal)
+                self._inlined[fact, value] = body.rewritten(self._literal)
             else:
-                self._spelled[fact, value] = literal(fact, value)
-        return self._spelled[fact, value]
+                self._inlined[fact, value] = literal(fact, value)
+        return self._inlined[fact, value]

@@ -9,24 +9,30 @@ from clamp_planner.task.condition import Condition, State
 
 
 class Derivation(NamedTuple):
+    """A ground axiom: the fact holds wherever the body does."""
+
     fact: int
     body: Condition
     recursive: bool
 
 
 class Deriver:
+    """Evaluates stratified axioms, one stratum after another."""
+
     def __init__(self, strata: Sequence[Sequence[Derivation]]) -> None:
         self._strata = [_Stratum(stratum) for stratum in strata]
 
     def first(self, basic: State) -> State:
+        """Returns the state that has these basic facts and all that follows from them."""
         facts = set(basic)
         for stratum in self._strata:
             stratum.recompute(facts, set(stratum.bodies))
         return frozenset(facts)
 
     def updated(self, before: State, after: State) -> State:
-        """`after` still has the derived facts of `before`."""
-        facts, changed = set(after), set(before ^ after)
+        """Corrects the derived facts of `after`, which are still those of `before`."""
+        facts = set(after)
+        changed = set(before ^ after)
         for stratum in self._strata:
             changed |= stratum.recompute(facts, stratum.affected_by(changed))
         return frozenset(facts)

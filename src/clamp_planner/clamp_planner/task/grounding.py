@@ -36,7 +36,7 @@ from clamp_planner.task.condition import (
     union,
 )
 from clamp_planner.task.derived import Derivation
-from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of
+from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of, terms_of_effect
 from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.reachable import Reachable
 from clamp_planner.task.rows import Row, once_for_each
@@ -53,7 +53,10 @@ class _Changes(NamedTuple):
 
 
 class Grounding:
-    """`task` has the problem's goal, and none of the rules."""
+    """A problem's ground task, and the way from its formulas to that task's conditions.
+
+    `task` has the problem's goal, and none of the rules. A task past a limit raises `LimitError`.
+    """
 
     def __init__(self, domain: Domain, problem: Problem) -> None:
         require_declared(domain, problem.objects)
@@ -61,11 +64,7 @@ class Grounding:
         self.domain = domain
         self.problem = problem
         self._reachable = Reachable(domain, problem)
-        deletable = {e.atom.predicate for a in domain.actions.values() for e in a.effects if not e.adds}
-        # Atoms that are always true or never true get no number, and fold into the conditions.
-        atoms = (Atom(name, row) for name, rows in self._reachable.atoms.items() for row in rows)
-        facts = sorted(a for a in atoms if a.predicate in deletable or a not in problem.init)
-        self._numbers = {atom: number for number, atom in enumerate(facts)}
+        self._numbers = {atom: number for number, atom in enumerate(self._fluents())}
         self._literals: dict[tuple[Atom, bool], Condition] = {}
         self._instantiator = Instantiator(domain, problem, self._literal)
         self._atoms = BoundedCount(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
@@ -84,16 +83,25 @@ class Grounding:
         )
 
     def condition(self, formula: Formula) -> Condition:
+        """Returns the ground form of a formula that has no free variables."""
         return self._instantiator.condition(formula, {})
 
     def new_instantiator(self) -> Instantiator:
-        """One over the same facts, whose work does not count against the task's limits."""
+        """Returns an instantiator over the same facts, whose work is not charged to the task's limits."""
         return Instantiator(self.domain, self.problem, self._literal)
 
     def moments(self, plan: Sequence[Operator]) -> list[State]:
-        """What rules are judged on after each step."""
+        """Returns what rules are judged on after each step: the state, with the facts about that step."""
         states = self.task.states_along(plan, self.task.init)[1:]
         return [state | self.events.get(op.index, NO_FACTS) for op, state in zip(plan, states, strict=True)]
+
+    def _fluents(self) -> list[Atom]:
+        """The atoms that can change. The others get no number, and fold into the conditions."""
+        effects = [effect for action in self.domain.actions.values() for effect in action.effects]
+        deletable = {effect.atom.predicate for effect in effects if not effect.adds}
+        init = self.problem.init
+        atoms = (Atom(name, row) for name, rows in self._reachable.atoms.items() for row in rows)
+        return sorted(atom for atom in atoms if atom.predicate in deletable or atom not in init)
 
     def _literal(self, atom: Atom, value: bool) -> Condition:
         if atom not in self._numbers:
@@ -106,7 +114,7 @@ class Grounding:
         # What never changes has been tested already.
         open_parts = [part for part in conjuncts(action.precondition) if not self.domain.is_static(part)]
         needs = _by_variables(action, open_parts, terms_of, self._conjunction)
-        effects = _by_variables(action, action.effects, _effect_terms, self._changes)
+        effects = _by_variables(action, action.effects, terms_of_effect, self._changes)
         cost_of = once_for_each(
             {term for cost in action.costs if isinstance(cost, Atom) for term in cost.arguments},
             [parameter.name for parameter in action.parameters],
@@ -115,56 +123,77 @@ class Grounding:
         where = f"'{action.name}'"
         for row in sorted(self._reachable.arguments[action.name]):
             checkpoint()
-            precondition, cost = all_of([need(row) for need in needs]), cost_of(row)
-            if precondition is not NEVER and cost is not None:
-                changes = [effect(row) for effect in effects]
-                adds, deletes = union([c.adds for c in changes]), union([c.deletes for c in changes])
-                conditional = tuple([effect for c in changes for effect in c.conditional])
-                # A quantifier is written out once, but each operator holds a copy.
-                needed = len(precondition.true) + len(precondition.false) + len(precondition.choices)
-                self._atoms.spend(needed + len(adds) + len(deletes), where)
-                if conditional:
-                    self._conditional.spend(len(conditional), where)
-                yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
-                index += 1
+            precondition = all_of([need(row) for need in needs])
+            cost = cost_of(row)
+            if precondition is NEVER or cost is None:
+                continue
+            changes = [effect(row) for effect in effects]
+            adds = union([change.adds for change in changes])
+            deletes = union([change.deletes for change in changes])
+            conditional = tuple([effect for change in changes for effect in change.conditional])
+            # A quantifier is written out once, but each operator holds a copy.
+            needed = len(precondition.true) + len(precondition.false) + len(precondition.choices)
+            self._atoms.spend(needed + len(adds) + len(deletes), where)
+            if conditional:
+                self._conditional.spend(len(conditional), where)
+            yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
+            index += 1
 
     def _conjunction(self, parts: Sequence[Formula], values: Substitution) -> Condition:
         return all_of([self._instantiator.condition(part, values) for part in parts])
 
     def _changes(self, effects: Sequence[Effect], values: Substitution) -> _Changes:
-        changes: dict[Condition, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        by_condition: dict[Condition, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for effect in effects:
             for case in self._instantiator.cases(effect.parameters, values):
                 fact = self._numbers.get(effect.atom.bound(case))
-                if fact is not None:
-                    plain = effect.condition is TRUE
-                    condition = ALWAYS if plain else self._instantiator.condition(effect.condition, case)
-                    changes[condition][0 if effect.adds else 1].append(fact)
-                    self._conditional.require_room(len(changes) - 1, "a 'when' under 'forall'")
-        changes.pop(NEVER, None)
-        adds, deletes = changes.pop(ALWAYS, ([], []))
-        conditional = (ConditionalEffect(c, frozenset(a), frozenset(d)) for c, (a, d) in changes.items())
-        return _Changes(frozenset(adds), frozenset(deletes), tuple(conditional))
+                if fact is None:
+                    continue
+                plain = effect.condition is TRUE
+                condition = ALWAYS if plain else self._instantiator.condition(effect.condition, case)
+                adds, deletes = by_condition[condition]
+                if effect.adds:
+                    adds.append(fact)
+                else:
+                    deletes.append(fact)
+                self._conditional.require_room(len(by_condition) - 1, "a 'when' under 'forall'")
+        by_condition.pop(NEVER, None)
+        always_adds, always_deletes = by_condition.pop(ALWAYS, ([], []))
+        conditional = [
+            ConditionalEffect(condition, frozenset(adds), frozenset(deletes))
+            for condition, (adds, deletes) in by_condition.items()
+        ]
+        return _Changes(frozenset(always_adds), frozenset(always_deletes), tuple(conditional))
 
     def _cost(self, action: Action, values: Substitution) -> float | None:
         """None if the problem leaves it undefined, which rules the action out."""
-        costs = [self.problem.values.get(t.bound(values)) if isinstance(t, Atom) else t for t in action.costs]
-        return None if None in costs else sum(filter(None, costs)) if self.problem.minimize_cost else 1
+        costs = []
+        for term in action.costs:
+            cost = self.problem.values.get(term.bound(values)) if isinstance(term, Atom) else term
+            if cost is None:
+                return None
+            costs.append(cost)
+        return sum(costs) if self.problem.minimize_cost else 1
 
     def _number_events(self, operators: Sequence[Operator]) -> dict[int, State]:
-        rules = rule_instances(self.domain, self.problem)
+        """Gives a fact number to each atom about a step that some rule speaks of."""
         named = {
-            a for rule in rules for a, _ in literals(And(rule.formulas)) if a.predicate in self.domain.events
+            atom
+            for rule in rule_instances(self.domain, self.problem)
+            for atom, _ in literals(And(rule.formulas))
+            if atom.predicate in self.domain.events
         }
+        if not named:
+            return {}
         quantified = {atom.predicate for atom in named if any(term[0] == "?" for term in atom.arguments)}
         events: dict[int, State] = {}
-        for op in operators if named else ():
+        for op in operators:
             checkpoint()
             atoms = sorted(self.domain.events_of(op.action, op.arguments))
-            if spoken_of := [atom for atom in atoms if atom in named or atom.predicate in quantified]:
-                events[op.index] = frozenset(
-                    self._numbers.setdefault(a, len(self._numbers)) for a in spoken_of
-                )
+            spoken_of = [atom for atom in atoms if atom in named or atom.predicate in quantified]
+            if spoken_of:
+                numbers = [self._numbers.setdefault(atom, len(self._numbers)) for atom in spoken_of]
+                events[op.index] = frozenset(numbers)
         return events
 
     def _derivations(self, stratum: list[Axiom]) -> list[Derivation]:
@@ -196,7 +225,3 @@ def _by_variables(
     for part in parts:
         groups[frozenset(terms(part).intersection(columns))].append(part)
     return [once_for_each(used, columns, partial(build, group)) for used, group in groups.items()]
-
-
-def _effect_terms(effect: Effect) -> set[str]:
-    return {*effect.atom.arguments, *terms_of(effect.condition)}

@@ -11,6 +11,7 @@ from clamp_planner.pddl.model import (
     And,
     Atom,
     Domain,
+    Effect,
     Exists,
     Forall,
     Formula,
@@ -24,6 +25,7 @@ from clamp_planner.pddl.model import (
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition, all_of, any_of
 
 Substitution = Mapping[str, str]
+"""The object that each variable stands for."""
 
 
 class _Quantifier(NamedTuple):
@@ -34,6 +36,8 @@ class _Quantifier(NamedTuple):
 
 
 class Instantiator:
+    """Writes out quantifiers over the problem's objects. Raises `LimitError` if there are too many cases."""
+
     def __init__(self, domain: Domain, problem: Problem, literal: Callable[[Atom, bool], Condition]) -> None:
         """`literal` gives the condition under which a ground atom has the given truth value."""
         self._domain = domain
@@ -41,8 +45,8 @@ class Instantiator:
         self._literal = literal
         self._objects: dict[tuple[str, ...], dict[str, None]] = {}
         # By id, with the formula kept so that its id is not reused.
-        self._terms: dict[int, _Quantifier] = {}
-        self._quantified: dict[tuple[object, ...], Condition] = {}
+        self._quantifiers: dict[int, _Quantifier] = {}
+        self._expansions: dict[tuple[object, ...], Condition] = {}
         self._visited = BoundedCount(MAX_GROUND_ATOMS, "cases of quantifiers")
         self._open = BoundedCount(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
 
@@ -54,6 +58,7 @@ class Instantiator:
         return self._objects[parameter.types]
 
     def cases(self, parameters: Sequence[Parameter], values: Substitution) -> Iterator[Substitution]:
+        """Yields `values` extended with each way of filling the parameters."""
         if not parameters:
             yield values
             return
@@ -63,6 +68,7 @@ class Instantiator:
             yield {**values, **dict(zip(names, objects, strict=True))}
 
     def condition(self, formula: Formula, values: Substitution, positive: bool = True) -> Condition:
+        """Returns the ground form of the formula under `values`, or of its negation if not `positive`."""
         if isinstance(formula, Atom):
             atom = formula.bound(values)
             if atom.predicate == EQUALS:
@@ -70,21 +76,22 @@ class Instantiator:
             return self._literal(atom, positive)
         if isinstance(formula, Not):
             return self.condition(formula.part, values, not positive)
+        # By De Morgan's laws, a negation swaps conjunction and disjunction.
         join = all_of if isinstance(formula, And | Forall) == positive else any_of
         if isinstance(formula, And | Or):
             return join(self.condition(part, values, positive) for part in formula.parts)
         # A quantifier rarely uses all of an action's parameters, so many operators share its expansion.
-        if id(formula) not in self._terms:
-            self._terms[id(formula)] = self._described(formula)
-        key = (id(formula), positive, *map(values.get, self._terms[id(formula)].terms))
-        if key not in self._quantified:
-            self._quantified[key] = join(self._written_out(formula, values, positive))
-        return self._quantified[key]
+        if id(formula) not in self._quantifiers:
+            self._quantifiers[id(formula)] = self._described(formula)
+        key = (id(formula), positive, *map(values.get, self._quantifiers[id(formula)].terms))
+        if key not in self._expansions:
+            self._expansions[key] = join(self._written_out(formula, values, positive))
+        return self._expansions[key]
 
     def _written_out(
         self, formula: Exists | Forall, values: Substitution, positive: bool
     ) -> Iterator[Condition]:
-        quantifier = self._terms[id(formula)]
+        quantifier = self._quantifiers[id(formula)]
         for case in self.cases(formula.parameters, values):
             self._visited.spend(1, quantifier.outline)
             part = self.condition(formula.body, case, positive)
@@ -106,4 +113,9 @@ class Instantiator:
 
 
 def terms_of(formula: Formula) -> set[str]:
+    """Returns the variables and objects that the formula's atoms have as arguments."""
     return {term for atom, _ in literals(formula) for term in atom.arguments}
+
+
+def terms_of_effect(effect: Effect) -> set[str]:
+    return {*effect.atom.arguments, *terms_of(effect.condition)}

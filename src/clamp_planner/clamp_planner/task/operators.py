@@ -16,7 +16,13 @@ class ConditionalEffect(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Operator:
+    """A ground action. Operators compare by identity, and are never changed once they are built.
+
+    The class is not frozen because that would slow the building of half a million of them.
+    """
+
     index: int
+    """Its place among the operators of the grounding, which it keeps when others are left out."""
     action: str
     arguments: tuple[str, ...]
     precondition: Condition
@@ -32,16 +38,23 @@ class Operator:
 
     @property
     def may_add(self) -> State:
-        return self.adds.union(*(e.adds for e in self.conditional)) if self.conditional else self.adds
+        """What it adds if all of its conditional effects fire."""
+        if not self.conditional:
+            return self.adds
+        return self.adds.union(*(effect.adds for effect in self.conditional))
 
     @property
     def may_delete(self) -> State:
-        return (
-            self.deletes.union(*(e.deletes for e in self.conditional)) if self.conditional else self.deletes
-        )
+        """What it deletes if all of its conditional effects fire."""
+        if not self.conditional:
+            return self.deletes
+        return self.deletes.union(*(effect.deletes for effect in self.conditional))
 
 
 Plan = tuple[Operator, ...]
+
+COST_TOLERANCE = 1e-9
+"""Costs that differ by less than this differ only by rounding."""
 
 
 def cost_of(plan: Sequence[Operator]) -> float:

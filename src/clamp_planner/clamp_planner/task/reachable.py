@@ -1,4 +1,7 @@
-"""Finds the atoms and action arguments that could ever occur if nothing were deleted."""
+"""Relaxed reachability: the atoms and action arguments that could ever occur if nothing were deleted.
+
+This is the semi-naive evaluation of a Datalog program, in which each action is a rule.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,8 +32,9 @@ from clamp_planner.pddl.model import (
     literals,
 )
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition
-from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of
-from clamp_planner.task.rows import Join, Row, once_for_each, projection
+from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of, terms_of_effect
+from clamp_planner.task.join import Join
+from clamp_planner.task.rows import Row, once_for_each, projection
 from clamp_planner.task.sizes import ActionSize, as_formula
 
 # Argument lists may be tried and then fail a static test; this bounds that work too.
@@ -46,7 +50,21 @@ class _Test(NamedTuple):
     """None for a single literal, which costs next to nothing."""
 
 
+class _Schema(NamedTuple):
+    """An action, prepared for finding its arguments."""
+
+    action: Action
+    needs: list[Atom]
+    join: Join
+    """Matches the needs."""
+    tests: list[_Test]
+    """For the other parts of the precondition."""
+    size: ActionSize
+
+
 class Reachable:
+    """The result is in `atoms` and `arguments`. Raises `LimitError` if the task is too large."""
+
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._init = problem.init
@@ -72,27 +90,31 @@ class Reachable:
         self._explore([*domain.actions.values(), *axioms_as_actions(domain)])
 
     def _explore(self, actions: Sequence[Action]) -> None:
-        listeners: dict[str, list[tuple[Join, int, Callable[[Iterable[Row]], None]]]] = defaultdict(list)
+        needed_by: dict[str, list[tuple[_Schema, int]]] = defaultdict(list)
         for action in actions:
             checkpoint()
-            parts = conjuncts(action.precondition)
-            needs = [part for part in parts if isinstance(part, Atom) and part.predicate != EQUALS]
-            candidates = {p.name: self._instantiator.objects(p) for p in action.parameters}
-            join = Join(needs, candidates, partial(self._matched.spend, where=_named(action)))
-            tests = [self._test(action, p) for p in parts if p not in needs and self._may_fail(p)]
-            # Single literals go first, and leave fewer rows for the quantifiers.
-            tests.sort(key=lambda test: test.size is not None)
-            open_parts = [part for part in parts if not self._domain.is_static(part)]
-            size = ActionSize(action, [*open_parts, *map(as_formula, action.effects)], self._expansion)
-            fire = partial(self._fire, action, tests, size)
-            for position, pattern in enumerate(needs):
-                listeners[pattern.predicate].append((join, position, fire))
-            fire(join.unconditional())
+            schema = self._schema(action)
+            for position, pattern in enumerate(schema.needs):
+                needed_by[pattern.predicate].append((schema, position))
+            self._fire(schema, schema.join.unconditional())
         while self._unjoined:
-            atoms = self._unjoined.pop(predicate := next(iter(self._unjoined)))
-            for join, position, listener in listeners[predicate]:
+            predicate = next(iter(self._unjoined))
+            atoms = self._unjoined.pop(predicate)
+            for schema, position in needed_by[predicate]:
                 checkpoint()
-                listener(join.add(position, atoms))
+                self._fire(schema, schema.join.add(position, atoms))
+
+    def _schema(self, action: Action) -> _Schema:
+        parts = conjuncts(action.precondition)
+        needs = [part for part in parts if isinstance(part, Atom) and part.predicate != EQUALS]
+        candidates = {p.name: self._instantiator.objects(p) for p in action.parameters}
+        join = Join(needs, candidates, self._matched, _named(action))
+        tests = [self._test(action, part) for part in parts if part not in needs and self._may_fail(part)]
+        # Single literals go first, and leave fewer rows for the quantifiers.
+        tests.sort(key=lambda test: test.size is not None)
+        open_parts = [part for part in parts if not self._domain.is_static(part)]
+        size = ActionSize(action, [*open_parts, *map(as_formula, action.effects)], self._expansion)
+        return _Schema(action, needs, join, tests, size)
 
     def _may_fail(self, formula: Formula) -> bool:
         return any(atom.predicate not in self._domain.changing for atom, _ in literals(formula))
@@ -100,29 +122,36 @@ class Reachable:
     def _test(self, action: Action, formula: Formula) -> _Test:
         """Keeps the rows for which the facts that never change allow the formula."""
         columns = [parameter.name for parameter in action.parameters]
-        if isinstance(formula, Not) and isinstance(atom := formula.part, Atom):
+        if isinstance(formula, Not) and isinstance(formula.part, Atom):
+            atom = formula.part
             key = projection(atom.arguments, columns)
             if atom.predicate == EQUALS:
+                # One expression, since a call for each row would slow the grounding of most domains.
                 return _Test(lambda rows: [row for row in rows if (pair := key(row))[0] != pair[1]])
             return _Test(lambda rows: [row for row in rows if key(row) not in self.atoms[atom.predicate]])
         if isinstance(formula, Atom):
+            # The join has matched every other atom, so this is an equality.
             key = projection(formula.arguments, columns)
             return _Test(lambda rows: [row for row in rows if (pair := key(row))[0] == pair[1]])
         condition = once_for_each(terms_of(formula), columns, partial(self._instantiator.condition, formula))
         size = ActionSize(action, [formula], self._expansion)
         return _Test(lambda rows: [row for row in rows if condition(row) is not NEVER], size)
 
-    def _fire(self, action: Action, tests: Sequence[_Test], size: ActionSize, found: Iterable[Row]) -> None:
-        candidates, kept, where = iter(found), [], _named(action)
+    def _fire(self, schema: _Schema, found: Iterable[Row]) -> None:
+        """Records the argument lists that pass the tests, and the atoms that they add."""
+        action = schema.action
+        where = _named(action)
+        candidates = iter(found)
+        kept = []
         while rows := list(islice(candidates, _BATCH)):
             checkpoint()
             self._tried.spend(len(rows), where)
-            for test in tests:
+            for test in schema.tests:
                 if test.size:
                     self._tested.spend(test.size.added_by(rows), where)
                 rows = test.keep(rows)
             self._found.spend(len(rows), where)
-            self._written.spend(size.added_by(rows), where)
+            self._written.spend(schema.size.added_by(rows), where)
             kept += rows
         if kept:
             self.arguments[action.name] += kept
@@ -138,7 +167,8 @@ class Reachable:
         self._expanded += len(rows) * self._expansion.cases(effect.parameters)
         require_small(_named(action), self._expanded)
         if effect.adds:
-            used = [name for name in columns if name in {*effect.atom.arguments, *terms_of(effect.condition)}]
+            terms = terms_of_effect(effect)
+            used = [name for name in columns if name in terms]
             for row in dict.fromkeys(map(projection(used, columns), rows)):
                 self._reach(effect.atom.predicate, self._added(effect, dict(zip(used, row, strict=True))))
 
@@ -150,7 +180,8 @@ class Reachable:
 
     def _reach(self, predicate: str, rows: Iterable[Row]) -> None:
         known = self.atoms[predicate]
-        if new := [row for row in dict.fromkeys(rows) if row not in known]:
+        new = [row for row in dict.fromkeys(rows) if row not in known]
+        if new:
             self._facts.spend(len(new), f"'{predicate}'")
             known.update(new)
             self._unjoined[predicate] += new
@@ -164,6 +195,7 @@ def _named(action: Action) -> str:
 
 
 def axioms_as_actions(domain: Domain) -> Iterator[Action]:
+    """Yields each axiom as an action that adds its head. The action's name starts with `AXIOM_PREFIX`."""
     for axiom in domain.axioms:
         head = Atom(axiom.predicate, tuple(parameter.name for parameter in axiom.parameters))
         yield Action(AXIOM_PREFIX + axiom.predicate, axiom.parameters, axiom.body, (Effect(head, True),))

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
@@ -34,38 +35,59 @@ _MAX_REGRESSED_ATOMS = 500_000
 _MORE_FOR_EACH_OPERATOR = 8
 
 
+class _Hazard(NamedTuple):
+    """One way to set off a rule that forbids its trigger."""
+
+    monitor_number: int
+    way: Condition
+
+
 def monitors_after(grounding: Grounding, history: Sequence[Step]) -> list[Monitor]:
-    """One for each rule, having watched the history and the present state."""
-    domain, problem = grounding.domain, grounding.problem
-    if not (rules := rule_instances(domain, problem)):
+    """Returns a monitor for each rule, which has already watched the history and the present state."""
+    domain = grounding.domain
+    rules = rule_instances(domain, grounding.problem)
+    if not rules:
         return []
-    world = Semantics(domain, problem)
-    trace = [moment.readings for moment in world.moments(history)]
+    semantics = Semantics(domain, grounding.problem)
+    trace = [moment.readings for moment in semantics.moments(history)]
     definitions = Definitions(grounding.task.strata)
     monitors = []
     for rule in rules:
         checkpoint()
-        trigger, response = _roles(rule)
-        of_steps = any(atom.predicate in domain.events for atom, _ in literals(And(rule.formulas)))
-        conditions = [
-            definitions.spelled_out(grounding.condition(formula)) for formula in (trigger, response)
-        ]
-        monitor = Monitor(rule, conditions[0], conditions[1], of_steps, Monitor.first_memory(rule))
+        trigger, response = _trigger_and_response(rule)
+        monitor = Monitor(
+            rule,
+            trigger=definitions.inlined(grounding.condition(trigger)),
+            response=definitions.inlined(grounding.condition(response)),
+            of_steps=any(atom.predicate in domain.events for atom, _ in literals(And(rule.formulas))),
+            memory=Monitor.first_memory(rule),
+        )
         memory = monitor.memory
-        for readings in trace[-1:] if rule.from_now else trace:
-            triggered = any(world.holds(trigger, facts, {}) for facts in readings)
-            answered = all(world.holds(response, facts, {}) for facts in readings)
-            memory = None if memory is None else monitor.after(memory, triggered, answered)
+        watched = trace[-1:] if rule.from_now else trace
+        for readings in watched:
+            triggered = any(semantics.holds(trigger, facts, {}) for facts in readings)
+            answered = all(semantics.holds(response, facts, {}) for facts in readings)
+            if memory is not None:
+                memory = monitor.after(memory, triggered, answered)
         monitors.append(replace(monitor, memory=memory))
-    # Written out for every object, an invariant often comes up in several orders.
-    distinct = {
-        m.trigger if m.rule.operator == "always" and m.memory == 0 else id(m): m for m in reversed(monitors)
-    }
-    kept = set(map(id, distinct.values()))
-    return [monitor for monitor in monitors if id(monitor) in kept]
+    return _without_repeated_invariants(monitors)
+
+
+def _without_repeated_invariants(monitors: Sequence[Monitor]) -> list[Monitor]:
+    """Written out for every object, an invariant often comes up in several orders."""
+    triggers: set[Condition] = set()
+    kept = []
+    for monitor in monitors:
+        if monitor.rule.operator == "always" and monitor.memory == 0:
+            if monitor.trigger in triggers:
+                continue
+            triggers.add(monitor.trigger)
+        kept.append(monitor)
+    return kept
 
 
 def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Task:
+    """Returns the task in which a plan must also satisfy each of these monitors."""
     if not each:
         return task
     monitors = Monitors(each, grounding.events)
@@ -73,13 +95,12 @@ def under_rules(task: Task, grounding: Grounding, each: Sequence[Monitor]) -> Ta
 
     def guarded(op: Operator) -> Operator:
         checkpoint()
-        changes = _changes(op, monitors)
+        risked = [hazard for change in _changes(op, monitors) for hazard in hazards.get(change, ())]
         guards = []
-        for number, way in dict.fromkeys(hazard for change in changes for hazard in hazards.get(change, ())):
-            avoided = way.rewritten(partial(_surely_after, task, monitors, op)).negated()
-            allowed = (
-                NEVER if each[number].rule.operator == "always" else literal(monitors.flag(number), False)
-            )
+        for number, way in dict.fromkeys(risked):
+            avoided = way.rewritten(partial(_regressed, task, monitors, op)).negated()
+            is_invariant = each[number].rule.operator == "always"
+            allowed = NEVER if is_invariant else literal(monitors.flag(number), False)
             guards.append(any_of([avoided, allowed]))
         return replace(op, precondition=all_of([op.precondition, *guards])) if guards else op
 
@@ -97,56 +118,65 @@ def _changes(op: Operator, monitors: Monitors) -> list[GroundLiteral]:
     return [*((fact, True) for fact in made_true), *((fact, False) for fact in op.may_delete)]
 
 
-def _hazards(task: Task, monitors: Monitors) -> dict[GroundLiteral, list[tuple[int, Condition]]]:
-    """For each literal, the ways to set off a rule that hold it, each with its monitor's number.
-
-    Every operator that brings the literal about gets a copy, so past a budget the largest are left out.
-    """
-    ways = [
-        (number, way)
+def _hazards(task: Task, monitors: Monitors) -> dict[GroundLiteral, list[_Hazard]]:
+    """Returns the hazards that each literal is a part of."""
+    hazards = [
+        _Hazard(number, way)
         for number, monitor in enumerate(monitors.each)
         if not monitor.owing
         for way in monitor.trigger.alternatives
     ]
-    if not ways:
+    if not hazards:
         return {}
+    by_literal: dict[GroundLiteral, list[_Hazard]] = defaultdict(list)
+    for hazard in _affordable(hazards, task, monitors):
+        for part in hazard.way.literals():
+            by_literal[part].append(hazard)
+    return by_literal
+
+
+def _affordable(hazards: Sequence[_Hazard], task: Task, monitors: Monitors) -> list[_Hazard]:
+    """Every operator that may bring a hazard about gets a copy, so past a budget the largest are left out."""
     achievers = Counter(change for op in task.operators for change in _changes(op, monitors))
     costs = []
-    for _, way in ways:
+    for _, way in hazards:
         checkpoint()
         copies = sum(achievers[part] for part in way.literals())
         costs.append(copies * len(list(way.occurrences())))
-    affordable = set()
-    spent = 0
-    for place in sorted(range(len(ways)), key=costs.__getitem__):
-        spent += costs[place]
-        if spent > _MAX_REGRESSED_ATOMS + _MORE_FOR_EACH_OPERATOR * len(task.operators):
+    budget = _MAX_REGRESSED_ATOMS + _MORE_FOR_EACH_OPERATOR * len(task.operators)
+    kept = []
+    for place in sorted(range(len(hazards)), key=costs.__getitem__):
+        budget -= costs[place]
+        if budget < 0:
             break
-        affordable.add(place)
-    hazards: dict[GroundLiteral, list[tuple[int, Condition]]] = defaultdict(list)
-    for place in sorted(affordable):
-        number, way = ways[place]
-        for part in way.literals():
-            hazards[part].append((number, way))
-    return hazards
+        kept.append(place)
+    return [hazards[place] for place in sorted(kept)]
 
 
-def _roles(rule: Rule) -> tuple[Formula, Formula]:
-    """The trigger, which is forbidden or calls for a response, and that response."""
-    first, last = rule.formulas[0], rule.formulas[-1]
-    if rule.operator in ("always", "at-most-once"):
-        return Not(first) if rule.operator == "always" else first, _FALSE
-    return first if len(rule.formulas) == 2 else _FALSE, last
+def _trigger_and_response(rule: Rule) -> tuple[Formula, Formula]:
+    """The trigger is forbidden or calls for the response. A rule that lacks either has false in its place."""
+    first = rule.formulas[0]
+    if rule.operator == "always":
+        return Not(first), _FALSE
+    if rule.operator == "at-most-once":
+        return first, _FALSE
+    if len(rule.formulas) == 2:
+        return first, rule.formulas[1]
+    return _FALSE, first
 
 
-def _surely_after(task: Task, monitors: Monitors, op: Operator, fact: int, value: bool) -> Condition:
-    """A condition on the state before the operator, under which the literal holds after it."""
+def _regressed(task: Task, monitors: Monitors, op: Operator, fact: int, value: bool) -> Condition:
+    """Regression: a condition on the state before the operator, under which the literal holds after it."""
     if fact in monitors.event_facts:
         return ALWAYS if (fact in monitors.events.get(op.index, NO_FACTS)) == value else NEVER
     if fact in task.derived:
         return NEVER
-    needs = op.precondition
-    held = ALWAYS if fact in needs.true else NEVER if fact in needs.false else literal(fact)
+    if fact in op.precondition.true:
+        held = ALWAYS
+    elif fact in op.precondition.false:
+        held = NEVER
+    else:
+        held = literal(fact)
     added = ALWAYS if fact in op.adds else any_of(e.condition for e in op.conditional if fact in e.adds)
     gone = ALWAYS if fact in op.deletes else any_of(e.condition for e in op.conditional if fact in e.deletes)
     true = any_of([added, all_of([held, gone.negated()])])

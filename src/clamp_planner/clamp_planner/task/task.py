@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import Atom
-from clamp_planner.task.condition import Condition, GroundLiteral, State
+from clamp_planner.task.condition import NO_FACTS, Condition, GroundLiteral, State
 from clamp_planner.task.derived import Derivation, Deriver
-from clamp_planner.task.monitors import Monitors
+from clamp_planner.task.monitors import Monitor, Monitors
 from clamp_planner.task.operators import Operator
+
+# Testing this many disjunctions is about the work of testing one operator.
+_CHOICES_PER_OPERATOR = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """What a search works on. It knows nothing of PDDL beyond the names of its facts."""
+
     facts: Sequence[Atom]
+    """The atom that each fact number stands for."""
     operators: Sequence[Operator]
     strata: Sequence[Sequence[Derivation]]
+    """The ground axioms, in the order in which they are evaluated."""
     basic_init: State
+    """The initial state without derived facts and without the monitors' memory."""
     goal: Condition
     monitors: Monitors | None = None
 
@@ -31,14 +39,29 @@ class Task:
         return self.monitors.begin(state) if self.monitors else state
 
     @cached_property
+    def rule_monitors(self) -> Sequence[Monitor]:
+        """The monitor of each rule. A task without rules has none."""
+        return self.monitors.each if self.monitors else ()
+
+    @cached_property
+    def events(self) -> Mapping[int, State]:
+        """By operator index, the facts that hold only just after that step. Only rules read them."""
+        return self.monitors.events if self.monitors else {}
+
+    @cached_property
+    def event_facts(self) -> State:
+        return self.monitors.event_facts if self.monitors else NO_FACTS
+
+    @cached_property
     def cheapest(self) -> float:
+        """The lowest cost of any operator."""
         return min((op.cost for op in self.operators), default=0)
 
     @cached_property
     def achievers(self) -> dict[GroundLiteral, list[Operator]]:
         """The operators that may make each literal true. Derived facts have none, though they change."""
         found: dict[GroundLiteral, list[Operator]] = defaultdict(list)
-        events = self.monitors.events if self.monitors else {}
+        events = self.events
         for op in self.operators:
             for fact in (*op.may_add, *events.get(op.index, ())):
                 found[fact, True].append(op)
@@ -53,11 +76,15 @@ class Task:
     @cached_property
     def size(self) -> int:
         """Roughly the work of one sweep over the task; search effort is scaled by it."""
-        watching = len(self.monitors.each) if self.monitors else 0
-        parts = sum(1 + len(op.conditional) + len(op.precondition.choices) // 4 for op in self.operators)
-        return 1 + sum(map(len, self.strata)) + watching + parts
+        axioms = sum(map(len, self.strata))
+        operator_parts = sum(
+            1 + len(op.conditional) + len(op.precondition.choices) // _CHOICES_PER_OPERATOR
+            for op in self.operators
+        )
+        return 1 + axioms + len(self.rule_monitors) + operator_parts
 
     def applicable(self, state: State) -> list[Operator]:
+        """Returns the operators whose preconditions hold, in the order of their indices."""
         checkpoint()
         keyed, unkeyed = self._by_rarest_fact
         found = [op for fact in state for op in keyed.get(fact, ()) if op.precondition.holds(state)]
@@ -65,18 +92,23 @@ class Task:
         return sorted(found, key=attrgetter("index"))
 
     def apply(self, operator: Operator, state: State) -> State:
-        """A fact that is both added and deleted ends up true. A step that breaks a rule gives `BROKEN`."""
-        adds, deletes = operator.adds, operator.deletes
+        """Returns the state after the operator, or `BROKEN` if the step breaks a rule.
+
+        The precondition is not tested. A fact that is both added and deleted ends up true.
+        """
+        adds = operator.adds
+        deletes = operator.deletes
         for effect in operator.conditional:
             if effect.condition.holds(state):
-                adds, deletes = adds | effect.adds, deletes | effect.deletes
+                adds |= effect.adds
+                deletes |= effect.deletes
         after = (state - deletes) | adds
         if self.strata:
             after = self._deriver.updated(state, after)
         return self.monitors.advance(state, operator, after) if self.monitors else after
 
     def states_along(self, plan: Sequence[Operator], start: State) -> list[State]:
-        """`start`, and the state after each step."""
+        """Returns `start`, followed by the state after each step."""
         states = [start]
         for operator in plan:
             states.append(self.apply(operator, states[-1]))
@@ -88,12 +120,14 @@ class Task:
 
     @cached_property
     def _by_rarest_fact(self) -> tuple[dict[int, list[Operator]], list[Operator]]:
+        """Indexes each operator by the needed fact least likely to hold. Some need no fact."""
         uses = Counter(fact for op in self.operators for fact in op.precondition.true)
         keyed: dict[int, list[Operator]] = defaultdict(list)
         unkeyed = []
         for op in self.operators:
             if op.precondition.true:
-                keyed[min(op.precondition.true, key=lambda f: (f in self.basic_init, uses[f]))].append(op)
+                rarest = min(op.precondition.true, key=lambda fact: (fact in self.basic_init, uses[fact]))
+                keyed[rarest].append(op)
             else:
                 unkeyed.append(op)
         return keyed, unkeyed
