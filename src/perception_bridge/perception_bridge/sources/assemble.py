@@ -10,9 +10,10 @@ from clamp_core.frame import Frame
 from clamp_core.transforms import TransformTree, stamp_of
 from perception_bridge.sources.bag.streams import info_topic_of, is_rectified
 from perception_bridge.sources.images import decode_color, decode_depth, decode_lens, is_in_metres
-from perception_bridge.sources.lens import Lens, pinhole_of, undistort_color, undistort_depth
+from perception_bridge.sources.lens import Lens
 from perception_bridge.sources.mounting import Mounting, within_camera
 from perception_bridge.sources.registration import register
+from perception_bridge.sources.undistort import Undistorter
 
 log = logging.getLogger(__name__)
 
@@ -43,34 +44,60 @@ class Assembler:
         """`depth_unit` is in metres. Without it, 16-bit depth is millimetres and float depth is metres."""
         self._mounting = mounting
         self._depth_unit = depth_unit
+        self._undistorter = Undistorter()
         self._warned: set[str] = set()
 
     def assemble(self, color: Shot, depth: Shot, tree: TransformTree) -> Frame:
-        """Depth in another frame than colour is registered to it, through TF and its own camera info."""
+        """Returns an undistorted frame. Raises `CameraError` if the messages cannot make one.
+
+        Depth in another frame than colour is registered to it, through TF and its own camera info.
+        """
         pixels = decode_color(color.image, color.topic)
         metres = decode_depth(depth.image, depth.topic, self._depth_unit)
         warnings = _check_info_frame(color)
-        lens, stamp = color.lens(pixels.shape), stamp_of(color.image.header)
-        pinhole = pinhole_of(lens)
+        lens = color.lens(pixels.shape)
+        stamp = stamp_of(color.image.header)
+        pinhole = self._undistorter.pinhole_of(lens)
         if depth.frame_id == color.frame_id and metres.shape == pixels.shape[:2]:
-            metres = undistort_depth(metres, _aligned_lens(depth, color, metres.shape), pinhole)
+            metres = self._undistorter.depth(metres, _aligned_lens(depth, color, metres.shape), pinhole)
         else:
-            metres = _registered(metres, depth, color, lens, tree)
+            metres = self._registered(metres, depth, color, lens, tree)
             warnings += _check_info_frame(depth)
         location = self._mounting.locate(tree, color.frame_id, stamp)
         warnings += location.warnings
         self._log_once(warnings)
         return Frame(
-            undistort_color(pixels, lens, pinhole),
-            metres,
-            pinhole,
-            location.pose,
-            stamp,
-            color.frame_id,
+            color=self._undistorter.color(pixels, lens),
+            depth=metres,
+            intrinsics=pinhole,
+            camera_pose=location.pose,
+            stamp=stamp,
+            optical_frame=color.frame_id,
             base_frame=location.base_frame,
             pose_origin=location.origin,
             depth_unit_assumed=not (self._depth_unit or is_in_metres(depth.image)),
             warnings=warnings,
+        )
+
+    def _registered(
+        self, metres: Floats, depth: Shot, color: Shot, lens: Lens, tree: TransformTree
+    ) -> Floats:
+        # Two images in one namespace share a camera_info, which can describe only one of them.
+        has_info = depth.info is not None and depth.info_topic != color.info_topic
+        if not has_info or not tree.connects(color.frame_id, depth.frame_id):
+            raise CameraError(
+                f"{depth.topic} ({depth.frame_id}, {metres.shape[1]}x{metres.shape[0]}) is not aligned to "
+                f"{color.topic} ({color.frame_id}, {lens.width}x{lens.height}). Registering it needs "
+                f"{depth.info_topic} and /tf_static; or start the driver with align_depth.enable:=true."
+            )
+        to_color = within_camera(tree, color.frame_id, depth.frame_id, stamp_of(color.image.header))
+        depth_lens = depth.lens(metres.shape)
+        return register(
+            depth=self._undistorter.depth(metres, depth_lens),
+            depth_camera=self._undistorter.pinhole_of(depth_lens),
+            to_color=to_color,
+            color_camera=self._undistorter.pinhole_of(lens),
+            shape=(lens.height, lens.width),
         )
 
     def _log_once(self, warnings: tuple[str, ...]) -> None:
@@ -84,22 +111,6 @@ def _aligned_lens(depth: Shot, color: Shot, shape: tuple[int, ...]) -> Lens:
     """Aligned depth is bent as colour is, unless the names say that just one of them was rectified."""
     rectified = is_rectified(depth.topic) or (is_rectified(color.topic) and "image_raw" not in depth.topic)
     return decode_lens(color.info, shape, color.info_topic, rectified)
-
-
-def _registered(metres: Floats, depth: Shot, color: Shot, lens: Lens, tree: TransformTree) -> Floats:
-    # Two images in one namespace share a camera_info, which can describe only one of them.
-    has_info = depth.info is not None and depth.info_topic != color.info_topic
-    if not has_info or not tree.connects(color.frame_id, depth.frame_id):
-        raise CameraError(
-            f"{depth.topic} ({depth.frame_id}, {metres.shape[1]}x{metres.shape[0]}) is not aligned to "
-            f"{color.topic} ({color.frame_id}, {lens.width}x{lens.height}). Registering it needs "
-            f"{depth.info_topic} and /tf_static; or start the driver with align_depth.enable:=true."
-        )
-    to_color = within_camera(tree, color.frame_id, depth.frame_id, stamp_of(color.image.header))
-    own_lens = depth.lens(metres.shape)
-    own = pinhole_of(own_lens)
-    straight = undistort_depth(metres, own_lens, own)
-    return register(straight, own, to_color, pinhole_of(lens), (lens.height, lens.width))
 
 
 def _check_info_frame(shot: Shot) -> tuple[str, ...]:

@@ -41,12 +41,15 @@ def _flattened(value: object) -> object:
         value = value.split()
     if not isinstance(value, list):
         return value
-    items = [item for row in value for item in (row if isinstance(row, list) else [row])]
+    items = []
+    for row in value:
+        items += row if isinstance(row, list) else [row]
     # NumPy 2 prints its scalars so, and scripts that format a list pass that on.
     return [_NUMPY_SCALAR.sub(r"\1", item) if isinstance(item, str) else item for item in items]
 
 
 def _spelt(*keys: str) -> Any:
+    """Returns an optional field that a file may give under any of the keys."""
     return Field(default=None, validation_alias=AliasChoices(*keys))
 
 
@@ -100,11 +103,16 @@ class _Contents(BaseModel):
 class CameraFile:
     lens: Lens
     depth_unit: float | None
+    """In metres."""
     pose_in_base: Floats | None
+    """The 4x4 transform from the optical frame to the robot's base."""
 
 
 def read_camera_file(path: Path, size: tuple[int, int], depth_unit: float | None = None) -> CameraFile:
-    """For images of that width and height. A `depth_unit` given here replaces the file's."""
+    """Reads the file for images of that width and height. Raises `InputError` if it does not suit them.
+
+    A `depth_unit` given here, in metres, replaces the file's.
+    """
     contents = read_yaml(Source(_as_yaml(path), str(path)), _Contents)
     intrinsics = _intrinsics(path, contents)
     _check_size(path, contents, intrinsics, size)

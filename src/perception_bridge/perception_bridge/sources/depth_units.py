@@ -23,7 +23,7 @@ _NEAR_PERCENTILE = 25
 
 
 def parse_depth_unit(text: str) -> float:
-    """Metres in one unit, from `0.0001`, `0.1mm` or `mm`. Raises `ValueError` otherwise."""
+    """Returns the metres in one unit, from `0.0001`, `0.1mm` or `mm`. Raises `ValueError` otherwise."""
     number, suffix = re.split(r"(?=[a-z]*$)", text.strip().lower(), maxsplit=1)
     try:
         unit = float(number or "1") * _METRES_IN[suffix]
@@ -35,7 +35,10 @@ def parse_depth_unit(text: str) -> float:
 
 
 def to_metres(values: Floats, name: str, stated: float | None, usual: float = MILLIMETRE) -> Floats:
-    """NaN where there is no depth. The unit is `usual` unless one is `stated`. `name` is for errors."""
+    """Returns depth in metres, with NaN where there is none. Raises `CameraError` if it shows no tabletop.
+
+    The unit, in metres, is `usual` unless one is `stated`. `name` is the file or topic, for errors.
+    """
     unit = stated or usual
     # Dividing keeps whole millimetres as exact as they can be.
     metres = values.astype(np.float32) / np.float32(1 / unit)
@@ -43,7 +46,8 @@ def to_metres(values: Floats, name: str, stated: float | None, usual: float = MI
     if not measured.any():
         raise CameraError(f"{name} holds no depth at all. Check that the camera is not covered.")
     near, typical = np.percentile(metres[measured], [_NEAR_PERCENTILE, 50])
-    if typical < _NEAREST or near > (_FARTHEST_IF_STATED if stated else _FARTHEST):
+    farthest = _FARTHEST_IF_STATED if stated else _FARTHEST
+    if typical < _NEAREST or near > farthest:
         read_as = "in millimetres" if unit == MILLIMETRE else f"in units of {unit:g} m"
         raise CameraError(
             f"Read {read_as}, {name} puts the scene {typical:.3g} m away, which is no tabletop. "

@@ -18,6 +18,8 @@ _SECONDS = 20
 
 
 class EmulatorCamera:
+    """Both a `FrameSource` and a `Detector`. An address beyond this machine raises `InputError`."""
+
     def __init__(self, address: Address) -> None:
         if not address.is_loopback:
             raise InputError(f"The emulator's camera cannot guide the arm at {address}. Use the real camera.")
@@ -26,10 +28,10 @@ class EmulatorCamera:
 
     def read(self) -> Frame:
         try:
-            response = awaited(
-                in_background(partial(urllib3.request, "GET", self._url, timeout=_SECONDS, retries=False))
-            )
-            self._arrays = arrays = np.load(io.BytesIO(response.data))
+            request = partial(urllib3.request, "GET", self._url, timeout=_SECONDS, retries=False)
+            response = awaited(in_background(request))
+            arrays = np.load(io.BytesIO(response.data))
+            self._arrays = arrays
             intrinsics = Intrinsics(*arrays["intrinsics"].tolist())
             return Frame(arrays["color"], arrays["depth"], intrinsics, arrays["pose"], time.time_ns())
         except (urllib3.exceptions.HTTPError, ValueError, KeyError, EOFError) as error:
@@ -37,7 +39,8 @@ class EmulatorCamera:
 
     def find(self, frame: Frame) -> list[Detection]:
         """The fast detector, for the frame last read: masks and names from the simulator's truth."""
-        masks, labels = self._arrays["masks"], self._arrays["labels"].tolist()
+        masks = self._arrays["masks"]
+        labels = self._arrays["labels"].tolist()
         return [Detection(masks == n, partial(KnownLabel, label)) for n, label in enumerate(labels, start=1)]
 
     def close(self) -> None:

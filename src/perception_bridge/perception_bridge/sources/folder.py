@@ -10,8 +10,8 @@ from clamp_core.frame import Frame
 from clamp_core.pictures import read_picture
 from perception_bridge.sources.camera_file import read_camera_file
 from perception_bridge.sources.depth_units import to_metres
-from perception_bridge.sources.lens import pinhole_of, undistort_color, undistort_depth
 from perception_bridge.sources.mounting import Mounting
+from perception_bridge.sources.undistort import Undistorter
 
 _CAMERA_FILES = ("camera.json", "camera.xml")
 # As the tools that write them name them.
@@ -25,7 +25,7 @@ _OTHER_CAMERA_FILES = (
 
 
 class FolderSource:
-    """Reads and checks the folder at once."""
+    """A source whose every frame is the folder's. It raises `InputError` at once if that cannot be read."""
 
     def __init__(
         self, folder: Path, mounting: Mounting | None = None, depth_unit: float | None = None
@@ -37,15 +37,18 @@ class FolderSource:
                 "and camera.yaml."
             )
         color = read_picture(_file(folder, "color.png", "color.jpg", "color.jpeg"))
-        depth_path, camera_path = _file(folder, "depth.png"), _camera_file(folder)
+        depth_path = _file(folder, "depth.png")
+        camera_path = _camera_file(folder)
         values = _depth_values(depth_path, color.size)
         camera = read_camera_file(camera_path, color.size, depth_unit)
-        pinhole = pinhole_of(camera.lens)
+        undistorter = Undistorter()
+        pinhole = undistorter.pinhole_of(camera.lens)
+        metres = to_metres(values, str(depth_path), camera.depth_unit)
         frame = Frame(
-            undistort_color(np.array(color.convert("RGB")), camera.lens, pinhole),
-            undistort_depth(to_metres(values, str(depth_path), camera.depth_unit), camera.lens, pinhole),
-            pinhole,
-            camera.pose_in_base,
+            color=undistorter.color(np.array(color.convert("RGB")), camera.lens),
+            depth=undistorter.depth(metres, camera.lens),
+            intrinsics=pinhole,
+            camera_pose=camera.pose_in_base,
             pose_origin=f"pose_in_base in {camera_path}",
             depth_unit_assumed=camera.depth_unit is None,
         )

@@ -23,10 +23,9 @@ _JPEG_MAGIC = b"\xff\xd8"
 
 
 def encoding_of(message: Any) -> str:
-    """Lower case. For a compressed image, that of the image before compression, if it says."""
-    return (
-        str(message.format.split(";")[0] if hasattr(message, "format") else message.encoding).strip().lower()
-    )
+    """Returns the encoding in lower case. For a compressed image, it is the one before compression."""
+    encoding = message.format.split(";")[0] if _is_compressed(message) else message.encoding
+    return str(encoding).strip().lower()
 
 
 def is_color(message: Any) -> bool:
@@ -44,33 +43,40 @@ def is_in_metres(message: Any) -> bool:
 
 
 def is_jpeg(message: Any) -> bool:
-    return hasattr(message, "format") and bytes(message.data[:2]) == _JPEG_MAGIC
+    return _is_compressed(message) and bytes(message.data[:2]) == _JPEG_MAGIC
 
 
 def decode_color(message: Any, topic: str) -> Pixels:
+    """Returns height x width x RGB. Raises `CameraError`, naming the topic, for any other image."""
     if not is_color(message):
         raise CameraError(f"{topic} is {encoding_of(message)}, not colour. Use an rgb8 or bgr8 stream.")
-    if hasattr(message, "format"):
+    if _is_compressed(message):
         return np.array(_picture(bytes(message.data), topic).convert("RGB"))
     return raw_color(message, topic)
 
 
 def decode_depth(message: Any, topic: str, unit: float | None = None) -> Floats:
-    """Metres, with NaN where there is none. `unit`, in metres, replaces the one that ROS prescribes."""
+    """Returns metres, with NaN where there is no depth. Raises `CameraError` for any other image.
+
+    `unit`, in metres, replaces the one that ROS prescribes.
+    """
     encoding = encoding_of(message)
     if encoding not in _DEPTH_TYPES:
         raise CameraError(f"{topic} is {encoding}, not depth. Use a 16UC1 or 32FC1 stream.")
-    if hasattr(message, "format"):
+    if _is_compressed(message):
         values = _decompressed_depth(message, topic)
     else:
-        values = raw_rows(
-            message, np.dtype(f"{'>' if message.is_bigendian else '<'}{_DEPTH_TYPES[encoding]}"), topic
-        )
-    return to_metres(values, topic, unit, 1.0 if is_in_metres(message) else MILLIMETRE)
+        byte_order = ">" if message.is_bigendian else "<"
+        values = raw_rows(message, np.dtype(byte_order + _DEPTH_TYPES[encoding]), topic)
+    usual_unit = 1.0 if is_in_metres(message) else MILLIMETRE
+    return to_metres(values, topic, unit, usual_unit)
 
 
 def decode_lens(info: Any, shape: tuple[int, ...], topic: str, rectified: bool = False) -> Lens:
-    """A `rectified` image has no distortion left, and has the projection matrix for its camera matrix."""
+    """Returns the lens that a `CameraInfo` gives for images of that shape, or raises `CameraError`.
+
+    A `rectified` image has no distortion left, and has the projection matrix for its camera matrix.
+    """
     if (info.height, info.width) != shape[:2]:
         raise CameraError(
             f"{topic} is for {info.width}x{info.height} images, but they are {shape[1]}x{shape[0]}. "
@@ -82,20 +88,27 @@ def decode_lens(info: Any, shape: tuple[int, ...], topic: str, rectified: bool =
     return checked_lens(topic, (info.width, info.height), Intrinsics(fx, fy, cx, cy), model, info.d)
 
 
+def _is_compressed(message: Any) -> bool:
+    return hasattr(message, "format")
+
+
 def _decompressed_depth(message: Any, topic: str) -> Floats:
-    data, words = bytes(message.data), message.format.lower()
+    data = bytes(message.data)
+    words = message.format.lower()
     if "compresseddepth" not in words:
         return _sixteen_bits(data, topic)
     try:
         _, scale, offset = _DEPTH_HEADER.unpack_from(data)
         body = data[_DEPTH_HEADER.size :]
-        values = (
-            decode_rvl(body, MAX_PIXELS).astype(np.float32) if "rvl" in words else _sixteen_bits(body, topic)
-        )
+        if "rvl" in words:
+            values = decode_rvl(body, MAX_PIXELS).astype(np.float32)
+        else:
+            values = _sixteen_bits(body, topic)
     except (struct.error, ValueError, IndexError) as error:
         raise CameraError(f"{topic} holds a damaged depth image: {error}.") from error
     if not is_in_metres(message):
         return values
+    # Float depth is stored as its inverse, quantised.
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(values > 0, scale / (values - offset), np.nan)
 

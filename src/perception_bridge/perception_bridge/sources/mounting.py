@@ -20,6 +20,7 @@ class CameraLocation:
     """From the camera's optical frame to `base_frame`, if known."""
     base_frame: str
     origin: str
+    """Where the pose came from, for errors."""
     warnings: tuple[str, ...] = ()
 
 
@@ -37,11 +38,15 @@ class Mounting:
 
     @staticmethod
     def of(base_frame: str, calibration: Path | None, required: bool, strict: bool = False) -> "Mounting":
+        """Reads the calibration file, if one is given. Raises `InputError` if it cannot be read."""
         known = read_calibration(calibration) if calibration else None
         return Mounting(base_frame.lstrip("/"), known, required, strict, str(calibration or ""))
 
     def place(self, frame: Frame, name: str) -> Frame:
-        """For a frame that comes with no TF, from the folder or the recording of that name."""
+        """Returns the frame with the calibration's pose. Raises `CameraError` if a required pose is missing.
+
+        It is for a frame that comes with no TF, from the folder or the recording of that name.
+        """
         if self.calibration:
             # Nothing says what these images' frame is called, so any colour optical frame is taken for it.
             child = self.calibration.child_frame
@@ -58,6 +63,10 @@ class Mounting:
         return frame
 
     def locate(self, tree: TransformTree, camera: str, stamp: int) -> CameraLocation:
+        """Returns where the optical frame `camera` was at `stamp`, in nanoseconds.
+
+        Raises `CameraError` if a required pose is missing, or if poses contradict each other.
+        """
         if self.calibration:
             return self._calibrated(self.calibration, tree, camera, stamp)
         if tree.connects(self.base_frame, camera):
@@ -101,9 +110,11 @@ class Mounting:
         rivals = [route for route in others if not poses_agree(route.pose, best.pose)]
         conflict = _two_parents(tree, best)
         if not rivals:
-            return best.pose, (f"{conflict}. {_which_is_used(tree, best)}",) if conflict else ()
+            warnings = (f"{conflict}. {_which_is_used(tree, best)}",) if conflict else ()
+            return best.pose, warnings
         conflict = conflict or f"TF gives two poses for a link between '{target}' and '{source}'"
-        tied = any(len(r.parents) == len(best.parents) and r.parents != best.parents for r in rivals)
+        as_short = [route for route in rivals if len(route.parents) == len(best.parents)]
+        tied = any(route.parents != best.parents for route in as_short)
         if self.strict or tied:
             metres, radians = pose_difference(best.pose, rivals[0].pose)
             raise CameraError(
@@ -133,7 +144,10 @@ class Mounting:
 
 
 def within_camera(tree: TransformTree, target: str, source: str, stamp: int) -> Floats:
-    """Between two frames of one camera. A second way, round by the robot, is longer than the driver's."""
+    """Returns the 4x4 transform between two frames of one camera.
+
+    It takes the shortest way, since a second one, round by the robot, is longer than the driver's.
+    """
     return min(tree.routes(target, source, stamp), key=lambda route: round(route.length, 2)).pose
 
 
@@ -141,12 +155,13 @@ def _is_color_optical(name: str) -> bool:
     return "optical" in name and not any(word in name for word in ("depth", "infra"))
 
 
-def _two_parents(tree: TransformTree, route: Route) -> str:
+def _two_parents(tree: TransformTree, route: Route) -> str | None:
+    """Describes the first frame on the route that has two parents, if one has."""
     for child in route.parents:
         first, *others = sorted(tree.parents_of(child))
         if others:
             return f"In TF, '{child}' has two parents, '{first}' and '{others[0]}'"
-    return ""
+    return None
 
 
 def _which_is_used(tree: TransformTree, route: Route) -> str:

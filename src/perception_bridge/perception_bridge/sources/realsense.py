@@ -14,8 +14,9 @@ from clamp_core.cell.settings import CameraSettings
 from clamp_core.errors import CameraError, SetupError
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.interrupt import checkpoint
-from perception_bridge.sources.lens import Lens, checked_lens, pinhole_of, undistort_color, undistort_depth
+from perception_bridge.sources.lens import Lens, checked_lens
 from perception_bridge.sources.mounting import Mounting
+from perception_bridge.sources.undistort import Undistorter
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ _FIX = "Plug it straight into a USB 3 port, and stop any other program that uses
 
 
 def load_sdk() -> Any:
+    """Returns the module `pyrealsense2`. Raises `SetupError` if it cannot be imported."""
     try:
         import pyrealsense2
     except ImportError as error:
@@ -36,7 +38,7 @@ def load_sdk() -> Any:
 
 
 def _lens_of(given: Any) -> Lens:
-    """From the SDK's `intrinsics`."""
+    """Converts the SDK's `intrinsics`."""
     intrinsics = Intrinsics(given.fx, given.fy, given.ppx, given.ppy)
     size = given.width, given.height
     return checked_lens("The RealSense's colour camera", size, intrinsics, given.model.name, given.coeffs)
@@ -64,10 +66,12 @@ class RealSenseSource:
         self._devices = devices or self._context.query_devices
         self._seconds = seconds
         self._align = self._sdk.align(self._sdk.stream.color)
+        self._undistorter = Undistorter()
         self._pipeline: Any = None
         self._metres_per_unit = 0.0
 
     def read(self) -> Frame:
+        """Returns a frame taken after this call. Raises `CameraError` if none comes."""
         was_running = self._pipeline is not None
         try:
             return self._read()
@@ -92,11 +96,10 @@ class RealSenseSource:
             self._start()
         # The SDK's queue holds a frame from before the arm moved away.
         self._pipeline.poll_for_frames()
-        self._next()
-        aligned = self._align.process(self._next())
+        self._next_pair()
+        aligned = self._align.process(self._next_pair())
         color, depth = aligned.get_color_frame(), aligned.get_depth_frame()
         lens = _lens_of(color.profile.as_video_stream_profile().intrinsics)
-        pinhole = pinhole_of(lens)
         pixels = np.array(color.get_data())
         if color.profile.format() == self._sdk.format.bgr8:
             pixels = np.ascontiguousarray(pixels[..., ::-1])
@@ -104,18 +107,19 @@ class RealSenseSource:
         metres = np.where(units > 0, units * np.float32(self._metres_per_unit), np.float32("nan"))
         # The SDK aligns depth to the colour image as the lens bends it.
         frame = Frame(
-            undistort_color(pixels, lens, pinhole),
-            undistort_depth(metres, lens, pinhole),
-            pinhole,
-            self._pose(),
-            time.time_ns(),
+            color=self._undistorter.color(pixels, lens),
+            depth=self._undistorter.depth(metres, lens),
+            intrinsics=self._undistorter.pinhole_of(lens),
+            camera_pose=self._pose(),
+            stamp=time.time_ns(),
             pose_origin=str(self._settings.calibration or Frame.pose_origin),
         )
         return self._mounting.place(frame, str(self._recording or "The RealSense"))
 
     def _start(self) -> None:
         sdk, settings = self._sdk, self._settings
-        config, pipeline = sdk.config(), sdk.pipeline(self._context)
+        config = sdk.config()
+        pipeline = sdk.pipeline(self._context)
         if self._recording:
             config.enable_device_from_file(str(self._recording))
         else:
@@ -128,32 +132,43 @@ class RealSenseSource:
         self._pipeline = pipeline
         sensor = next(s for s in device.query_sensors() if s.supports(sdk.option.depth_units))
         self._metres_per_unit = sensor.get_option(sdk.option.depth_units)
-        for _ in range(0 if self._recording else _WARM_UP_FRAMES):
-            self._next()
+        if not self._recording:
+            for _ in range(_WARM_UP_FRAMES):
+                self._next_pair()
 
     def _device(self) -> Any:
         """A camera that has just dropped out takes a moment to come back."""
-        wanted, end = self._settings.serial, time.monotonic() + self._seconds
+        wanted = self._settings.serial
+        end = time.monotonic() + self._seconds
         while True:
             found = {
                 device.get_info(self._sdk.camera_info.serial_number): device for device in self._devices()
             }
             if len(found) > 1 and not wanted:
                 raise CameraError(f"There are several cameras: {', '.join(found)}. Set camera.serial.")
-            if found and (not wanted or wanted in found):
-                return found[wanted or next(iter(found))]
+            if wanted and wanted in found:
+                return found[wanted]
+            if not wanted and found:
+                return next(iter(found.values()))
             if time.monotonic() > end:
                 raise RuntimeError(f"only {', '.join(found)} is connected" if found else "none is connected")
             checkpoint()
             time.sleep(_POLL_MILLISECONDS / 1000)
 
-    def _next(self) -> Any:
-        end, cause = time.monotonic() + self._seconds, f"none came within {self._seconds:g} s"
+    def _next_pair(self) -> Any:
+        """Returns the next set of frames whose colour and depth were taken together."""
+        end = time.monotonic() + self._seconds
+        cause = f"none came within {self._seconds:g} s"
         while time.monotonic() < end:
             checkpoint()
             arrived, frames = self._pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
-            if arrived and (color := frames.get_color_frame()) and (depth := frames.get_depth_frame()):
-                if abs(color.timestamp - depth.timestamp) <= _MAX_SKEW_MILLISECONDS:
-                    return frames
-                cause = f"the {'colour' if color.timestamp < depth.timestamp else 'depth'} stream lags behind"
+            if not arrived:
+                continue
+            color, depth = frames.get_color_frame(), frames.get_depth_frame()
+            if not (color and depth):
+                continue
+            if abs(color.timestamp - depth.timestamp) <= _MAX_SKEW_MILLISECONDS:
+                return frames
+            lagging = "colour" if color.timestamp < depth.timestamp else "depth"
+            cause = f"the {lagging} stream lags behind"
         raise RuntimeError(cause)

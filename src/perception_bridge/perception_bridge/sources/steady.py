@@ -21,7 +21,9 @@ class SteadyDepth:
         self._usual: float | None = None
 
     def read(self) -> Frame:
-        usual = _share_with_depth(self._source.read()) if self._usual is None else self._usual
+        if self._usual is None:
+            self._usual = _share_with_depth(self._source.read())
+        usual = self._usual
         for _ in range(_TRIES):
             frame = self._source.read()
             self._usual = _share_with_depth(frame)

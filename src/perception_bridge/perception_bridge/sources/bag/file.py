@@ -17,7 +17,9 @@ class Topic(NamedTuple):
 
     @staticmethod
     def of(name: str, type_name: str, encoding: str) -> "Topic":
-        package, kind = type_name.partition("/")[0], type_name.rpartition("/")[2]
+        """Takes the type's name as either ROS 1 or ROS 2 spells it."""
+        package = type_name.partition("/")[0]
+        kind = type_name.rpartition("/")[2]
         # ROS 1's older tf package had a message of the same layout.
         if kind == "tfMessage":
             package, kind = "tf2_msgs", "TFMessage"
@@ -30,6 +32,6 @@ class BagFile(Protocol):
     """When the first and the last message were written, in nanoseconds. None if there are none."""
 
     def messages(self, topic: Topic, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
-        """Those written from `start` until before `stop`, in order, each with that time."""
+        """Yields the messages written from `start` until before `stop`, in order, each with its time."""
 
     def close(self) -> None: ...

@@ -83,7 +83,7 @@ class McapFile:
             return _unpacked(next(StreamReader(self._file, skip_magic=True, emit_chunks=True).records))
 
     def _read_index(self) -> bool:
-        """False if there is none, as when the recorder was killed before it could write one."""
+        """Returns False if there is none, as when the recorder was killed before it could write one."""
         summary = None
         with suppress(*_DAMAGE, OSError):
             self._file.seek(0)
@@ -95,24 +95,26 @@ class McapFile:
             channels = chunk.message_index_offsets or summary.channels
             # A chunk of definitions alone has no times, and no index of messages.
             if chunk.message_end_time or chunk.message_index_offsets:
-                span = chunk.message_start_time, chunk.message_end_time
-                self._blocks.append(_Block(*span, chunk.chunk_start_offset, channels.keys()))
+                start, end = chunk.message_start_time, chunk.message_end_time
+                self._blocks.append(_Block(start, end, chunk.chunk_start_offset, channels.keys()))
         return bool(self._blocks)
 
     def _scan(self) -> None:
-        size, offset = self._path.stat().st_size, self._file.seek(MAGIC_SIZE)
+        """Indexes the file by reading all of it, up to where it is damaged."""
+        size = self._path.stat().st_size
+        offset = self._file.seek(MAGIC_SIZE)
         try:
             for record in StreamReader(self._file, skip_magic=True, emit_chunks=True).records:
                 if isinstance(record, Message) and self._file.tell() == size:
                     raise McapError("its last message may be cut short")
-                self._note(_unpacked(record), offset)
+                self._add_to_index(_unpacked(record), offset)
                 offset = self._file.tell()
         except _DAMAGE as error:
             if not self._blocks:
                 raise DamagedBagError("it ends before its first whole chunk") from error
             log.warning("%s is cut short. Its whole chunks are read.", self._path)
 
-    def _note(self, records: list[McapRecord], offset: int) -> None:
+    def _add_to_index(self, records: list[McapRecord], offset: int) -> None:
         self._schemas |= {record.id: record for record in records if isinstance(record, Schema)}
         self._channels |= {record.id: record for record in records if isinstance(record, Channel)}
         if messages := _messages_among(records):

@@ -12,7 +12,8 @@ from perception_bridge.sources.bag.file import DamagedBagError, Topic
 
 class Ros1File:
     def __init__(self, path: Path) -> None:
-        self._reader = reader = Reader(path)
+        reader = Reader(path)
+        self._reader = reader
         with _as_damage():
             reader.open()
         self._topics = {c.id: Topic.of(c.topic, c.msgtype, "ros1") for c in reader.connections}

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,10 @@ class BagSource:
     """`read` gives the first frame from `at` on, in seconds from the bag's start."""
 
     def __init__(self, path: Path, options: BagOptions, at: float | None = None) -> None:
-        """By default the middle of the bag, by when the camera's exposure has settled."""
+        """Opens the bag and picks its streams, or raises `InputError`.
+
+        By default `at` is the middle of the bag, by when the camera's exposure has settled.
+        """
         self._assembler = Assembler(options.mounting, options.depth_unit)
         self._bag = Bag(path)
         self.duration = (self._bag.end + 1 - self._bag.start) / NANOSECONDS
@@ -56,39 +60,48 @@ class BagSource:
                 raise InputError(
                     f"{path} is {self.duration:.2f} s long, so it has no frame at {self.at:g} s."
                 )
-            images, infos = self._first_messages(*_IMAGES), self._first_messages(_INFO)
+            images = self._first_messages(*_IMAGES)
+            infos = self._first_messages(_INFO)
             self._color, self._depth = choose_streams(images, infos, options.color_topic, options.depth_topic)
-            frames = [images[s.topic].header.frame_id.lstrip("/") for s in (self._color, self._depth)]
-            self._tree = self._transforms(*frames)
+            color_frame = images[self._color.topic].header.frame_id.lstrip("/")
+            depth_frame = images[self._depth.topic].header.frame_id.lstrip("/")
+            self._tree = self._transforms(color_frame, depth_frame)
         except InputError:
             self.close()
             raise
 
     def read(self) -> Frame:
-        wanted = self._bag.start + int(self.at * NANOSECONDS)
-        # Past the last frame, the last will do.
-        start, back = wanted, NANOSECONDS // 64
-        while start > self._bag.start and not next(self._messages(self._color, start), None):
-            start, back = wanted - back, back + back // 4
+        """Raises `CameraError` if no colour and depth images near `at` were taken together."""
+        start = self._search_start(self._bag.start + int(self.at * NANOSECONDS))
         # A recording may end between a frame's colour and its depth.
-        if pair := self._pair_from(start) or self._pair_from(start - _SEARCH_WINDOW):
-            streams = zip((self._color, self._depth), pair, strict=True)
-            color, depth = (Shot(s.topic, message, s.info_topic, s.info) for s, message in streams)
-            return self._assembler.assemble(color, depth, self._tree)
-        raise CameraError(
-            f"Near {self.at:.1f} s, no image on {self._depth.topic} is stamped within {MAX_SKEW} s of one on "
-            f"{self._color.topic}. Choose another time, or record with enable_sync:=true."
-        )
+        pair = self._pair_from(start) or self._pair_from(start - _SEARCH_WINDOW)
+        if pair is None:
+            raise CameraError(
+                f"Near {self.at:.1f} s, no image on {self._depth.topic} is stamped within {MAX_SKEW} s of "
+                f"one on {self._color.topic}. Choose another time, or record with enable_sync:=true."
+            )
+        color, depth = pair
+        return self._assembler.assemble(_shot(self._color, color), _shot(self._depth, depth), self._tree)
 
     def close(self) -> None:
         self._bag.close()
 
+    def _search_start(self, wanted: int) -> int:
+        """Past the last frame, the last will do, so this steps back until a colour image follows."""
+        start = wanted
+        step_back = NANOSECONDS // 64
+        while start > self._bag.start and not next(self._messages(self._color, start), None):
+            start = wanted - step_back
+            step_back += step_back // 4
+        return start
+
     def _pair_from(self, start: int) -> tuple[Any, Any] | None:
+        """Returns the first colour image from `start` on that has a depth image, and that depth image."""
         for written, color in islice(self._messages(self._color, start), _MAX_UNPAIRED):
-            stamp = stamp_of(color.header)
             nearby = self._messages(self._depth, written - _SEARCH_WINDOW, written + _SEARCH_WINDOW)
-            depth = min((m for _, m in nearby), key=lambda m: abs(stamp_of(m.header) - stamp), default=None)
-            if depth and abs(stamp_of(depth.header) - stamp) <= MAX_SKEW * NANOSECONDS:
+            depths = (message for _, message in nearby)
+            depth = min(depths, key=partial(_skew, color), default=None)
+            if depth and _skew(color, depth) <= MAX_SKEW * NANOSECONDS:
                 return color, depth
         return None
 
@@ -103,8 +116,8 @@ class BagSource:
         found = {}
         for topic in self._topics(*types):
             try:
-                for _, message in islice(self._bag.messages(topic), 1):
-                    found[topic.name] = message
+                if first := next(self._bag.messages(topic), None):
+                    _, found[topic.name] = first
             except BadMessageError:
                 log.warning("%s is left out: its messages are no valid %s.", topic.name, topic.type)
         return found
@@ -124,7 +137,7 @@ class BagSource:
         return tree
 
     def _tf_topics(self) -> list[Topic]:
-        """Not a simulator's topic of true poses, nor another robot's TF, which use the same frame names."""
+        """Leaves out a simulator's true poses and another robot's TF, which use the same frame names."""
         topics = self._topics(_TF)
         named = [topic for topic in topics if topic.name.rpartition("/")[2] in ("tf", "tf_static")] or topics
         return [topic for topic in named if self._is_ours(topic, named)]
@@ -133,3 +146,12 @@ class BagSource:
         namespace = topic.name.rpartition("/")[0]
         namespaces = {other.name.rpartition("/")[0] for other in among} - {""}
         return not namespace or len(namespaces) == 1 or self._color.topic.startswith(f"{namespace}/")
+
+
+def _shot(stream: Stream, image: Any) -> Shot:
+    return Shot(stream.topic, image, stream.info_topic, stream.info)
+
+
+def _skew(first: Any, second: Any) -> int:
+    """Returns the nanoseconds between two messages' stamps."""
+    return abs(stamp_of(first.header) - stamp_of(second.header))

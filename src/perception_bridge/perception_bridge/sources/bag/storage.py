@@ -7,7 +7,6 @@ topic can spoil a bag, and neither can its metadata.yaml.
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from heapq import merge
 from pathlib import Path
 from struct import error as struct_error
@@ -38,35 +37,40 @@ class BadMessageError(CameraError):
 
 
 def is_bag(path: Path) -> bool:
+    """Whether the path is a bag's folder or one of its storage files, as far as names tell."""
     if path.is_dir():
         return (path / _METADATA).exists() or bool(_storage_files_in(path))
     return bool(_STORAGE_NAME.fullmatch(path.name))
 
 
-@cache
 def message_types() -> Typestore:
+    """Returns a new store of the standard message types, and of the RealSense driver's extrinsics."""
     types = get_typestore(Stores.LATEST)
     types.register(get_types_from_msg("float64[9] rotation\nfloat64[3] translation", EXTRINSICS))
     return types
 
 
 class Bag:
+    """An open bag. Times are in nanoseconds. A file that cannot be read raises `InputError`."""
+
     def __init__(self, path: Path) -> None:
+        self._types = message_types()
         with ExitStack() as self._opened:
             self._files = {file: self._open(file) for file in _files_of(path)}
             spans = [file.span for file in self._files.values() if file.span]
             if not spans:
                 raise InputError(f"Cannot read the bag {path}: it holds no messages. Record it again.")
             self._opened = self._opened.pop_all()
-        self.start, self.end = min(first for first, _ in spans), max(last for _, last in spans)
+        self.start = min(first for first, _ in spans)
+        self.end = max(last for _, last in spans)
         topics = dict.fromkeys(topic for file in self._files.values() for topic in file.topics)
         self.topics = [topic for topic in topics if topic.encoding in ("cdr", "ros1")]
 
     def messages(self, topic: Topic, start: int = 0, stop: int = _END_OF_TIME) -> Iterator[tuple[int, Any]]:
-        """Those written from `start` until before `stop`, in order, each with that time."""
+        """Yields the messages written from `start` until before `stop`, in order, each with its time."""
         streams = [self._read(path, topic, max(start, 0), stop) for path in self._files]
         for written, data in merge(*streams, key=lambda message: message[0]):
-            yield written, _decoded(data, topic)
+            yield written, _decoded(data, topic, self._types)
 
     def close(self) -> None:
         self._opened.close()
@@ -103,10 +107,9 @@ def _reader_of(kind: str, path: Path) -> BagFile:
     return SqliteFile(path) if kind == "db3" else Ros1File(path)
 
 
-def _decoded(data: bytes, topic: Topic) -> Any:
+def _decoded(data: bytes, topic: Topic, types: Typestore) -> Any:
     import zstandard
 
-    types = message_types()
     try:
         if topic.encoding == "ros1":
             return types.deserialize_cdr(types.ros1_to_cdr(data, topic.type), topic.type)
@@ -144,7 +147,7 @@ def _storage_files_in(folder: Path) -> list[Path]:
 
 
 def _listed_in(metadata: Path) -> set[str]:
-    """Empty if it is missing or damaged, as it is after a recorder was killed."""
+    """Returns the files that it lists: none if it is missing or damaged, as after a recorder was killed."""
     with suppress(OSError, yaml.YAMLError, KeyError, TypeError):
         information = yaml.load(metadata.read_bytes(), yaml.BaseLoader)["rosbag2_bagfile_information"]
         return {Path(name).name for name in information["relative_file_paths"]}

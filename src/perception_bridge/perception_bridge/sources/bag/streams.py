@@ -19,13 +19,16 @@ class Stream:
 
 
 def info_topic_of(image_topic: str) -> str:
-    """By convention it is beside the image."""
+    """Returns the topic of the image's camera info, which by convention is beside the image."""
     plain = _plain_topic(image_topic)
     return f"{plain.rpartition('/')[0]}/camera_info" if "/" in plain else "camera_info"
 
 
 def is_rectified(image_topic: str) -> bool:
-    """As image_proc names them. RealSense's `image_rect_raw` keeps whatever distortion its info gives."""
+    """Whether the topic is named as image_proc names rectified images.
+
+    RealSense's `image_rect_raw` is not one: it keeps whatever distortion its info gives.
+    """
     folder, _, name = _plain_topic(image_topic).rpartition("/")
     return name in ("image_rect", "image_rect_color") or folder.endswith("/rect")
 
@@ -33,7 +36,10 @@ def is_rectified(image_topic: str) -> bool:
 def choose_streams(
     images: Mapping[str, Any], infos: Mapping[str, Any], color_topic: str, depth_topic: str
 ) -> tuple[Stream, Stream]:
-    """`images` and `infos` hold the first message of each topic. An empty topic name means choose."""
+    """Returns the colour and the depth stream. Raises `CameraError` if one is missing or in doubt.
+
+    `images` and `infos` hold the first message of each topic. An empty topic name means choose.
+    """
     # Recording every topic also records each transport that cannot carry its stream.
     filled = {topic: image for topic, image in images.items() if len(image.data)}
     colors = [t for t, image in filled.items() if is_color(image) and not t.endswith("/compressedDepth")]
@@ -46,12 +52,12 @@ def choose_streams(
     depth = _choose(
         "depth", "--depth-topic", depth_topic, images, depths, lambda t: images[t].header.frame_id == frame
     )
-    streams = _with_info(color, images[color], infos), _with_info(depth, images[depth], infos)
-    if streams[0].info is None:
+    color_stream = _with_info(color, images[color], infos)
+    if color_stream.info is None:
         raise CameraError(
-            f"The bag has no camera info for {color} (frame '{frame}'). Record {streams[0].info_topic} too."
+            f"The bag has no camera info for {color} (frame '{frame}'). Record {color_stream.info_topic} too."
         )
-    return streams
+    return color_stream, _with_info(depth, images[depth], infos)
 
 
 def _choose(
@@ -93,9 +99,11 @@ def _best_form(plain: str, topics: list[str]) -> str:
 
 def _with_info(topic: str, image: Any, infos: Mapping[str, Any]) -> Stream:
     beside = info_topic_of(topic)
-    same_frame = [name for name, info in infos.items() if info.header.frame_id == image.header.frame_id]
-    same_size = [
-        name for name in same_frame if infos[name].width == getattr(image, "width", infos[name].width)
-    ]
-    name = beside if beside in infos else next(iter(same_size), beside)
-    return Stream(topic, name, infos.get(name))
+    if beside in infos:
+        return Stream(topic, beside, infos[beside])
+    for name, info in infos.items():
+        # A compressed image does not give its width.
+        same_size = info.width == getattr(image, "width", info.width)
+        if same_size and info.header.frame_id == image.header.frame_id:
+            return Stream(topic, name, info)
+    return Stream(topic, beside, None)
