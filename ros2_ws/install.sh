@@ -42,7 +42,7 @@ else
     make --silent install
     if [ ! -e "$venv/.ros" ] || [ ros2_ws/wheels/requirements.txt -nt "$venv/.ros" ]; then
         "$venv/bin/python" -m pip install "${constraints[@]}" "${tools[@]}" -r ros2_ws/wheels/requirements.txt
-        # The wheels ask for lark under its old name, which overwrites the current release's files.
+        # ROS's message parser asks for lark by its old name, which brings a release that is years old.
         "$venv/bin/python" -m pip uninstall --yes lark-parser
         "$venv/bin/python" -m pip install --force-reinstall --no-deps lark
         touch "$venv/.ros"

@@ -10,7 +10,6 @@
   <exec_depend>clamp_msgs</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>python3-inflection</exec_depend>
-  <exec_depend>python3-lark-parser</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-
-from lark import Lark
 
 from clamp_core.errors import InputError
 from clamp_core.files import MAX_TEXT_BYTES
@@ -16,20 +15,16 @@ from clamp_planner.pddl import unsupported
 
 # No list that is read holds more bare words than a fully typed list of objects.
 _MAX_WORDS = 3 * MAX_OBJECTS + 1
-_NOT_TEXT = "\ufffd"
+_UNDECODABLE = "\ufffd"
 
-# A name never starts with a dash, so `?x -block` reads as `?x - block`; nor does it hold a `?`.
-_LEXER = Lark(
+_TOKEN = re.compile(
     r"""
-    start: (OPEN | CLOSE | WORD)*
-    OPEN: "("
-    CLOSE: ")"
-    WORD: /-(?![0-9])|[^\s();][^\s();?]*/
-    %ignore /\s+/
-    %ignore /;[^\n]*/
+      ;[^\n]*               # a comment
+    | [()]
+    | -(?![0-9])            # a name never starts with a dash, so `?x -block` reads as `?x - block`
+    | [^\s();][^\s();?]*    # a word, which ends where a variable starts
     """,
-    parser="lalr",
-    lexer="basic",
+    re.VERBOSE,
 )
 
 
@@ -44,6 +39,7 @@ class Node:
 
     @property
     def head(self) -> str:
+        """The first word of a form, such as the `and` of `(and ...)`. It is empty if there is none."""
         return self.items[0].word if self.items else ""
 
     @property
@@ -51,19 +47,23 @@ class Node:
         return f"{self.source}:{self.line}"
 
     def error(self, message: str) -> InputError:
+        """An error to raise, whose message starts with the file and the line."""
         return InputError(f"{self.place}: {message}")
 
     def name(self, what: str) -> str:
+        """The word. Raises `InputError`, saying that `what` was expected, if this is a form."""
         if not self.word:
             raise self.error(f"expected {what}, but found a form in parentheses.")
         return self.word
 
     def form(self, what: str) -> tuple[Node, ...]:
+        """The items. Raises `InputError`, saying that `what` was expected, if this is a word."""
         if self.word:
             raise self.error(f"expected {what} in parentheses, but found '{self.word}'.")
         return self.items
 
     def operands(self, count: int) -> tuple[Node, ...]:
+        """The items after the head. Raises `InputError` unless there are `count` of them."""
         given = len(self.items) - 1
         if given != count:
             plural = "" if count == 1 else "s"
@@ -77,45 +77,63 @@ def require_readable_size(source: Source) -> None:
 
 
 def read_nodes(source: Source) -> list[Node]:
-    """The top-level words and forms of the text."""
+    """Reads the text into its top-level words and forms, in lower case and without comments.
+
+    Raises `InputError`, with the file and the line, for unbalanced parentheses, a keyword that is not
+    supported, or a text that is past a limit of size or nesting.
+    """
     require_readable_size(source)
-    open_forms: list[tuple[Node, list[Node]]] = []
+    # For each form that is not yet closed: the line of its "(", and the items that came before it.
+    open_forms: list[tuple[int, list[Node]]] = []
     items: list[Node] = []
-    for kind, node in _tokens(source):
-        if kind == "WORD":
-            _refuse_unsupported(node, items)
-            items.append(node)
-            if len(items) > _MAX_WORDS and open_forms and items[1].word:
-                raise node.error(f"this list is past the limit of {MAX_OBJECTS} objects. Use fewer.")
-        elif kind == "OPEN":
+    for line, token in _tokens(source.text):
+        if token == "(":
             if len(open_forms) == MAX_NESTING:
-                raise node.error(f"parentheses nest more than {MAX_NESTING} deep. Flatten the formula.")
-            open_forms.append((node, items))
+                raise Node(source.name, line).error(
+                    f"parentheses nest more than {MAX_NESTING} deep. Flatten the formula."
+                )
+            open_forms.append((line, items))
             items = []
-        elif open_forms:
-            start, outer = open_forms.pop()
-            outer.append(Node(source.name, start.line, items=tuple(items)))
-            items = outer
+        elif token == ")":
+            if not open_forms:
+                raise Node(source.name, line).error(
+                    "this ')' closes nothing. Remove it, or an extra one before it."
+                )
+            first_line, outer_items = open_forms.pop()
+            outer_items.append(Node(source.name, first_line, items=tuple(items)))
+            items = outer_items
         else:
-            raise node.error("this ')' closes nothing. Remove it, or an extra one before it.")
+            word = Node(source.name, line, token.lower())
+            _refuse_unsupported(word, items)
+            items.append(word)
+            if len(items) > _MAX_WORDS and open_forms and items[1].word:
+                raise word.error(f"this list is past the limit of {MAX_OBJECTS} objects. Use fewer.")
     if open_forms:
-        raise open_forms[-1][0].error("a '(' opened here is never closed. Add the missing ')'.")
+        first_line, _ = open_forms[-1]
+        raise Node(source.name, first_line).error("a '(' opened here is never closed. Add the missing ')'.")
     return items
 
 
 def _refuse_unsupported(word: Node, earlier: list[Node]) -> None:
     """This comes before other errors, which are not worth mending in a file that cannot be used."""
+    if _UNDECODABLE in word.word or "\0" in word.word:
+        raise word.error("this is not UTF-8 text. Save the file as UTF-8.")
     if word.word in unsupported.KEYWORDS:
         raise word.error(unsupported.KEYWORDS[word.word])
     if len(earlier) == 1 and earlier[0].word == "probabilistic" and word.word[0].isdigit():
         raise earlier[0].error(unsupported.PROBABILISTIC)
 
 
-def _tokens(source: Source) -> Iterator[tuple[str, Node]]:
-    text = source.text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-    for token in _LEXER.lex(text):
+def _tokens(text: str) -> Iterator[tuple[int, str]]:
+    """Each parenthesis and word, after the number of its line."""
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    line = 1
+    counted_to = 0
+    for match in _TOKEN.finditer(text):
         checkpoint()
-        node = Node(source.name, token.line or 1, token.lower())
-        if _NOT_TEXT in token or "\0" in token:
-            raise node.error("this is not UTF-8 text. Save the file as UTF-8.")
-        yield token.type, node
+        token = match.group()
+        if token.startswith(";"):
+            continue
+        line += text.count("\n", counted_to, match.start())
+        counted_to = match.end()
+        yield line, token
