@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
 from clamp_planner.limits import MAX_AXIOMS, MAX_TYPES
-from clamp_planner.pddl.formulas import Scope, function_name, typed_names
+from clamp_planner.pddl.effects import read_effects
+from clamp_planner.pddl.formulas import Scope, function_name
 from clamp_planner.pddl.model import (
     ROOT_TYPE,
     TOTAL_COST,
@@ -20,7 +21,7 @@ from clamp_planner.pddl.model import (
     Undeclared,
 )
 from clamp_planner.pddl.rules import rules_in
-from clamp_planner.pddl.sections import contents, read_objects, read_sections
+from clamp_planner.pddl.sections import contents, read_objects, read_sections, typed_contents
 from clamp_planner.pddl.strata import depends_on, negates_itself
 from clamp_planner.pddl.syntax import Node
 
@@ -38,10 +39,15 @@ _ACTION_KEYS = (":parameters", ":precondition", ":effect")
 
 
 def read_domain(source: Source) -> Domain:
+    """Reads a domain, and checks every name and type in it.
+
+    Raises `InputError`, with the file and the line, for a mistake or a feature that is not supported.
+    """
     name, sections = read_sections(source, "domain", _SECTIONS)
     if len(sections[":derived"]) > MAX_AXIOMS:
         raise sections[":derived"][MAX_AXIOMS].error(f"this is past the limit of {MAX_AXIOMS} ':derived'.")
-    domain = Domain(name, _types(sections[":types"]), {}, {}, {})
+    # Each part is checked against those before it, so the domain is built up a part at a time.
+    domain = Domain(name, _types(sections[":types"]), constants={}, predicates={}, actions={})
     scope = Scope(domain, {})
     domain = replace(
         domain,
@@ -56,8 +62,9 @@ def read_domain(source: Source) -> Domain:
     actions: dict[str, Action] = {}
     for node in sections[":action"]:
         action = _action(node, Scope(domain, domain.constants, undeclared=undeclared))
-        if actions.setdefault(action.name, action) is not action:
+        if action.name in actions:
             raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
+        actions[action.name] = action
     domain = replace(domain, actions=actions)
     rules = rules_in(contents(sections[":constraints"]), domain, domain.constants, undeclared)
     return replace(domain, rules=rules, undeclared=tuple(dict.fromkeys(undeclared)))
@@ -65,7 +72,7 @@ def read_domain(source: Source) -> Domain:
 
 def _types(sections: Sequence[Node]) -> dict[str, tuple[str, ...]]:
     parents: dict[str, list[str]] = {}
-    for name, declared in (pair for section in sections for pair in typed_names(section.items[1:])):
+    for name, declared in typed_contents(sections):
         parents.setdefault(name.word, []).extend(parent.name("a type") for parent in declared)
         for parent in declared:
             parents.setdefault(parent.word, [])
@@ -122,14 +129,15 @@ def _increased(nodes: Sequence[Node]) -> Iterator[Node]:
 def _axioms(nodes: Sequence[Node], scope: Scope) -> tuple[Axiom, ...]:
     axioms = []
     for node in nodes:
-        head, body = node.operands(2)
+        title, body = node.operands(2)
+        predicate = title.head
         declared = scope.domain.predicates
-        if head.head not in declared:
-            raise head.error(f"unknown predicate '{head.head}'. {suggest(head.head, declared)}")
-        parameters = scope.parameters(head.items[1:])
-        if len(parameters) != len(declared[head.head]):
-            raise head.error(f"'{head.head}' is declared with {len(declared[head.head])} parameters.")
-        axioms.append(Axiom(head.head, parameters, scope.inner(parameters).formula(body)))
+        if predicate not in declared:
+            raise title.error(f"unknown predicate '{predicate}'. {suggest(predicate, declared)}")
+        parameters = scope.parameters(title.items[1:])
+        if len(parameters) != len(declared[predicate]):
+            raise title.error(f"'{predicate}' is declared with {len(declared[predicate])} parameters.")
+        axioms.append(Axiom(predicate, parameters, scope.inner(parameters).formula(body)))
     reached = depends_on(axioms)
     for node, axiom in zip(nodes, axioms, strict=True):
         if negates_itself(axiom, reached):
@@ -141,22 +149,30 @@ def _action(node: Node, scope: Scope) -> Action:
     if len(node.items) < 2 or node.items[1].word.startswith(":"):
         raise node.error("an action needs a name.")
     name = node.items[1].name("the action's name")
-    parts: dict[str, Node] = {}
-    remaining = iter(node.items[2:])
-    for key in remaining:
-        if key.name(" or ".join(_ACTION_KEYS)) not in _ACTION_KEYS:
-            raise key.error(f"unknown keyword '{key.word}'. {suggest(key.word, _ACTION_KEYS)}")
-        value = next(remaining, None)
-        if value is None or key.word in parts:
-            raise key.error(f"'{key.word}' must appear once, followed by one form.")
-        parts[key.word] = value
+    parts = _action_parts(node.items[2:])
     parameters = scope.parameters(parts[":parameters"].form("parameters")) if ":parameters" in parts else ()
     scope = scope.inner(parameters)
-    outcomes = list(scope.effects(parts[":effect"])) if ":effect" in parts else []
+    outcomes = list(read_effects(parts[":effect"], scope)) if ":effect" in parts else []
+    precondition = scope.formula(parts[":precondition"]) if ":precondition" in parts else TRUE
     return Action(
         name,
         parameters,
-        scope.formula(parts[":precondition"]) if ":precondition" in parts else TRUE,
+        precondition,
         effects=tuple(outcome for outcome in outcomes if isinstance(outcome, Effect)),
         costs=tuple(outcome for outcome in outcomes if not isinstance(outcome, Effect)),
     )
+
+
+def _action_parts(nodes: Sequence[Node]) -> dict[str, Node]:
+    """The form that follows each keyword."""
+    parts: dict[str, Node] = {}
+    remaining = iter(nodes)
+    for key in remaining:
+        keyword = key.name(" or ".join(_ACTION_KEYS))
+        if keyword not in _ACTION_KEYS:
+            raise key.error(f"unknown keyword '{keyword}'. {suggest(keyword, _ACTION_KEYS)}")
+        value = next(remaining, None)
+        if value is None or keyword in parts:
+            raise key.error(f"'{keyword}' must appear once, followed by one form.")
+        parts[keyword] = value
+    return parts

@@ -31,6 +31,8 @@ _SHOWN_LENGTH = 200
 
 
 class Expansion:
+    """Measures the formulas of one task. Each `require_` method raises `LimitError` past a limit."""
+
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._problem = problem
@@ -39,20 +41,21 @@ class Expansion:
         self._counts: dict[tuple[str, ...], int] = {}
 
     def cases(self, parameters: Sequence[Parameter]) -> int:
+        """The number of ways to fill the parameters with objects."""
         return math.prod(map(self._count, parameters))
 
     def atoms(self, formula: Formula) -> int:
-        """At least one, since an empty part is visited too."""
+        """The number of atoms once written out. It is at least one, since an empty part is visited too."""
         if isinstance(formula, Atom):
             return 1
         if isinstance(formula, Not):
             return self.atoms(formula.part)
         if isinstance(formula, And | Or):
-            return sum(map(self.atoms, formula.parts)) or 1
-        return self.cases(formula.parameters) * self.atoms(formula.body) or 1
+            return max(1, sum(map(self.atoms, formula.parts)))
+        return max(1, self.cases(formula.parameters) * self.atoms(formula.body))
 
     def unguarded_atoms(self, formula: Formula) -> int:
-        """Leaves out the parts that follow a static fact, which may settle the matter before them."""
+        """As `atoms`, less the parts that follow a static fact, which may settle the matter before them."""
         if isinstance(formula, Atom):
             return 1
         if isinstance(formula, Not):
@@ -63,29 +66,31 @@ class Expansion:
                 total += self.unguarded_atoms(part)
                 if self._domain.is_static(part) and self.atoms(part) == 1:
                     break
-            return total or 1
-        return self.cases(formula.parameters) * self.unguarded_atoms(formula.body) or 1
+            return max(1, total)
+        return max(1, self.cases(formula.parameters) * self.unguarded_atoms(formula.body))
 
     def require_within_limits(self) -> None:
-        """For the work of checking one step, which planning and validating have in common."""
-        domain, problem = self._domain, self._problem
+        """Bounds the work of checking one step, which planning and validating have in common."""
+        domain = self._domain
+        problem = self._problem
         if len(problem.objects) > MAX_OBJECTS:
             raise LimitError(f"The task is past the limit of {MAX_OBJECTS} objects. Use fewer.")
         self._require_few_rules()
         require_small("the goal", self.unguarded_atoms(problem.goal or And()))
         if domain.axioms:
-            largest = max(domain.axioms, key=self._of_axiom)
-            total = sum(map(self._of_axiom, domain.axioms))
+            largest = max(domain.axioms, key=self._axiom_size)
+            total = sum(map(self._axiom_size, domain.axioms))
             require_small(f"'{largest.predicate}' and any other derived predicates", total)
         for name, action in domain.actions.items():
-            require_small(f"'{name}'", self._of_step(action))
+            require_small(f"'{name}'", self._step_size(action))
 
     def require_replayable(self, actions: Sequence[str], earlier_states: int) -> None:
-        """For a plan whose steps have these actions."""
-        sizes = {name: self._of_step(action) for name, action in self._domain.actions.items()}
-        rules = sum(map(self._of_rule, self._rules))
-        state = rules + sum(map(self._of_axiom, self._domain.axioms))
-        total = rules * earlier_states + state + sum(state + sizes.get(name, 0) for name in actions)
+        """Bounds the work of checking a plan of these actions, after a history of `earlier_states`."""
+        sizes = {name: self._step_size(action) for name, action in self._domain.actions.items()}
+        in_rules = sum(map(self._rule_size, self._rules))
+        in_each_state = in_rules + sum(map(self._axiom_size, self._domain.axioms))
+        in_steps = sum(sizes.get(name, 0) for name in actions)
+        total = in_rules * earlier_states + in_each_state * (len(actions) + 1) + in_steps
         if total > MAX_REPLAYED_ATOMS:
             raise LimitError(
                 f"Checking {len(actions)} steps with their quantifiers, rules and derived predicates "
@@ -95,7 +100,7 @@ class Expansion:
     def _require_few_rules(self) -> None:
         instances = [self.cases(rule.parameters) for rule in self._rules]
         self._require_rules_within(instances, MAX_RULES, "")
-        self._require_rules_within(list(map(self._of_rule, self._rules)), MAX_RULE_EXPANSION, " atoms")
+        self._require_rules_within(list(map(self._rule_size, self._rules)), MAX_RULE_EXPANSION, " atoms")
 
     def _require_rules_within(self, sizes: Sequence[int], limit: int, unit: str) -> None:
         if sum(sizes) > limit:
@@ -106,13 +111,13 @@ class Expansion:
                 f"The largest is {shown}. {_FIX}"
             )
 
-    def _of_rule(self, rule: Rule) -> int:
+    def _rule_size(self, rule: Rule) -> int:
         return self.cases(rule.parameters) * self.atoms(And(rule.formulas))
 
-    def _of_axiom(self, axiom: Axiom) -> int:
+    def _axiom_size(self, axiom: Axiom) -> int:
         return self.cases(axiom.parameters) * self.atoms(axiom.body)
 
-    def _of_step(self, action: Action) -> int:
+    def _step_size(self, action: Action) -> int:
         effects = sum(
             self.cases(effect.parameters) * self.atoms(effect.condition) for effect in action.effects
         )
@@ -126,6 +131,7 @@ class Expansion:
 
 
 def require_small(what: str, atoms: int) -> None:
+    """Raises `LimitError`, naming `what`, if it has too many atoms once written out."""
     if atoms > MAX_EXPANSION:
         raise LimitError(
             f"Written out for every object, the quantifiers of {what} are past the limit of "

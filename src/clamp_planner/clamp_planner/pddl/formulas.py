@@ -1,4 +1,4 @@
-"""Reads typed lists, formulas and effects, checking every name against what is declared."""
+"""Reads typed lists and formulas, checking every name against what is declared."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from clamp_planner.pddl.model import (
     And,
     Atom,
     Domain,
-    Effect,
     Exists,
     Forall,
     Formula,
@@ -30,11 +29,12 @@ from clamp_planner.pddl.model import (
 )
 from clamp_planner.pddl.syntax import Node
 
+# How alike two names must be, from 0 to 1, for one to be taken for a slip for the other.
 _NEAR_MISS = 0.75
 _NUMERIC = {"<", ">", "<=", ">=", "increase", "decrease", "assign", "scale-up", "scale-down"}
 
 
-def numeric_fluents(node: Node) -> InputError:
+def numeric_fluents_error(node: Node) -> InputError:
     return node.error(
         f"numeric fluents are not supported ('{node.head}'). Use predicates instead; "
         f"the only number allowed is an action cost, as in (increase ({TOTAL_COST}) 2)."
@@ -55,14 +55,24 @@ def typed_names(nodes: Sequence[Node]) -> Iterator[tuple[Node, tuple[Node, ...]]
             pending.append(node)
             continue
         kind = next(remaining, None)
-        if kind is None or (not kind.word and (kind.head != "either" or len(kind.items) < 2)):
+        types = _alternatives(kind) if kind else ()
+        if not types:
             raise node.error("'-' must be followed by a type.")
-        yield from ((name, (kind,) if kind.word else kind.items[1:]) for name in pending)
+        for name in pending:
+            yield name, types
         pending = []
-    yield from ((name, ()) for name in pending)
+    for name in pending:
+        yield name, ()
 
 
-def number(node: Node) -> float:
+def _alternatives(kind: Node) -> tuple[Node, ...]:
+    """The types in `t` or in `(either u v)`. Any other form has none."""
+    if kind.word:
+        return (kind,)
+    return kind.items[1:] if kind.head == "either" else ()
+
+
+def read_cost(node: Node) -> float:
     try:
         value = float(node.word)
     except ValueError:
@@ -74,12 +84,17 @@ def number(node: Node) -> float:
 
 @dataclass(frozen=True)
 class Scope:
-    """The names that a formula may use."""
+    """Reads nodes into formulas, and knows the names that they may use.
+
+    Each method raises `InputError`, with the file and the line, for a name or a type that does not fit.
+    """
 
     domain: Domain
     objects: Mapping[str, str]
+    """Name to type."""
     variables: Mapping[str, Parameter] = field(default_factory=dict)
     any_object: bool = False
+    """Whether objects that are not listed may be named too."""
     undeclared: list[Undeclared] | None = None
     """If there is a list, an unknown object is added to it and is no error."""
 
@@ -92,6 +107,7 @@ class Scope:
         return tuple(node.word for node in nodes) or (ROOT_TYPE,)
 
     def parameters(self, nodes: Sequence[Node], distinct: bool = True) -> tuple[Parameter, ...]:
+        """Reads a typed list of variables. With `distinct`, no name may come twice."""
         found: list[Parameter] = []
         for name, types in typed_names(nodes):
             if len(found) == MAX_PARAMETERS:
@@ -104,9 +120,19 @@ class Scope:
         return tuple(found)
 
     def inner(self, parameters: Sequence[Parameter]) -> Scope:
+        """The scope inside an action or a quantifier that declares these variables."""
         return replace(self, variables={**self.variables, **{p.name: p for p in parameters}})
 
+    def new_variables(self, declared: Node, owner: str) -> tuple[Parameter, ...]:
+        """Reads the variables of a `forall` that may not hide those of its `owner`, an action or a rule."""
+        added = self.parameters(declared.form("variables"))
+        for parameter in added:
+            if parameter.name in self.variables:
+                raise declared.error(f"'{parameter.name}' is already a variable of this {owner}. Rename one.")
+        return added
+
     def formula(self, node: Node) -> Formula:
+        """Reads a condition. An implication becomes a disjunction."""
         checkpoint()
         items = node.form("a formula")
         if not items:
@@ -125,12 +151,7 @@ class Scope:
             quantifier = Exists if node.head == "exists" else Forall
             return quantifier(parameters, self.inner(parameters).formula(body))
         if node.head == EQUALS:
-            if not all(item.word for item in items):
-                raise numeric_fluents(node)
-            if any(self._is_number(item.word) for item in items[1:]):
-                raise numeric_fluents(node)
-            anything = Parameter("?x")
-            return Atom(EQUALS, tuple(self._term(item, anything, EQUALS) for item in node.operands(2)))
+            return self._equality(node)
         return self.atom(node)
 
     def atom(self, node: Node) -> Atom:
@@ -138,7 +159,7 @@ class Scope:
         return self.application(node, "predicate", self.domain.predicates)
 
     def refuse_unsupported(self, node: Node) -> None:
-        """For a form that stands where a fact should."""
+        """Refuses, by its name, a feature of PDDL that stands where a fact should."""
         if len(node.items) == 3 and node.items[2].items:
             timing = f"{node.head} {node.items[1].word}"
             if timing in unsupported.FORMS:
@@ -146,18 +167,19 @@ class Scope:
         if node.head in self.domain.predicates:
             return
         if node.head in _NUMERIC or node.head in self.domain.functions:
-            raise numeric_fluents(node)
+            raise numeric_fluents_error(node)
         if reason := unsupported.FORMS.get(node.head) or unsupported.MISPLACED.get(node.head):
             raise node.error(reason)
 
     def basic_atom(self, node: Node) -> Atom:
+        """Reads an atom that an effect or a first state may set, which a derived one is not."""
         atom = self.atom(node)
         if atom.predicate in self.domain.derived:
             raise node.error(f"'{atom.predicate}' is derived, so it cannot be set. Set what defines it.")
         return atom
 
     def application(self, node: Node, what: str, signatures: Mapping[str, Sequence[Parameter]]) -> Atom:
-        """`(name term ...)`, where `name` is one of `signatures`."""
+        """Reads `(name term ...)`, where `name` is one of `signatures`. Errors call it a `what`."""
         checkpoint()
         if not node.form(f"a {what}"):
             raise node.error(f"expected a {what}, but found '()'.")
@@ -169,43 +191,14 @@ class Scope:
             self._check_type(term, parameter, name)
         return Atom(name, tuple(term.word for term in terms))
 
-    def effects(
-        self, node: Node, parameters: tuple[Parameter, ...] = (), condition: Formula = TRUE
-    ) -> Iterator[Effect | float | Atom]:
-        """The flattened effects of an action, and the amounts that it adds to the total cost."""
-        items = node.form("an effect")
-        if node.head == "and" or not items:
-            for item in items[1:]:
-                yield from self.effects(item, parameters, condition)
-        elif node.head == "forall":
-            declared, body = node.operands(2)
-            added = self.parameters(declared.form("variables"))
-            for name in (p.name for p in added if p.name in self.variables):
-                raise declared.error(f"'{name}' is already a variable of this action. Rename one.")
-            yield from self.inner(added).effects(body, parameters + added, condition)
-        elif node.head == "when":
-            test, body = node.operands(2)
-            extra = self.formula(test)
-            yield from self.effects(body, parameters, extra if condition == TRUE else And((condition, extra)))
-        elif node.head == "not":
-            yield Effect(self.basic_atom(node.operands(1)[0]), False, parameters, condition)
-        elif node.head == "increase" and len(items) == 3 and self._is_total_cost(items[1]):
-            if parameters or condition != TRUE:
-                raise node.error("a cost under 'when' or 'forall' is not supported. Split the action.")
-            yield self._cost(items[2])
-        else:
-            yield Effect(self.basic_atom(node), True, parameters, condition)
-
-    def _is_total_cost(self, node: Node) -> bool:
-        return function_name(node) == self.domain.cost_function and len(node.items) < 2
+    def _equality(self, node: Node) -> Atom:
+        if any(not item.word or self._is_number(item.word) for item in node.items[1:]):
+            raise numeric_fluents_error(node)
+        anything = Parameter("?x")
+        return Atom(EQUALS, tuple(self._term(item, anything, EQUALS) for item in node.operands(2)))
 
     def _is_number(self, word: str) -> bool:
         return word not in self.objects and (word in self.domain.functions or word[0].isdigit())
-
-    def _cost(self, node: Node) -> float | Atom:
-        if node.head in ("+", "-", "*", "/") or self._is_total_cost(node):
-            raise numeric_fluents(node)
-        return number(node) if node.word else self.application(node, "function", self.domain.functions)
 
     def _term(self, node: Node, parameter: Parameter, owner: str) -> str:
         if node.head in self.domain.functions:
@@ -223,7 +216,8 @@ class Scope:
     def _near_miss(self, name: str) -> str:
         if f"?{name}" in self.variables:
             return f"?{name}"
-        return next(iter(get_close_matches(name, list(self.objects), n=1, cutoff=_NEAR_MISS)), "")
+        matches = get_close_matches(name, list(self.objects), n=1, cutoff=_NEAR_MISS)
+        return matches[0] if matches else ""
 
     def _check_type(self, node: Node, parameter: Parameter, owner: str) -> None:
         term = self._term(node, parameter, owner)

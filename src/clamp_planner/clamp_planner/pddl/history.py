@@ -11,6 +11,8 @@ Facts = frozenset[Atom]
 
 
 class Moment(NamedTuple):
+    """One state along a run."""
+
     facts: Facts
     events: Facts = frozenset()
     """What a rule can say of the step that led here."""
@@ -19,20 +21,22 @@ class Moment(NamedTuple):
 
     @property
     def readings(self) -> list[Facts]:
+        """What a rule may take to hold here. After a failed step, that is with its events and without."""
         done = self.facts | self.events if self.events else self.facts
         return [done, self.facts] if self.failed else [done]
 
 
 def moments_so_far(domain: Domain, history: Sequence[Step], now: Facts) -> list[Moment]:
-    """The state before each step, and then the present one, which replaces what the last step predicted."""
-    states = [*(frozenset(map(atom_of, _before(step))) for step in history), now]
-    return [
-        Moment(states[0]),
-        *(
-            Moment(state, domain.events_of(step.action, step.arguments), step.failed)
-            for step, state in zip(history, states[1:], strict=True)
-        ),
-    ]
+    """The state before each step, and then the present one, which replaces what the last step predicted.
+
+    Raises `InputError` if a step does not carry the state that came before it.
+    """
+    states = [frozenset(map(atom_of, _before(step))) for step in history]
+    states.append(now)
+    moments = [Moment(states[0])]
+    for step, state in zip(history, states[1:], strict=True):
+        moments.append(Moment(state, domain.events_of(step.action, step.arguments), step.failed))
+    return moments
 
 
 def _before(step: Step) -> Sequence[str]:
@@ -43,5 +47,6 @@ def _before(step: Step) -> Sequence[str]:
 
 
 def atom_of(text: str) -> Atom:
+    """Reads a fact as the planner prints it, such as `(on apple plate)`. Nothing is checked."""
     predicate, *arguments = text.strip("() ").split() or [""]
     return Atom(predicate, tuple(arguments))

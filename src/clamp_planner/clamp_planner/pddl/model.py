@@ -18,7 +18,7 @@ TOTAL_COST = "total-cost"
 class Parameter:
     name: str
     types: tuple[str, ...] = (ROOT_TYPE,)
-    """Several for `(either ...)`."""
+    """There are several if it was declared with `(either ...)`."""
 
     def __str__(self) -> str:
         kind = self.types[0] if len(self.types) == 1 else f"(either {' '.join(self.types)})"
@@ -26,10 +26,13 @@ class Parameter:
 
 
 class Atom(NamedTuple):
+    """A predicate with its arguments, which are objects or variables. With no variables it is a fact."""
+
     predicate: str
     arguments: tuple[str, ...] = ()
 
     def bound(self, values: Mapping[str, str]) -> Atom:
+        """The same atom, with each variable that `values` names replaced by its object."""
         return Atom(self.predicate, tuple([values.get(term, term) for term in self.arguments]))
 
     def __str__(self) -> str:
@@ -125,7 +128,8 @@ class Rule:
     """Whether the history is left out, so that only the plan can meet it."""
 
     def __str__(self) -> str:
-        body = _form(self.operator, *([] if self.steps is None else [self.steps]), *self.formulas)
+        deadline = [] if self.steps is None else [self.steps]
+        body = _form(self.operator, *deadline, *self.formulas)
         return _form("forall", _form(*self.parameters), body) if self.parameters else body
 
 
@@ -164,9 +168,14 @@ class Domain:
         return frozenset(axiom.predicate for axiom in self.axioms)
 
     @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        """The effects of all actions."""
+        return tuple(effect for action in self.actions.values() for effect in action.effects)
+
+    @cached_property
     def changing(self) -> frozenset[str]:
         """The predicates that actions can affect."""
-        return self.derived | {e.atom.predicate for action in self.actions.values() for e in action.effects}
+        return self.derived | {effect.atom.predicate for effect in self.effects}
 
     @cached_property
     def touches(self) -> str:
@@ -184,9 +193,11 @@ class Domain:
         return all(atom.predicate not in self.changing for atom, _ in literals(formula))
 
     def event_of(self, action: str) -> str:
+        """The predicate by which a rule says that a step of this action has just been done."""
         return f"do {action}" if action in self.predicates else action
 
     def events_of(self, action: str, arguments: tuple[str, ...]) -> frozenset[Atom]:
+        """The atoms that hold, for the rules only, right after this step."""
         touched = (Atom(self.touches, (name,)) for name in arguments)
         return frozenset([Atom(self.event_of(action), arguments), *touched])
 
@@ -216,29 +227,31 @@ class Problem:
 
 
 def objects_for(parameter: Parameter, domain: Domain, objects: Mapping[str, str]) -> list[str]:
+    """The names of the objects whose types fit the parameter. `objects` maps names to types."""
     return [name for name, type_name in objects.items() if domain.accepts(parameter, type_name)]
 
 
 def assignments(
     parameters: Sequence[Parameter], domain: Domain, objects: Mapping[str, str]
 ) -> Iterator[dict[str, str]]:
+    """Every way to fill the parameters with objects of their types, as a map from variable to object."""
     names = [parameter.name for parameter in parameters]
     for values in product(*(objects_for(parameter, domain, objects) for parameter in parameters)):
         yield dict(zip(names, values, strict=True))
 
 
 def rule_instances(domain: Domain, problem: Problem) -> list[Rule]:
-    """The rules of both, with every outer `forall` written out."""
-    return list(
-        dict.fromkeys(
-            replace(rule, formulas=tuple(substituted(f, values) for f in rule.formulas), parameters=())
-            for rule in (*domain.rules, *problem.rules)
-            for values in assignments(rule.parameters, domain, problem.objects)
-        )
-    )
+    """The rules of the domain and of the problem, each once, with every outer `forall` written out."""
+    instances = []
+    for rule in (*domain.rules, *problem.rules):
+        for values in assignments(rule.parameters, domain, problem.objects):
+            formulas = tuple(substituted(formula, values) for formula in rule.formulas)
+            instances.append(replace(rule, formulas=formulas, parameters=()))
+    return list(dict.fromkeys(instances))
 
 
 def substituted(formula: Formula, values: Mapping[str, str]) -> Formula:
+    """The formula with each free variable that `values` names replaced by its object."""
     if isinstance(formula, Atom):
         return formula.bound(values)
     if isinstance(formula, Not):
@@ -251,6 +264,7 @@ def substituted(formula: Formula, values: Mapping[str, str]) -> Formula:
 
 
 def conjuncts(formula: Formula) -> list[Formula]:
+    """The parts that must all hold, with nested conjunctions flattened."""
     if isinstance(formula, And):
         return [conjunct for part in formula.parts for conjunct in conjuncts(part)]
     return [formula]

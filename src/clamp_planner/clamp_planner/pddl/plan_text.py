@@ -44,19 +44,22 @@ class _PlanLine(NamedTuple):
 
 
 def read_plan(source: Source) -> list[Step]:
+    """The steps of a plan file or a planner's log, in the order in which they are done."""
     return read_schedule(source).steps
 
 
 def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
-    """Of several plans in a log it takes the last, which planners print as their best.
+    """Reads a plan with its times. Of several plans in a log it takes the last, which is the planner's best.
 
     `actions` are the domain's own, which are never taken for a step that a planner made up.
+    Raises `InputError`, with the file and the line, if a step is unreadable or the order is not clear.
     """
     lines = list(_lines(source))
     plans = plans_in(lines)
     try:
         entries = _entries(source.name, plans[-1])
     except InputError:
+        # No plan was found under a heading, so this may be the log of a planner that failed.
         if plans == [lines]:
             refuse_failure(lines)
         raise
@@ -73,7 +76,7 @@ def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
 
 
 def _lines(source: Source) -> Iterator[Line]:
-    """Those that are not blank, in lower case and with single spaces."""
+    """The lines that are not blank, in lower case and with single spaces."""
     require_readable_size(source)
     text = _COLOR.sub("", source.text.replace("\ufeff", "")).lower()
     for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
@@ -82,14 +85,15 @@ def _lines(source: Source) -> Iterator[Line]:
 
 
 def _entries(name: str, lines: Sequence[Line]) -> list[_PlanLine]:
-    _require_short(name, sum(not line.text.startswith(";") for line in lines))
+    _require_short(name, len([line for line in lines if not line.text.startswith(";")]))
     # Every line keeps its number, for the errors.
-    texts = [""] * (lines[-1].number if lines else 0)
+    line_count = lines[-1].number if lines else 0
+    texts = [""] * line_count
     labels: dict[int, _Label] = {}
     for line in lines:
         text = line.text
         if lead := _LEAD.match(text):
-            labels[line.number] = _Label(float(lead["number"]), lead["mark"] not in (".", ")"))
+            labels[line.number] = _Label(float(lead["number"]), is_time=lead["mark"] not in (".", ")"))
             text = text[lead.end() :]
         texts[line.number - 1] = _as_pddl(text, is_step=bool(lead) or line.is_step)
     nodes = read_nodes(Source("\n".join(texts), name))

@@ -65,9 +65,7 @@ class Line(NamedTuple):
 
 def plans_in(lines: Sequence[Line]) -> list[list[Line]]:
     """The lines of each plan in a log, in the order printed. A text that is no log is one plan."""
-    headings = {
-        index: form for index, line in enumerate(lines) for form in _FORMATS if form.heading.search(line.text)
-    }
+    headings = _headings(lines)
     # A plan that is merely titled "Plan:" may be written in any style.
     if list(headings) == [0] and lines[0].text == "plan:":
         return [list(lines[1:])]
@@ -84,11 +82,22 @@ def plans_in(lines: Sequence[Line]) -> list[list[Line]]:
         plans.append(list(_steps(lines[start + 1 : end], headings[start].step)))
     if not any(plans):
         refuse_failure(lines)
-    return [plan for plan in plans if plan] or [[]]
+        return [[]]
+    return [plan for plan in plans if plan]
+
+
+def _headings(lines: Sequence[Line]) -> dict[int, _Format]:
+    """The index of each line that announces a plan, with the format of the planner that prints it."""
+    headings = {}
+    for index, line in enumerate(lines):
+        for form in _FORMATS:
+            if form.heading.search(line.text):
+                headings[index] = form
+    return headings
 
 
 def _steps(lines: Sequence[Line], step: re.Pattern[str]) -> Iterator[Line]:
-    """Other text may come before and after them. Between them, it may be a damaged step."""
+    """The lines that are steps. Other text may surround them, but between them it may be a damaged step."""
     started = False
     interruption: Line | None = None
     for line in lines:
@@ -110,7 +119,7 @@ def _not_a_step(line: Line) -> InputError:
 
 
 def refuse_failure(lines: Sequence[Line]) -> None:
-    """For a text in which no plan could be read: says so if the planner found none."""
+    """Raises `InputError` if the text says that its planner found no plan."""
     for line in lines:
         if _FAILURE.search(line.text):
             raise line.node.error("the planner that wrote this found no plan. Give a file that holds one.")
@@ -123,4 +132,5 @@ def _refuse_joined_files(lines: Sequence[Line]) -> None:
             raise line.node.error(
                 "a second plan starts here, after the cost that ends the first. Keep one plan in the file."
             )
-        ended = ended or bool(_SAVED_PLAN_END.match(line.text))
+        if _SAVED_PLAN_END.match(line.text):
+            ended = True

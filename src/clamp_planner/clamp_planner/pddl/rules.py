@@ -28,11 +28,18 @@ _UNSUPPORTED = {
     "hold-after": "'hold-after' is not supported. Use 'within' and 'at end'.",
 }
 _MAX_DEADLINE = 10**9
+_SHOWN_LENGTH = 20
 
 
 def read_rules(source: Source, domain: Domain, objects: Mapping[str, str] | None) -> tuple[Rule, ...]:
-    """Bare or inside `(:constraints ...)`. If `objects` is None, any object may be named."""
-    nodes = [n for node in read_nodes(source) for n in (node.items[2:] if node.head == "define" else [node])]
+    """Reads rules that stand bare, or inside `(:constraints ...)`, which may be inside `(define ...)`.
+
+    `objects` maps the names that they may use to their types. If it is None, any object may be named.
+    Raises `InputError`, with the file and the line, for a mistake or an operator that is not supported.
+    """
+    nodes: list[Node] = []
+    for node in read_nodes(source):
+        nodes += node.items[2:] if node.head == "define" else [node]
     wrapped = [node for node in nodes if node.head == ":constraints"]
     bare = [node for node in nodes if node.head not in (":constraints", ":domain", ":requirements")]
     return rules_in([*contents(wrapped), *bare], domain, objects)
@@ -44,19 +51,22 @@ def rules_in(
     objects: Mapping[str, str] | None,
     undeclared: list[Undeclared] | None = None,
 ) -> tuple[Rule, ...]:
-    """If `undeclared` is given, unknown objects are added to it."""
+    """Reads each node as rules. If `undeclared` is given, unknown objects are added to it."""
     scope = _RuleScope(domain, objects or domain.constants, any_object=objects is None, undeclared=undeclared)
     return tuple(rule for node in nodes for rule in _rules(node, scope, ()))
 
 
 class _RuleScope(Scope):
+    """In a rule, an atom may also name a step: `(pick apple)`, `(do pick apple)` or `(touches apple)`."""
+
     def atom(self, node: Node) -> Atom:
         domain = self.domain
         if node.head in domain.predicates:
             return super().atom(node)
         if node.head == "do" and "do" not in domain.actions and len(node.items) > 1:
             step = node.items[1] if node.items[1].items else replace(node, items=node.items[1:])
-            named = self.application(step, "action", {n: a.parameters for n, a in domain.actions.items()})
+            signatures = {name: action.parameters for name, action in domain.actions.items()}
+            named = self.application(step, "action", signatures)
             return Atom(domain.event_of(named.predicate), named.arguments)
         if _operator(node) in _FORMULA_COUNTS and node.head not in domain.actions:
             raise node.error(f"'{node.head}' cannot stand inside another rule. Join rules with 'and'.")
@@ -66,27 +76,33 @@ class _RuleScope(Scope):
 
 
 def _rules(node: Node, scope: Scope, parameters: tuple[Parameter, ...]) -> Iterator[Rule]:
-    items, operator = node.form("a rule"), _operator(node)
+    items = node.form("a rule")
+    operator = _operator(node)
     if operator == "and" or not items:
         for item in items[1:]:
             yield from _rules(item, scope, parameters)
     elif operator == "forall":
         declared, body = node.operands(2)
-        added = scope.parameters(declared.form("variables"))
-        for name in (p.name for p in added if p.name in scope.variables):
-            raise declared.error(f"'{name}' is already a variable of this rule. Rename one.")
+        added = scope.new_variables(declared, "rule")
         yield from _rules(body, scope.inner(added), parameters + added)
     elif operator in _FORMULA_COUNTS:
-        count = _FORMULA_COUNTS[operator]
-        operands = node.operands(count + (operator in (*_TIMED, "at end")))
-        steps = _deadline(operands[0]) if operator in _TIMED else None
-        yield Rule(operator, tuple(map(scope.formula, operands[-count:])), steps, parameters)
+        yield _rule(node, operator, scope, parameters)
     elif operator in _UNSUPPORTED:
         raise node.error(_UNSUPPORTED[operator])
     elif operator in ("not", "or", "imply", "exists", *scope.domain.predicates, *scope.domain.events):
         raise node.error("a rule must say when it holds. Wrap it, as in (always ...) or (at end ...).")
     else:
         raise node.error(f"unknown rule '{operator}'. {suggest(operator, _FORMULA_COUNTS)}")
+
+
+def _rule(node: Node, operator: str, scope: Scope, parameters: tuple[Parameter, ...]) -> Rule:
+    count = _FORMULA_COUNTS[operator]
+    # A deadline, or the "end" of "at end", comes before the formulas.
+    has_extra_word = operator in _TIMED or operator == "at end"
+    operands = node.operands(count + 1 if has_extra_word else count)
+    steps = _deadline(operands[0]) if operator in _TIMED else None
+    formulas = tuple(scope.formula(operand) for operand in operands[-count:])
+    return Rule(operator, formulas, steps, parameters)
 
 
 def _operator(node: Node) -> str:
@@ -96,5 +112,6 @@ def _operator(node: Node) -> str:
 def _deadline(node: Node) -> int:
     whole, _, fraction = node.word.partition(".")
     if not whole.isdecimal() or fraction.strip("0") or float(whole) > _MAX_DEADLINE:
-        raise node.error(f"a deadline is a whole number of steps, not '{node.word[:20] or '(...)'}'.")
+        shown = node.word[:_SHOWN_LENGTH] or "(...)"
+        raise node.error(f"a deadline is a whole number of steps, not '{shown}'.")
     return int(float(whole))

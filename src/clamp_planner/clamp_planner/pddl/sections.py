@@ -1,6 +1,6 @@
 """The `(define ...)` wrapper and the object lists that domains and problems share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from clamp_core.errors import InputError, suggest
 from clamp_core.plan import Source
@@ -32,13 +32,20 @@ def read_sections(source: Source, kind: str, allowed: Collection[str]) -> tuple[
 
 
 def contents(sections: Sequence[Node]) -> list[Node]:
+    """What the sections hold after their keywords, in one list."""
     return [item for section in sections for item in section.items[1:]]
+
+
+def typed_contents(sections: Sequence[Node]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """Each name that the sections declare, with its types. A type never reaches into another section."""
+    for section in sections:
+        yield from typed_names(section.items[1:])
 
 
 def read_objects(sections: Sequence[Node], scope: Scope) -> dict[str, str]:
     """The scope's objects, and those that the sections add."""
     objects = dict(scope.objects)
-    for name, types in (pair for section in sections for pair in typed_names(section.items[1:])):
+    for name, types in typed_contents(sections):
         if name.word.startswith(("?", ":")):
             raise name.error(f"'{name.word}' is not an object name. Remove the '{name.word[0]}'.")
         if len(types) > 1:

@@ -8,6 +8,7 @@ from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
 from clamp_planner.limits import BoundedCount
+from clamp_planner.pddl.breaches import first_breach
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.history import Facts, Moment, moments_so_far
 from clamp_planner.pddl.model import (
@@ -32,13 +33,17 @@ from clamp_planner.pddl.strata import strata
 from clamp_planner.pddl.undeclared import require_declared
 
 Values = Mapping[str, str]
+"""The object that each variable stands for."""
 
 
 class Semantics:
     """The meaning of formulas, actions and rules over one problem's objects."""
 
     def __init__(self, domain: Domain, problem: Problem, budget: BoundedCount | None = None) -> None:
-        """Each case of a quantifier is counted against the `budget`."""
+        """Each case of a quantifier is counted against the `budget`.
+
+        Raises `InputError` if the problem lacks an object that the domain names, or is past a limit.
+        """
         require_declared(domain, problem.objects)
         Expansion(domain, problem).require_within_limits()
         self._budget = budget
@@ -48,44 +53,32 @@ class Semantics:
         self._objects: dict[tuple[str, ...], list[str]] = {}
 
     def moments(self, history: Sequence[Step]) -> list[Moment]:
+        """The states of the history, followed by the problem's first state."""
         return moments_so_far(self._domain, history, self.with_derived(self._problem.init))
 
     def breach(self, rule: Rule, trace: Sequence[Sequence[Facts]]) -> int | None:
         """The first moment at which the rule is broken for good; one past the last if the end breaks it.
 
-        Each moment has one reading or more, and is judged by the least favourable.
+        Each moment has one reading or more, and is judged by the least favourable. None means no breach.
         """
         checkpoint()
-        end, steps = len(trace), rule.steps or 0
-        possibly = [any(self.holds(rule.formulas[0], r, {}) for r in readings) for readings in trace]
-        surely = [all(self.holds(rule.formulas[-1], r, {}) for r in readings) for readings in trace]
-        times = [time for time in range(end) if possibly[time]]
-        match rule.operator:
-            case "always":
-                breaches = [time for time in range(end) if not surely[time]]
-            case "sometime":
-                breaches = [] if any(surely) else [end]
-            case "at end":
-                breaches = [] if surely[-1] else [end]
-            case "within":
-                breaches = [] if any(surely[: steps + 1]) else [min(steps, end)]
-            case "sometime-before":
-                breaches = [time for time in times[:1] if not any(surely[:time])]
-            case "sometime-after":
-                breaches = [end for time in times[-1:] if not any(surely[time:])]
-            case "always-within":
-                breaches = [min(t + steps, end) for t in times if not any(surely[t : t + steps + 1])]
-            case _:  # at-most-once: a state may last, but a step done twice running is done twice.
-                of_steps = any(
-                    atom.predicate in self._domain.events for atom, _ in literals(rule.formulas[0])
-                )
-                breaches = [time for time in times[1:] if of_steps or not possibly[time - 1]]
-        return min(breaches, default=None)
+        trigger = rule.formulas[0]
+        requirement = rule.formulas[-1]
+        triggered = []
+        met = []
+        for readings in trace:
+            triggered.append(any(self.holds(trigger, facts, {}) for facts in readings))
+            met.append(all(self.holds(requirement, facts, {}) for facts in readings))
+        of_steps = any(atom.predicate in self._domain.events for atom, _ in literals(trigger))
+        return first_breach(rule, triggered, met, of_steps)
 
     def holds(self, formula: Formula, state: Container[Atom], values: Values) -> bool:
+        """Whether the formula is true in the state, which must already hold its derived facts."""
         if isinstance(formula, Atom):
             atom = formula.bound(values)
-            return atom.arguments[0] == atom.arguments[1] if atom.predicate == EQUALS else atom in state
+            if atom.predicate == EQUALS:
+                return atom.arguments[0] == atom.arguments[1]
+            return atom in state
         if isinstance(formula, Not):
             return not self.holds(formula.part, state, values)
         if isinstance(formula, And):
@@ -95,22 +88,26 @@ class Semantics:
         cases = (self.holds(formula.body, state, case) for case in self._cases(formula.parameters, values))
         return any(cases) if isinstance(formula, Exists) else all(cases)
 
-    def unmet(self, formula: Formula, state: Facts, values: Values) -> str:
-        """The conjuncts that do not hold, as text."""
+    def unmet(self, formula: Formula, state: Facts, values: Values) -> str | None:
+        """The conjuncts that do not hold, as text for a message. None if the formula holds."""
         parts = [part for part in conjuncts(formula) if not self.holds(part, state, values)]
+        if not parts:
+            return None
         return " and ".join(str(substituted(part, values)) for part in parts)
 
-    def fault(self, step: Step, state: Facts) -> str:
-        """Why the step cannot be done, or nothing."""
+    def fault(self, step: Step, state: Facts) -> str | None:
+        """Why the step cannot be done in this state. None if it can."""
         if misuse := self.misuse(step):
             return misuse
-        unmet = self.unmet(self._domain.actions[step.action].precondition, state, self._values(step))
-        return f"it needs {unmet}." if unmet else ""
+        precondition = self._domain.actions[step.action].precondition
+        unmet = self.unmet(precondition, state, self._values(step))
+        return f"it needs {unmet}." if unmet else None
 
-    def misuse(self, step: Step) -> str:
-        """Why the step can be done in no state at all, or nothing."""
+    def misuse(self, step: Step) -> str | None:
+        """Why the step can be done in no state at all. None if its action and arguments are in order."""
         checkpoint()
-        actions, objects = self._domain.actions, self._problem.objects
+        actions = self._domain.actions
+        objects = self._problem.objects
         if step.action not in actions:
             return f"unknown action '{step.action}'. {suggest(step.action, actions)}"
         action = actions[step.action]
@@ -125,14 +122,18 @@ class Semantics:
         for term in action.costs:
             if isinstance(term, Atom) and term.bound(values) not in self._problem.values:
                 return f"the problem gives no value for its cost {term.bound(values)}."
-        return ""
+        return None
 
     def cost(self, step: Step) -> float:
-        terms, values = self._domain.actions[step.action].costs, self._values(step)
-        return sum(self._problem.values[t.bound(values)] if isinstance(t, Atom) else t for t in terms)
+        """What the step adds to the total cost."""
+        values = self._values(step)
+        return sum(
+            self._problem.values[term.bound(values)] if isinstance(term, Atom) else term
+            for term in self._domain.actions[step.action].costs
+        )
 
     def after(self, step: Step, state: Facts) -> Facts:
-        """A fact that is both added and deleted ends up true."""
+        """The state that the step leads to. A fact that is both added and deleted ends up true."""
         added, deleted = self.effects(step, state)
         return self.with_derived((state - deleted) | added)
 
@@ -143,12 +144,14 @@ class Semantics:
         for effect in self._domain.actions[step.action].effects:
             for case in self._cases(effect.parameters, self._values(step)):
                 if self.holds(effect.condition, state, case):
-                    (added if effect.adds else deleted).add(effect.atom.bound(case))
+                    changed = added if effect.adds else deleted
+                    changed.add(effect.atom.bound(case))
         return added, deleted
 
     def facts_read(self, step: Step) -> set[Atom]:
-        """Those on which its precondition and its effects depend, directly or through derived facts."""
-        action, values = self._domain.actions[step.action], self._values(step)
+        """The facts on which the step's precondition and effects depend, also through derived facts."""
+        action = self._domain.actions[step.action]
+        values = self._values(step)
         pending = set(self._atoms(action.precondition, values))
         for effect in action.effects:
             for case in self._cases(effect.parameters, values):
@@ -164,6 +167,7 @@ class Semantics:
         return read
 
     def with_derived(self, state: Facts) -> Facts:
+        """The state with its derived facts worked out afresh."""
         derived = self._domain.derived
         if not derived:
             return state
@@ -175,6 +179,7 @@ class Semantics:
     def _derive(self, stratum: Sequence[Axiom], facts: set[Atom]) -> None:
         """Adds the least fixed point. A case that fails is tried again when a fact it missed is added."""
         predicates = {axiom.predicate for axiom in stratum}
+        # For each missing fact, the attempts that looked for it. Their ids keep each from waiting twice.
         waiting: dict[Atom, dict[int, tuple[Axiom, Values]]] = defaultdict(dict)
         for axiom in stratum:
             for case in self._cases(axiom.parameters, {}):

@@ -24,7 +24,10 @@ def groups(times: Sequence[float]) -> Iterator[list[int]]:
 
 
 def first_clash(world: Semantics, steps: Sequence[Step], state: Facts) -> Clash | None:
-    """One step changes a fact on which another depends, or deletes a fact that another adds."""
+    """The first two steps that cannot be done at once in this state, or None.
+
+    They clash if one changes a fact on which the other depends, or deletes a fact that the other adds.
+    """
     # For each fact, the first step that does so.
     reading: dict[Atom, int] = {}
     changing: dict[Atom, int] = {}
@@ -36,7 +39,8 @@ def first_clash(world: Semantics, steps: Sequence[Step], state: Facts) -> Clash 
         changed = (added - state) | (deleted & state)
         for facts, rivals in ((read, changing), (changed, reading), (added, deleting), (deleted, adding)):
             if shared := [fact for fact in facts if fact in rivals]:
-                return Clash(rivals[min(shared)], place, min(shared))
+                disputed = min(shared)
+                return Clash(rivals[disputed], place, disputed)
         for facts, doers in ((read, reading), (changed, changing), (added, adding), (deleted, deleting)):
             for fact in facts:
                 doers.setdefault(fact, place)

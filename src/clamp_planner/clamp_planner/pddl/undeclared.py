@@ -7,7 +7,7 @@ from clamp_planner.pddl.model import Domain, Undeclared
 
 
 def require_declared(domain: Domain, objects: Mapping[str, str]) -> None:
-    """Each must be among the objects, with a type that fits every place where the domain names it."""
+    """Raises `InputError` unless each is among the objects, with a type that fits wherever it is named."""
     for use in domain.undeclared:
         if use.name not in objects:
             raise InputError(f"{use.place}: {unknown_object(use)}")
@@ -19,6 +19,7 @@ def require_declared(domain: Domain, objects: Mapping[str, str]) -> None:
 
 
 def unknown_object(use: Undeclared) -> str:
+    """The message for an object that nothing declares."""
     places = "the domain's :constants or the problem's :objects"
     if use.near_miss:
         return f"unknown object '{use.name}'. Did you mean '{use.near_miss}'? If not, add it to {places}."
