@@ -30,13 +30,20 @@ class _Cause(IntEnum):
 
 
 class _Trail(NamedTuple):
+    """A chain of needs, followed back from a literal that cannot be reached."""
+
     wanted: tuple[LiftedLiteral, ...]
     """Each is needed for the one before it."""
     links: tuple[str, ...]
+    """The same chain in words."""
 
 
 class Obstacles:
-    """Judges by the delete relaxation and by mutexes, so whatever it calls impossible is."""
+    """Says what is impossible in a ground task, and why.
+
+    It judges by the delete relaxation and by mutexes, so whatever it calls impossible is, though what it
+    calls possible may not be.
+    """
 
     def __init__(self, grounding: Grounding, space: Space, bans: Bans) -> None:
         self._grounding = grounding
@@ -73,25 +80,29 @@ class Obstacles:
         return condition is not NEVER and self.may_hold(condition)
 
     def why_not(self, formula: Formula) -> str:
-        """For a formula that is not possible."""
+        """Why a formula that is not possible is not, as a clause for a message."""
         try:
             culprit = self._shortfalls.of(formula, {}).culprit
             if culprit is None:
                 return f"the parts of {formula} never hold together"
-            return _told(self._root_cause(_Trail((culprit,), ())))
+            trail = _Trail(wanted=(culprit,), links=())
+            return _chain_text(self._root_cause(trail))
         except LimitError:
             return "no action that can be done brings it about"
 
     def why_never(self, action: Action) -> str:
-        """For an action that never applies."""
+        """Why an action that never applies does not, as a clause for a message."""
         try:
-            if not (ways := self._ways.to_do(action)):
+            ways = self._ways.to_do(action)
+            if not ways:
                 return "no objects fit its parameters"
-            if ways[0].culprit is None:
-                return self._why_useless(ways[0])
-            if ways[0].shortfall.fixed:
-                return _told([_needs(ways[0]), self._why_fixed(ways[0])])
-            return _told(self._root_cause(_Trail((ways[0].culprit,), (_needs(ways[0]),))))
+            nearest = ways[0]
+            if nearest.culprit is None:
+                return self._why_useless(nearest)
+            if nearest.shortfall.fixed:
+                return _chain_text([_needs(nearest), self._why_fixed(nearest)])
+            trail = _Trail(wanted=(nearest.culprit,), links=(_needs(nearest),))
+            return _chain_text(self._root_cause(trail))
         except LimitError:
             return "its precondition never holds"
 
@@ -146,10 +157,12 @@ class Obstacles:
             return f"no step that can be done has {atom.arguments[0]} as an argument"
         if atom.predicate in self._domain.derived and wanted is not atom:
             return f"{atom} is true, and no action that can be done undoes what defines it"
-        return _unchanged(wanted, "action that can be done" if self._ways.has_achiever(wanted) else "action")
+        if self._ways.has_achiever(wanted):
+            return _unchanged(wanted, "action that can be done")
+        return _unchanged(wanted, "action")
 
     def _why_fixed(self, way: Way) -> str:
-        """Where no choice of arguments would do, no single one is blamed."""
+        """Names the fixed fact that is missing. Where no choice of arguments would do, none is blamed."""
         assert way.culprit, "a fixed fact is missing"
         pattern = way.pattern
         if pattern and pattern.predicate != EQUALS:
@@ -159,16 +172,12 @@ class Obstacles:
         return _unchanged(way.culprit, "action")
 
     def _why_useless(self, way: Way) -> str:
-        """For a step that lacks no single literal."""
+        """Why a step that lacks no single literal is still of no use."""
         step = way.step
         if ban := self._bans.against(step.action, step.arguments):
             return f"{way.name} {ban}"
         if not self.is_possible(And(tuple(way.needs))):
-            needs = list(way.needs)
-            for need in way.needs:
-                rest = [other for other in needs if other != need]
-                if not self.is_possible(And(tuple(rest))):
-                    needs = rest
+            needs = self._fewest_conflicting(way.needs)
             return f"{way.name} needs {' and '.join(map(str, needs))}, which never hold together"
         if action := self._domain.actions.get(step.action):
             values = {p.name: name for p, name in zip(action.parameters, step.arguments, strict=True)}
@@ -176,6 +185,15 @@ class Obstacles:
                 if isinstance(term, Atom) and term.bound(values) not in self._grounding.problem.values:
                     return f"the problem gives no value for {term.bound(values)}, the cost of {way.name}"
         return f"{way.name} can never have that effect"
+
+    def _fewest_conflicting(self, needs: Sequence[Formula]) -> list[Formula]:
+        """Of needs that never hold together, a part that still never does, with none to spare."""
+        kept = list(needs)
+        for need in needs:
+            rest = [other for other in kept if other != need]
+            if not self.is_possible(And(tuple(rest))):
+                kept = rest
+        return kept
 
 
 def _matches(pattern: Atom, fact: Atom) -> bool:
@@ -197,7 +215,8 @@ def _unchanged(wanted: LiftedLiteral, subject: str) -> str:
     return f"{_state(wanted)}, and no {subject} makes it {'true' if isinstance(wanted, Atom) else 'false'}"
 
 
-def _told(links: Sequence[str]) -> str:
+def _chain_text(links: Sequence[str]) -> str:
+    """Joins the links, leaving out the middle of a long chain."""
     shown = _LINKS_SHOWN_AT_EACH_END
     if len(links) > 2 * shown + 1:
         links = [*links[:shown], f"and so on for {len(links) - 2 * shown} more steps", *links[-shown:]]

@@ -19,11 +19,12 @@ LiftedLiteral = Atom | Not
 
 
 class Shortfall(NamedTuple):
-    """The smaller, the nearer the condition is to holding."""
+    """How much a condition lacks. The smaller, the nearer it is to holding."""
 
     fixed: int = 0
     """Missing literals of a kind that no action brings about."""
     missing: int = 0
+    """All missing literals, the fixed ones included."""
 
     def plus(self, other: "Shortfall") -> "Shortfall":
         return Shortfall(self.fixed + other.fixed, self.missing + other.missing)
@@ -36,10 +37,11 @@ class Lack(NamedTuple):
 
 
 class Shortfalls:
-    """Raises `LimitError` once it has done its share of work."""
+    """Measures what conditions lack in one task. Raises `LimitError` once it has done its share of work."""
 
     def __init__(self, grounding: Grounding, may_hold: Callable[[Condition], bool]) -> None:
-        self._domain = domain = grounding.domain
+        domain = grounding.domain
+        self._domain = domain
         self._may_hold = may_hold
         self._ground = grounding.new_instantiator()
         self._tests = BoundedCount(_MAX_TESTS, "tests")
@@ -52,7 +54,7 @@ class Shortfalls:
         return name in self._ground.objects(parameter)
 
     def of(self, formula: Formula, values: Substitution, positive: bool = True) -> Lack:
-        """Of alternatives, the one that lacks least is blamed."""
+        """What the formula lacks, or its negation unless `positive`. Of alternatives, the nearest counts."""
         checkpoint()
         self._tests.spend(1, "an explanation")
         if isinstance(formula, Not):
@@ -63,7 +65,9 @@ class Shortfalls:
         if isinstance(formula, Atom):
             atom = formula.bound(values)
             is_fixed = (atom.predicate, positive) not in self._achievable
-            return Lack(Shortfall(1 if is_fixed else 0, 1), atom if positive else Not(atom))
+            shortfall = Shortfall(fixed=1 if is_fixed else 0, missing=1)
+            return Lack(shortfall, culprit=atom if positive else Not(atom))
+        # Under a negation, a disjunction needs all of its parts, and a conjunction only one.
         needs_all = isinstance(formula, And | Forall) == positive
         if isinstance(formula, And | Or):
             lacks = [self.of(part, values, positive) for part in formula.parts]
@@ -78,8 +82,8 @@ class Shortfalls:
             lacks = [self.of(formula.body, nearest[1], positive)] if nearest else []
         if needs_all:
             total = together(lacks)
-            return total if total.shortfall.missing else Lack(Shortfall(0, 1))
-        return min(lacks, key=lambda lack: lack.shortfall, default=Lack(Shortfall(1, 1)))
+            return total if total.shortfall.missing else Lack(Shortfall(missing=1))
+        return min(lacks, key=lambda lack: lack.shortfall, default=Lack(Shortfall(fixed=1, missing=1)))
 
     def nearest_first(
         self, parameters: Sequence[Parameter], values: Substitution, needs: Sequence[Formula]
@@ -115,7 +119,8 @@ class Shortfalls:
 
         def gain(name: str) -> tuple[int, int]:
             settled = [need for need, names in waiting if names == {name}]
-            return sum(map(self._domain.is_static, settled)), len(settled)
+            static = [need for need in settled if self._domain.is_static(need)]
+            return len(static), len(settled)
 
         order: list[Parameter] = []
         due = [[need for need, names in waiting if not names]]
@@ -128,10 +133,12 @@ class Shortfalls:
 
 
 def together(lacks: Sequence[Lack]) -> Lack:
-    """Of needs that must all hold. One that no action can help is blamed first."""
+    """What needs that must all hold lack in all. One that no action can help is blamed first."""
     total = Shortfall()
     for lack in lacks:
         total = total.plus(lack.shortfall)
     blamed = [lack for lack in lacks if lack.culprit is not None]
-    fixed = [lack for lack in blamed if lack.shortfall.fixed]
-    return Lack(total, (fixed or blamed)[0].culprit if blamed else None)
+    if not blamed:
+        return Lack(total)
+    worst = next((lack for lack in blamed if lack.shortfall.fixed), blamed[0])
+    return Lack(total, worst.culprit)

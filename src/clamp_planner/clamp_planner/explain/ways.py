@@ -22,10 +22,12 @@ from clamp_planner.task.instantiate import Substitution
 from clamp_planner.task.reachable import AXIOM_PREFIX, axioms_as_actions
 
 _CASES_TRIED = 200
-_EQUALS_KEPT = 8
+_TIES_KEPT = 8
 
 
 class Way(NamedTuple):
+    """A step that would bring a literal about, and what keeps it from being done."""
+
     step: Step
     needs: list[Formula]
     missing: list[Formula]
@@ -41,6 +43,17 @@ class Way(NamedTuple):
         return str(self.step).replace(AXIOM_PREFIX, "")
 
 
+class _Achiever(NamedTuple):
+    """An action with one of its effects."""
+
+    action: Action
+    values: Substitution
+    """The arguments that the wanted literal settles."""
+    parameters: tuple[Parameter, ...]
+    """Those of the action and of the effect."""
+    condition: Formula = TRUE
+
+
 def atom_in(literal: LiftedLiteral) -> Atom:
     atom = literal.part if isinstance(literal, Not) else literal
     assert isinstance(atom, Atom), "a literal is an atom or its negation"
@@ -53,46 +66,42 @@ class Ways:
         self._shortfalls = shortfalls
 
     def to(self, literal: LiftedLiteral, wanted_for: Collection[LiftedLiteral]) -> list[Way]:
-        """The best of each effect that gives the literal, nearest first."""
-        ways = [
-            way
-            for action, values, parameters, condition in self._achievers(literal)
-            for way in self._best(action, values, parameters, condition, literal, wanted_for)
-        ]
+        """The best ways of each effect that gives the literal, nearest first.
+
+        A way that needs one of `wanted_for` is circular.
+        """
+        ways = []
+        for achiever in self._achievers(literal):
+            ways += self._best(achiever, literal, wanted_for)
         return sorted(ways, key=lambda way: way.shortfall)
 
     def has_achiever(self, literal: LiftedLiteral) -> bool:
         return any(self._achievers(literal))
 
     def to_do(self, action: Action) -> list[Way]:
-        return self._best(action, {}, action.parameters, TRUE, None, ())
+        """The steps of this action that come nearest to being possible."""
+        return self._best(_Achiever(action, {}, action.parameters), purpose=None, wanted_for=())
 
-    def _achievers(
-        self, literal: LiftedLiteral
-    ) -> Iterator[tuple[Action, Substitution, tuple[Parameter, ...], Formula]]:
+    def _achievers(self, literal: LiftedLiteral) -> Iterator[_Achiever]:
         atom = atom_in(literal)
         adds = literal is atom
         for action in (*self._domain.actions.values(), *axioms_as_actions(self._domain)):
             if adds and self._domain.event_of(action.name) == atom.predicate:
                 names = [parameter.name for parameter in action.parameters]
-                yield action, dict(zip(names, atom.arguments, strict=True)), action.parameters, TRUE
+                yield _Achiever(action, dict(zip(names, atom.arguments, strict=True)), action.parameters)
             for effect in action.effects:
                 if (effect.atom.predicate, effect.adds) == (atom.predicate, adds):
                     pairs = zip(effect.atom.arguments, atom.arguments, strict=True)
                     values = {term: name for term, name in pairs if term.startswith("?")}
                     if effect.atom.bound(values) == atom:
-                        yield action, values, action.parameters + effect.parameters, effect.condition
+                        parameters = action.parameters + effect.parameters
+                        yield _Achiever(action, values, parameters, effect.condition)
 
     def _best(
-        self,
-        action: Action,
-        values: Substitution,
-        parameters: tuple[Parameter, ...],
-        condition: Formula,
-        purpose: LiftedLiteral | None,
-        wanted_for: Collection[LiftedLiteral],
+        self, achiever: _Achiever, purpose: LiftedLiteral | None, wanted_for: Collection[LiftedLiteral]
     ) -> list[Way]:
         """Arguments that the fixed facts rule out are passed over whenever others are not."""
+        action, values, parameters, condition = achiever
         shortfalls = self._shortfalls
         if any(p.name in values and not shortfalls.fits(p, values[p.name]) for p in parameters):
             return []
@@ -101,14 +110,18 @@ class Ways:
         fresh: list[Way] = []
         circular: list[Way] = []
         for shortfall, case in islice(shortfalls.nearest_first(unfilled, values, needs), _CASES_TRIED):
-            if fresh and (shortfall > fresh[0].shortfall or len(fresh) == _EQUALS_KEPT):
+            if fresh and (shortfall > fresh[0].shortfall or len(fresh) == _TIES_KEPT):
                 break
             if circular and shortfall.fixed > circular[0].shortfall.fixed:
                 break
             way = self._way(action, values, case, needs, wanted_for)
             # A step that needs the very thing that it brings about explains nothing.
-            if purpose not in way.missing:
-                (circular if way.circular else fresh).append(way)
+            if purpose in way.missing:
+                continue
+            if way.circular:
+                circular.append(way)
+            else:
+                fresh.append(way)
         return fresh or circular[:1]
 
     def _way(
@@ -125,13 +138,14 @@ class Ways:
         total = together(lacks)
         step = Step(action.name, tuple(case[parameter.name] for parameter in action.parameters))
         circular = any(lack.culprit in wanted_for for lack in lacks)
-        patterns = (n.bound(given) for n in needs if isinstance(n, Atom) and n.bound(case) == total.culprit)
+        atoms = [need for need in needs if isinstance(need, Atom)]
+        patterns = (atom.bound(given) for atom in atoms if atom.bound(case) == total.culprit)
         return Way(
             step,
-            ground,
-            list(dict.fromkeys(missing)),
-            total.shortfall,
-            total.culprit,
-            circular,
-            next(patterns, None),
+            needs=ground,
+            missing=list(dict.fromkeys(missing)),
+            shortfall=total.shortfall,
+            culprit=total.culprit,
+            circular=circular,
+            pattern=next(patterns, None),
         )

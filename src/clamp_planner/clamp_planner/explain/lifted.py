@@ -20,7 +20,7 @@ from clamp_planner.pddl.model import (
 _Literal = tuple[Atom, bool]
 
 
-class Unground:
+class LiftedAnalysis:
     """Looks only at the literals that a formula requires outright, so it finds no false faults."""
 
     def __init__(self, domain: Domain, rules: Sequence[Rule]) -> None:
@@ -32,19 +32,25 @@ class Unground:
             for literal in _required(rule.formulas[0])
         ]
         self.dead_actions: dict[str, str] = {}
-        """Each with the reason."""
+        """The actions that can never fire, each with the reason."""
         for name, action in domain.actions.items():
             event = Atom(domain.event_of(name), tuple(parameter.name for parameter in action.parameters))
-            before = self.why_impossible(action.precondition, parameters=action.parameters)
-            if why := before or self.why_impossible(event, parameters=action.parameters):
+            why = self.why_impossible(action.precondition, parameters=action.parameters)
+            if why is None:
+                why = self.why_impossible(event, parameters=action.parameters)
+            if why is not None:
                 self.dead_actions[name] = why
 
     def why_impossible(
         self, formula: Formula, within: Rule | None = None, parameters: Sequence[Parameter] = ()
-    ) -> str:
-        """Nothing if it may be possible."""
+    ) -> str | None:
+        """Why the formula can never hold, or None if it may.
+
+        Its variables are those of the rule that it stands `within`, or else the `parameters`.
+        """
         checkpoint()
-        variables = {parameter.name: parameter for parameter in (within.parameters if within else parameters)}
+        declared = within.parameters if within else parameters
+        variables = {parameter.name: parameter for parameter in declared}
         dead = {self._domain.event_of(name): name for name in self.dead_actions}
         required = list(_required(formula))
         for atom, value in required:
@@ -58,13 +64,13 @@ class Unground:
             for rule, (pattern, kept) in self._invariants:
                 if rule is not within and kept != value and self._covers(rule, pattern, atom, variables):
                     return f"it needs {shown}, which {rule} forbids"
-        return ""
+        return None
 
     def _covers(self, rule: Rule, pattern: Atom, atom: Atom, variables: dict[str, Parameter]) -> bool:
         """Whether every instance of the atom is one of the rule's pattern."""
-        if pattern.predicate != atom.predicate or not all(
-            p.name in pattern.arguments for p in rule.parameters
-        ):
+        if pattern.predicate != atom.predicate:
+            return False
+        if any(parameter.name not in pattern.arguments for parameter in rule.parameters):
             return False
         values = dict(zip(pattern.arguments, atom.arguments, strict=True))
         quantified = {p.name: values[p.name] for p in rule.parameters}
@@ -79,12 +85,13 @@ class Unground:
 
 
 def _required(formula: Formula, positive: bool = True) -> Iterator[_Literal]:
+    """The literals that hold wherever the formula does, each as an atom and its value."""
     if isinstance(formula, Atom):
         yield formula, positive
     elif isinstance(formula, Not):
         yield from _required(formula.part, not positive)
-    elif not isinstance(formula, Exists | Forall) and (
-        isinstance(formula, And) == positive or len(formula.parts) == 1
-    ):
-        for part in formula.parts:
-            yield from _required(part, positive)
+    elif not isinstance(formula, Exists | Forall):
+        needs_all = isinstance(formula, And) == positive
+        if needs_all or len(formula.parts) == 1:
+            for part in formula.parts:
+                yield from _required(part, positive)
