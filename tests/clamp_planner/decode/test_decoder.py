@@ -6,12 +6,12 @@ import zlib
 import numpy as np
 import pytest
 
-from clamp_planner.decode.decoder import Decoder, choose_by_guide
+from clamp_planner.decode.decoder import decode_with_model, decode_without_model
 from clamp_planner.decode.settings import Decoding, Sampling
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.lookahead.lookahead import Lookahead
-from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.mask import ActionMask, Budget
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import first_witness
 from clamp_planner.validate import validate
@@ -55,16 +55,16 @@ def start(domain, problem, enumerate_states=True, slack=1, tidy=True):
     space = Question(domain, problem).whole
     witness = first_witness(space)
     budget = Budget.around(space.task, witness, slack, None)
-    return Admission(
+    return ActionMask.at_start(
         space, witness, budget, StateGraph.build(space, budget.steps) if enumerate_states else None, tidy
     )
 
 
 def decode(model, position, guided=True, temperature=0.0, **options):
     guide = guided if isinstance(guided, Lookahead) else Lookahead.counting(position.task) if guided else None
-    return Decoder(
+    return decode_with_model(
         model, model, position, guide, Decoding(sampling=Sampling(temperature, 7)), **options
-    ).decode()
+    )
 
 
 def crowded_table():
@@ -103,7 +103,7 @@ def test_the_mask_is_within_brute_force_and_equals_it_when_exact(solvable_tasks,
             assert mask == truth if position.exact else mask <= truth
             assert not any(map(position.ruled_out, admitted))
             exact, with_choice = exact + position.exact, with_choice + (len(mask) > 1)
-            position.advance(rng.choice(admitted))
+            position = position.after(rng.choice(admitted))
     assert exact >= 15
     assert with_choice >= 15
 
@@ -165,9 +165,18 @@ def test_sampling_without_a_model_follows_its_seed():
         position = start(domain, problem)
         return [
             op.step
-            for op in choose_by_guide(
+            for op in decode_without_model(
                 position, Lookahead.counting(position.task), Decoding(sampling=Sampling(1.0, seed))
             ).plan
         ]
 
     assert sample(1) == sample(1) != sample(2)
+
+
+def test_taking_a_step_leaves_the_earlier_mask_as_it_was():
+    first = start(*crowded_table())
+    witness = first.witness
+    second = first.after(witness[0])
+    assert (second.prefix, second.witness) == (witness[:1], witness[1:])
+    assert (first.prefix, first.witness, first.state) == ((), witness, first.task.init)
+    assert decode(ToyModel("random"), first).plan == decode(ToyModel("random"), first).plan

@@ -58,7 +58,7 @@ def test_the_exact_lookahead_is_the_sum_over_all_valid_plans(solvable_tasks, alp
                     enumerated(hmm, so_far + spell(op.step)) / enumerated(hmm, so_far), rel=1e-6, abs=0
                 )
                 compared += total > 0
-            position.advance(position.witness[0])
+            position = position.after(position.witness[0])
     assert compared >= 50
 
 

@@ -1,6 +1,6 @@
 """Writes a plan one admitted action at a time, asking the model only where there is a choice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -13,19 +13,15 @@ from clamp_planner.decode.settings import Decoding, finite
 from clamp_planner.lookahead.lookahead import Lookahead, Weights
 from clamp_planner.models.protocol import Answer, Draft, LanguageModel
 from clamp_planner.models.trie import LINE_END, Trie, spelled
-from clamp_planner.search.admission import Admission
+from clamp_planner.search.mask import ActionMask
 from clamp_planner.task.operators import Operator, Plan
 
 # Settling this many doubtful actions by search costs less than a pass of the model.
 _FEW_LINES = 8
-
-
-@dataclass(frozen=True)
-class Decoded:
-    plan: Plan
-    exact: bool
-    model_passes: int = 0
-    tokens: int = 0
+# An explanation shows this many of the model's likeliest tokens, admitted or not.
+_FAVOURITES = 3
+# Scores that agree to this many decimals are tied.
+_TIE_DECIMALS = 9
 
 
 class Branch(NamedTuple):
@@ -35,137 +31,193 @@ class Branch(NamedTuple):
     """None with no model, where a branch is a whole step."""
     operators: Sequence[Operator]
     lookahead: float
+    admitted: bool
 
 
 class Fork(NamedTuple):
-    """A choice that has just been made, for whoever explains it."""
+    """The record of one choice, with all that is needed to explain it afterwards."""
 
-    written: Sequence[int]
-    depth: int
-    """How many of those tokens belong to the present line."""
+    mask: ActionMask
+    begun: Sequence[int]
+    """The tokens of the present line that come before the choice."""
     branches: Sequence[Branch]
     """Every one that an applicable action goes through."""
     taken: Branch
+    probabilities: Mapping[int, float]
+    """The model's, for its favourite tokens and those of the branches. Empty with no model."""
 
 
-Observer = Callable[[Fork], None]
+@dataclass(frozen=True)
+class Decoded:
+    """A plan, and what it took to write it."""
+
+    plan: Plan
+    exact: bool
+    """Whether every action that the mask rejected was proved to lead to no plan."""
+    model_passes: int = 0
+    tokens: int = 0
+    forks: tuple[Fork, ...] = ()
+    """Recorded only if `Decoding.explain` is set."""
 
 
-def choose_by_guide(
-    position: Admission, guide: Lookahead | None, decoding: Decoding, observer: Observer | None = None
-) -> Decoded:
-    """Decoding without a model, whose part the guide's own prior then takes. Ties go to the witness."""
-    while position.witness:
-        operators = sorted(
-            position.task.applicable(position.state), key=lambda op: op is not position.witness[0]
-        )
-        joint, prior = _weights(guide, position, operators)
+def decode_without_model(mask: ActionMask, guide: Lookahead | None, decoding: Decoding) -> Decoded:
+    """Completes the mask's plan with the guide's own prior in the model's place. Ties go to the witness."""
+    forks = []
+    while mask.witness:
+        operators = sorted(mask.task.applicable(mask.state), key=lambda op: op is not mask.witness[0])
+        joint, prior = _weights(guide, mask, operators)
         scores = prior + decoding.weight * finite(joint - prior)
-        ranking = decoding.sampling.ranked(scores.round(9), len(position.prefix))
-        best = next(index for index in ranking if position.admits(operators[index]))
-        if observer:
-            branches = [Branch(None, [op], float(score)) for op, score in zip(operators, scores, strict=True)]
-            observer(Fork((), 0, branches, branches[best]))
-        position.advance(operators[best])
-    return Decoded(position.prefix, position.exact)
+        ranking = decoding.sampling.ranked(scores.round(_TIE_DECIMALS), len(mask.prefix))
+        best = next(index for index in ranking if mask.admits(operators[index]))
+        if decoding.explain:
+            branches = [
+                Branch(None, [op], float(score), mask.admits(op))
+                for op, score in zip(operators, scores, strict=True)
+            ]
+            forks.append(Fork(mask, (), branches, branches[best], {}))
+        mask = mask.after(operators[best])
+    return Decoded(mask.prefix, mask.exact, forks=tuple(forks))
 
 
-class Decoder:
-    """Decoding with a model, for one plan."""
+def decode_with_model(
+    model: LanguageModel,
+    answer: Answer,
+    mask: ActionMask,
+    guide: Lookahead | None,
+    decoding: Decoding,
+    skip_forced: bool = True,
+    draft: bool = True,
+) -> Decoded:
+    """Completes the mask's plan token by token, ranking tokens by the model's `answer` and the guide.
 
+    Neither skipping forced tokens nor drafting changes the plan, floating-point ties apart.
+    """
+    writer = _LineWriter(model, answer, guide, decoding, skip_forced and not decoding.explain, draft)
+    written: tuple[int, ...] = ()
+    forks: list[Fork] = []
+    # A plan stops at the goal, so ending is never a choice.
+    while mask.witness:
+        line = writer.write(mask, written)
+        written += line.tokens
+        forks += line.forks
+        mask = mask.after(line.operator)
+    return Decoded(mask.prefix, mask.exact, answer.passes, len(written), tuple(forks))
+
+
+class _Line(NamedTuple):
+    operator: Operator
+    tokens: tuple[int, ...]
+    forks: Sequence[Fork] = ()
+
+
+class _LineWriter:
     def __init__(
         self,
         model: LanguageModel,
         answer: Answer,
-        position: Admission,
         guide: Lookahead | None,
         decoding: Decoding,
-        observer: Observer | None = None,
-        skip_forced: bool = True,
-        draft: bool = True,
+        skip_forced: bool,
+        drafting: bool,
     ) -> None:
-        """Neither skipping forced tokens nor drafting changes the plan, floating-point ties apart."""
         self._model = model
         self._answer = answer
-        self._position = position
         self._guide = guide
         self._decoding = decoding
-        self._observer = observer
-        self._skip_forced = skip_forced and not observer
-        self._written: list[int] = []
+        self._skip_forced = skip_forced
+        self._drafting = drafting
         self._spelled = cache(partial(spelled, model))
-        self._drafting = draft
-        self._drafter = Drafter(position, self._spelling)
+        self._drafter = Drafter(self._spelling)
 
-    def decode(self) -> Decoded:
-        position = self._position
-        # A plan stops at the goal, so ending is never a choice.
-        while position.witness:
-            position.advance(operator := self._write_line())
-            self._drafter.note_line(operator)
-        return Decoded(position.prefix, position.exact, self._answer.passes, len(self._written))
-
-    def _write_line(self) -> Operator:
-        position = self._position
-        operators = position.task.applicable(position.state)
-        ruled_out = np.array([position.ruled_out(op) for op in operators])
-        if self._skip_forced and ruled_out.sum() == len(operators) - 1:
-            self._written += self._spelling(position.witness[0], first=not position.prefix)
-            return position.witness[0]
-        weights = _weights(self._guide, position, operators)
-        node = Trie.of([self._spelling(op, first=not position.prefix) for op in operators])
+    def write(self, mask: ActionMask, earlier: Sequence[int]) -> _Line:
+        """Walks down the trie of the applicable actions. `earlier` are the tokens of the lines before."""
+        first = not mask.prefix
+        operators = mask.task.applicable(mask.state)
+        ruled_out = np.array([mask.ruled_out(op) for op in operators])
+        if self._skip_forced and np.count_nonzero(~ruled_out) == 1:
+            return _Line(mask.witness[0], tuple(self._spelling(mask.witness[0], first)))
+        weights = _weights(self._guide, mask, operators)
+        node = Trie.of([self._spelling(op, first) for op in operators])
 
         def promising(node: Trie) -> list[Operator]:
             # Lines with a repaired witness go first: they usually spare the search for the others.
             lines = [line for line in node.lines if not ruled_out[line]]
-            lines.sort(key=lambda line: (position.repaired(operators[line]) is None, -weights.joint[line]))
+            lines.sort(key=lambda line: (mask.repaired(operators[line]) is None, -weights.joint[line]))
             return [operators[line] for line in lines]
 
+        def branch(token: int, node: Trie) -> Branch:
+            through = [operators[line] for line in node.lines]
+            return Branch(token, through, self._lookahead(weights, node), any(map(mask.admits, through)))
+
+        begun: tuple[int, ...] = ()
+        forks = []
+        guess: Operator | None = None
         while children := node.children(self._model.end_token):
             options = {
                 t: promising(child) for t, child in children.items() if not ruled_out[child.lines].all()
             }
-            token = self._forced(options) if self._skip_forced else None
+            token = _forced_token(mask, options) if self._skip_forced else None
             if token is None:
-                lookahead = {token: self._lookahead(weights, child) for token, child in children.items()}
-                ranked = self._ranked({t: lookahead[t] for t in options}, promising(node), node.depth)
-                token = next(token for token in ranked if any(map(position.admits, options[token])))
-                if self._observer:
-                    branches = {
-                        t: Branch(t, [operators[n] for n in c.lines], lookahead[t])
-                        for t, c in children.items()
-                    }
-                    self._observer(
-                        Fork(tuple(self._written), node.depth, [*branches.values()], branches[token])
-                    )
-            self._written.append(token)
+                written = [*earlier, *begun]
+                candidates = promising(node)
+                guess = guess or self._drafter.likeliest(mask, candidates)
+                lookahead = {t: self._lookahead(weights, children[t]) for t in options}
+                ranked = self._ranked(mask, written, lookahead, candidates, node.depth)
+                token = next(t for t in ranked if any(map(mask.admits, options[t])))
+                if self._decoding.explain:
+                    branches = {t: branch(t, child) for t, child in children.items()}
+                    probabilities = self._probabilities(written, list(branches))
+                    forks.append(Fork(mask, begun, list(branches.values()), branches[token], probabilities))
+            begun += (token,)
             node = children[token]
-        return next(filter(position.admits, promising(node)))
-
-    def _forced(self, options: dict[int, list[Operator]]) -> int | None:
-        """The only token that leads to an admitted line, if that is quickly told."""
-        if len(options) > 1 and sum(map(len, options.values())) > _FEW_LINES:
-            return None
-        open_tokens = (t for t in options if len(options) == 1 or any(map(self._position.admits, options[t])))
-        first = next(open_tokens)
-        return first if next(open_tokens, None) is None else None
+        operator = next(filter(mask.admits, promising(node)))
+        if guess:
+            self._drafter.note_guess(right=operator is guess)
+        return _Line(operator, begun, forks)
 
     def _lookahead(self, weights: Weights, node: Trie) -> float:
-        joint, prior = (np.logaddexp.reduce(column[node.lines]) for column in weights)
+        joint = np.logaddexp.reduce(weights.joint[node.lines])
+        prior = np.logaddexp.reduce(weights.prior[node.lines])
         return self._decoding.weight * float(finite(np.array(joint - prior)))
 
-    def _ranked(self, lookahead: dict[int, float], lines: list[Operator], depth: int) -> list[int]:
-        """`lines` are those that the present one, of `depth` tokens so far, may still become."""
-        tokens, drafter = list(lookahead), self._drafter
-        drafter.expect(lines)
-        draft: Draft = partial(drafter.draft, lines, depth) if self._drafting else tuple
-        scores: Floats = finite(self._answer.score(self._written, tokens, draft)) + list(lookahead.values())
-        drafter.note_scores(self._spelling(lines[0], first=False)[:depth], tokens, scores)
-        return [tokens[index] for index in self._decoding.sampling.ranked(scores, len(self._written))]
+    def _ranked(
+        self,
+        mask: ActionMask,
+        written: Sequence[int],
+        lookahead: dict[int, float],
+        candidates: list[Operator],
+        depth: int,
+    ) -> list[int]:
+        """`candidates` are what the present line, of `depth` tokens so far, may still become."""
+        tokens = list(lookahead)
+        draft: Draft = partial(self._drafter.draft, mask, candidates, depth) if self._drafting else tuple
+        scores: Floats = finite(self._answer.score(written, tokens, draft)) + list(lookahead.values())
+        self._drafter.note_scores(self._spelling(candidates[0], first=False)[:depth], tokens, scores)
+        return [tokens[index] for index in self._decoding.sampling.ranked(scores, len(written))]
+
+    def _probabilities(self, written: Sequence[int], tokens: Sequence[int]) -> dict[int, float]:
+        """Asked for at the choice itself, while the model's cache still holds this position."""
+        shown = list(dict.fromkeys([*self._answer.favourites(written, _FAVOURITES), *tokens]))
+        log_probabilities = finite(self._answer.score(written, shown)).clip(max=0)
+        return dict(zip(shown, np.exp(log_probabilities).tolist(), strict=True))
 
     def _spelling(self, operator: Operator, first: bool) -> list[int]:
         return list(self._spelled("" if first else LINE_END, f"{operator.step}\n"))
 
 
-def _weights(guide: Lookahead | None, position: Admission, operators: Sequence[Operator]) -> Weights:
-    return guide.weights(position, operators) if guide else Weights(*np.zeros((2, len(operators))))
+def _forced_token(mask: ActionMask, options: dict[int, list[Operator]]) -> int | None:
+    """The only token that leads to an admitted line, if that is quickly told."""
+    if len(options) == 1:
+        return next(iter(options))
+    if sum(map(len, options.values())) > _FEW_LINES:
+        return None
+    admitted = (token for token, operators in options.items() if any(map(mask.admits, operators)))
+    first = next(admitted)
+    second = next(admitted, None)
+    return first if second is None else None
+
+
+def _weights(guide: Lookahead | None, mask: ActionMask, operators: Sequence[Operator]) -> Weights:
+    if guide:
+        return guide.weights(mask, operators)
+    return Weights(joint=np.zeros(len(operators)), prior=np.zeros(len(operators)))

@@ -4,16 +4,17 @@ import logging
 from functools import cached_property
 
 from clamp_core.plan import Choice
-from clamp_planner.decode.choices import ChoiceLog
-from clamp_planner.decode.decoder import Decoded, Decoder, choose_by_guide
+from clamp_planner.decode.choices import explain_choices
+from clamp_planner.decode.decoder import Decoded, decode_with_model, decode_without_model
 from clamp_planner.decode.settings import Decoding, Sampling
+from clamp_planner.lookahead.adapt import adapt
 from clamp_planner.lookahead.alphabet import mention_order
 from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import Answer, LanguageModel, Prompt
-from clamp_planner.search.admission import Admission, Budget
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.mask import ActionMask, Budget
 from clamp_planner.search.question import Question
 from clamp_planner.task.operators import Plan
 
@@ -21,6 +22,11 @@ log = logging.getLogger(__name__)
 
 
 class Session:
+    """Holds what decoding and sampling share. Its methods may be called in any order, and more than once.
+
+    `witness` is a valid, tidy plan for `question.whole`, of at least one step. It sets the budget.
+    """
+
     def __init__(
         self,
         question: Question,
@@ -39,27 +45,44 @@ class Session:
         self._budget = Budget.around(self._space.task, witness, decoding.slack, decoding.horizon)
 
     def decode(self) -> tuple[Decoded, tuple[Choice, ...]]:
-        decoding, guide = self._decoding, self._decoding.guide
-        if isinstance(guide, TrainedGuide):
-            return self._decode(self._trained(guide), decoding)
-        # With no model and no noise, the count takes the shortest completion that it knows of.
-        unopposed = not (self._model or decoding.sampling.temperature or decoding.explain)
-        if unopposed and (self._space.is_proved_best(self._witness) or self._graph is None):
+        """Returns the plan that the model and the guide prefer, and its choices if `explain` is set."""
+        if self._witness_will_do():
             return Decoded(self._witness, exact=True), ()
-        return self._decode(Lookahead.counting(self._space.task) if guide == "count" else None, decoding)
+        decoded = self._decode(self._lookahead(), self._decoding)
+        return decoded, explain_choices(decoded.forks, self._question, self._model)
 
     def sample(self, count: int, seed: int, hidden_state: bool = False) -> Samples:
-        """From the model under the masks alone."""
+        """Draws valid plans from the model under the masks alone, with no guide.
+
+        With `hidden_state`, the result also has the model's state at the end of the prompt.
+        """
         state = self._answer.hidden_state() if self._answer and hidden_state else None
-        draws = (Decoding(sampling=Sampling(1.0, seed * count + draw)) for draw in range(count))
-        plans = [[operator.step for operator in self._decode(None, draw)[0].plan] for draw in draws]
+        plans = []
+        for draw in range(count):
+            sampling = Sampling(temperature=1.0, seed=seed * count + draw)
+            decoded = self._decode(None, Decoding(sampling=sampling))
+            plans.append([operator.step for operator in decoded.plan])
         return Samples(mention_order(self._question.grounding.problem), plans, state)
 
-    def _trained(self, guide: TrainedGuide) -> Lookahead:
-        grounding, decoding = self._question.grounding, self._decoding
-        if decoding.adapt_samples:
-            from clamp_planner.lookahead.adapt import adapt
+    def _witness_will_do(self) -> bool:
+        """With no model and no noise, an untrained guide takes the shortest completion that it knows of."""
+        decoding = self._decoding
+        if self._model or isinstance(decoding.guide, TrainedGuide):
+            return False
+        if decoding.sampling.temperature or decoding.explain:
+            return False
+        return self._space.is_proved_best(self._witness) or self._graph is None
 
+    def _lookahead(self) -> Lookahead | None:
+        guide = self._decoding.guide
+        if isinstance(guide, TrainedGuide):
+            return self._trained(guide)
+        return Lookahead.counting(self._space.task) if guide == "count" else None
+
+    def _trained(self, guide: TrainedGuide) -> Lookahead:
+        grounding = self._question.grounding
+        decoding = self._decoding
+        if decoding.adapt_samples:
             samples = self.sample(decoding.adapt_samples, decoding.sampling.seed)
             update = adapt(guide, [samples], grounding.domain, self._model)
             log.info(
@@ -72,15 +95,11 @@ class Session:
         seen = self._answer.hidden_state if self._answer and self._prompt.image is not None else None
         return guide.lookahead(grounding.problem, self._model, seen)
 
-    def _decode(self, guide: Lookahead | None, decoding: Decoding) -> tuple[Decoded, tuple[Choice, ...]]:
-        position = Admission(self._space, self._witness, self._budget, self._graph, self._decoding.tidy)
-        choices = ChoiceLog(self._question, position, self._model, self._answer)
-        observer = choices.note if decoding.explain else None
+    def _decode(self, guide: Lookahead | None, decoding: Decoding) -> Decoded:
+        mask = ActionMask.at_start(self._space, self._witness, self._budget, self._graph, self._decoding.tidy)
         if self._model and self._answer:
-            decoded = Decoder(self._model, self._answer, position, guide, decoding, observer).decode()
-        else:
-            decoded = choose_by_guide(position, guide, decoding, observer)
-        return decoded, tuple(choices.noted)
+            return decode_with_model(self._model, self._answer, mask, guide, decoding)
+        return decode_without_model(mask, guide, decoding)
 
     @cached_property
     def _graph(self) -> StateGraph | None:

@@ -16,11 +16,16 @@ _WORST = -1e30
 
 @dataclass(frozen=True)
 class Sampling:
+    """At a temperature of zero the best score wins. Above that, the seed fixes the draws."""
+
     temperature: float = 0.0
     seed: int = 0
 
     def ranked(self, scores: Floats, position: int) -> list[int]:
-        """Best first. Taking the first admissible entry samples from the masked distribution (Gumbel)."""
+        """Returns the indices of the log-scores, best first, for that position in the answer.
+
+        Taking the first admissible one samples from the masked distribution (the Gumbel-max trick).
+        """
         scores = finite(scores)
         if self.temperature:
             # Noise depends on the position alone, so skipping forced tokens cannot shift later draws.
@@ -31,6 +36,8 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Decoding:
+    """The settings of one planner. No setting can make a returned plan invalid."""
+
     guide: GuideChoice = "count"
     horizon: int | None = None
     """The most steps allowed. By default, those of a short plan plus `slack`."""
@@ -48,4 +55,5 @@ class Decoding:
 
 
 def finite(scores: Floats) -> Floats:
+    """Returns the scores with NaN and infinities replaced, so that they can be added and ranked."""
     return np.asarray(np.nan_to_num(scores.astype(float), nan=_WORST).clip(_WORST, -_WORST))

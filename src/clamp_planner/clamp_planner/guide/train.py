@@ -7,7 +7,7 @@ from itertools import chain
 
 from clamp_planner.lookahead.alphabet import Alphabet, AlphabetKind
 from clamp_planner.lookahead.conditioning import fit_conditioning
-from clamp_planner.lookahead.hmm import Hmm, Symbols
+from clamp_planner.lookahead.hmm import Hmm, Symbols, per_symbol
 from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
@@ -59,10 +59,6 @@ def train(
         )
         log.info("With the image, held-out log-likelihood is %.3f a symbol", origin["held_out_with_image"])
     return TrainedGuide(hmm, alphabet, actions_of(domain), (origin,), conditioning)
-
-
-def per_symbol(log_likelihood: float, plans: Sequence[Symbols]) -> float:
-    return log_likelihood / sum(map(len, plans))
 
 
 def _baum_welch(

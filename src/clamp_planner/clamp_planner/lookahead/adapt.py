@@ -6,9 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from clamp_planner.guide.train import per_symbol
 from clamp_planner.lookahead.alphabet import OTHER, Alphabet
-from clamp_planner.lookahead.hmm import Hmm, normalised
+from clamp_planner.lookahead.hmm import Hmm, normalised, per_symbol
 from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel

@@ -115,3 +115,7 @@ def normalised(table: Floats) -> Floats:
 
 def smoothed(table: Floats, share: float) -> Floats:
     return np.asarray((1 - share) * table + share / table.shape[-1])
+
+
+def per_symbol(log_likelihood: float, plans: Sequence[Symbols]) -> float:
+    return log_likelihood / sum(map(len, plans))

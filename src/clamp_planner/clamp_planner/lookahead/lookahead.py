@@ -17,8 +17,8 @@ from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
 from clamp_planner.lookahead.alphabet import END
 from clamp_planner.lookahead.hmm import Hmm, Symbols
-from clamp_planner.search.admission import Admission
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.mask import ActionMask
 from clamp_planner.task.condition import State
 from clamp_planner.task.operators import Operator, Plan
 from clamp_planner.task.task import Task
@@ -71,22 +71,22 @@ class Lookahead:
         one = np.ones((1, 1))
         return Lookahead(Hmm(one[0], one, np.full((1, 2), 1 / (len(task.operators) + 1))), lambda _: (1,))
 
-    def weights(self, position: Admission, operators: Sequence[Operator]) -> Weights:
-        """For applicable operators. The joint is zero for those that the position has ruled out."""
-        belief = self._belief(position.prefix)
-        exact = self._exact_graph(position)
+    def weights(self, mask: ActionMask, operators: Sequence[Operator]) -> Weights:
+        """For applicable operators. The joint is zero for those that the mask has ruled out."""
+        belief = self._belief(mask.prefix)
+        exact = self._exact_graph(mask)
         joint, prior = np.full(len(operators), -np.inf), np.empty(len(operators))
         unknown = []
         for index, operator in enumerate(operators):
             after = self._after(belief, operator)
             prior[index] = after.log_scales[0]
-            if position.ruled_out(operator):
+            if mask.ruled_out(operator):
                 continue
             if exact:
                 rest = self._all_completions(
-                    exact, position.task.apply(operator, position.state), position.steps_left - 1
+                    exact, mask.task.apply(operator, mask.state), mask.steps_left - 1
                 )
-            elif (witness := position.repaired(operator)) is not None:
+            elif (witness := mask.repaired(operator)) is not None:
                 rest = self._one_completion(witness)
             else:
                 unknown.append(index)
@@ -96,10 +96,10 @@ class Lookahead:
         joint[unknown] = prior[unknown] + min((joint - prior)[np.isfinite(joint)], default=0)
         return Weights(joint, prior)
 
-    def _exact_graph(self, position: Admission) -> StateGraph | None:
-        if (graph := position.graph) is None:
+    def _exact_graph(self, mask: ActionMask) -> StateGraph | None:
+        if (graph := mask.graph) is None:
             return None
-        spare = position.steps_left + len(position.prefix) - graph.distance[position.task.init]
+        spare = mask.steps_left + len(mask.prefix) - graph.distance[mask.task.init]
         return graph if graph.useful_edges * (spare + 1) <= _EXACT_WORK else None
 
     def _belief(self, prefix: Plan) -> Floats:

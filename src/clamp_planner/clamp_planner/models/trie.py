@@ -42,3 +42,11 @@ def spelled(model: LanguageModel, context: str, line: str) -> list[int]:
     checkpoint()
     before, tokens = model.encode(context), model.encode(context + line)
     return tokens[len(before) :] if tokens[: len(before)] == before else model.encode(line)
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    """Returns the length of the longest prefix that the two have in common."""
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return index
+    return min(len(first), len(second))

@@ -9,9 +9,13 @@ from clamp_planner.search.relaxation import Relaxation
 from clamp_planner.task.operators import Plan, cost_of
 from clamp_planner.task.task import Task
 
+_NODE_OVERHEAD = 100
+
 
 @dataclass(frozen=True)
 class Space:
+    """The state space that the searches explore. Making one costs nothing until an analysis is used."""
+
     task: Task
 
     @cached_property
@@ -28,8 +32,13 @@ class Space:
 
     @cached_property
     def fewest_steps(self) -> int:
-        """No plan has fewer."""
+        """A lower bound on the length of any plan."""
         return self.landmarks.lower_bound(self.task.init)
 
+    def nodes_for(self, work: int, overhead: int = _NODE_OVERHEAD) -> int:
+        """Returns the cap in nodes that so much work pays for. Both arguments are in units of `Task.size`."""
+        return work // (self.task.size + overhead)
+
     def is_proved_best(self, plan: Plan) -> bool:
+        """Whether the plan meets the lower bounds on both length and cost."""
         return len(plan) == self.fewest_steps and cost_of(plan) <= self.task.cheapest * len(plan)

@@ -1,0 +1,86 @@
+"""Says in words why a mask removed an action, or a token that starts no possible action."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from clamp_core.plan import Step
+from clamp_planner.pddl.model import objects_for
+from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.search.mask import ActionMask
+from clamp_planner.search.question import Question
+from clamp_planner.task.monitors import BROKEN
+from clamp_planner.task.operators import Operator
+
+
+class _Malformed(NamedTuple):
+    reason: str
+
+
+class Rejections:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._domain = question.grounding.domain
+        self._problem = question.grounding.problem
+
+    def of_operators(self, mask: ActionMask, operators: Sequence[Operator]) -> str:
+        """Explains the first of some applicable operators, none of which the mask admits."""
+        first = operators[0]
+        breaks_a_rule = mask.task.apply(first, mask.state) == BROKEN
+        reason = self._breach(mask, first.step) if breaks_a_rule else mask.objection(first)
+        others = f" (the first of {len(operators)} such steps)" if len(operators) > 1 else ""
+        return f"{first.step} {reason}{others}"
+
+    def of_text(self, mask: ActionMask, line: str) -> str:
+        """Explains the start of a line that no applicable action has among its tokens."""
+        line = line.lstrip()
+        if any(f"{op.step}\n".startswith(line) for op in mask.task.applicable(mask.state)):
+            return "is not how the tokenizer splits any possible step"
+        step = self._step_starting(line)
+        if isinstance(step, _Malformed):
+            return step.reason
+        facts = self._semantics.with_derived(self._problem.init)
+        for operator in mask.prefix:
+            facts = self._semantics.after(operator.step, facts)
+        if fault := self._semantics.fault(step, facts):
+            return f"{step} cannot be done: {fault.rstrip('.')}"
+        ban = self._question.bans.against(step.action, step.arguments)
+        return f"{step} {ban or self._breach(mask, step)}"
+
+    def _step_starting(self, line: str) -> Step | _Malformed:
+        """The first well-typed step that starts so, or else what is wrong with the line."""
+        for name, action in self._domain.actions.items():
+            text = f"({name}"
+            arguments: list[str] = []
+            if not _agree(text, line):
+                continue
+            for parameter in action.parameters:
+                if not _agree(f"{text} ", line):
+                    break
+                typed = objects_for(parameter, self._domain, self._problem.objects)
+                fitting = [o for o in typed if _agree(f"{text} {o} ", line) or _agree(f"{text} {o})", line)]
+                if not fitting:
+                    return _Malformed(f"names no known object of type {' or '.join(parameter.types)}")
+                least_used = min(fitting, key=arguments.count)
+                text += f" {least_used}"
+                arguments.append(least_used)
+            if len(arguments) == len(action.parameters) and f"{text})\n".startswith(line):
+                return Step(name, tuple(arguments))
+        return _Malformed("is not part of any action's syntax")
+
+    def _breach(self, mask: ActionMask, step: Step) -> str:
+        grounding = self._question.grounding
+        operator = next((op for op in grounding.task.operators if op.step == step), None)
+        moments = grounding.moments((*mask.prefix, operator)) if operator else []
+        for monitor in self._question.monitors:
+            if monitor.memory_after(moments) is None:
+                return f"breaks the rule {monitor.rule}"
+        return "breaks a rule"
+
+    @cached_property
+    def _semantics(self) -> Semantics:
+        return Semantics(self._domain, self._problem)
+
+
+def _agree(first: str, second: str) -> bool:
+    return first.startswith(second) or second.startswith(first)

@@ -1,0 +1,219 @@
+"""The mask over actions: one is admitted only with a witness, so decoding cannot reach a dead end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from clamp_core.interrupt import checkpoint
+from clamp_planner.search.best_first import bounded_search, run_in_any_order
+from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.space import Space
+from clamp_planner.search.tidy import is_tidy, tidied
+from clamp_planner.task.condition import State
+from clamp_planner.task.monitors import BROKEN
+from clamp_planner.task.operators import COST_TOLERANCE, Operator, Plan, cost_of
+from clamp_planner.task.task import Task
+
+_SEARCH_WORK = 10_000
+_ENUMERATED_STEPS = 2_000
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most steps, and the highest cost, that a decoded plan may have."""
+
+    steps: int
+    cost: float
+
+    @staticmethod
+    def around(task: Task, witness: Plan, slack: int, horizon: int | None) -> Budget:
+        """The horizon if there is one, else the witness and `slack` more of the cheapest steps."""
+        spare = slack if horizon is None else horizon - len(witness)
+        cheapest = min((op.cost for op in task.operators if op.cost > 0), default=0)
+        return Budget(len(witness) + spare, cost_of(witness) + spare * cheapest + COST_TOLERANCE)
+
+
+class _Verdict(NamedTuple):
+    witness: Plan | None
+    """A completion that follows the operator, or None if the operator is rejected."""
+    proved: bool = True
+    """False for a rejection by a search that gave up."""
+
+
+@dataclass(frozen=True, eq=False)
+class ActionMask:
+    """Says which actions may follow the steps written so far. `after` gives the mask for the next step.
+
+    The prefix followed by the witness is always a valid plan within the budget.
+    """
+
+    space: Space
+    budget: Budget
+    graph: StateGraph | None
+    """None if the task is too large to list its states."""
+    tidy: bool
+    """Whether only tidy plans are allowed."""
+    prefix: Plan
+    state: State
+    witness: Plan
+    """A way from `state` to the goal. It is empty once the plan is complete."""
+    visited: frozenset[State]
+    """The states that the plan may not return to."""
+    exact_before: bool = True
+    # Answers are worked out only when they are asked for, and then remembered.
+    _verdicts: dict[Operator, _Verdict] = field(default_factory=dict, init=False)
+    _repairs: dict[Operator, Plan | None] = field(default_factory=dict, init=False)
+    _hopeless: dict[Operator, bool] = field(default_factory=dict, init=False)
+
+    @staticmethod
+    def at_start(
+        space: Space, witness: Plan, budget: Budget, graph: StateGraph | None, tidy: bool = True
+    ) -> ActionMask:
+        """Returns the mask for a plan's first step."""
+        init = space.task.init
+        visited = frozenset([init] if tidy else [])
+        return ActionMask(space, budget, graph, tidy, prefix=(), state=init, witness=witness, visited=visited)
+
+    def after(self, operator: Operator) -> ActionMask:
+        """Returns the mask for the step after this one. Raises `ValueError` if it is not admitted."""
+        witness = self._verdict(operator).witness
+        if witness is None:
+            raise ValueError(f"{operator.step} was not admitted")
+        state = self.task.apply(operator, self.state)
+        return replace(
+            self,
+            prefix=(*self.prefix, operator),
+            state=state,
+            witness=witness,
+            visited=self.visited | {state} if self.tidy else self.visited,
+            exact_before=self.exact,
+        )
+
+    @property
+    def task(self) -> Task:
+        return self.space.task
+
+    @property
+    def steps_left(self) -> int:
+        return self.budget.steps - len(self.prefix)
+
+    @property
+    def exact(self) -> bool:
+        """Whether every rejection so far, at this step and those before it, was proved."""
+        return self.exact_before and all(verdict.proved for verdict in self._verdicts.values())
+
+    def admits(self, operator: Operator) -> bool:
+        """Whether an applicable operator may come next. Finding out may take a search."""
+        return self._verdict(operator).witness is not None
+
+    def ruled_out(self, operator: Operator) -> bool:
+        """True for a rejection that needs no costly search; `admits` decides the rest."""
+        if self.graph or self.steps_left == 1:
+            return not self.admits(operator)
+        if operator not in self._hopeless:
+            successor = self.task.apply(operator, self.state)
+            self._hopeless[operator] = (
+                successor == BROKEN
+                or successor in self.visited
+                or self.space.landmarks.lower_bound(successor) >= self.steps_left
+            )
+        return self._hopeless[operator]
+
+    def repaired(self, operator: Operator) -> Plan | None:
+        """The witness's own steps, reordered to follow the operator, if they reach the goal in budget."""
+        if self.ruled_out(operator):
+            return None
+        if operator not in self._repairs:
+            rest = list(self.witness)
+            if operator in rest:
+                rest.remove(operator)
+            successor = self.task.apply(operator, self.state)
+            plan, arrived = run_in_any_order(self.task, rest, successor, self.task.goal)
+            self._repairs[operator] = plan if arrived and self._fits((operator, *plan)) else None
+        return self._repairs[operator]
+
+    def objection(self, operator: Operator) -> str:
+        """Says why an operator that breaks no rule is not admitted, in words that follow the step."""
+        successor = self.task.apply(operator, self.state)
+        if successor in self.visited:
+            return "returns to an earlier state"
+        left = self.steps_left - 1
+        steps = "1 step" if left == 1 else f"{left} steps"
+        if self.graph:
+            too_far = not self.graph.within(successor, left)
+        else:
+            too_far = self.space.landmarks.lower_bound(successor) > left
+        if too_far:
+            return f"leaves no way to the goal in the {steps} left"
+        if self.graph or self.repaired(operator) is not None:
+            return "leads only to plans with a needless step or too high a cost"
+        return f"has no tidy completion that a short search finds in the {steps} left"
+
+    def _verdict(self, operator: Operator) -> _Verdict:
+        if operator not in self._verdicts:
+            self._verdicts[operator] = self._judge(operator)
+        return self._verdicts[operator]
+
+    def _judge(self, operator: Operator) -> _Verdict:
+        """Tries the cheapest ways to a verdict first."""
+        if operator is self.witness[0]:
+            return _Verdict(self.witness[1:])
+        successor = self.task.apply(operator, self.state)
+        if successor in self.visited:
+            return _Verdict(None)
+        if self.task.goal.holds(successor):
+            return _Verdict(() if self._acceptable((operator,)) else None)
+        if self.steps_left == 1:
+            return _Verdict(None)
+        if self.graph:
+            return self._enumerate(self.graph, operator, successor)
+        if self.ruled_out(operator):
+            return _Verdict(None)
+        repaired = self.repaired(operator)
+        if repaired is not None and self._acceptable((operator, *repaired)):
+            return _Verdict(repaired)
+        return self._search(operator, successor)
+
+    def _enumerate(self, graph: StateGraph, operator: Operator, successor: State) -> _Verdict:
+        """Depth-first search through every completion, shortest first at each fork."""
+        pending: list[tuple[Plan, tuple[State, ...]]] = [((operator,), (successor,))]
+        for _ in range(_ENUMERATED_STEPS):
+            checkpoint()
+            if not pending:
+                return _Verdict(None)
+            steps, states = pending.pop()
+            if graph.distance.get(states[-1]) == 0 and self._acceptable(steps):
+                return _Verdict(steps[1:])
+            left = self.steps_left - len(steps) - 1
+            onward = [
+                (op, state)
+                for op, state in graph.edges[states[-1]]
+                if graph.within(state, left) and state not in states and state not in self.visited
+            ]
+            onward.sort(key=lambda edge: -graph.distance[edge[1]])
+            pending += [((*steps, op), (*states, state)) for op, state in onward]
+        return _Verdict(None, proved=False)
+
+    def _search(self, operator: Operator, successor: State) -> _Verdict:
+        outcome = bounded_search(
+            self.space,
+            successor,
+            cap=1 + self.space.nodes_for(_SEARCH_WORK),
+            max_length=self.steps_left - 1,
+            max_cost=self.budget.cost - cost_of(self.prefix) - operator.cost,
+            avoid=self.visited,
+        )
+        if outcome.plan is not None:
+            witness = tidied(self.task, outcome.plan, successor)
+            if self._acceptable((operator, *witness)):
+                return _Verdict(witness)
+        return _Verdict(None, proved=outcome.exhausted)
+
+    def _fits(self, completion: Plan) -> bool:
+        return len(completion) <= self.steps_left and cost_of(self.prefix + completion) <= self.budget.cost
+
+    def _acceptable(self, completion: Plan) -> bool:
+        if not self._fits(completion):
+            return False
+        return not self.tidy or is_tidy(self.task, self.prefix + completion, self.task.init)
