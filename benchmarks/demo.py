@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from clamp_bringup.sim_run.simulation import run_in_simulator
+from clamp_bringup.sim_run.simulation import RunSettings, run_in_simulator
 from clamp_core.config import Models
 from clamp_core.scene import Relation
 from clamp_sim.build import build_cell
@@ -45,7 +45,7 @@ def main() -> None:
         task = other_task(apple_in_bowl(seed), seed) if arguments.other else apple_in_bowl(seed)
         start = time.perf_counter()
         cell = build_cell(task.placements, seed)
-        run = run_in_simulator(cell, task, "", Models(), arguments.fast)
+        run = run_in_simulator(cell, task, RunSettings(Models(), arguments.fast))
         cell.camera.view.close()
         seconds.append(time.perf_counter() - start)
         verdict = "false success" if run.result.status == "ok" and not run.goal_met else run.result.status
@@ -54,7 +54,8 @@ def main() -> None:
             f"{seed}: {task.instruction}: {verdict}, {run.result.replans} replans. {run.result.message}",
             flush=True,
         )
-    print(f"{dict(counts)}; median {np.median(seconds):.0f} s a run{' (fast detector)' * arguments.fast}")
+    label = " (fast detector)" if arguments.fast else ""
+    print(f"{dict(counts)}; median {np.median(seconds):.0f} s a run{label}")
 
 
 if __name__ == "__main__":

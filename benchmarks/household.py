@@ -10,7 +10,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import runs
-from clamp_bringup.sim_run.simulation import SimulatedRun, run_in_simulator
+from clamp_bringup.sim_run.scoring import formal_task
+from clamp_bringup.sim_run.simulation import RunSettings, SimulatedRun, run_in_simulator
 from clamp_core.config import Models
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_core.protocols import Planner
@@ -32,7 +33,8 @@ class OpenLoop:
     """Plans once, and takes each step for done. Skills still aim by a fresh look, which flatters it."""
 
     def __init__(self, planner: Planner) -> None:
-        self.parse, self.check = planner.parse, planner.check
+        self.parse = planner.parse
+        self.check = planner.check
         self._planner = planner
         self._following = False
 
@@ -43,12 +45,14 @@ class OpenLoop:
 
 
 def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
-    task, start = TASKS[name](seed), time.perf_counter()
-    cell, models = cell_for(task, seed), Models().without_language() if fast else Models()
+    task = TASKS[name](seed)
+    start = time.perf_counter()
+    cell = cell_for(task, seed)
+    models = Models().without_language() if fast else Models()
     fault = "remove" if condition == "impossible" else _RECOVERABLE[seed % len(_RECOVERABLE)]
     saboteur = None if condition == "clean" else Saboteur(cell, task, fault, seed)
     planner = OpenLoop(build_planner(models)) if condition == "open-loop" else None
-    run = run_in_simulator(cell, task, "", models, fast, saboteur=saboteur, planner=planner)
+    run = run_in_simulator(cell, task, RunSettings(models, fast), saboteur, planner)
     cell.camera.view.close()
     claimed = run.result.status == "ok"
     return {
@@ -80,14 +84,16 @@ def _names_the_loss(run: SimulatedRun, saboteur: Saboteur | None) -> bool:
 
 def _cause(cell: Cell, task: SimTask, run: SimulatedRun) -> str:
     """The first stage that was wrong."""
-    seen, result, truth = run.seen, run.result, true_relations(cell.world)
+    seen, result = run.seen, run.result
+    truth = true_relations(cell.world)
     bodies = {name for relation in task.goal for name in (relation.subject, relation.target)}
     shut_away = {r.subject for r in truth if r.target in cell.world.fittings}
     if bodies - seen.names.keys() - shut_away:
         return "perception"
     if not result.goal and "Nothing matches" in result.message:
         return "perception"
-    if (formal := seen.formal(task)) and set(formal[0]) != set(result.goal):
+    formal = formal_task(task, seen)
+    if formal and set(formal.goal) != set(result.goal):
         return "goal"
     about = {seen.names[name] for name in bodies & seen.names.keys()}
     true = {seen.as_seen(r) for r in truth}
@@ -107,15 +113,16 @@ def by_task(records: Sequence[runs.Record]) -> Iterator[list[str]]:
         "Made impossible: says so",
         "Seconds",
     ]
-    for name in [*dict.fromkeys(record["task"] for record in records), ""]:
-        own = [record for record in records if name in ("", record["task"])]
+    for name in dict.fromkeys(record["task"] for record in records):
+        own = [record for record in records if record["task"] == name]
         clean = [record for record in own if record["condition"] == "clean"] or own
         yield [
-            name or "All",
-            f"{median(record['steps'] for record in clean):g}" * bool(name),
+            name,
+            f"{median(record['steps'] for record in clean):g}",
             *(_score(own, condition) for condition in CONDITIONS),
-            f"{median(record['seconds'] for record in clean):.0f}" * bool(name),
+            f"{median(record['seconds'] for record in clean):.0f}",
         ]
+    yield ["All", "", *(_score(records, condition) for condition in CONDITIONS), ""]
 
 
 def by_fault(records: Sequence[runs.Record]) -> Iterator[list[str]]:
@@ -139,18 +146,20 @@ def totals(records: Sequence[runs.Record]) -> Iterator[list[str]]:
         own = [record for record in records if record["condition"] == condition]
         counted = list(filter(_counts, own))
         causes = Counter(record["cause"] for record in counted)
-        yield [
-            condition,
-            *map(str, (len(own), len(own) - len(counted))),
-            *(str(sum(bool(record[key]) for record in own)) for key in ("false", "breaches", "blocked")),
-            *(str(causes[cause]) * (condition in ("clean", "fault")) for cause in _CAUSES),
-        ]
+        row = [condition, str(len(own)), str(len(own) - len(counted))]
+        for key in ("false", "breaches", "blocked"):
+            row.append(str(len([record for record in own if record[key]])))
+        shows_causes = condition in ("clean", "fault")
+        row += [str(causes[cause]) if shows_causes else "" for cause in _CAUSES]
+        yield row
 
 
 def _counts(record: runs.Record) -> bool:
     """Not a success in which the fault never struck, nor a run in which it put a thing out of reach."""
-    if record["condition"] == "clean" or not record["struck"]:
-        return record["condition"] == "clean" or not record["done"]
+    if record["condition"] == "clean":
+        return True
+    if not record["struck"]:
+        return not record["done"]
     return bool(record["possible"] or record["condition"] == "impossible")
 
 
@@ -160,7 +169,8 @@ def _is_right(record: runs.Record) -> bool:
 
 def _score(records: Sequence[runs.Record], condition: str) -> str:
     counted = [record for record in records if record["condition"] == condition and _counts(record)]
-    return f"{sum(map(_is_right, counted))} of {len(counted)}" * bool(counted)
+    right = list(filter(_is_right, counted))
+    return f"{len(right)} of {len(counted)}" if counted else ""
 
 
 def _verdict(record: runs.Record) -> str:
@@ -171,6 +181,16 @@ def _verdict(record: runs.Record) -> str:
     return "right" if _is_right(record) else f"failed ({record['cause']})"
 
 
+def _progress_line(record: runs.Record) -> str:
+    blocked = "The arm was blocked. " if record["blocked"] else ""
+    message = "" if record["done"] else record["message"]
+    return (
+        f"{record['task']} {record['seed']} {record['condition']}: {_verdict(record)}; "
+        f"{record['steps']} steps, {record['replans']} replans, {record['seconds']:.0f} s. "
+        f"{record['struck']} {record['breaches'] or ''} {blocked}{message}"
+    )
+
+
 def main() -> None:
     parser = runs.parser_for("benchmarks.household", __doc__)
     parser.add_argument("--seeds", type=int, nargs=2, default=(0, 20), metavar=("FIRST", "END"))
@@ -178,19 +198,15 @@ def main() -> None:
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     parser.add_argument("--fast", action="store_true", help="masks and names from the simulator's truth")
     arguments = parser.parse_args()
-    journal, records = runs.Journal(arguments.out / "rollouts.jsonl"), []
+    journal = runs.Journal(arguments.out / "rollouts.jsonl")
+    records = []
     # Rollouts of other code are not taken for this code's.
     code = runs.digest([path.read_bytes() for pattern in _CODE for path in sorted(_ROOT.glob(pattern))])
     for name, seed, condition in product(arguments.tasks, range(*arguments.seeds), arguments.conditions):
         inputs = name, seed, condition, arguments.fast
-        records.append(record := journal.once((inputs, code), partial(rollout, *inputs)))
-        print(
-            f"{name} {seed} {condition}: {_verdict(record)}; {record['steps']} steps, "
-            f"{record['replans']} replans, {record['seconds']:.0f} s. {record['struck']} "
-            f"{record['breaches'] or ''} {'The arm was blocked. ' * bool(record['blocked'])}"
-            f"{record['message'] * (not record['done'])}",
-            flush=True,
-        )
+        record = journal.once((inputs, code), partial(rollout, *inputs))
+        records.append(record)
+        print(_progress_line(record), flush=True)
     label = "fast detector: masks and names from the simulator's truth" if arguments.fast else "cpu profile"
     tables = {f"Tasks ({label})": by_task, "Faults": by_fault, "Failures": totals}
     runs.report(arguments.out / "household.md", {title: table(records) for title, table in tables.items()})

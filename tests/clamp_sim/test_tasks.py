@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from clamp_bringup.sim_run.simulation import run_in_simulator
+from clamp_bringup.sim_run.simulation import RunSettings, run_in_simulator
 from clamp_sim.faults import Saboteur
 from clamp_sim.referee import Referee
 from clamp_sim.tasks import TASKS
@@ -13,7 +13,7 @@ def run(make_cell, name, fault=None, seed=7):
     task = TASKS[name](seed)
     cell = make_cell(task.placements, task.fittings)
     saboteur = fault and Saboteur(cell, task, fault, seed)
-    outcome = run_in_simulator(cell, task, "", NO_MODELS, True, saboteur=saboteur)
+    outcome = run_in_simulator(cell, task, RunSettings(NO_MODELS, fast=True), saboteur)
     assert not fault or saboteur.struck
     return outcome
 

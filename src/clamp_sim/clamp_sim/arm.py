@@ -8,24 +8,28 @@ from clamp_core.arrays import Floats, vector3
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose, wrap_yaw
 from clamp_sim.ik import Solver
-from clamp_sim.world import ARM_JOINTS, TICK, World
+from clamp_sim.world import ARM_JOINTS, SERVO_LAG, TICK, World
 
 MAX_GAP = 0.085
-_FINGER_SPEED = 0.12
+FINGER_SPEED = 0.12
+AT_REST = 0.005
+"""A joint that turns more slowly than this, in radians a second, has stopped."""
+
 _TURN_SPEED = 1.5
 _ARRIVAL_TOLERANCE = 0.008
 _LAG_WHEN_BLOCKED = 0.03
-# The servos trail their targets by kv / kp seconds.
-_SERVO_LAG = 0.1
+_LONGEST_SETTLING, _GRIP_SETTLING = 1.0, 0.2
 
 
 class SimArm:
+    """An `Arm`. A move that is out of reach, blocked or stopped raises `ExecutionError`."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._solver = Solver(world.model, world.data.qpos)
         self._stopped = False
         self.times_blocked = 0
-        """A real arm would have halted for a collision."""
+        """How often a real arm would have halted for a collision."""
 
     def pose(self) -> ToolPose:
         site = self._world.data.site("tool")
@@ -41,23 +45,25 @@ class SimArm:
         for joints, point in zip(solution, path[:, :3], strict=True):
             data.ctrl[:ARM_JOINTS] = joints
             self._tick()
-            self._require_near(point, _LAG_WHEN_BLOCKED + 2 * speed * _SERVO_LAG)
-        for _ in range(round(1 / TICK)):
-            if np.abs(data.qvel[:ARM_JOINTS]).max() < 0.005:
+            self._require_near(point, _LAG_WHEN_BLOCKED + 2 * speed * SERVO_LAG)
+        for _ in range(round(_LONGEST_SETTLING / TICK)):
+            if np.abs(data.qvel[:ARM_JOINTS]).max() < AT_REST:
                 break
             self._tick()
         self._require_near(path[-1, :3], _ARRIVAL_TOLERANCE)
 
     def grip(self, width: float) -> None:
         self._stopped = False
-        start, end = self.finger_gap(), float(np.clip(width, 0, MAX_GAP))
-        for gap in np.linspace(start, end, 2 + int(abs(end - start) / _FINGER_SPEED / TICK)):
+        start = self.finger_gap()
+        end = float(np.clip(width, 0, MAX_GAP))
+        seconds = abs(end - start) / FINGER_SPEED
+        for gap in np.linspace(start, end, 2 + int(seconds / TICK)):
             self._world.data.actuator("gripper").ctrl = gap / 2
             self._tick()
-        self._world.wait(0.2)
+        self._world.wait(_GRIP_SETTLING)
 
     def finger_gap(self) -> float:
-        return float(sum(self._world.data.joint(f"{side}_finger").qpos[0] for side in ("left", "right")))
+        return self._world.finger_gap()
 
     def stop(self) -> None:
         self._stopped = True
@@ -79,7 +85,9 @@ class SimArm:
         now = self.pose()
         start = np.array([*now.position, wrap_yaw(now.yaw)])
         travel = np.array([*target.position, wrap_yaw(target.yaw)]) - start
-        seconds = math.pi / 2 * max(float(np.linalg.norm(travel[:3])) / speed, abs(travel[3]) / _TURN_SPEED)
+        at_full_speed = max(float(np.linalg.norm(travel[:3])) / speed, abs(travel[3]) / _TURN_SPEED)
+        # Along a half cosine, the peak speed is pi / 2 times the mean.
+        seconds = math.pi / 2 * at_full_speed
         progress = (1 - np.cos(np.linspace(0, math.pi, 3 + int(seconds / TICK)))) / 2
         return np.asarray(start + progress[:, None] * travel)
 

@@ -1,29 +1,51 @@
 """From a task to a simulated cell."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from clamp_sim.arm import SimArm
 from clamp_sim.camera import SimCamera
 from clamp_sim.detector import FastDetector
 from clamp_sim.mjcf import Fitting, Placement
-from clamp_sim.tasks import SimTask
+from clamp_sim.tasks import DEFAULT_TASK, SimTask, task_named
 from clamp_sim.world import World
 
 
 @dataclass(frozen=True)
 class Cell:
+    """A simulated world, with the arm and the camera through which the rest of CLAMP reaches it."""
+
     world: World
     arm: SimArm
     camera: SimCamera
     fast_detector: FastDetector
 
 
+def load_task(name: str | None, scene_file: Path | None, seed: int) -> SimTask:
+    """The scene file's task if there is a file, and otherwise a bundled one. Raises `InputError`."""
+    if scene_file is None:
+        return task_named(DEFAULT_TASK if name is None else name, seed)
+    # The bundled tasks need none of the reader's imports.
+    from clamp_sim.scenes.reading import read_scene
+
+    # No shell expands the ~ of a launch argument. Path.expanduser would raise for an unknown user.
+    return read_scene(Path(os.path.expanduser(scene_file)))  # noqa: PTH111
+
+
 def build_cell(placements: Sequence[Placement], seed: int = 0, fittings: Sequence[Fitting] = ()) -> Cell:
-    world = World(placements, fittings)
-    camera = SimCamera(world, seed)
-    return Cell(world, SimArm(world), camera, FastDetector(world, camera))
+    """A cell with the usual camera. `seed` picks its noise. Raises `SetupError` if it cannot render."""
+    return _cell_around(World(placements, fittings), seed)
 
 
 def cell_for(task: SimTask, seed: int) -> Cell:
-    return build_cell(task.placements, seed, task.fittings)
+    """The cell as the task starts, with the task's own camera."""
+    world = World(task.placements, task.fittings, task.camera, task.zones)
+    world.wait(task.settling_seconds)
+    return _cell_around(world, seed)
+
+
+def _cell_around(world: World, seed: int) -> Cell:
+    camera = SimCamera(world, seed)
+    return Cell(world, SimArm(world), camera, FastDetector(world, camera))

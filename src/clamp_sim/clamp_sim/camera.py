@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.transform import Rotation
 
 from clamp_core.arrays import Floats, Ints, Pixels
 from clamp_core.frame import Frame, Intrinsics
@@ -12,8 +13,8 @@ from clamp_sim.engine import load_mujoco, rendering_error
 from clamp_sim.world import World
 
 _MAX_DEPTH = 3.0
-# Stereo depth error grows with the square of the distance; this is its size at one metre.
-_DEPTH_NOISE = 0.001
+# In pixels: neighbours in a stereo depth image err alike.
+_NOISE_BLUR = 1.5
 
 
 class View:
@@ -61,18 +62,27 @@ class SimCamera:
     def __init__(self, world: World, seed: int = 0, width: int = 1280, height: int = 720) -> None:
         self.view = View(world, "rgbd", width, height)
         self._noise = np.random.default_rng(seed)
-        focal = height / 2 / np.tan(np.radians(world.model.camera("rgbd").fovy[0]) / 2)
+        self._noise_size = world.camera_setup.noise
+        field_of_view = np.radians(world.model.camera("rgbd").fovy[0])
+        focal = height / 2 / np.tan(field_of_view / 2)
         self.intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2)
-        mounted = world.data.camera("rgbd")
-        self.pose = np.eye(4)
-        # MuJoCo's cameras look along -z with y up; optical frames look along z with y down.
-        self.pose[:3, :3] = mounted.xmat.reshape(3, 3) * [1, -1, -1]
-        self.pose[:3, 3] = mounted.xpos
+        self.pose = _calibrated_pose(world)
 
     def read(self) -> Frame:
         depth = self.view.depth()
-        noise = gaussian_filter(self._noise.standard_normal(depth.shape, np.float32), 1.5)
-        measured = np.round(depth + _DEPTH_NOISE * depth**2 * noise / noise.std(), 3)
-        return Frame(
-            self.view.color(), np.where(depth < _MAX_DEPTH, measured, np.nan), self.intrinsics, self.pose
-        )
+        noise = gaussian_filter(self._noise.standard_normal(depth.shape, np.float32), _NOISE_BLUR)
+        measured = np.round(depth + self._noise_size * depth**2 * noise / noise.std(), 3)
+        in_range = np.where(depth < _MAX_DEPTH, measured, np.nan)
+        return Frame(self.view.color(), in_range, self.intrinsics, self.pose)
+
+
+def _calibrated_pose(world: World) -> Floats:
+    """The 4x4 pose of the optical frame, as a calibration with the setup's error would give it."""
+    mounted = world.data.camera("rgbd")
+    setup = world.camera_setup
+    # MuJoCo's cameras look along -z with y up; optical frames look along z with y down.
+    axes = mounted.xmat.reshape(3, 3) * [1, -1, -1]
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.from_euler("xyz", setup.rotation_error).as_matrix() @ axes
+    pose[:3, 3] = mounted.xpos + setup.offset_error
+    return pose

@@ -26,6 +26,10 @@ _TOO_HIGH = 0.06
 _SLIP_HEIGHTS = (0.02, 0.08)
 _HOLDING = (0.003, MAX_GAP - 0.004)
 _HAND_RADIUS = 0.05
+# Rows and columns of the patches in which depth is lost.
+_PATCHES = (9, 16)
+# At how many of the grasps of a fitting's handle each fault can strike.
+_HANDLE_GRASPS = {"miss": 2, "dropout": 2, "slip": 1, "move": 1, "remove": 1, "undo": 0}
 
 
 class Saboteur:
@@ -36,29 +40,34 @@ class Saboteur:
     """
 
     def __init__(self, cell: Cell, task: SimTask, fault: Fault, seed: int) -> None:
-        self.pose, self.finger_gap, self.stop = cell.arm.pose, cell.arm.finger_gap, cell.arm.stop
+        self.pose = cell.arm.pose
+        self.finger_gap = cell.arm.finger_gap
+        self.stop = cell.arm.stop
         self.struck = ""
         """What happened, once it has."""
         self.removed = ""
+        """The name of the thing that was taken away, if one was."""
         self.left_possible = True
         """Whether all that the goal needs was still in the workspace just afterwards."""
-        self._cell, self._world, self._task, self._fault = cell, cell.world, task, fault
+        self._cell = cell
+        self._world = cell.world
+        self._task = task
+        self._fault = fault
         self._rng = np.random.default_rng([seed, *task.instruction.encode()])
         self._moves = [relation for relation in task.goal if relation.target]
-        handles = {"miss": 2, "dropout": 2, "slip": 1, "move": 1, "remove": 1}.get(fault, 0) * len(
-            task.fittings
-        )
+        handles = _HANDLE_GRASPS[fault] * len(task.fittings)
         self._grasps_to_go = int(self._rng.integers(len(self._moves) + handles))
-        self._due = self._clenched = False
+        self._due = False
+        self._clenched = False
 
     def read(self) -> Frame:
         frame = self._cell.camera.read()
         if not self._strikes("dropout"):
             return frame
         share = self._rng.uniform(0.3, 1.0)
-        patches = np.kron(
-            self._rng.random((9, 16)) < share, np.ones(np.array(frame.depth.shape) // (9, 16), int)
-        )
+        is_lost = self._rng.random(_PATCHES) < share
+        patch = np.ones(np.array(frame.depth.shape) // _PATCHES, int)
+        patches = np.kron(is_lost, patch)
         self._tell(f"a frame lost {patches.mean():.0%} of its depth")
         return replace(frame, depth=np.where(patches, np.nan, frame.depth))
 
@@ -67,8 +76,9 @@ class Saboteur:
         self._clenched = width == 0
 
     def move(self, target: ToolPose, speed: float) -> None:
-        (x, y, z), now = target.position, self.pose()
-        rise = z - now.position[2] if math.dist((x, y), now.position[:2]) < _VERTICAL / 2 else 0
+        now = self.pose()
+        is_vertical = math.dist(target.position[:2], now.position[:2]) < _VERTICAL / 2
+        rise = target.position[2] - now.position[2] if is_vertical else 0
         if rise < -_VERTICAL and not self._clenched:
             target = self._before_grasp(target)
         elif rise > _VERTICAL and self._clenched and self._strikes("slip"):
@@ -82,9 +92,11 @@ class Saboteur:
     def _before_grasp(self, target: ToolPose) -> ToolPose:
         truth = true_relations(self._world)
         if self._fault == "undo":
-            self._due = sum(relation in truth for relation in self._moves) > self._grasps_to_go
+            done = [relation for relation in self._moves if relation in truth]
+            self._due = len(done) > self._grasps_to_go
         else:
-            self._due, self._grasps_to_go = self._grasps_to_go <= 0, self._grasps_to_go - 1
+            self._due = self._grasps_to_go <= 0
+            self._grasps_to_go -= 1
         if self._strikes("miss"):
             self._tell("the fingers came down too high")
             return replace(target, position=(*target.position[:2], target.position[2] + _TOO_HIGH))
@@ -95,7 +107,8 @@ class Saboteur:
         return target
 
     def _slip(self, start: ToolPose, speed: float) -> None:
-        arm, (x, y, z) = self._cell.arm, start.position
+        arm = self._cell.arm
+        x, y, z = start.position
         if _HOLDING[0] < arm.finger_gap() < _HOLDING[1]:
             lift = self._rng.uniform(*_SLIP_HEIGHTS)
             arm.move(replace(start, position=(x, y, z + lift)), speed)
@@ -121,23 +134,28 @@ class Saboteur:
 
     def _undo(self) -> None:
         truth = true_relations(self._world)
-        if names := self._within_reach([r.subject for r in self._moves if r in truth]):
+        names = self._within_reach([r.subject for r in self._moves if r in truth])
+        if names:
             self._put_elsewhere(str(self._rng.choice(names)), "took back")
 
     def _within_reach(self, names: list[str]) -> list[str]:
-        """Those that are not shut away, and carry nothing."""
+        """Those that are loose, are not shut away, and carry nothing."""
         truth = true_relations(self._world)
         shut = {r.subject for r in truth if r.kind in UNOPENED_STATES}
         stuck = {r.target for r in truth} | {r.subject for r in truth if r.target in shut}
-        return [name for name in names if name not in stuck]
+        loose = self._world.things.keys() - self._world.fixed_to.keys()
+        return [name for name in names if name in loose and name not in stuck]
 
     def _put_elsewhere(self, name: str, verb: str) -> None:
         world = self._world
-        taken = [
-            (*true_center(world, n)[:2], thing.radius * (n != name)) for n, thing in world.things.items()
-        ]
+        taken = []
+        for other, thing in world.things.items():
+            # Its own place counts as a point, so that it does end up elsewhere.
+            radius = 0 if other == name else thing.radius
+            taken.append((*true_center(world, other)[:2], radius))
         taken.append((*self.pose().position[:2], _HAND_RADIUS))
-        if spot := free_spot(world.things[name].radius, taken, self._task.fittings, self._rng):
+        spot = free_spot(world.things[name].radius, taken, self._task.fittings, self._rng)
+        if spot:
             world.set_down(name, *spot)
             self._tell(f"someone {verb} the {name}")
 

@@ -11,81 +11,90 @@ import numpy as np
 
 from clamp_core.arrays import rotate_z, vector3
 from clamp_core.cell.fixtures import Fixture, Volume
-from clamp_sim.objects import PAINTS, Geom, Skin, Thing, outline_of, vessel
+from clamp_sim.objects import PAINTS, outline_of, vessel
 from clamp_sim.surfaces import Rgb, lathe, numbers
+from clamp_sim.thing import Geom, Skin, Thing, box_geom, disc_geom, tray_geoms
 
-_WOOD: Rgb = (0.42, 0.27, 0.16)
-_PALE: Rgb = (0.88, 0.84, 0.74)
-_STEEL: Rgb = (0.66, 0.68, 0.71)
-_DARK: Rgb = (0.15, 0.15, 0.16)
+WOOD: Rgb = (0.42, 0.27, 0.16)
+PALE: Rgb = (0.88, 0.84, 0.74)
+STEEL: Rgb = (0.66, 0.68, 0.71)
+DARK: Rgb = (0.15, 0.15, 0.16)
+# How far a bar handle stands from its door.
 _STAND_OFF = 0.04
-_PLUG, _LID, _KNOB, _GRIP = 0.005, 0.005, 0.028, 0.016
-
-Span = tuple[float, float]
+# The heights of a lid's parts: the plug below it, the lid itself, the knob, and where the knob is held.
+PLUG, LID, _KNOB, _GRIP = 0.005, 0.005, 0.028, 0.016
+SLIDE_RESISTANCE = {"frictionloss": "2", "damping": "5"}
+HINGE_RESISTANCE = {"frictionloss": "0.25", "damping": "0.2"}
 
 
 @dataclass(frozen=True, eq=False)
 class Furniture:
     frame: Thing
+    """What never moves."""
     part: Thing
+    """The lid, the drawer or the door."""
     joint: Geom | None
     """None for a loose lid."""
     fixture: Fixture
     """What teaching it would give, in its own frame."""
+    carries_contents: bool = True
+    """Whether what is inside moves with the part."""
 
     def fixture_at(self, x: float, y: float, yaw: float) -> Fixture:
-        def placed(point: Sequence[float]) -> tuple[float, float, float]:
-            return vector3(rotate_z(np.array(point), yaw) + np.array([x, y, 0]))
+        """The fixture in the base frame, when the furniture stands there."""
+        return moved_fixture(self.fixture, x, y, yaw)
 
-        own = self.fixture
-        volumes = {
-            key: volume.model_copy(update={"center": placed(volume.center), "yaw": volume.yaw + yaw})
-            for key, volume in (("body", own.body), ("inside", own.inside))
-        }
-        hinge = own.hinge and placed([*own.hinge, 0])[:2]
-        places = {"shut": placed(own.shut), "open": placed(own.open), "hinge": hinge}
-        return own.model_copy(update={"yaw": own.yaw + yaw, **places, **volumes})
+
+def moved_fixture(fixture: Fixture, x: float, y: float, yaw: float) -> Fixture:
+    """The fixture turned by `yaw` about the origin, and then shifted by `x` and `y`."""
+
+    def moved(point: Sequence[float]) -> tuple[float, float, float]:
+        return vector3(rotate_z(np.array(point), yaw) + np.array([x, y, 0]))
+
+    def moved_volume(volume: Volume) -> Volume:
+        return volume.model_copy(update={"center": moved(volume.center), "yaw": turned(volume.yaw)})
+
+    def turned(angle: float) -> float:
+        return math.fmod(angle + yaw, math.tau)
+
+    changes = {
+        "yaw": turned(fixture.yaw),
+        "shut": moved(fixture.shut),
+        "open": moved(fixture.open),
+        "hinge": moved([*fixture.hinge, 0])[:2] if fixture.hinge else None,
+        "body": moved_volume(fixture.body),
+        "inside": moved_volume(fixture.inside),
+    }
+    return fixture.model_copy(update=changes)
 
 
 def canister() -> Furniture:
     radius, height = 0.072, 0.066
-    profile = [
-        (0, 0),
-        (40, 0),
-        (70, 0),
-        (72, 3),
-        (72, 35),
-        (72, 65),
-        (70, 66),
-        (68, 65),
-        (68, 35),
-        (68, 9),
-        (64, 6),
-        (30, 6),
-        (0, 6),
-    ]
-    frame = Thing(
-        "", [Skin(lathe(outline_of(profile)), _STEEL, 0.7)], vessel([(70, 3), (70, 66)], 6, 24), 1, radius
-    )
-    lid = [_disc(radius, height, height + _LID), _disc(radius - 0.01, height - _PLUG, height)]
-    return _lidded(frame, lid, _STEEL, (2 * radius, 2 * radius, height), parked=0.2, is_round=True)
+    outside = [(0, 0), (40, 0), (70, 0), (72, 3), (72, 35), (72, 65)]
+    inside = [(70, 66), (68, 65), (68, 35), (68, 9), (64, 6), (30, 6), (0, 6)]
+    skin = Skin(lathe(outline_of(outside + inside)), STEEL, 0.7)
+    frame = Thing("", [skin], vessel([(70, 3), (70, 66)], floor=6, staves=24), 1, radius)
+    lid = [disc_geom(radius, height, height + LID), disc_geom(radius - 0.01, height - PLUG, height)]
+    return _lidded(frame, lid, STEEL, (2 * radius, 2 * radius, height), parked=0.2, is_round=True)
 
 
 def lunchbox(color: str) -> Furniture:
     x, y, height = 0.085, 0.12, 0.074
-    frame = _boxes([(geom, PAINTS[color]) for geom in _tray((-x, x), (-y, y), (0, height), 0.004)], 1)
+    frame = painted_pieces(
+        [(geom, PAINTS[color]) for geom in tray_geoms((-x, x), (-y, y), (0, height), 0.004)], 1
+    )
     lid = [
-        _box((-x, x), (-y, y), (height, height + _LID)),
-        _box((0.01 - x, x - 0.01), (0.01 - y, y - 0.01), (height - _PLUG, height)),
+        box_geom((-x, x), (-y, y), (height, height + LID)),
+        box_geom((0.01 - x, x - 0.01), (0.01 - y, y - 0.01), (height - PLUG, height)),
     ]
-    return _lidded(frame, lid, _PALE, (2 * x, 2 * y, height), parked=0.21, is_round=False)
+    return _lidded(frame, lid, PALE, (2 * x, 2 * y, height), parked=0.21, is_round=False)
 
 
 def drawer() -> Furniture:
     depth, half, height, travel = 0.18, 0.1, 0.1, 0.155
-    tray = _tray((-0.165, 0), (-0.085, 0.085), (0.012, 0.07), 0.004)
-    front = _box((-0.005, 0), (-0.09, 0.09), (0.008, 0.088))
-    part = [*((geom, _PALE) for geom in (*tray, front)), *_bar(0, 0.06)]
+    tray = tray_geoms((-0.165, 0), (-0.085, 0.085), (0.012, 0.07), 0.004)
+    front = box_geom((-0.005, 0), (-0.09, 0.09), (0.008, 0.088))
+    part = [*((geom, PALE) for geom in (*tray, front)), *_bar(0, 0.06)]
     fixture = Fixture(
         kind="slide",
         shut=(_STAND_OFF, 0, 0.06),
@@ -93,24 +102,18 @@ def drawer() -> Furniture:
         body=Volume(center=(-depth / 2, 0, height / 2), size=(depth, 2 * half, height)),
         inside=Volume(center=(0.076, 0, 0.053), size=(0.14, 0.156, 0.07)),
     )
-    joint = {
-        "type": "slide",
-        "axis": "1 0 0",
-        "range": f"0 {travel + 0.006}",
-        "frictionloss": "2",
-        "damping": "5",
-    }
-    return Furniture(_carcass(depth, half, height), _boxes(part, 0.4), joint, fixture)
+    joint = {"type": "slide", "axis": "1 0 0", "range": f"0 {travel + 0.006}"} | SLIDE_RESISTANCE
+    return Furniture(carcass(depth, half, height), painted_pieces(part, 0.4), joint, fixture)
 
 
 def cabinet(side: int) -> Furniture:
     """Its door, hinged on the left for 1 or the right for -1, carries a rack that swings out with it."""
     depth, half, height = 0.15, 0.12, 0.146
     near, far = sorted((side * (half - 0.02), side * (half - 0.17)))
-    rack = _tray((-0.133, -0.007), (near, far), (0.058, 0.095), 0.003)
-    door = _box((-0.008, 0), (0.002 - half, half - 0.002), (0.008, height - 0.008))
+    rack = tray_geoms((-0.133, -0.007), (near, far), (0.058, 0.095), 0.003)
+    door = box_geom((-0.008, 0), (0.002 - half, half - 0.002), (0.008, height - 0.008))
     handle = -side * (half - 0.045)
-    part = [*((geom, _STEEL) for geom in rack), (door, _PALE), *_bar(handle, 0.108)]
+    part = [*((geom, STEEL) for geom in rack), (door, PALE), *_bar(handle, 0.108)]
     hinge = (-0.004, side * half)
     fixture = Fixture(
         kind="hinge",
@@ -126,62 +129,57 @@ def cabinet(side: int) -> Furniture:
         "pos": numbers([*hinge, 0]),
         "range": f"0 {math.pi / 2 + 0.04}",
     }
-    resistance = {"frictionloss": "0.25", "damping": "0.2"}
-    return Furniture(_carcass(depth, half, height), _boxes(part, 0.4), joint | resistance, fixture)
+    return Furniture(
+        carcass(depth, half, height), painted_pieces(part, 0.4), joint | HINGE_RESISTANCE, fixture
+    )
 
 
 def _lidded(
     frame: Thing, lid: list[Geom], color: Rgb, size: tuple[float, float, float], parked: float, is_round: bool
 ) -> Furniture:
     length, width, rim = size
-    top = rim + _LID
-    part = _boxes([*((geom, color) for geom in lid), (_disc(0.011, top, top + _KNOB), _DARK)], 0.12)
+    top = rim + LID
+    part = painted_pieces(
+        [*((geom, color) for geom in lid), (disc_geom(0.011, top, top + _KNOB), DARK)], 0.12
+    )
     fixture = Fixture(
         kind="lid",
         shut=(0, 0, top + _GRIP),
-        open=(parked, 0, _PLUG + _LID + _GRIP),
+        open=(parked, 0, PLUG + LID + _GRIP),
         body=Volume(center=(0, 0, top / 2), size=(length, width, top), round=is_round),
         inside=Volume(
             center=(0, 0, rim / 2 + 0.001), size=(length - 0.014, width - 0.014, rim - 0.01), round=is_round
         ),
         gap=0.055,
     )
-    return Furniture(frame, part, None, fixture)
+    return Furniture(frame, part, None, fixture, carries_contents=False)
 
 
-def _carcass(depth: float, half: float, height: float) -> Thing:
-    x, y, z, board = (-depth, 0), (-half, half), (0, height), 0.006
+def carcass(depth: float, half: float, height: float) -> Thing:
+    """A top, a back and two sides. The open front is at x = 0, and `half` is half the width."""
+    x, y, z = (-depth, 0), (-half, half), (0, height)
+    board = 0.006
     boards = [
-        _box(x, y, (height - board, height)),
-        _box((-depth, board - depth), y, z),
-        _box(x, (-half, board - half), z),
-        _box(x, (half - board, half), z),
+        box_geom(x, y, (height - board, height)),
+        box_geom((-depth, board - depth), y, z),
+        box_geom(x, (-half, board - half), z),
+        box_geom(x, (half - board, half), z),
     ]
-    return _boxes([(geom, _WOOD) for geom in boards], 1)
-
-
-def _tray(x: Span, y: Span, z: Span, wall: float) -> list[Geom]:
-    sides = [_box(span, y, z) for span in ((x[0], x[0] + wall), (x[1] - wall, x[1]))]
-    ends = [_box(x, span, z) for span in ((y[0], y[0] + wall), (y[1] - wall, y[1]))]
-    return [_box(x, y, (z[0], z[0] + 0.006)), *sides, *ends]
+    return painted_pieces([(geom, WOOD) for geom in boards], 1)
 
 
 def _bar(y: float, z: float) -> list[tuple[Geom, Rgb]]:
     height = (z - 0.006, z + 0.006)
     posts = [
-        _box((0, _STAND_OFF), (y + offset - 0.003, y + offset + 0.003), height) for offset in (-0.029, 0.029)
+        box_geom((0, _STAND_OFF), (y + offset - 0.003, y + offset + 0.003), height)
+        for offset in (-0.029, 0.029)
     ]
-    bar = _box((_STAND_OFF - 0.005, _STAND_OFF + 0.005), (y - 0.032, y + 0.032), height)
-    return [(geom, _DARK) for geom in (bar, *posts)]
+    bar = box_geom((_STAND_OFF - 0.005, _STAND_OFF + 0.005), (y - 0.032, y + 0.032), height)
+    return [(geom, DARK) for geom in (bar, *posts)]
 
 
-def _boxes(pieces: Sequence[tuple[Geom, Rgb]], mass: float) -> Thing:
-    return Thing("", [Skin(geom, color) for geom, color in pieces], [geom for geom, _ in pieces], mass, 0)
-
-
-def _box(*spans: Span) -> Geom:
-    return {"type": "box", "size": numbers(np.ptp(spans, axis=1) / 2), "pos": numbers(np.mean(spans, axis=1))}
-
-
-def _disc(radius: float, bottom: float, top: float) -> Geom:
-    return {"type": "cylinder", "size": str(radius), "fromto": f"0 0 {bottom} 0 0 {top}"}
+def painted_pieces(pieces: Sequence[tuple[Geom, Rgb]], mass: float) -> Thing:
+    """A nameless thing whose pieces look just as they collide."""
+    skins = [Skin(geom, color) for geom, color in pieces]
+    solids = [geom for geom, _ in pieces]
+    return Thing("", skins, solids, mass, radius=0)

@@ -28,26 +28,32 @@ class Solver:
         self._limits = [mink.ConfigurationLimit(model)]
 
     def tool_pose(self, positions: Floats) -> Floats:
+        """The 4x4 pose of the fingertips, when the model's joints have these positions."""
         self._configuration.update(positions)
         return np.asarray(self._configuration.get_transform_frame_to_world("tool", "site").as_matrix())
 
     def follow(self, start: Floats, poses: Iterable[Floats]) -> list[Floats]:
-        """For 4x4 poses close to one another, from the model's positions `start`."""
-        mink, configuration = self._mink, self._configuration
-        configuration.update(start)
+        """The arm's joint angles for each of some 4x4 poses that lie close to one another.
+
+        `start` has the positions of all the model's joints. Raises `ExecutionError` for a pose out of reach.
+        """
+        self._configuration.update(start)
         joints = []
         for pose in poses:
-            self._tool.set_target(mink.SE3.from_matrix(pose))
-            for _ in range(_ITERATIONS):
-                tasks = [self._tool, self._posture]
-                velocity = mink.solve_ik(
-                    configuration, tasks, TICK, "daqp", damping=1e-6, limits=self._limits
-                )
-                configuration.integrate_inplace(velocity, TICK)
-                if np.linalg.norm(self._tool.compute_error(configuration)) < _TOLERANCE:
-                    break
-            else:
-                x, y, z = pose[:3, 3]
-                raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is out of the arm's reach")
-            joints.append(configuration.q[:ARM_JOINTS].copy())
+            self._converge_on(pose)
+            joints.append(self._configuration.q[:ARM_JOINTS].copy())
         return joints
+
+    def _converge_on(self, pose: Floats) -> None:
+        configuration = self._configuration
+        tasks = [self._tool, self._posture]
+        self._tool.set_target(self._mink.SE3.from_matrix(pose))
+        for _ in range(_ITERATIONS):
+            velocity = self._mink.solve_ik(
+                configuration, tasks, TICK, "daqp", damping=1e-6, limits=self._limits
+            )
+            configuration.integrate_inplace(velocity, TICK)
+            if np.linalg.norm(self._tool.compute_error(configuration)) < _TOLERANCE:
+                return
+        x, y, z = pose[:3, 3]
+        raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is out of the arm's reach")

@@ -1,4 +1,4 @@
-"""Adds things to the robot cell's model."""
+"""Adds things to the robot cell's model. Metres and radians, in the robot's base frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,30 +6,44 @@ from importlib.resources import files
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
+import numpy as np
+
 from clamp_core.cell.fixtures import Fixture
+from clamp_core.scene import TABLE
+from clamp_sim.camera_setup import CameraSetup
 from clamp_sim.engine import load_mujoco
 from clamp_sim.furniture import Furniture
-from clamp_sim.objects import Geom, Skin, Thing
-from clamp_sim.surfaces import Mesh, mottled, numbers, png
+from clamp_sim.surfaces import TriangleMesh, mottled, numbers, png
+from clamp_sim.thing import Geom, Skin, Span, Thing, box_geom
 
 # Rolling friction stands for the dents and flats that keep real fruit from rolling away.
 _SOLID = {"group": "3", "condim": "6", "friction": "0.8 0.01 0.002", "solref": "0.008 1"}
 _LOOSE = {"type": "free"}
 _SKIN = {"contype": "0", "conaffinity": "0", "mass": "0"}
+# A vessel's first solid is its base, which carries much of the weight of a real one too.
+_BASE_SHARE, _EVEN_SHARE = 0.3, 0.7
+_TAPE = {"rgba": "0.25 0.25 0.25 1"}
+_TAPE_WIDTH, _TAPE_THICKNESS = 0.004, 0.0003
 
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a thing starts. `z` is the height of its underside."""
+
     name: str
     thing: Thing
     x: float
     y: float
     yaw: float = 0.0
     z: float = 0.0
+    fixed_to: str | None = None
+    """The table or the thing that it is fastened to. None if it is loose."""
 
 
 @dataclass(frozen=True)
 class Fitting:
+    """Where a piece of furniture is fastened to the table."""
+
     name: str
     furniture: Furniture
     x: float
@@ -46,45 +60,105 @@ class Fitting:
         return f"{self.name} part"
 
 
-def compile_model(placements: Sequence[Placement], fittings: Sequence[Fitting] = ()) -> Any:
-    root = fromstring((files("clamp_sim") / "cell.xml").read_text(encoding="utf-8"))
-    assets, world = SubElement(root, "asset"), SubElement(root, "worldbody")
-    images = {"table.png": png(mottled([(0.74, 0.64, 0.52)] * 2, (0.6, 0.48, 0.36), (40, 1.2), 0.6, 512))}
+@dataclass(frozen=True)
+class MarkedZone:
+    """A named rectangle of the table, outlined with tape."""
 
-    def add_body(placed: Placement, joint: Geom | None) -> None:
+    name: str
+    x: Span
+    y: Span
+
+
+def read_bare_cell() -> Element:
+    """The MJCF of the robot, the table and the cameras."""
+    return fromstring((files("clamp_sim") / "cell.xml").read_text(encoding="utf-8"))
+
+
+def compile_model(
+    placements: Sequence[Placement],
+    fittings: Sequence[Fitting] = (),
+    camera: CameraSetup | None = None,
+    zones: Sequence[MarkedZone] = (),
+) -> Any:
+    """An `MjModel` with a body for each thing, and two for each fitting, under their own names."""
+    builder = _ModelBuilder()
+    for placed in placements:
+        builder.add_body(placed, None if placed.fixed_to else _LOOSE)
+    for fitting in fittings:
+        builder.add_fitting(fitting)
+    for zone in zones:
+        builder.add_zone(zone)
+    if camera and not camera.is_in_usual_place:
+        builder.move_camera(camera)
+    return builder.compile()
+
+
+class _ModelBuilder:
+    def __init__(self) -> None:
+        self._root = read_bare_cell()
+        self._assets = SubElement(self._root, "asset")
+        self._world = SubElement(self._root, "worldbody")
+        wood = mottled([(0.74, 0.64, 0.52)] * 2, (0.6, 0.48, 0.36), grain=(40, 1.2), amount=0.6, size=512)
+        self._images = {f"{TABLE}.png": png(wood)}
+
+    def add_body(self, placed: Placement, joint: Geom | None) -> None:
         position = numbers([placed.x, placed.y, placed.z])
-        body = SubElement(world, "body", name=placed.name, pos=position, euler=f"0 0 {placed.yaw}")
+        body = SubElement(self._world, "body", name=placed.name, pos=position, euler=f"0 0 {placed.yaw}")
         if joint:
             SubElement(body, "joint", joint, name=placed.name)
-        # A vessel's first piece is its base, which carries most of the weight of a real one too.
-        count = len(placed.thing.solids)
-        for index, solid in enumerate(placed.thing.solids):
-            share = 0.7 / count + (0.3 if index == 0 else 0)
-            SubElement(body, "geom", _SOLID | solid, mass=str(share * placed.thing.mass))
-        for index, skin in enumerate(placed.thing.skins):
-            _add_skin(body, assets, images, f"{placed.name}_{index}", skin)
+        thing = placed.thing
+        for index, (solid, share) in enumerate(zip(thing.solids, _mass_shares(thing), strict=True)):
+            if isinstance(solid, TriangleMesh):
+                name = f"{placed.name} solid {index}"
+                SubElement(self._assets, "mesh", solid.attributes(), name=name)
+                solid = {"type": "mesh", "mesh": name}
+            SubElement(body, "geom", _SOLID | solid, mass=str(share * thing.mass))
+        for index, skin in enumerate(thing.skins):
+            self._add_skin(body, f"{placed.name}_{index}", skin)
 
-    for placed in placements:
-        add_body(placed, _LOOSE)
-    for fitting in fittings:
-        furniture, place = fitting.furniture, (fitting.x, fitting.y, fitting.yaw)
-        add_body(Placement(fitting.name, furniture.frame, *place), None)
-        add_body(Placement(fitting.part, furniture.part, *place), furniture.joint or _LOOSE)
+    def add_fitting(self, fitting: Fitting) -> None:
+        furniture = fitting.furniture
+        place = (fitting.x, fitting.y, fitting.yaw)
+        self.add_body(Placement(fitting.name, furniture.frame, *place), None)
+        self.add_body(Placement(fitting.part, furniture.part, *place), furniture.joint or _LOOSE)
         if furniture.joint:
-            SubElement(SubElement(root, "contact"), "exclude", body1=fitting.name, body2=fitting.part)
-    return load_mujoco().MjModel.from_xml_string(tostring(root, encoding="unicode"), images)
+            contact = SubElement(self._root, "contact")
+            SubElement(contact, "exclude", body1=fitting.name, body2=fitting.part)
+
+    def add_zone(self, zone: MarkedZone) -> None:
+        half = _TAPE_WIDTH / 2
+        height = (0, _TAPE_THICKNESS)
+        strips = [box_geom((x - half, x + half), zone.y, height) for x in zone.x]
+        strips += [box_geom(zone.x, (y - half, y + half), height) for y in zone.y]
+        for strip in strips:
+            SubElement(self._world, "geom", _SKIN | _TAPE | strip)
+
+    def move_camera(self, setup: CameraSetup) -> None:
+        [camera] = self._root.iterfind(".//camera[@name='rgbd']")
+        camera.set("pos", numbers(setup.place))
+        camera.set("xyaxes", numbers(np.concatenate(setup.image_axes())))
+
+    def compile(self) -> Any:
+        return load_mujoco().MjModel.from_xml_string(tostring(self._root, encoding="unicode"), self._images)
+
+    def _add_skin(self, body: Element, name: str, skin: Skin) -> None:
+        material = SubElement(self._assets, "material", name=name, specular=str(skin.shine), shininess="0.6")
+        if isinstance(skin.look, tuple):
+            material.set("rgba", numbers([*skin.look, 1]))
+        else:
+            self._images[f"{name}.png"] = png(skin.look)
+            SubElement(self._assets, "texture", name=name, type="2d", file=f"{name}.png")
+            material.set("texture", name)
+        if isinstance(skin.shape, dict):
+            SubElement(body, "geom", _SKIN | skin.shape, material=name)
+        else:
+            SubElement(self._assets, "mesh", skin.shape.attributes(), name=name)
+            SubElement(body, "geom", _SKIN, type="mesh", mesh=name, material=name)
 
 
-def _add_skin(body: Element, assets: Element, images: dict[str, bytes], name: str, skin: Skin) -> None:
-    material = SubElement(assets, "material", name=name, specular=str(skin.shine), shininess="0.6")
-    if isinstance(skin.look, tuple):
-        material.set("rgba", numbers([*skin.look, 1]))
-    else:
-        images[f"{name}.png"] = png(skin.look)
-        SubElement(assets, "texture", name=name, type="2d", file=f"{name}.png")
-        material.set("texture", name)
-    if isinstance(skin.shape, Mesh):
-        SubElement(assets, "mesh", skin.shape.attributes(), name=name)
-        SubElement(body, "geom", _SKIN, type="mesh", mesh=name, material=name)
-    else:
-        SubElement(body, "geom", _SKIN | skin.shape, material=name)
+def _mass_shares(thing: Thing) -> list[float]:
+    if thing.volumes:
+        return [volume / sum(thing.volumes) for volume in thing.volumes]
+    shares = [_EVEN_SHARE / len(thing.solids)] * len(thing.solids)
+    shares[0] += _BASE_SHARE
+    return shares

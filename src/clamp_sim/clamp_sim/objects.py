@@ -1,13 +1,13 @@
 """The things that can lie on the simulated table. Each stands on z = 0 in its own frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Pixels
-from clamp_sim.surfaces import Mesh, Rgb, lathe, mottled, numbers, rounded_cube, smooth, tube
+from clamp_core.arrays import Floats
+from clamp_sim.surfaces import Rgb, lathe, mottled, numbers, rounded_cube, smooth, tube
+from clamp_sim.thing import Geom, Skin, Thing, disc_geom, round_hollow, stave_geoms
 
 PAINTS: dict[str, Rgb] = {
     "red": (0.8, 0.1, 0.1),
@@ -16,43 +16,27 @@ PAINTS: dict[str, Rgb] = {
     "yellow": (0.95, 0.8, 0.1),
     "purple": (0.5, 0.22, 0.68),
     "white": (0.95, 0.95, 0.95),
+    "orange": (1.0, 0.5, 0.05),
+    "pink": (0.97, 0.52, 0.68),
+    "brown": (0.42, 0.27, 0.16),
+    "gray": (0.5, 0.5, 0.5),
+    "black": (0.08, 0.08, 0.08),
 }
 _STALK: Rgb = (0.27, 0.17, 0.08)
 _LEAF: Rgb = (0.18, 0.45, 0.12)
-
-Geom = dict[str, str]
-
-
-@dataclass(frozen=True, eq=False)
-class Skin:
-    """What the camera sees of a part; it does not collide."""
-
-    shape: Mesh | Geom
-    look: Rgb | Pixels
-    shine: float = 0.3
-
-
-@dataclass(frozen=True, eq=False)
-class Thing:
-    label: str
-    skins: Sequence[Skin]
-    solids: Sequence[Geom]
-    """Convex pieces that collide and carry the mass."""
-    mass: float
-    radius: float
-    """Of the circle that it covers on the table."""
-    rim: tuple[float, float] | None = None
-    """A container's inner radius and height at its mouth."""
+_VESSEL_WALL = 0.004
+# The colour of the peel, and of its blush.
+_APPLE_PEELS: dict[str, tuple[Rgb, Rgb]] = {
+    "red": ((0.7, 0.05, 0.07), (0.9, 0.55, 0.2)),
+    "green": ((0.45, 0.7, 0.12), (0.8, 0.85, 0.3)),
+}
 
 
 def apple(color: str = "red") -> Thing:
     outline = [(0, 7), (12, 0), (24, 10), (32, 30), (33, 44), (27, 57), (15, 63), (5, 58), (0, 53)]
-    ripe, blush = {
-        "red": ((0.7, 0.05, 0.07), (0.9, 0.55, 0.2)),
-        "green": ((0.45, 0.7, 0.12), (0.8, 0.85, 0.3)),
-    }[color]
+    ripe, blush = _APPLE_PEELS.get(color, (PAINTS[color], PAINTS[color]))
     peel = mottled([ripe, ripe, ripe, ripe, blush], blush, grain=(10, 7), amount=0.22)
-    stalk = tube(_millimetres(smooth([(0, 0, 52), (1, 0, 66), (5, 0, 76)], 6)), 0.0017, (0, 1, 0))
+    stalk = tube(_in_metres(smooth([(0, 0, 52), (1, 0, 66), (5, 0, 76)], 6)), 0.0017, (0, 1, 0))
     leaf = {"type": "ellipsoid", "size": "0.013 0.0065 0.001", "pos": "-0.011 0 0.069", "euler": "0 0.35 0"}
     skins = [Skin(lathe(outline_of(outline)), peel, 0.7), Skin(stalk, _STALK), Skin(leaf, _LEAF)]
     return Thing("apple", skins, [_ball(0.032)], 0.13, 0.034)
@@ -67,10 +51,9 @@ def orange() -> Thing:
 
 
 def lemon() -> Thing:
-    length, girth = smooth(
-        [(-42, 0.3), (-38, 5), (-32, 12), (-20, 22), (0, 26), (20, 22), (32, 12), (38, 5), (42, 0.3)]
-    ).T
-    path = _millimetres(np.stack([length, 0 * length, 0 * length + 26], axis=-1))
+    outline = [(-42, 0.3), (-38, 5), (-32, 12), (-20, 22), (0, 26), (20, 22), (32, 12), (38, 5), (42, 0.3)]
+    length, girth = smooth(outline).T
+    path = _in_metres(np.stack([length, np.zeros_like(length), np.full_like(length, 26)], axis=-1))
     peel = mottled([(0.75, 0.75, 0.1), *[(1, 0.88, 0.08)] * 4], (0.85, 0.7, 0), (0.7, 0.7), 0.6, 256)
     solid = {"type": "ellipsoid", "size": "0.037 0.026 0.026", "pos": "0 0 0.026"}
     return Thing("lemon", [Skin(tube(path, girth / 1000, (0, 0, 1)), peel)], [solid], 0.09, 0.043)
@@ -78,7 +61,8 @@ def lemon() -> Thing:
 
 def banana() -> Thing:
     angles = np.linspace(-0.85, 0.95, 48)
-    path = np.stack([0.09 * np.sin(angles), 0.09 * np.cos(angles) - 0.078, 0 * angles + 0.016], axis=-1)
+    heights = np.full_like(angles, 0.016)
+    path = np.stack([0.09 * np.sin(angles), 0.09 * np.cos(angles) - 0.078, heights], axis=-1)
     girth = np.interp(
         np.linspace(0, 1, 48),
         [0, 0.02, 0.12, 0.3, 0.6, 0.78, 0.88, 0.99, 1],
@@ -100,19 +84,18 @@ def donut() -> Thing:
     ring = lathe(list(zip(0.022 + 0.0125 * np.cos(angles), 0.0135 * (1 + np.sin(angles)), strict=True)))
     dough: Rgb = (0.85, 0.6, 0.28)
     icing: Rgb = (0.97, 0.52, 0.68)
-    skins, rng = (
-        [Skin(ring, mottled([*[dough] * 4, *[icing] * 6, *[dough] * 3], dough, (2, 2), 0.1))],
-        np.random.default_rng(0),
-    )
+    shades = [dough] * 4 + [icing] * 6 + [dough] * 3
+    skins = [Skin(ring, mottled(shades, dough, grain=(2, 2), amount=0.1))]
+    rng = np.random.default_rng(0)
     for index, around in enumerate(np.linspace(0, 2 * np.pi, 26, endpoint=False)):
         over = rng.uniform(0.9, 2.1)
-        radius, height = 0.022 + 0.0125 * np.cos(over), 0.0135 * (1 + np.sin(over))
+        radius = 0.022 + 0.0125 * np.cos(over)
+        height = 0.0135 * (1 + np.sin(over))
         place = numbers([radius * np.cos(around), radius * np.sin(around), height])
         sprinkle = {"type": "box", "size": "0.0025 0.0008 0.0008", "pos": place, "euler": f"0 0 {3 * index}"}
         skins.append(Skin(sprinkle, PAINTS[("white", "yellow", "blue")[index % 3]]))
-    return Thing(
-        "donut", skins, [{"type": "cylinder", "size": "0.033 0.013", "pos": "0 0 0.013"}], 0.05, 0.036
-    )
+    solid = {"type": "cylinder", "size": "0.033 0.013", "pos": "0 0 0.013"}
+    return Thing("donut", skins, [solid], 0.05, 0.036)
 
 
 def block(color: str) -> Thing:
@@ -126,7 +109,7 @@ def bowl(color: str) -> Thing:
     inside = [(90, 62), (87, 60), (80, 41), (66, 22), (46, 8), (25, 6), (0, 6)]
     solids = vessel([(47, 5), (68, 20), (82, 40), (89.5, 61)], floor=6)
     skins = [Skin(lathe(outline_of(outside + inside)), PAINTS[color], 0.6)]
-    return Thing("bowl", skins, solids, 0.22, 0.093, rim=(0.087, 0.062))
+    return Thing("bowl", skins, solids, 0.22, 0.093, [round_hollow(0.087, floor=0.006, rim=0.062)])
 
 
 def large_bowl(color: str) -> Thing:
@@ -134,13 +117,13 @@ def large_bowl(color: str) -> Thing:
     inside = [(130, 56), (127, 54), (121, 30), (112, 11), (102, 6), (50, 6), (0, 6)]
     skins = [Skin(lathe(outline_of(outside + inside)), PAINTS[color], 0.6)]
     solids = vessel([(112, 5), (129.5, 55)], floor=6, staves=24)
-    return Thing("bowl", skins, solids, 0.6, 0.133, rim=(0.127, 0.056))
+    return Thing("bowl", skins, solids, 0.6, 0.133, [round_hollow(0.127, floor=0.006, rim=0.056)])
 
 
 def mug(color: str) -> Thing:
     outside = [(0, 0), (39, 0), (43, 4), (44, 40), (44, 83)]
     inside = [(42, 85), (40, 83), (40, 40), (39, 9), (35, 6), (0, 6)]
-    grip = _millimetres(
+    grip = _in_metres(
         smooth([(42, 0, 68), (58, 0, 70), (69, 0, 56), (68, 0, 36), (56, 0, 22), (42, 0, 19)], 21)
     )
     skins = [
@@ -150,7 +133,8 @@ def mug(color: str) -> Thing:
     handle = [
         {"type": "capsule", "fromto": numbers([*a, *b]), "size": "0.005"} for a, b in pairwise(grip[2::4])
     ]
-    return Thing("mug", skins, vessel([(42, 3), (42, 85)], floor=6) + handle, 0.25, 0.075, rim=(0.04, 0.085))
+    solids = vessel([(42, 3), (42, 85)], floor=6) + handle
+    return Thing("mug", skins, solids, 0.25, 0.075, [round_hollow(0.04, floor=0.006, rim=0.085)])
 
 
 def plate(color: str = "white") -> Thing:
@@ -161,11 +145,12 @@ def plate(color: str = "white") -> Thing:
     return Thing("plate", skins, vessel([(64, 5), (76, 11), (96, 16)], floor=7), 0.3, 0.097)
 
 
-def _millimetres(values: Floats) -> Floats:
-    return values / 1000
+def _in_metres(millimetres: Floats) -> Floats:
+    return millimetres / 1000
 
 
 def outline_of(millimetres: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The same (radius, height) points in metres."""
     return [(radius / 1000, height / 1000) for radius, height in millimetres]
 
 
@@ -174,18 +159,9 @@ def _ball(radius: float) -> Geom:
 
 
 def vessel(wall: Sequence[tuple[float, float]], floor: float, staves: int = 16) -> list[Geom]:
-    """A disc and rings of thin boxes, since MuJoCo collides only convex shapes. In millimetres."""
+    """A disc and rings of staves. `wall` is (radius, height) points, and all is in millimetres."""
     outline = outline_of(wall)
-    solids = [{"type": "cylinder", "fromto": f"0 0 0 0 0 {floor / 1000}", "size": str(outline[0][0])}]
-    for (r0, z0), (r1, z1) in pairwise(outline):
-        for angle in np.linspace(0, 2 * np.pi, staves, endpoint=False):
-            cos, sin = np.cos(angle), np.sin(angle)
-            solids.append(
-                {
-                    "type": "box",
-                    "size": numbers([r1 * np.tan(np.pi / staves), np.hypot(r1 - r0, z1 - z0) / 2, 0.002]),
-                    "pos": numbers([cos * (r0 + r1) / 2, sin * (r0 + r1) / 2, (z0 + z1) / 2]),
-                    "xyaxes": numbers([-sin, cos, 0, cos * (r1 - r0), sin * (r1 - r0), z1 - z0]),
-                }
-            )
+    solids = [disc_geom(outline[0][0], 0, floor / 1000)]
+    for lower, upper in pairwise(outline):
+        solids += stave_geoms(lower, upper, staves, _VESSEL_WALL)
     return solids

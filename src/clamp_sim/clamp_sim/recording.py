@@ -10,6 +10,7 @@ from clamp_sim.world import World
 _SIZE = (560, 400)
 _SIMULATED_SECONDS_A_PICTURE = 0.2
 _PLAYBACK_SPEED = 2
+_LAST_PICTURE_MILLISECONDS = 1500
 
 
 class Recording:
@@ -29,8 +30,11 @@ class Recording:
         first, *rest = (
             picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in self._pictures
         )
-        milliseconds = [1000 * _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED] * len(rest) + [1500]
-        first.save(path, save_all=True, append_images=rest, duration=milliseconds if rest else 1500, loop=0)
+        milliseconds = [1000 * _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED] * len(rest)
+        milliseconds.append(_LAST_PICTURE_MILLISECONDS)
+        # Pillow takes a list only for more than one picture.
+        duration = milliseconds if rest else _LAST_PICTURE_MILLISECONDS
+        first.save(path, save_all=True, append_images=rest, duration=duration, loop=0)
 
     def _take_if_due(self) -> None:
         if self._world.data.time >= self._due:

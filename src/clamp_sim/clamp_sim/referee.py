@@ -22,24 +22,29 @@ class Referee:
         self._world = world
         self._task = task
         self._places = {name: true_center(world, name) for name in task.forbidden}
-        self._robot = world.model.body_rootid[world.model.geom_bodyid] == world.model.body("link_base").id
+        roots = world.model.body_rootid[world.model.geom_bodyid]
+        self._is_robot_geom = roots == world.model.body("link_base").id
         self._reached: set[Relation] = set()
         self._due = 0.0
         world.on_tick.append(self._watch)
 
     def _watch(self) -> None:
-        world = self._world
         for name, place in self._places.items():
-            pairs = world.data.contact.geom
-            own = world.model.geom_bodyid[pairs] == world.model.body(name).id
-            if (
-                np.any(own & self._robot[pairs][:, ::-1])
-                or math.dist(place, true_center(world, name)) > _BUDGED
-            ):
+            if self._robot_touches(name) or math.dist(place, true_center(self._world, name)) > _BUDGED:
                 self.breaches.add(f"{name} was touched or moved")
-        if self._task.order and world.data.time >= self._due:
-            self._due = world.data.time + _PERIOD
-            self._reached |= true_relations(world)
-            for earlier, later in pairwise(self._task.order):
-                if later in self._reached and earlier not in self._reached:
-                    self.breaches.add(f"{later} came before {earlier}")
+        if self._task.order and self._world.data.time >= self._due:
+            self._due = self._world.data.time + _PERIOD
+            self._check_order()
+
+    def _robot_touches(self, name: str) -> bool:
+        model = self._world.model
+        pairs = self._world.data.contact.geom
+        is_own = model.geom_bodyid[pairs] == model.body(name).id
+        other_is_robot = self._is_robot_geom[pairs][:, ::-1]
+        return bool(np.any(is_own & other_is_robot))
+
+    def _check_order(self) -> None:
+        self._reached |= true_relations(self._world)
+        for earlier, later in pairwise(self._task.order):
+            if later in self._reached and earlier not in self._reached:
+                self.breaches.add(f"{later} came before {earlier}")

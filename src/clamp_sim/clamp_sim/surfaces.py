@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter
 
-from clamp_core.arrays import Floats, Pixels
+from clamp_core.arrays import Floats, Ints, Pixels
 
 Rgb = tuple[float, float, float]
 
@@ -17,7 +17,7 @@ _AROUND = np.linspace(0, 2 * np.pi, 33)
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class RingMesh:
     grid: Floats
     """Rings x points on each ring x 3. A ring's last point repeats its first."""
 
@@ -26,56 +26,72 @@ class Mesh:
         rings, around, _ = self.grid.shape
         loop = self.grid[:, :-1]
         sideways = np.roll(loop, -1, axis=1) - np.roll(loop, 1, axis=1)
-        normals = np.cross(
-            np.concatenate([sideways, sideways[:, :1]], axis=1), np.gradient(self.grid, axis=0)
-        )
+        sideways = np.concatenate([sideways, sideways[:, :1]], axis=1)
+        normals = np.cross(sideways, np.gradient(self.grid, axis=0))
         normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
         corner = np.arange(rings * around).reshape(rings, around)[:-1, :-1].reshape(-1, 1)
+        # Two triangles fill each cell of the grid.
         faces = corner + np.array([0, 1, around + 1, 0, around + 1, around])
         uv = np.stack(np.meshgrid(np.linspace(0, 1, around), np.linspace(0.01, 0.99, rings)), axis=-1)
         arrays = {"vertex": self.grid, "normal": normals, "texcoord": uv, "face": faces}
         return {"inertia": "convex"} | {key: numbers(array.ravel()) for key, array in arrays.items()}
 
 
+@dataclass(frozen=True, eq=False)
+class TriangleMesh:
+    vertices: Floats
+    """N x 3."""
+    faces: Ints | None = None
+    """M x 3 indices of vertices. None stands for the vertices' convex hull."""
+
+    def attributes(self) -> dict[str, str]:
+        """Of an MJCF `mesh` element."""
+        attributes = {"inertia": "convex", "vertex": numbers(self.vertices.ravel())}
+        if self.faces is not None:
+            attributes["face"] = " ".join(map(str, self.faces.ravel()))
+        return attributes
+
+
 def numbers(values: Sequence[float] | Floats) -> str:
+    """The text of an MJCF attribute."""
     return " ".join(f"{value:.6g}" for value in values)
 
 
 def smooth(points: Sequence[Sequence[float]], count: int = 40) -> Floats:
-    return np.asarray(PchipInterpolator(np.linspace(0, 1, len(points)), points)(np.linspace(0, 1, count)))
+    """`count` points along a curve through the given ones."""
+    curve = PchipInterpolator(np.linspace(0, 1, len(points)), points)
+    return np.asarray(curve(np.linspace(0, 1, count)))
 
 
-def lathe(outline: Sequence[tuple[float, float]]) -> Mesh:
+def lathe(outline: Sequence[tuple[float, float]]) -> RingMesh:
     """Turns (radius, height) points about z. They run up the outside, then down the inside."""
     radius, height = smooth(outline).T
     radius = np.maximum(radius, 2e-4)[:, None]
     x, y = radius * np.cos(_AROUND), radius * np.sin(_AROUND)
-    return Mesh(np.stack([x, y, np.broadcast_to(height[:, None], x.shape)], axis=-1))
+    return RingMesh(np.stack([x, y, np.broadcast_to(height[:, None], x.shape)], axis=-1))
 
 
-def rounded_cube(side: float, bevel: float) -> Mesh:
+def rounded_cube(side: float, bevel: float) -> RingMesh:
     flat = side / 2 - bevel
     quarter = np.linspace(0.02, np.pi / 2 - 0.02, 5)
     angles = np.concatenate([quarter + turn * np.pi / 2 for turn in range(4)] + [quarter[:1]])
     round_part = np.column_stack([np.cos(angles), np.sin(angles)])
-    rings = [
-        np.column_stack(
-            [flat * np.sign(round_part) + bevel * np.cos(tilt) * round_part, np.full(len(angles), z)]
-        )
-        for tilt in (*(quarter - np.pi / 2), *quarter)
-        for z in [side / 2 + flat * np.sign(tilt) + bevel * np.sin(tilt)]
-    ]
+    rings = []
+    for tilt in (*(quarter - np.pi / 2), *quarter):
+        outline = flat * np.sign(round_part) + bevel * np.cos(tilt) * round_part
+        height = side / 2 + flat * np.sign(tilt) + bevel * np.sin(tilt)
+        rings.append(np.column_stack([outline, np.full(len(angles), height)]))
     closed = [rings[0] * [0.01, 0.01, 1], *rings, rings[-1] * [0.01, 0.01, 1]]
-    return Mesh(np.array(closed))
+    return RingMesh(np.array(closed))
 
 
-def tube(path: Floats, radii: Floats | float, plane_normal: Sequence[float], ridges: float = 0.0) -> Mesh:
+def tube(path: Floats, radii: Floats | float, plane_normal: Sequence[float], ridges: float = 0.0) -> RingMesh:
     """Sweeps a ring along a flat path. `ridges` flattens the ring towards a pentagon."""
     across = np.cross(np.gradient(path, axis=0), plane_normal)
     across /= np.linalg.norm(across, axis=1, keepdims=True)
     ring = np.cos(_AROUND)[:, None] * np.array(plane_normal) + np.sin(_AROUND)[:, None] * across[:, None]
     size = np.broadcast_to(radii, len(path))[:, None] * (1 + ridges * np.cos(5 * _AROUND))
-    return Mesh(path[:, None] + ring * size[..., None])
+    return RingMesh(path[:, None] + ring * size[..., None])
 
 
 def mottled(

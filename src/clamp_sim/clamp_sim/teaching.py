@@ -13,22 +13,27 @@ _UNSTEADY_HAND = 0.001
 
 
 def taught_cell(fittings: Iterable[Fitting]) -> CellConfig:
+    """The default configuration, with these fixtures."""
     return CellConfig(fixtures={fitting.name: _taught(fitting) for fitting in fittings})
 
 
 def taught_text(fittings: Iterable[Fitting]) -> str:
-    """JSON, which is YAML too."""
+    """The fixtures as a cell's configuration file. It is JSON, which is YAML too."""
     return taught_cell(fittings).model_dump_json(include={"fixtures"}, exclude_none=True)
 
 
 def _taught(fitting: Fitting) -> Fixture:
-    rng, true = np.random.default_rng(round(1e6 * abs(fitting.x))), fitting.fixture
+    # Seeded by its place, so that every process teaches it alike.
+    rng = np.random.default_rng(round(1e6 * abs(fitting.x)))
+    true = fitting.fixture
 
     def touched(point: tuple[float, float, float]) -> tuple[float, float, float]:
         return vector3(np.round(point + rng.uniform(-_UNSTEADY_HAND, _UNSTEADY_HAND, 3), 4))
 
-    volumes = {
-        key: volume.model_copy(update={"center": touched(volume.center)})
-        for key, volume in (("body", true.body), ("inside", true.inside))
+    changes = {
+        "body": true.body.model_copy(update={"center": touched(true.body.center)}),
+        "inside": true.inside.model_copy(update={"center": touched(true.inside.center)}),
+        "shut": touched(true.shut),
+        "open": touched(true.open),
     }
-    return true.model_copy(update={"shut": touched(true.shut), "open": touched(true.open), **volumes})
+    return true.model_copy(update=changes)

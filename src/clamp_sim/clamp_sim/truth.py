@@ -1,95 +1,139 @@
 """What is really where, for scoring a run. Perception and the executor never see this."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from clamp_core.arrays import Vector3, vector3
+from clamp_core.arrays import Floats, Vector3, vector3
 from clamp_core.scene import TABLE, Relation
 from clamp_sim.mjcf import Fitting
-from clamp_sim.world import World
+from clamp_sim.world import FINGERS, FLOOR, World
 
-_FLOOR = "floor"
 _SHUT_WITHIN = 0.012
+# The least upward part of a container's axis, and of the normal of a contact that bears weight.
+_UPRIGHT, _BEARING = 0.8, 0.5
+_ABOVE_THE_BASE, _BELOW_THE_RIM = 0.002, 0.005
 
 
 def true_center(world: World, name: str) -> Vector3:
+    """The thing's centre of mass, in metres in the base frame."""
     return vector3(world.data.body(name).xipos)
 
 
 def true_relations(world: World) -> set[Relation]:
-    """From poses and contacts. A thing that leans on several others is on each of them."""
+    """What each thing is in, on or held by, and each fitting's state, from poses and contacts.
+
+    A thing that leans on several others is on each of them.
+    """
     relations = {Relation(_state(world, fitting), name) for name, fitting in world.fittings.items()}
     for name in world.things:
-        touched = _touched(world, name)
-        if {"left_finger", "right_finger"} <= touched.keys():
-            relations.add(Relation("held", name))
-        elif containers := [
-            *(other for other in world.things if other != name and _inside(world, name, other)),
-            *(other for other, fitting in world.fittings.items() if _in_fitting(world, name, fitting)),
-        ]:
-            relations |= {Relation("in", name, container) for container in containers}
-        else:
-            relations |= {Relation("on", name, other) for other, supports in touched.items() if supports}
+        relations |= _relations_of(world, name)
     return _with_heaps(world, relations)
+
+
+def geom_owner(model: Any, geom: int) -> str:
+    """The name of the geom's body, or else `table` or `floor`."""
+    own_name = model.geom(geom).name
+    if own_name in (TABLE, FLOOR):
+        return str(own_name)
+    return str(model.body(model.geom_bodyid[geom]).name)
+
+
+def own_bounds(model: Any, data: Any, name: str) -> Floats:
+    """The lowest and the highest corner of the box around what collides of a body, in its own frame."""
+    body = data.body(name)
+    to_own_frame = body.xmat.reshape(3, 3).T
+    geoms = np.flatnonzero((model.geom_bodyid == body.id) & (model.geom_contype != 0))
+    corners = []
+    for geom in geoms:
+        axes = to_own_frame @ data.geom_xmat[geom].reshape(3, 3)
+        center = to_own_frame @ (data.geom_xpos[geom] - body.xpos) + axes @ model.geom_aabb[geom, :3]
+        half_size = np.abs(axes) @ model.geom_aabb[geom, 3:]
+        corners += [center - half_size, center + half_size]
+    return np.array([np.min(corners, axis=0), np.max(corners, axis=0)])
+
+
+def _relations_of(world: World, name: str) -> set[Relation]:
+    touched = _touched(world, name)
+    if all(finger in touched for finger in FINGERS):
+        return {Relation("held", name)}
+    containers = [other for other in world.things if other != name and _is_inside(world, name, other)]
+    containers += [other for other, fitting in world.fittings.items() if _is_in_fitting(world, name, fitting)]
+    if containers:
+        return {Relation("in", name, container) for container in containers}
+    if name in world.fixed_to:
+        # MuJoCo finds no contacts between bodies that cannot move.
+        return {Relation("on", name, world.fixed_to[name])}
+    return {Relation("on", name, other) for other, bears_it in touched.items() if bears_it}
 
 
 def _with_heaps(world: World, relations: set[Relation]) -> set[Relation]:
     """What lies on a bowl's contents, within its rim, is in it too."""
-    heaped = {
-        Relation("in", upper.subject, lower.target)
-        for upper in relations
-        for lower in relations
-        if (upper.kind, lower.kind, upper.target) == ("on", "in", lower.subject)
-        and lower.target in world.things
-        and (rim := world.things[lower.target].rim)
-        and math.dist(true_center(world, upper.subject)[:2], world.data.body(lower.target).xpos[:2]) < rim[0]
-    }
-    return heaped | {r for r in relations if r.subject not in {h.subject for h in heaped}}
+    contents = [r for r in relations if r.kind == "in" and r.target in world.things]
+    heaped = set()
+    for lower in contents:
+        on_top = [r.subject for r in relations if r.kind == "on" and r.target == lower.subject]
+        for name in on_top:
+            x, y, _ = _in_frame_of(world, lower.target, true_center(world, name))
+            if any(hollow.covers(x, y) for hollow in world.things[lower.target].hollows):
+                heaped.add(Relation("in", name, lower.target))
+    heaped_names = {relation.subject for relation in heaped}
+    return heaped | {relation for relation in relations if relation.subject not in heaped_names}
 
 
 def _state(world: World, fitting: Fitting) -> Literal["open", "closed", "ajar"]:
-    part, fixture = world.data.body(fitting.part), fitting.fixture
+    fixture = fitting.fixture
+    part = world.data.body(fitting.part)
     handle = part.xpos + part.xmat.reshape(3, 3) @ fitting.furniture.fixture.shut
     if math.dist(handle, fixture.shut) < _SHUT_WITHIN:
         return "closed"
     lid_is_off = fixture.kind == "lid" and fixture.body.depth_of(handle) < -_SHUT_WITHIN
-    return "open" if lid_is_off or math.dist(handle, fixture.open) < 2 * _SHUT_WITHIN else "ajar"
+    if lid_is_off or math.dist(handle, fixture.open) < 2 * _SHUT_WITHIN:
+        return "open"
+    return "ajar"
 
 
-def _in_fitting(world: World, name: str, fitting: Fitting) -> bool:
-    own, rides = fitting.furniture.fixture, fitting.furniture.joint is not None
-    carrier = world.data.body(fitting.part if rides else fitting.name)
-    center = carrier.xmat.reshape(3, 3).T @ (np.array(true_center(world, name)) - carrier.xpos)
-    center = own.moved(center, own.handle_at(1)) if rides else center
+def _is_in_fitting(world: World, name: str, fitting: Fitting) -> bool:
+    own = fitting.furniture.fixture
+    if fitting.furniture.carries_contents:
+        when_shut = _in_frame_of(world, fitting.part, true_center(world, name))
+        center = own.moved(when_shut, own.handle_at(1))
+    else:
+        center = _in_frame_of(world, fitting.name, true_center(world, name))
     return bool(own.inside.depth_of(center) > 0 and own.inside.bottom < center[2] < own.inside.top)
 
 
-def _inside(world: World, name: str, container: str) -> bool:
-    rim = world.things[container].rim
-    if rim is None or world.things[name].radius > 2 * rim[0]:
+def _is_inside(world: World, name: str, container: str) -> bool:
+    radius = world.things[name].radius
+    hollows = [hollow for hollow in world.things[container].hollows if radius <= 2 * max(hollow.half_size)]
+    if not hollows or world.data.body(container).xmat[8] <= _UPRIGHT:
         return False
-    body = world.data.body(container)
-    axes = body.xmat.reshape(3, 3)
-    x, y, z = axes.T @ (np.array(true_center(world, name)) - body.xpos)
-    base = (axes.T @ (world.data.body(name).xpos - body.xpos))[2]
+    x, y, z = _in_frame_of(world, container, true_center(world, name))
+    origin_height = _in_frame_of(world, container, world.data.body(name).xpos)[2]
+    if min(z, origin_height) <= _ABOVE_THE_BASE:
+        return False
     # A thing's origin is its underside only until it rolls.
     underside = z - world.model.body(name).ipos[2]
-    off_the_table = min(z, base) > 0.002
-    return bool(
-        axes[2, 2] > 0.8 and math.hypot(x, y) < rim[0] and off_the_table and underside < rim[1] - 0.005
-    )
+    return any(hollow.covers(x, y) and underside < hollow.rim - _BELOW_THE_RIM for hollow in hollows)
+
+
+def _in_frame_of(world: World, name: str, point: Vector3 | Floats) -> Floats:
+    body = world.data.body(name)
+    return np.asarray(body.xmat.reshape(3, 3).T @ (np.array(point) - body.xpos))
 
 
 def _touched(world: World, name: str) -> dict[str, bool]:
     """Each body in contact, and whether it pushes up from below."""
-    model, own = world.model, world.model.body(name).id
+    model = world.model
+    own = model.body(name).id
     touched: dict[str, bool] = {}
     for contact in world.data.contact:
-        for mine, other, sign in ((*contact.geom, -1), (*contact.geom[::-1], 1)):
+        first, second = contact.geom
+        # The normal points from the first geom to the second.
+        upward = contact.frame[2]
+        for mine, other, push in ((first, second, -upward), (second, first, upward)):
             if model.geom_bodyid[mine] == own:
-                fixed = model.geom(other).name
-                body = fixed if fixed in (TABLE, _FLOOR) else model.body(model.geom_bodyid[other]).name
-                touched[body] = touched.get(body, False) or sign * contact.frame[2] > 0.5
+                owner = geom_owner(model, other)
+                touched[owner] = touched.get(owner, False) or push > _BEARING
     return touched

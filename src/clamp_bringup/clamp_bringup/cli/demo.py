@@ -1,31 +1,37 @@
 """Carry out an instruction on a simulated xArm7."""
 
+from __future__ import annotations
+
 import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
+from clamp_bringup.cli.table_options import add_table_options
 from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError
 from clamp_core.files import whole_file
+
+if TYPE_CHECKING:
+    from clamp_bringup.sim_run.simulation import RunSettings, SimulatedRun
+    from clamp_sim.meter import RunMeasures
 
 log = logging.getLogger(__name__)
 
 _FAST_LABEL = "Fast mode: masks and names came from the simulator's truth, and no model ran."
 _FAULTS = ("slip", "miss", "move", "remove", "undo", "dropout")
+_DECIMALS = 4
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("instruction", nargs="?", metavar="INSTRUCTION", help="default: the task's own")
-    parser.add_argument(
-        "--task", metavar="NAME", default="apple-bowl", help="what is on the table (%(default)s)"
-    )
+    add_table_options(parser)
     parser.add_argument("--list", action="store_true", help="list the tasks, and exit")
     parser.add_argument("--fault", choices=_FAULTS, help="make one thing go wrong")
-    parser.add_argument("--seed", type=options.whole_number, metavar="N", default=0, help="picks the layout")
     parser.add_argument(
         "--fast", action="store_true", help="take masks and names from the simulator, and load no model"
     )
@@ -36,93 +42,153 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=Path("clamp-demo"),
         help="for demo.gif and overlay.png (%(default)s)",
     )
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a cell's skills, workspace and limits")
     options.add_records_option(parser)
-    options.add_rules_option(parser)
+    options.add_domain_options(parser)
     options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
 
 
 def run(arguments: Namespace) -> Outcome:
-    from clamp_bringup.sim_run.simulation import run_in_simulator
-    from clamp_executor.records.writing import Record
-    from clamp_sim.build import cell_for
-    from clamp_sim.faults import Saboteur
-    from clamp_sim.recording import Recording
-    from clamp_sim.tasks import task_named
-
     if arguments.list:
-        return _listed(arguments.seed)
-    task = task_named(arguments.task, arguments.seed)
+        return _list_tasks(arguments.seed)
     if arguments.instruction is not None and not arguments.instruction.strip():
         raise InputError("The instruction is empty. Leave it out to run the task's own.")
-    rules, models = options.rules_from(arguments), options.models_from(arguments)
+    from clamp_sim.build import cell_for, load_task
+
+    task = load_task(arguments.task, arguments.scene, arguments.seed)
+    settings = _settings_from(arguments)
     options.prepare_folder(arguments.out)
-    log.info("Task: %s", arguments.instruction or task.instruction)
-    cell, detector = cell_for(task, arguments.seed), FAST_DETECTOR if arguments.fast else "models"
+
+    from clamp_bringup.sim_run.simulation import run_in_simulator, saboteur_for
+    from clamp_executor.records.writing import Record
+    from clamp_sim.recording import Recording
+
+    if settings.instruction or task.instruction:
+        log.info("Task: %s", settings.instruction or task.instruction)
+    cell = cell_for(task, arguments.seed)
     recording = Recording(cell.world)
-    saboteur = Saboteur(cell, task, arguments.fault, arguments.seed) if arguments.fault else None
+    saboteur = None
+    if arguments.fault:
+        saboteur = saboteur_for(cell, task, arguments.fault, arguments.seed, settings.domain_file)
+    simulated = run_in_simulator(cell, task, settings, saboteur)
+
+    struck = saboteur.struck if saboteur else ""
+    Record(simulated.result.record).score(struck, simulated.objection or "")
+    files = {}
+    if _save(recording.save, arguments.out / "demo.gif"):
+        files["video"] = str(arguments.out / "demo.gif")
+    if simulated.seen.overlay and _save(simulated.seen.overlay.save, arguments.out / "overlay.png"):
+        files["overlay"] = str(arguments.out / "overlay.png")
+    return _outcome(arguments, simulated, struck, files)
+
+
+def _settings_from(arguments: Namespace) -> RunSettings:
+    from clamp_bringup.sim_run.simulation import RunSettings
+    from clamp_core.cell.settings import CellConfig, read_cell_config
+    from clamp_sim.tasks import DEFAULT_TASK
+
+    rules = options.rules_from(arguments)
+    models = options.models_from(arguments)
+    config = read_cell_config(arguments.config) if arguments.config else CellConfig()
+    table = {"scene": str(arguments.scene)} if arguments.scene else {"task": arguments.task or DEFAULT_TASK}
     notes = {
-        **{key: getattr(arguments, key) for key in ("task", "seed", "fault")},
-        "detector": detector,
+        **table,
+        "seed": arguments.seed,
+        "fault": arguments.fault,
+        "domain": str(arguments.domain),
+        "detector": _detector(arguments),
         "models": None if arguments.fast else asdict(models),
     }
-    outcome = run_in_simulator(
-        cell,
-        task,
-        arguments.instruction or "",
+    return RunSettings(
         models,
         arguments.fast,
-        rules,
-        saboteur,
-        arguments.records,
-        notes,
+        instruction=arguments.instruction or "",
+        rules=rules,
+        domain_file=arguments.domain,
+        config=config.with_records_in(arguments.records),
+        record_notes=notes,
     )
-    result = outcome.result
-    status, message = ("failed", outcome.objection) if outcome.objection else (result.status, result.message)
-    Record(result.record).score(saboteur.struck if saboteur else "", outcome.objection)
-    files = {}
-    if _saved(recording.save, video := arguments.out / "demo.gif"):
-        files["video"] = video
-    if outcome.seen.overlay and _saved(outcome.seen.overlay.save, overlay := arguments.out / "overlay.png"):
-        files["overlay"] = overlay
+
+
+def _detector(arguments: Namespace) -> str:
+    return FAST_DETECTOR if arguments.fast else "models"
+
+
+def _outcome(arguments: Namespace, simulated: SimulatedRun, struck: str, files: dict[str, str]) -> Outcome:
+    result = simulated.result
+    status = "failed" if simulated.objection else result.status
+    message = simulated.objection or result.message
     details = {
-        **task_details(result, detector),
-        "goal_met_in_simulator": outcome.goal_met,
-        "rules_broken_in_simulator": outcome.breaches,
-        "fault": saboteur.struck if saboteur else "",
-        **{key: str(path) for key, path in files.items()},
+        **task_details(result, _detector(arguments)),
+        "goal_met_in_simulator": simulated.goal_met,
+        "rules_broken_in_simulator": simulated.breaches,
+        "fault": struck,
+        **_measure_details(simulated.measures),
+        **files,
     }
-    verdict = f"True in the simulator: {'yes' if outcome.goal_met else 'no'}. Replans: {result.replans}."
-    lines = [
-        f"Goal: {' '.join(result.goal)}" * bool(result.goal),
-        f"Rules: {' '.join(result.rules)}" * bool(result.rules),
-        f"Fault: {saboteur.struck or 'it had no chance to strike'}." if saboteur else "",
-        message,
-        verdict * bool(result.goal),
-        _FAST_LABEL * arguments.fast,
-        f"Saved {' and '.join(map(str, files.values()))}." if files else "",
-        report_hint(result),
-    ]
-    return Outcome(status, message, details, list(filter(None, lines)))
+    lines = []
+    if result.goal:
+        lines.append(f"Goal: {' '.join(result.goal)}")
+    if result.rules:
+        lines.append(f"Rules: {' '.join(result.rules)}")
+    if arguments.fault:
+        lines.append(f"Fault: {struck or 'it had no chance to strike'}.")
+    lines.append(message)
+    if result.goal:
+        lines.append(
+            f"True in the simulator: {'yes' if simulated.goal_met else 'no'}. Replans: {result.replans}."
+        )
+    lines += _mishap_lines(simulated.measures)
+    if arguments.fast:
+        lines.append(_FAST_LABEL)
+    if files:
+        lines.append(f"Saved {' and '.join(files.values())}.")
+    if result.record:
+        lines.append(report_hint(result))
+    return Outcome(status, message, details, lines)
 
 
-def _saved(save: Callable[[Path], None], path: Path) -> bool:
-    """A picture that cannot be written must not hide how the task ended."""
+def _measure_details(measures: RunMeasures) -> dict[str, Any]:
+    def rounded(value: float) -> float:
+        return round(float(value), _DECIMALS)
+
+    return {
+        "contacts": [asdict(touch) | {"time": rounded(touch.time)} for touch in measures.contacts],
+        "displaced": measures.displaced,
+        "positions": {name: list(map(rounded, center)) for name, center in measures.positions.items()},
+        "largest_drop": rounded(measures.largest_drop),
+        "motion_seconds": rounded(measures.motion_seconds),
+        "tool_travel": rounded(measures.tool_travel),
+    }
+
+
+def _mishap_lines(measures: RunMeasures) -> list[str]:
+    lines = []
+    touches = dict.fromkeys(f"{touch.by} on {touch.on}" for touch in measures.contacts)
+    if touches:
+        lines.append(f"Touched by accident: {', '.join(touches)}.")
+    if measures.displaced:
+        lines.append(f"Moved, though no step handled them: {', '.join(measures.displaced)}.")
+    return lines
+
+
+def _save(write: Callable[[Path], None], path: Path) -> bool:
+    """Whether it worked. A picture that cannot be written must not hide how the task ended."""
     try:
         with whole_file(path) as draft:
-            save(draft)
+            write(draft)
     except InputError as error:
         log.warning("%s", error)
         return False
     return True
 
 
-def _listed(seed: int) -> Outcome:
+def _list_tasks(seed: int) -> Outcome:
     from clamp_sim.tasks import TASKS
 
-    about = {name: make.__doc__ for name, make in TASKS.items()}
     tasks = [
-        {"name": n, "about": about[n], "instruction": make(seed).instruction} for n, make in TASKS.items()
+        {"name": name, "about": make.__doc__, "instruction": make(seed).instruction}
+        for name, make in TASKS.items()
     ]
-    return Outcome(
-        "ok", f"{len(tasks)} tasks.", {"tasks": tasks}, [f"{n:16}{text}" for n, text in about.items()]
-    )
+    lines = [f"{task['name']:16}{task['about']}" for task in tasks]
+    return Outcome("ok", f"{len(tasks)} tasks.", {"tasks": tasks}, lines)

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
+from clamp_bringup.cli.table_options import add_table_options
 from clamp_core.cell.address import USUAL_PORT, Address
 from clamp_core.errors import SetupError
 
@@ -16,10 +17,7 @@ _FIRMWARES = {"2.7.103": (2, 7, 103), "1.11.100": (1, 11, 100)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--task", metavar="NAME", default="apple-bowl", help="what is on the table (%(default)s)"
-    )
-    parser.add_argument("--seed", type=options.whole_number, metavar="N", default=0, help="picks the layout")
+    add_table_options(parser)
     parser.add_argument(
         "--port",
         type=options.whole_number,
@@ -49,15 +47,14 @@ def run(arguments: Namespace) -> Outcome:
     address = Address.parse(f"127.0.0.1:{arguments.port}")
     if arguments.inject:
         return _inject(address, arguments.inject, arguments.after)
-    from clamp_sim.build import cell_for
+    from clamp_sim.build import cell_for, load_task
     from clamp_sim.emulator.server import Emulator
-    from clamp_sim.tasks import task_named
 
-    task = task_named(arguments.task, arguments.seed)
+    task = load_task(arguments.task, arguments.scene, arguments.seed)
     cell = cell_for(task, arguments.seed)
     emulator = Emulator(cell, address.port, arguments.speed, _FIRMWARES[arguments.firmware])
     with closing(emulator), suppress(KeyboardInterrupt):
-        log.info('Listening. Try: clamp run "%s" --robot-ip %s', task.instruction, address)
+        log.info('Listening. Try: clamp run "%s" --robot-ip %s', task.instruction or "INSTRUCTION", address)
         emulator.run()
     return Outcome("ok", "The emulator has stopped.", {"relations": emulator.status()["relations"]})
 

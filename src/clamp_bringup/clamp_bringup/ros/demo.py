@@ -3,30 +3,35 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import Any, cast
 
 from std_srvs.srv import Trigger
 
-from clamp_bringup.cli.options import whole_number
 from clamp_bringup.cli.outcome import BAD_INPUT, DONE, INTERRUPTED, SOUND_NO
+from clamp_bringup.cli.table_options import add_table_options
 from clamp_bringup.ros.client import Client
 from clamp_bringup.ros.stack import Stack
+from clamp_bringup.sim_run.scoring import GoalScorer
 from clamp_core.config import NO_MODEL
-from clamp_core.errors import ClampError
+from clamp_core.errors import ClampError, InputError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.ros.clients import ServiceCaller
-from clamp_sim.tasks import task_named
+from clamp_core.scene import Relation
+from clamp_sim.build import load_task
+from clamp_sim.tasks import DEFAULT_TASK, SimTask
 from clamp_sim.teaching import taught_text
+from clamp_sim.true_scene import scene_with, true_scene
+from clamp_sim.world import World
 
 # The first start downloads the models.
 _START_TIMEOUT = 3600
+_SCORE_TIMEOUT = 10
 
 
 def main() -> int:
     parser = ArgumentParser(prog="make ros-demo ARGS=", description=__doc__)
     parser.add_argument("instruction", nargs="?", help="default: the task's own")
-    parser.add_argument("--task", default="apple-bowl", help="what is on the table (%(default)s)")
-    parser.add_argument("--seed", type=whole_number, default=0, help="picks the layout")
+    add_table_options(parser)
     parser.add_argument(
         "--fast", action="store_true", help="masks and names from the simulator's truth; no models"
     )
@@ -45,28 +50,62 @@ def main() -> int:
 
 
 def _run(arguments: Namespace) -> int:
-    task = task_named(arguments.task, arguments.seed)
+    task = load_task(arguments.task, arguments.scene, arguments.seed)
     instruction = task.instruction if arguments.instruction is None else arguments.instruction
-    fixtures = {"simulated_fixtures": taught_text(task.fittings)}
+    if not instruction.strip():
+        raise InputError("There is no instruction. Give one, or add 'instruction' to the scene.")
+    judge = _Judge(task)
     with Stack(arguments.namespace) as stack:
-        stack.start("sim", {"task": arguments.task, "seed": arguments.seed})
-        stack.start("perception", fixtures | ({"detector": "fast"} if arguments.fast else {}))
-        stack.start("planner", {"model": NO_MODEL, "reader": NO_MODEL} if arguments.fast else {})
-        stack.start("executor", fixtures)
+        _start_nodes(stack, arguments, task)
         with Client(arguments.namespace) as clamp, interrupted_by(stack.require_running):
             clamp.wait_until_ready(timeout=_START_TIMEOUT)
             result = clamp.run_task(instruction, on_feedback=_show)
-            score = ServiceCaller(clamp.node, Trigger, "sim/score").call(Trigger.Request(), 10)
+            score = ServiceCaller(clamp.node, Trigger, "sim/score").call(Trigger.Request(), _SCORE_TIMEOUT)
     print(result.error_msg or f"Done: {' '.join(result.goal)}. Replans: {result.replans}.")
     print(f"True in the simulator: {score.message}.")
     if arguments.fast:
         print("Fast mode: masks and names came from the simulator's truth, and no model ran.")
-    return SOUND_NO if result.error_code or (instruction == task.instruction and not score.success) else DONE
+    if result.error_code or (instruction == task.instruction and judge.is_missed(score)):
+        return SOUND_NO
+    return DONE
+
+
+def _start_nodes(stack: Stack, arguments: Namespace, task: SimTask) -> None:
+    table = {"scene": str(arguments.scene)} if arguments.scene else {"task": arguments.task or DEFAULT_TASK}
+    fixtures = {"simulated_fixtures": taught_text(task.fittings)}
+    stack.start("sim", {**table, "seed": arguments.seed})
+    stack.start("perception", fixtures | ({"detector": "fast"} if arguments.fast else {}))
+    stack.start("planner", {"model": NO_MODEL, "reader": NO_MODEL} if arguments.fast else {})
+    stack.start("executor", fixtures)
+
+
+class _Judge:
+    """The simulator reads no PDDL, so a scene's goal is scored here, from the relations that it reports."""
+
+    def __init__(self, task: SimTask) -> None:
+        self._task = task
+        if task.goal_formula:
+            self._scorer = GoalScorer()
+            self._start = true_scene(World(task.placements, task.fittings))
+            # A mistake in the goal is told before any node starts.
+            self._scorer.read(task.goal_formula, self._start)
+
+    def is_missed(self, score: Any) -> bool:
+        """Whether the task has a goal, and that does not hold by this answer of `sim/score`."""
+        if self._task.goal_formula is None:
+            return bool(self._task.goal) and not score.success
+        relations = []
+        for text in score.message.split(", "):
+            subject, kind, *target = text.split()
+            relations.append(Relation(cast(Any, kind), subject, *target[:1]))
+        return not self._scorer.holds(self._task.goal_formula, scene_with(self._start.entities, relations))
 
 
 def _show(feedback: Any) -> None:
-    step = f" ({' '.join([feedback.step.action, *feedback.step.arguments])})" if feedback.step.action else ""
-    print(f"Feedback: {feedback.stage}{step}", file=sys.stderr, flush=True)
+    line = f"Feedback: {feedback.stage}"
+    if feedback.step.action:
+        line += f" ({' '.join([feedback.step.action, *feedback.step.arguments])})"
+    print(line, file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

@@ -22,15 +22,18 @@ def main() -> int:
     cell = commands.add_parser("cell", help="the robot's address and the camera's settings")
     cell.add_argument("--config", default="")
     cell.add_argument("--robot-ip", default="")
-    task = commands.add_parser("task", help="the fixtures of one of the simulator's tasks")
-    task.add_argument("--name", required=True)
+    task = commands.add_parser(
+        "task", help="the fixtures of one of the simulator's tasks, or of a scene file"
+    )
+    task.add_argument("--name")
+    task.add_argument("--scene", type=Path)
     task.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     try:
         if arguments.command == "cell":
             settings = _cell_settings(arguments.config, arguments.robot_ip)
         else:
-            settings = _task_settings(arguments.name, arguments.seed)
+            settings = _task_settings(arguments.name, arguments.scene, arguments.seed)
     except ClampError as error:
         print(error, file=sys.stderr)
         return BAD_INPUT
@@ -48,9 +51,9 @@ def _cell_settings(config_file: str, robot_ip: str) -> dict[str, Any]:
     }
 
 
-def _task_settings(name: str, seed: int) -> dict[str, Any]:
+def _task_settings(name: str | None, scene_file: Path | None, seed: int) -> dict[str, Any]:
     # A real robot's launch does not need the simulator.
-    from clamp_sim.tasks import task_named
+    from clamp_sim.build import load_task
     from clamp_sim.teaching import taught_text
 
-    return {"fixtures": taught_text(task_named(name, seed).fittings)}
+    return {"fixtures": taught_text(load_task(name, scene_file, seed).fittings)}

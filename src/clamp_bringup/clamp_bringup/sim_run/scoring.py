@@ -1,85 +1,114 @@
-"""Ties what perception saw to the simulator's truth, to score a run. The executor learns nothing from it."""
+"""Reads a simulated task's goal in a domain's terms, and says whether it is true in the simulator."""
 
-import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
-from PIL import Image
-
-from clamp_core.files import read_source
-from clamp_core.plan import Source
-from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Relation, Scene
+from clamp_bringup.sim_run.matching import TruthMatcher
+from clamp_core.errors import InputError
+from clamp_core.files import read_pddl, read_source
+from clamp_core.plan import Source, Step
+from clamp_core.scene import Relation, Scene
 from clamp_planner.binding.from_scene import BoundScene
 from clamp_planner.binding.schema import read_binding
-from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.binding.tracked import tracked_values
+from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.pddl.domain import read_domain
+from clamp_planner.pddl.model import Atom, Formula, conjuncts, literals, substituted
 from clamp_planner.pddl.problem import read_goal
 from clamp_planner.pddl.semantics import Semantics
 from clamp_sim.tasks import SimTask
-from clamp_sim.truth import true_center
-from clamp_sim.world import World
-from perception_bridge.perceiver import CameraPerceiver
-
-_SAME_PLACE = 0.05
 
 
-class TruthMatcher:
-    """Passes scenes through unchanged, noting which simulated body each entity is."""
+@dataclass(frozen=True)
+class FormalTask:
+    """PDDL over the names of entities."""
 
-    def __init__(self, perceiver: CameraPerceiver, world: World) -> None:
-        self._perceiver = perceiver
-        self._world = world
-        self._entities: dict[str, Entity] = {}
-        self.names = {name: name for name in (TABLE, "", *world.fittings)}
-        """The entity of each body that has been seen."""
-        self.last = Scene((), ())
-        self.overlay: Image.Image | None = None
-        """Of the first look."""
+    goal: Sequence[str]
+    rules: Sequence[str] = ()
 
-    def perceive(self, phrases: Sequence[str] = ()) -> Scene:
-        self.last = scene = self._perceiver.perceive(phrases)
-        self.overlay = self.overlay or self._perceiver.overlay()
-        pairs = sorted(
-            (math.dist(entity.position, true_center(self._world, body)), body, entity.name)
-            for entity in scene.entities
-            for body in self._world.things
-        )
-        for distance, body, name in pairs:
-            if distance < _SAME_PLACE and body not in self.names and name not in self.names.values():
-                self.names[body] = name
-        self._entities |= {entity.name: entity for entity in scene.entities}
-        return scene
 
-    def as_seen(self, relation: Relation) -> Relation | None:
-        """None if it is about a body that has not been seen."""
-        if not {relation.subject, relation.target} <= self.names.keys():
+class GoalScorer:
+    """For a domain that has its binding beside it. Raises `InputError` if either cannot be read."""
+
+    def __init__(self, domain_file: Path = BUNDLED_DOMAIN) -> None:
+        self._domain = read_domain(read_pddl(domain_file))
+        binding_file = binding_beside(domain_file) or domain_file.with_suffix(".yaml")
+        self._binding = read_binding(read_source(binding_file), self._domain)
+
+    @property
+    def labels(self) -> list[str]:
+        """What perception must look for, so that the binding can give entities their types."""
+        return self._binding.labels
+
+    def read(self, goal: Source, scene: Scene, zones: Sequence[str] = ()) -> Formula:
+        """The goal over the scene's entities. Raises `InputError` if it does not fit them or the domain."""
+        bound = BoundScene(self._domain, self._binding, scene)
+        objects = bound.problem.objects
+        try:
+            return read_goal(goal, self._domain, objects)
+        except InputError as error:
+            unknown = set(re.split(r"[\s()]+", goal.text.lower())) - objects.keys()
+            notes = [
+                f"The binding gives {name} no type: add its label or its kind under 'types'."
+                for name in bound.untyped
+                if name in unknown
+            ]
+            notes += [
+                f"The zone {name} can be named only if the binding has it under 'objects' and 'regions'."
+                for name in zones
+                if name in unknown
+            ]
+            raise InputError(" ".join([str(error), *notes])) from error
+
+    def holds(self, goal: Source, truth: Scene, tracked: Mapping[Atom, bool] | None = None) -> bool:
+        """`tracked` has the values of facts that physics does not show, such as that a thing was dipped."""
+        problem = BoundScene(self._domain, self._binding, truth, tracked=tracked).problem
+        semantics = Semantics(self._domain, problem)
+        formula = read_goal(goal, self._domain, problem.objects)
+        return semantics.holds(formula, semantics.with_derived(problem.init), {})
+
+    def relations_asked(self, goal: Formula, scene: Scene) -> list[Relation]:
+        """Each `in`, `on` and the like that the goal asks of named things."""
+        atoms = [atom for atom, is_positive in literals(goal) if is_positive]
+        return list(BoundScene(self._domain, self._binding, scene).expected(atoms))
+
+    def formal_goal(self, goal: Formula, bodies: Sequence[str], seen: TruthMatcher) -> FormalTask:
+        """A goal over `bodies`, as one over the entities in view. Raises `InputError` if there is none."""
+        named = {name for atom, _ in literals(goal) for name in atom.arguments}
+        unseen = [body for body in bodies if body in named and body not in seen.names]
+        if unseen:
+            raise InputError(f"the camera does not see {' or '.join(unseen)}.")
+        parts = [str(part) for part in conjuncts(substituted(goal, seen.names))]
+        try:
+            self.read(Source(" ".join(parts), "goal"), seen.last)
+        except InputError as error:
+            # A bin that does not look hollow, say, is not of the type that the goal needs.
+            raise InputError(f"to the camera, {str(error).removeprefix('goal:1: ')}") from error
+        return FormalTask(parts)
+
+
+def formal_task(task: SimTask, seen: TruthMatcher) -> FormalTask | None:
+    """A bundled task in the bundled domain's terms. None if some of its things have not been seen."""
+    if not set(task.forbidden) <= seen.names.keys():
+        return None
+    facts = {}
+    for relation in task.goal:
+        as_seen = seen.as_seen(relation)
+        if as_seen is None:
             return None
-        return Relation(relation.kind, self.names[relation.subject], self.names[relation.target])
+        facts[relation] = f"({as_seen.kind} {as_seen.subject} {as_seen.target})"
+    rules = [f"(sometime-before {facts[later]} {facts[earlier]})" for earlier, later in pairwise(task.order)]
+    rules += [f"(always (not (touches {seen.names[body]})))" for body in task.forbidden]
+    # That a fixture is closed again is the domain's business, as it is with an instruction.
+    return FormalTask([fact for relation, fact in facts.items() if relation.target], rules)
 
-    def formal(self, task: SimTask) -> tuple[list[str], list[str]] | None:
-        """The task's goal and rules over entities; None if some of them have not been seen."""
-        if None in map(self.as_seen, task.goal) or not set(task.forbidden) <= self.names.keys():
-            return None
-        facts = {
-            r: f"({s.kind} {s.subject} {s.target}".strip() + ")" for r in task.goal if (s := self.as_seen(r))
-        }
-        rules = [
-            f"(sometime-before {facts[later]} {facts[earlier]})" for earlier, later in pairwise(task.order)
-        ]
-        rules += [f"(always (not (touches {self.names[body]})))" for body in task.forbidden]
-        # That it is closed again is the domain's business, as it is with an instruction.
-        return [text for relation, text in facts.items() if relation.target], rules
 
-    def holds(self, goal: Sequence[str], truth: set[Relation]) -> bool:
-        if not goal:
-            return False
-        relations = list(filter(None, map(self.as_seen, truth)))
-        states = [r for r in relations if r.kind in FIXTURE_STATES]
-        scene = Scene(
-            tuple(self._entities.values()), tuple(set(relations) - set(states)), states=tuple(states)
-        )
-        domain = read_domain(read_source(BUNDLED_DOMAIN))
-        binding = read_binding(read_source(BUNDLED_DOMAIN.with_suffix(".yaml")), domain)
-        problem = BoundScene(domain, binding, scene).problem
-        formula = read_goal(Source(" ".join(goal), "goal"), domain, problem.objects)
-        return Semantics(domain, problem).holds(formula, problem.init, {})
+def tracked_of_bodies(steps: Sequence[Step], seen: TruthMatcher) -> dict[Atom, bool]:
+    """What the steps did that physics does not show, under the simulator's names."""
+    return {
+        Atom(atom.predicate, tuple(seen.body_of(name) or name for name in atom.arguments)): holds
+        for atom, holds in tracked_values((), steps).items()
+    }

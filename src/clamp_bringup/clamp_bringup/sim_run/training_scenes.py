@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from PIL import Image
@@ -26,13 +27,22 @@ _MOST_CLAUSES = 3
 
 
 def write_scenes(folder: Path, seeds: Sequence[int]) -> int:
-    """How many were written. Each is `scene-SEED.pddl`, `.png` and `.instruction`."""
+    """Writes `scene-SEED.pddl`, `.png` and `.instruction` for each seed that gives a plan, and says how many.
+
+    Raises `InputError` if any of those files exists.
+    """
     files = {seed: [folder / f"scene-{seed}{suffix}" for suffix in _SUFFIXES] for seed in seeds}
-    for path in (path for paths in files.values() for path in paths if path.exists()):
-        raise InputError(f"{path} exists, and is never overwritten. Give another --out or --seed.")
-    planner, rendering = build_planner(_NO_MODELS), with_progress(seeds, "Rendering scenes")
+    for path in chain.from_iterable(files.values()):
+        if path.exists():
+            raise InputError(f"{path} exists, and is never overwritten. Give another --out or --seed.")
+    planner = build_planner(_NO_MODELS)
+    rendering = with_progress(seeds, "Rendering scenes")
+    written = 0
     with without_chatter():
-        return sum(_write_scene(planner, seed, *files[seed]) for seed in rendering)
+        for seed in rendering:
+            if _write_scene(planner, seed, *files[seed]):
+                written += 1
+    return written
 
 
 def _write_scene(planner: Planner, seed: int, picture: Path, words: Path, problem: Path) -> bool:
@@ -59,7 +69,9 @@ def _instruction(scene: Scene, rng: random.Random) -> str:
     ]
     clauses = []
     for thing in moved:
-        clauses.append(f"the {thing.name} {(place := rng.choice([*places, 'in a container']))}")
-        # A block takes only one thing.
-        places = [other for other in places if other != place or "block" not in place]
+        place = rng.choice([*places, "in a container"])
+        clauses.append(f"the {thing.name} {place}")
+        if "block" in place:
+            # A block takes only one thing.
+            places.remove(place)
     return f"put {' and '.join(clauses)}".replace("_", " ")

@@ -1,6 +1,5 @@
 """What the controller does: its states, its queue of moves, its gripper, and its faults."""
 
-import math
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -8,14 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.spatial.transform import Rotation, Slerp
 
 from clamp_core.arrays import Floats
-from clamp_core.errors import ExecutionError
-from clamp_sim.arm import MAX_GAP
+from clamp_sim.arm import AT_REST, FINGER_SPEED, MAX_GAP
 from clamp_sim.emulator import line
-from clamp_sim.ik import Solver
-from clamp_sim.world import ARM_JOINTS, TICK, World
+from clamp_sim.emulator.kinematics import ToolKinematics
+from clamp_sim.world import ARM_JOINTS, SERVO_LAG, TICK, World
 
 ControllerFault = Literal[
     "collision", "estop", "disconnect", "silence", "gripper", "mode", "simulation", "none"
@@ -29,14 +26,10 @@ NEWEST_FIRMWARE: Firmware = (2, 7, 103)
 _EMERGENCY_STOP, _KINEMATICS, _COLLISION = 1, 21, 31
 _GRIPPER_OVERCURRENT = 11
 _SERVO_MODE = 1
-_TOOL_SITE = 0.172
 _SLOWEST, _FASTEST = 1.0, 1000.0
-_IK_SPACING = 3.0
-_FINGER_SPEED = 0.12
-_AT_REST = 0.005
 _BLOCKED_LAG = 0.15
-_SERVO_LAG = 0.1
 _SETTLING_TICKS = 50
+_FIRST_WITH_FEEDBACK: Firmware = (2, 0, 102)
 
 
 @dataclass(eq=False)
@@ -52,17 +45,32 @@ class Controller:
     def __init__(self, world: World, firmware: Firmware = NEWEST_FIRMWARE) -> None:
         self.firmware = firmware
         self.lock = threading.RLock()
-        self.state, self.mode, self.error, self.warning, self.enabled = IDLE, 0, 0, 0, True
-        self.tool_offset, self.load, self.sensitivity = [0.0] * 6, [0.0] * 4, 3
-        self.gripper_error, self.gripper_enabled, self.gripper_target = 0, False, 0.0
-        self.silent = self.unplugged = False
-        self.detects_self_collision, self.tool_model, self.tool_model_sizes = True, 0, [0.0] * 6
-        self.reduced, self.reduced_speed = False, _FASTEST
+        self.state = IDLE
+        self.mode = 0
+        self.error = 0
+        self.warning = 0
+        self.enabled = True
+
+        self.tool_offset = [0.0] * 6
+        self.load = [0.0] * 4
+        self.sensitivity = 3
+        self.detects_self_collision = True
+        self.tool_model = 0
+        self.tool_model_sizes = [0.0] * 6
+        self.reduced = False
+        self.reduced_speed = _FASTEST
+
+        self.gripper_error = 0
+        self.gripper_enabled = False
+        self.gripper_target = 0.0
+
+        self.silent = False
+        self.unplugged = False
         self.moves: deque[Move] = deque()
         self._imagined: Floats | None = None
         """In simulation mode, the joint angles that are reported while the arm itself stands still."""
         self._world = world
-        self._solver = Solver(world.model, world.data.qpos)
+        self._kinematics = ToolKinematics(world)
         self._settling = 0
 
     @property
@@ -71,12 +79,11 @@ class Controller:
 
     @property
     def pose(self) -> list[float]:
-        tool = self._solver.tool_pose(self._positions(self.joints)) @ self._site_to_tool()
-        return [*(1000 * tool[:3, 3]), *Rotation.from_matrix(tool[:3, :3]).as_euler("xyz")]
+        return self._kinematics.pose_at(self.joints, self.tool_offset)
 
     @property
     def finger_gap(self) -> float:
-        return float(sum(self._world.data.joint(f"{side}_finger").qpos[0] for side in ("left", "right")))
+        return self._world.finger_gap()
 
     @property
     def ready(self) -> bool:
@@ -88,14 +95,17 @@ class Controller:
 
     @property
     def has_feedback(self) -> bool:
-        return self.firmware >= (2, 0, 102)
+        return self.firmware >= _FIRST_WITH_FEEDBACK
 
     def inject(self, fault: ControllerFault) -> None:
         """`none` ends a silence, a disconnection or simulation mode; errors stay until they are cleared."""
-        if fault in ("collision", "estop"):
-            self.fail(_COLLISION if fault == "collision" else _EMERGENCY_STOP)
+        if fault == "collision":
+            self.fail(_COLLISION)
+        elif fault == "estop":
+            self.fail(_EMERGENCY_STOP)
         elif fault == "gripper":
-            self.gripper_error, self.gripper_enabled = _GRIPPER_OVERCURRENT, False
+            self.gripper_error = _GRIPPER_OVERCURRENT
+            self.gripper_enabled = False
         elif fault == "mode":
             # As another program would: it sets the mode, and then state 0.
             self.mode = _SERVO_MODE
@@ -104,7 +114,8 @@ class Controller:
             self.simulate(True)
         else:
             self.simulate(False)
-            self.silent, self.unplugged = fault == "silence", fault == "disconnect"
+            self.silent = fault == "silence"
+            self.unplugged = fault == "disconnect"
 
     def simulate(self, on: bool) -> None:
         if on != self.simulating:
@@ -116,7 +127,9 @@ class Controller:
         self.halt(STOPPED if self.error else RECONFIGURED)
 
     def fail(self, error: int) -> None:
-        self.error, self.enabled = error, self.enabled and error != _EMERGENCY_STOP
+        self.error = error
+        if error == _EMERGENCY_STOP:
+            self.enabled = False
         self.halt(STOPPED)
 
     def halt(self, state: int) -> None:
@@ -143,82 +156,47 @@ class Controller:
         if waypoints is None or not (speed > 0 and acceleration > 0):
             self.fail(_KINEMATICS)
             return
-        speed = max(_SLOWEST, min(speed, self.reduced_speed if self.reduced else _FASTEST))
-        length, angle = _separation(
-            self._solver.tool_pose(self._positions(start)) @ self._site_to_tool(), _matrix(pose)
-        )
+        fastest = self.reduced_speed if self.reduced else _FASTEST
+        speed = max(_SLOWEST, min(speed, fastest))
+        length, angle = self._kinematics.distance_to(pose, start, self.tool_offset)
         progress = line.progress(length, angle, speed, max(_SLOWEST, acceleration))
-        knots, known = np.linspace(0, 1, len(waypoints) + 1), np.array([start, *waypoints])
+        known = np.array([start, *waypoints])
+        knots = np.linspace(0, 1, len(known))
         path = np.column_stack([np.interp(progress, knots, angles) for angles in known.T])
         self.moves.append(Move(waypoints[-1], deque(path)))
         self.state = PAUSED if self.state == PAUSED else MOVING
 
     def waypoints_to(self, pose: Sequence[float], joints: Sequence[float] = ()) -> list[Floats] | None:
         """Joint angles, evenly along a straight line from `joints` or the queue's end. None if it fails."""
-        if not (np.isfinite([*pose, *joints]).all() and np.abs(pose).max() < 2000):
-            return None
-        positions = self._positions(joints or self._queue_end())
-        start, end = self._solver.tool_pose(positions), _matrix(pose) @ np.linalg.inv(self._site_to_tool())
-        length, angle = _separation(start, end)
-        count = 2 + int(max(length, angle * line.MILLIMETRES_A_RADIAN) / _IK_SPACING)
-        shares = np.linspace(0, 1, count + 1)[1:]
-        turn = Rotation.from_matrix(np.array([start[:3, :3], end[:3, :3]]))
-        poses = np.tile(np.eye(4), (count, 1, 1))
-        poses[:, :3, :3] = Slerp([0, 1], turn)(shares).as_matrix()
-        poses[:, :3, 3] = start[:3, 3] + shares[:, None] * (end - start)[:3, 3]
-        try:
-            return self._solver.follow(positions, poses)
-        except ExecutionError:
-            return None
+        return self._kinematics.line_to(pose, joints or self._queue_end(), self.tool_offset)
 
     def tick(self) -> None:
         data = self._world.data
         if self.state == MOVING:
             self._advance()
         if self.gripper_enabled:
-            motor, step = data.actuator("gripper"), _FINGER_SPEED * TICK / 2
-            motor.ctrl += np.clip(np.clip(self.gripper_target, 0, MAX_GAP) / 2 - motor.ctrl, -step, step)
+            # The motor drives one finger, which covers half the gap.
+            motor = data.actuator("gripper")
+            target = np.clip(self.gripper_target, 0, MAX_GAP) / 2
+            step = FINGER_SPEED * TICK / 2
+            motor.ctrl += np.clip(target - motor.ctrl, -step, step)
         self._world.tick()
 
     def _advance(self) -> None:
-        data, remaining = self._world.data, self.moves[0].remaining
+        data = self._world.data
+        remaining = self.moves[0].remaining
         if remaining and self.simulating:
             self._imagined = remaining.popleft()
         elif remaining:
-            data.ctrl[:ARM_JOINTS], self._settling = remaining.popleft(), _SETTLING_TICKS
-        elif np.abs(data.qvel[:ARM_JOINTS]).max() < _AT_REST or (self._settling <= 0):
+            data.ctrl[:ARM_JOINTS] = remaining.popleft()
+            self._settling = _SETTLING_TICKS
+        elif np.abs(data.qvel[:ARM_JOINTS]).max() < AT_REST or self._settling <= 0:
             self.moves.popleft()
             self.state = MOVING if self.moves else IDLE
         self._settling -= 1
-        lag = data.ctrl[:ARM_JOINTS] - data.qpos[:ARM_JOINTS] - _SERVO_LAG * data.qvel[:ARM_JOINTS]
+        lag = data.ctrl[:ARM_JOINTS] - data.qpos[:ARM_JOINTS] - SERVO_LAG * data.qvel[:ARM_JOINTS]
         if self.sensitivity and np.abs(lag).max() > _BLOCKED_LAG:
             self.fail(_COLLISION)
 
     def _queue_end(self) -> list[float]:
         return list(self.moves[-1].end) if self.moves else self.joints
-
-    def _positions(self, joints: Sequence[float]) -> Floats:
-        """Of the whole model, with the arm at these angles."""
-        positions = np.array(self._world.data.qpos)
-        positions[:ARM_JOINTS] = joints
-        return positions
-
-    def _site_to_tool(self) -> Floats:
-        return np.asarray(
-            np.linalg.inv(_matrix([0, 0, 1000 * _TOOL_SITE, 0, 0, 0])) @ _matrix(self.tool_offset)
-        )
-
-
-def _separation(start: Floats, end: Floats) -> tuple[float, float]:
-    """In millimetres and radians."""
-    turn = Rotation.from_matrix(start[:3, :3].T @ end[:3, :3])
-    return 1000 * math.dist(start[:3, 3], end[:3, 3]), float(turn.magnitude())
-
-
-def _matrix(pose: Sequence[float]) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = (
-        Rotation.from_euler("xyz", pose[3:]).as_matrix(),
-        np.array(pose[:3]) / 1000,
-    )
-    return matrix

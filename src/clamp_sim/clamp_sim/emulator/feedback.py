@@ -42,6 +42,7 @@ class Feedback:
             self._awaited.append(_Awaited(header, register, last))
 
     def due(self) -> bytes:
+        """The frames to send now, for the commands whose moves have left the queue."""
         frames = b""
         while self._awaited and self._awaited[0].move not in self._controller.moves:
             header, register, move = self._awaited.pop(0)

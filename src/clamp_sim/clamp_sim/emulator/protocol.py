@@ -11,17 +11,17 @@ from clamp_sim.emulator.controller import PULSES_OPEN, STOPPED, Controller
 _ERROR, _WARNING, _NOT_READY, _INVALID = 0x40, 0x20, 0x10, 0x08
 _UNKNOWN_COMMAND, _BAD_PARAMETER = 13, 12
 _READ, _WRITE = 3, 16
-_GRIPPER_ERROR, _GRIPPER_ENABLE, _GRIPPER_CLEAR, _GRIPPER_TARGET, _GRIPPER_POSITION = (
-    0x000F,
-    0x0100,
-    0x0109,
-    0x0700,
-    0x0702,
-)
+# The gripper's Modbus registers.
+_GRIPPER_ERROR = 0x000F
+_GRIPPER_ENABLE = 0x0100
+_GRIPPER_CLEAR = 0x0109
+_GRIPPER_TARGET = 0x0700
+_GRIPPER_POSITION = 0x0702
 _POSE_BYTES = 24
+# The byte of a move's request that asks for a dry run.
 _ONLY_CHECK = 42
 _NO_PATH = 25
-_WRAPS_IK = (2, 7, 103)
+_FIRST_TO_WRAP_IK = (2, 7, 103)
 
 
 class Register(IntEnum):
@@ -57,11 +57,13 @@ def reply(controller: Controller, header: bytes, register: int, payload: bytes) 
     try:
         body = _answer(controller, register, payload)
     except (struct.error, IndexError):
-        controller.warning, body = _BAD_PARAMETER, b""
+        controller.warning = _BAD_PARAMETER
+        body = b""
     return frame(controller, header, register, body)
 
 
 def frame(controller: Controller, header: bytes, register: int, body: bytes | None) -> bytes:
+    """A message with the controller's status flags. A body of None marks the result as not valid."""
     flags = {
         _ERROR: controller.error,
         _WARNING: controller.warning,
@@ -69,7 +71,8 @@ def frame(controller: Controller, header: bytes, register: int, body: bytes | No
         _INVALID: body is None,
     }
     status = sum(flag for flag, is_set in flags.items() if is_set)
-    return header + struct.pack(">HBB", len(body or b"") + 2, register, status) + (body or b"")
+    content = bytes([register, status]) + (body or b"")
+    return header + struct.pack(">H", len(content)) + content
 
 
 def describe(register: int, payload: bytes) -> str:
@@ -88,40 +91,40 @@ def describe(register: int, payload: bytes) -> str:
     return words.get(register, "")
 
 
-def _answer(c: Controller, register: int, payload: bytes) -> bytes | None:
+def _answer(controller: Controller, register: int, payload: bytes) -> bytes | None:
     """None for a result that is not valid."""
     match register:
         case Register.VERSION | Register.SERIAL:
-            firmware = ".".join(map(str, c.firmware))
+            firmware = ".".join(map(str, controller.firmware))
             return f"7,7,XS1303,{EMULATOR_SERIAL},v{firmware}".encode().ljust(40, b"\0")
         case Register.GET_STATE:
-            return bytes([c.state])
+            return bytes([controller.state])
         case Register.QUEUE:
-            return struct.pack(">H", len(c.moves))
+            return struct.pack(">H", len(controller.moves))
         case Register.GET_ERROR:
-            return bytes([c.error, c.warning])
+            return bytes([controller.error, controller.warning])
         case Register.POSE:
-            return struct.pack("<6f", *c.pose)
+            return struct.pack("<6f", *controller.pose)
         case Register.JOINTS:
-            return struct.pack("<7f", *c.joints)
+            return struct.pack("<7f", *controller.joints)
         case Register.IK:
-            return _inverse_kinematics(c, payload)
+            return _inverse_kinematics(controller, payload)
         case Register.GRIPPER:
-            return _gripper(c, payload)
+            return _gripper(controller, payload)
         case Register.MOVE_LINE:
-            return _move_line(c, payload)
-        case Register.FEEDBACK_CHECK | Register.FEEDBACK_TYPE if c.has_feedback:
+            return _move_line(controller, payload)
+        case Register.FEEDBACK_CHECK | Register.FEEDBACK_TYPE if controller.has_feedback:
             return b""
-    _set(c, register, payload)
+    _set(controller, register, payload)
     return b""
 
 
-def _move_line(c: Controller, payload: bytes) -> bytes:
+def _move_line(controller: Controller, payload: bytes) -> bytes:
     """The last byte of the answer is the result of a dry run."""
     *pose, speed, acceleration = struct.unpack_from("<8f", payload)
     if _is_dry_run(payload):
-        return bytes([0, 0, 0 if c.waypoints_to(pose) else _NO_PATH])
-    c.move_line(pose, speed, acceleration)
+        return bytes([0, 0, 0 if controller.waypoints_to(pose) else _NO_PATH])
+    controller.move_line(pose, speed, acceleration)
     return bytes(3)
 
 
@@ -129,75 +132,74 @@ def _is_dry_run(payload: bytes) -> bool:
     return any(payload[_ONLY_CHECK : _ONLY_CHECK + 1])
 
 
-def _inverse_kinematics(c: Controller, payload: bytes) -> bytes | None:
+def _inverse_kinematics(controller: Controller, payload: bytes) -> bytes | None:
     """On new firmware the pose may be followed by whether to wrap the angles, and by angles to start from."""
-    pose, options = struct.unpack_from("<6f", payload), payload[_POSE_BYTES:]
+    pose = struct.unpack_from("<6f", payload)
+    options = payload[_POSE_BYTES:]
     start = struct.unpack_from("<7f", options, 1) if len(options) > 1 else ()
-    if not (waypoints := c.waypoints_to(pose, start)):
+    waypoints = controller.waypoints_to(pose, start)
+    if not waypoints:
         return None
     angles = list(waypoints[-1])
-    if c.firmware >= _WRAPS_IK and options[:1] != b"\0":
+    if controller.firmware >= _FIRST_TO_WRAP_IK and options[:1] != b"\0":
         angles = [math.remainder(angle, math.tau) for angle in angles]
     return struct.pack("<7f", *angles)
 
 
-def _set(c: Controller, register: int, payload: bytes) -> None:
+def _set(controller: Controller, register: int, payload: bytes) -> None:
     match register:
         case Register.SET_STATE:
-            c.set_state(payload[0])
+            controller.set_state(payload[0])
         case Register.ENABLE:
-            c.enabled = bool(payload[1]) and not c.error
-            c.reconfigure()
+            controller.enabled = bool(payload[1]) and not controller.error
+            controller.reconfigure()
         case Register.CLEAR_ERROR:
-            c.error = 0
-            c.reconfigure()
+            controller.error = 0
+            controller.reconfigure()
         case Register.CLEAR_WARNING:
-            c.warning = 0
+            controller.warning = 0
         case Register.SET_MODE:
-            c.mode = payload[0]
-            c.reconfigure()
+            controller.mode = payload[0]
+            controller.reconfigure()
         case Register.TOOL_OFFSET:
-            c.tool_offset = list(struct.unpack_from("<6f", payload))
-            c.reconfigure()
+            controller.tool_offset = list(struct.unpack_from("<6f", payload))
+            controller.reconfigure()
         case Register.LOAD:
-            c.load = list(struct.unpack_from("<4f", payload))
-            c.reconfigure()
+            controller.load = list(struct.unpack_from("<4f", payload))
+            controller.reconfigure()
         case Register.SENSITIVITY:
-            c.sensitivity = payload[0]
-            c.reconfigure()
+            controller.sensitivity = payload[0]
+            controller.reconfigure()
         case Register.REDUCED_SPEED:
-            (c.reduced_speed,) = struct.unpack_from("<f", payload)
+            (controller.reduced_speed,) = struct.unpack_from("<f", payload)
         case Register.REDUCED_MODE:
-            c.reduced = bool(payload[0])
+            controller.reduced = bool(payload[0])
         case Register.SELF_COLLISION:
-            c.detects_self_collision = bool(payload[0])
+            controller.detects_self_collision = bool(payload[0])
         case Register.TOOL_MODEL:
-            c.tool_model = payload[-1]
-            c.tool_model_sizes = list(struct.unpack("<6f", payload[:-1].ljust(_POSE_BYTES, b"\0")))
+            controller.tool_model = payload[-1]
+            controller.tool_model_sizes = list(struct.unpack("<6f", payload[:-1].ljust(_POSE_BYTES, b"\0")))
         case Register.SIMULATION:
-            c.simulate(bool(payload[0]))
+            controller.simulate(bool(payload[0]))
         case _:
-            c.warning = _UNKNOWN_COMMAND
+            controller.warning = _UNKNOWN_COMMAND
 
 
-def _gripper(c: Controller, payload: bytes) -> bytes:
+def _gripper(controller: Controller, payload: bytes) -> bytes:
     """Modbus with no checksum, after the id of the host."""
     function, address, count = struct.unpack_from(">BHH", payload, 2)
     if function == _READ:
         values = {
-            _GRIPPER_ERROR: c.gripper_error,
-            _GRIPPER_POSITION: round(c.finger_gap / MAX_GAP * PULSES_OPEN),
+            _GRIPPER_ERROR: controller.gripper_error,
+            _GRIPPER_POSITION: round(controller.finger_gap / MAX_GAP * PULSES_OPEN),
         }
-        return (
-            payload[:3]
-            + bytes([2 * count % 256])
-            + values.get(address, 0).to_bytes(2 * count, "big", signed=True)
-        )
+        content = values.get(address, 0).to_bytes(2 * count, "big", signed=True)
+        return payload[:3] + bytes([len(content) % 256]) + content
     value = int.from_bytes(payload[8:], "big", signed=True)
     if address == _GRIPPER_TARGET:
-        c.gripper_target = value / PULSES_OPEN * MAX_GAP
+        controller.gripper_target = value / PULSES_OPEN * MAX_GAP
     elif address == _GRIPPER_ENABLE:
-        c.gripper_enabled = bool(value) and not c.gripper_error
+        controller.gripper_enabled = bool(value) and not controller.gripper_error
     elif address == _GRIPPER_CLEAR:
-        c.gripper_error = 0
+        controller.gripper_error = 0
     return payload[:7]

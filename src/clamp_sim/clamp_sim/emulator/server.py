@@ -1,7 +1,5 @@
 """The emulator's sockets and its clock. It listens on loopback only."""
 
-import io
-import json
 import queue
 import socket
 import socketserver
@@ -12,10 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from http.server import BaseHTTPRequestHandler
-from typing import Any, NamedTuple, get_args
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from clamp_core.cell.address import Address
 from clamp_core.errors import SetupError
@@ -23,11 +18,16 @@ from clamp_sim.build import Cell
 from clamp_sim.emulator import protocol, report
 from clamp_sim.emulator.controller import MOVING, NEWEST_FIRMWARE, Controller, ControllerFault, Firmware
 from clamp_sim.emulator.feedback import Feedback
+from clamp_sim.emulator.pages import PageHandler, frame_archive
 from clamp_sim.teaching import taught_text
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
 _LOG_LENGTH = 10_000
+_HEADER_BYTES = 6
+_FINGERS_ARRIVED = 1e-3
+_LEAST_PAUSE = 1e-4
+_RENDER_TIMEOUT = 30
 
 
 class WireEvent(NamedTuple):
@@ -59,7 +59,7 @@ class Emulator:
         self._servers: list[_Server] = []
         self._listen(port, lambda connection, *_: self._serve_commands(connection))
         self._listen(self.address.report_port, lambda connection, *_: self._serve_reports(connection))
-        self._listen(self.address.camera_port, partial(_Page, self))
+        self._listen(self.address.camera_port, partial(PageHandler, self))
 
     def inject(self, fault: ControllerFault, after: int = 0) -> None:
         """At once, or just as the `after`-th move or grip from now begins."""
@@ -77,14 +77,13 @@ class Emulator:
             with controller.lock:
                 controller.tick()
                 self._send_feedback()
-                busy = (
-                    controller.state == MOVING
-                    or abs(controller.gripper_target - controller.finger_gap) > 1e-3
-                )
+                is_gripping = abs(controller.gripper_target - controller.finger_gap) > _FINGERS_ARRIVED
+                is_busy = controller.state == MOVING or is_gripping
             if not self._frames.empty():
-                self._frames.get().set_result(self._render())
+                self._frames.get().set_result(frame_archive(self._cell))
             # An idle table gains nothing from going fast.
-            time.sleep(max(1e-4, start + TICK / (self._speed if busy else 1) - time.monotonic()))
+            speed = self._speed if is_busy else 1
+            time.sleep(max(_LEAST_PAUSE, start + TICK / speed - time.monotonic()))
 
     def close(self) -> None:
         self._closed.set()
@@ -93,8 +92,10 @@ class Emulator:
             server.server_close()
 
     def frame(self) -> bytes:
-        self._frames.put(rendered := Future[bytes]())
-        return rendered.result(30)
+        """Waits for the thread of `run` to render one."""
+        rendered = Future[bytes]()
+        self._frames.put(rendered)
+        return rendered.result(_RENDER_TIMEOUT)
 
     def fixtures(self) -> bytes:
         return taught_text(self._cell.world.fittings.values()).encode()
@@ -104,34 +105,16 @@ class Emulator:
             relations = sorted(map(str, true_relations(self._cell.world)))
             return {"moving": self.controller.state == MOVING, "relations": relations, "log": list(self.log)}
 
-    def _render(self) -> bytes:
-        frame, archive = self._cell.camera.read(), io.BytesIO()
-        detections, masks = self._cell.fast_detector.find(frame), np.zeros(frame.depth.shape, np.uint8)
-        for number, detection in enumerate(detections, start=1):
-            masks[detection.mask] = number
-        labels = np.array([detection.describe().label for detection in detections], dtype=str)
-        intrinsics = list(vars(frame.intrinsics).values())
-        pose = self._cell.camera.pose
-        np.savez(
-            archive,
-            color=frame.color,
-            depth=frame.depth,
-            intrinsics=intrinsics,
-            pose=pose,
-            masks=masks,
-            labels=labels,
-        )
-        return archive.getvalue()
-
     def _listen(self, port: int, handler: Callable[..., Any]) -> None:
         try:
-            self._servers.append(server := _Server((self.address.host, port), handler))
+            server = _Server((self.address.host, port), handler)
         except OSError as error:
             self.close()
             raise SetupError(
                 f"Cannot listen on port {port}: {error.strerror}. "
                 "Give --port 5020, and then the address 127.0.0.1:5020."
             ) from error
+        self._servers.append(server)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
 
     def _serve_commands(self, connection: socket.socket) -> None:
@@ -140,7 +123,7 @@ class Emulator:
         with self.controller.lock:
             self._clients[connection] = Feedback(self.controller)
         with suppress(OSError), connection.makefile("rb") as stream:
-            while len(header := stream.read(6)) == 6:
+            while len(header := stream.read(_HEADER_BYTES)) == _HEADER_BYTES:
                 body = stream.read(int.from_bytes(header[4:], "big"))
                 if not body or self.controller.unplugged:
                     break
@@ -149,7 +132,8 @@ class Emulator:
             del self._clients[connection]
 
     def _answer(self, connection: socket.socket, header: bytes, register: int, payload: bytes) -> None:
-        if word := protocol.describe(register, payload):
+        word = protocol.describe(register, payload)
+        if word:
             self.log.append(WireEvent(time.monotonic(), word))
         if self.controller.silent:
             return
@@ -157,12 +141,16 @@ class Emulator:
             answer = protocol.reply(self.controller, header, register, payload)
             self._clients[connection].note(header, register, payload)
             if self._planned and word in ("move", "grip"):
-                self.inject(self._planned[1], self._planned[0] - 1)
+                after, fault = self._planned
+                self.inject(fault, after - 1)
         connection.sendall(answer)
 
     def _send_feedback(self) -> None:
+        if self.controller.silent:
+            return
         for connection, feedback in self._clients.items():
-            if not self.controller.silent and (frames := feedback.due()):
+            frames = feedback.due()
+            if frames:
                 with suppress(OSError):
                     connection.send(frames, socket.MSG_DONTWAIT)
 
@@ -174,35 +162,3 @@ class Emulator:
                     packet = b"" if self.controller.silent else report.report(self.controller)
                 connection.sendall(packet)
                 time.sleep(report.PERIOD)
-
-
-class _Page(BaseHTTPRequestHandler):
-    """GET /frame, /fixtures and /status; POST /fault/NAME/AFTER."""
-
-    def __init__(self, emulator: Emulator, *arguments: Any) -> None:
-        self._emulator = emulator
-        super().__init__(*arguments)
-
-    def do_GET(self) -> None:
-        emulator = self._emulator
-        pages = {"/frame": emulator.frame, "/fixtures": emulator.fixtures}
-        self._send(pages[self.path]() if self.path in pages else json.dumps(emulator.status()).encode())
-
-    def do_POST(self) -> None:
-        *_, name, after = ["", *self.path.split("/")]
-        faults: dict[str, ControllerFault] = {fault: fault for fault in get_args(ControllerFault)}
-        if name not in faults or not after.isdecimal():
-            self.send_error(404)
-            return
-        self._emulator.inject(faults[name], int(after))
-        self._send(b"{}")
-
-    def log_message(self, *_: Any) -> None:
-        pass
-
-    def _send(self, body: bytes) -> None:
-        with suppress(OSError):
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from clamp_msgs.action import Grip, MoveTool
@@ -18,13 +19,13 @@ from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_sim.arm import MAX_GAP
-from clamp_sim.build import cell_for
+from clamp_sim.build import cell_for, load_task
 from clamp_sim.ros.publishing import CellPublisher
-from clamp_sim.tasks import task_named
+from clamp_sim.tasks import DEFAULT_TASK
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
-_SPEEDS = (0.01, 1.0)
+_SLOWEST, _FASTEST = 0.01, 1.0
 _MAX_REACH = 2.0
 _IDLE_STEP = 0.05
 
@@ -32,7 +33,8 @@ _IDLE_STEP = 0.05
 class SimNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("sim", max_waiting=1)
-        self.declare("task", "apple-bowl", "What is on the table.")
+        self.declare("task", DEFAULT_TASK, "What is on the table.")
+        self.declare("scene", "", "A scene file, in place of the task.")
         self.declare("seed", 0, "Picks the layout.", (0, 2**31))
         self.declare(
             "camera_period", 0.5, "Seconds between one frame's publication and the next.", (0.0, 60.0)
@@ -44,7 +46,8 @@ class SimNode(ManagedNode):
         # An OpenGL context belongs to one thread, so everything that touches the cell runs on this one.
         self._physics = ThreadPoolExecutor(1)
         self._idling: Future[None] | None = None
-        self._built = self._moving = False
+        self._built = False
+        self._moving = False
         self._ticked = 0.0
         self.create_timer(_IDLE_STEP, self._idle, clock=self.wall_clock)
         self.jobs.serve_action(MoveTool, "arm/move", self._move)
@@ -53,7 +56,9 @@ class SimNode(ManagedNode):
         self.create_service(Trigger, "sim/score", self._score)
 
     def set_up(self) -> None:
-        self._task = task_named(self.setting("task"), seed := self.setting("seed"))
+        seed = self.setting("seed")
+        scene_file = Path(self.setting("scene")) if self.setting("scene") else None
+        self._task = load_task(self.setting("task"), scene_file, seed)
         self._cell = self._physics.submit(cell_for, self._task, seed).result()
         self._cell.world.on_tick.append(self._after_tick)
         self._publisher.forget_frame()
@@ -75,20 +80,17 @@ class SimNode(ManagedNode):
     def _after_tick(self) -> None:
         self._publisher.publish_what_is_due(self._cell, self.setting("camera_period"))
         if self._moving:
-            time.sleep(max(0, self._ticked + TICK / self.setting("speed") - time.monotonic()))
+            due = self._ticked + TICK / self.setting("speed")
+            time.sleep(max(0, due - time.monotonic()))
         self._ticked = time.monotonic()
         checkpoint()
 
     def _move(self, goal: Any, result: Any, _: Job) -> None:
         target = ToolPose(values_of(goal.position), goal.yaw)
-        if not (
-            math.hypot(*target.position) < _MAX_REACH
-            and math.isfinite(goal.yaw)
-            and _SPEEDS[0] <= goal.speed <= _SPEEDS[1]
-        ):
+        is_near = math.hypot(*target.position) < _MAX_REACH
+        if not (is_near and math.isfinite(goal.yaw) and _SLOWEST <= goal.speed <= _FASTEST):
             raise InputError(
-                f"A move needs a position in metres, a finite yaw, and a speed from {_SPEEDS[0]} to "
-                f"{_SPEEDS[1]}."
+                f"A move needs a position in metres, a finite yaw, and a speed from {_SLOWEST} to {_FASTEST}."
             )
         self._command(lambda: self._cell.arm.move(target, goal.speed), result)
 
@@ -107,7 +109,8 @@ class SimNode(ManagedNode):
                 self._cell.arm.stop()
                 raise
             finally:
-                self._moving, result.state = False, self._publisher.tool_state(self._cell)
+                self._moving = False
+                result.state = self._publisher.tool_state(self._cell)
 
         with self.jobs.turn():
             # The context carries the job's cancellation to the physics thread.
@@ -119,12 +122,13 @@ class SimNode(ManagedNode):
         return response
 
     def _score(self, _: Any, response: Any) -> Any:
-        """Whether the task's own goal is true, and every true relation."""
+        """Whether a bundled task's goal is true, and every true relation. A scene's goal is not read here."""
         if not self.jobs.accepting or self.jobs.running:
             response.message = "The simulator is not active, or the arm is moving."
             return response
         truth = self._physics.submit(true_relations, self._cell.world).result()
-        response.success, response.message = set(self._task.goal) <= truth, ", ".join(map(str, sorted(truth)))
+        response.success = bool(self._task.goal) and set(self._task.goal) <= truth
+        response.message = ", ".join(map(str, sorted(truth)))
         return response
 
 

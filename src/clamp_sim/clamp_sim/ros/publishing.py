@@ -2,7 +2,8 @@
 
 import time
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from clamp_msgs.msg import Masks, ToolState
@@ -21,8 +22,15 @@ from clamp_sim.world import ARM_JOINTS
 _STATE_PERIOD = 0.1
 _UNCHANGED = 2e-4
 _LINKS = [BASE_FRAME, *(f"link{number}" for number in range(1, ARM_JOINTS + 1))]
+_JOINTS = [*(f"joint{number}" for number in range(1, ARM_JOINTS + 1)), "drive_joint"]
 # The xArm gripper's `drive_joint` is at this angle when closed, and at zero when open.
 _DRIVE_CLOSED = 0.85
+
+
+class _Rendering(NamedTuple):
+    positions: Floats
+    """Of every joint, when the frame was made."""
+    frame: Frame
 
 
 class CellPublisher:
@@ -33,8 +41,9 @@ class CellPublisher:
         self._joints = node.create_publisher(JointState, "joint_states", 10)
         self._tf = node.create_publisher(TFMessage, "/tf", 10)
         self._tool = node.create_publisher(ToolState, "arm/state", 1)
-        self._state_due = self._frame_due = 0.0
-        self._rendered: tuple[Floats, Frame] | None = None
+        self._state_due = 0.0
+        self._frame_due = 0.0
+        self._rendered: _Rendering | None = None
         self._outlines: Any = None
 
     def publish_what_is_due(self, cell: Cell, frame_period: float) -> None:
@@ -49,24 +58,24 @@ class CellPublisher:
         self._rendered = None
 
     def tool_state(self, cell: Cell) -> Any:
-        pose, stamped = cell.arm.pose(), header(BASE_FRAME, self._now())
+        pose = cell.arm.pose()
+        stamped = header(BASE_FRAME, self._now())
         return ToolState(
             header=stamped, position=xyz(Point, pose.position), yaw=pose.yaw, finger_gap=cell.arm.finger_gap()
         )
 
     def _publish_state(self, cell: Cell) -> None:
-        data, state, now = cell.world.data, self.tool_state(cell), self._now()
-        joints = JointState(
-            header=state.header, name=[*(f"joint{n + 1}" for n in range(ARM_JOINTS)), "drive_joint"]
-        )
-        joints.position = [*data.qpos[:ARM_JOINTS].tolist(), _DRIVE_CLOSED * (1 - state.finger_gap / MAX_GAP)]
-        names, poses = (
-            [*_LINKS, "link_tcp"],
-            [_pose(part) for part in (*map(data.body, _LINKS), data.site("tool"))],
-        )
+        data = cell.world.data
+        state = self.tool_state(cell)
+        now = self._now()
+        joints = JointState(header=state.header, name=_JOINTS)
+        drive_angle = _DRIVE_CLOSED * (1 - state.finger_gap / MAX_GAP)
+        joints.position = [*data.qpos[:ARM_JOINTS].tolist(), drive_angle]
+        poses = {link: _pose(data.body(link)) for link in _LINKS}
+        poses["link_tcp"] = _pose(data.site("tool"))
         links = [
-            transform_message(names[i - 1], names[i], np.linalg.inv(poses[i - 1]) @ poses[i], now)
-            for i in range(1, len(names))
+            transform_message(parent, child, np.linalg.inv(poses[parent]) @ poses[child], now)
+            for parent, child in pairwise(poses)
         ]
         self._tool.publish(state)
         self._joints.publish(joints)
@@ -74,12 +83,12 @@ class CellPublisher:
 
     def _publish_frame(self, cell: Cell) -> None:
         # Rendering is slow, and most of the time nothing moves.
-        stamp, positions = self._now(), cell.world.data.qpos.copy()
-        known = self._rendered
-        if known is None or np.abs(known[0] - positions).max() > _UNCHANGED:
-            self._rendered = known = positions, cell.camera.read()
+        stamp = self._now()
+        positions = cell.world.data.qpos.copy()
+        if self._rendered is None or np.abs(self._rendered.positions - positions).max() > _UNCHANGED:
+            self._rendered = _Rendering(positions, cell.camera.read())
             self._outlines = None
-        frame = replace(known[1], stamp=stamp)
+        frame = replace(self._rendered.frame, stamp=stamp)
         if self._masks.get_subscription_count():
             self._outlines = self._outlines or _outlines(cell, frame)
             self._outlines.header = header(frame.optical_frame, stamp)
@@ -92,13 +101,12 @@ class CellPublisher:
 
 def _pose(part: Any) -> Floats:
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = part.xmat.reshape(3, 3), part.xpos
+    pose[:3, :3] = part.xmat.reshape(3, 3)
+    pose[:3, 3] = part.xpos
     return pose
 
 
 def _outlines(cell: Cell, frame: Frame) -> Any:
-    detections, indices = cell.fast_detector.find(frame), np.zeros(frame.depth.shape, np.uint8)
-    for number, detection in enumerate(detections, 1):
-        indices[detection.mask] = number
+    indices, labels = cell.fast_detector.numbered_masks()
     image = image_message(indices, "mono8", header(frame.optical_frame, frame.stamp))
-    return Masks(indices=image, labels=[detection.describe().label for detection in detections])
+    return Masks(indices=image, labels=labels)

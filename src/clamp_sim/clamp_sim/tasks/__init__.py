@@ -7,10 +7,12 @@ from clamp_sim.tasks import open_table, opening
 from clamp_sim.tasks.open_table import apple_in_bowl
 from clamp_sim.tasks.task import SimTask
 
-__all__ = ["TASKS", "SimTask", "apple_in_bowl", "task_named"]
+__all__ = ["DEFAULT_TASK", "TASKS", "SimTask", "apple_in_bowl", "task_named"]
+
+DEFAULT_TASK = "apple-bowl"
 
 TASKS: dict[str, Callable[[int], SimTask]] = {
-    "apple-bowl": apple_in_bowl,
+    DEFAULT_TASK: apple_in_bowl,
     "donut-canister": opening.donut_canister,
     "drawer": opening.drawer,
     "cabinet": opening.cabinet,
@@ -23,6 +25,7 @@ TASKS: dict[str, Callable[[int], SimTask]] = {
 
 
 def task_named(name: str, seed: int) -> SimTask:
+    """Raises `InputError` for an unknown name."""
     if name not in TASKS:
         raise InputError(f"There is no task '{name}'. {suggest(name, TASKS)}")
     return TASKS[name](seed)

@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from clamp_core.arrays import Floats
+from clamp_core.cell.fixtures import Fixture
+from clamp_sim.camera_setup import USUAL_PLACE
 from clamp_sim.furniture import Furniture
 from clamp_sim.mjcf import Fitting, Placement
-from clamp_sim.objects import Thing
+from clamp_sim.thing import Thing
 
 _NEAR, _FAR, _SIDE = 0.24, 0.68, 0.36
 _REACH = 0.66
 _GAP = 0.035
 _TRIES, _FRESH_STARTS = 4000, 50
-_CAMERA = np.array([1.0, 0.0, 0.6])
+_CAMERA = np.array(USUAL_PLACE)
 
 Circle = tuple[float, float, float]
 """x, y and radius."""
@@ -22,7 +25,7 @@ Circle = tuple[float, float, float]
 def scatter(
     things: Mapping[str, Thing], rng: np.random.Generator, fittings: Sequence[Fitting] = ()
 ) -> list[Placement]:
-    """With room for a finger between any two things."""
+    """Places the things at random, the largest first, with room for a finger between any two."""
     for _ in range(_FRESH_STARTS):
         placed: list[Placement] = []
         for name, thing in sorted(things.items(), key=lambda item: -item[1].radius):
@@ -38,23 +41,39 @@ def scatter(
 def free_spot(
     radius: float, taken: Sequence[Circle], fittings: Sequence[Fitting], rng: np.random.Generator
 ) -> tuple[float, float] | None:
+    """A random x and y with room for a circle of that radius. None if none is found."""
+    if 2 * radius > _FAR - _NEAR:
+        return None
     for _ in range(_TRIES):
-        x, y = rng.uniform(_NEAR + radius, _FAR - radius), rng.uniform(radius - _SIDE, _SIDE - radius)
-        clear = all(math.hypot(x - a, y - b) - radius - other > _GAP for a, b, other in taken)
-        if math.hypot(x, y) < _REACH and clear and not any(_is_in_the_way(f, x, y, radius) for f in fittings):
+        x = rng.uniform(_NEAR + radius, _FAR - radius)
+        y = rng.uniform(radius - _SIDE, _SIDE - radius)
+        is_clear = all(math.hypot(x - a, y - b) - radius - other > _GAP for a, b, other in taken)
+        if not is_clear or math.hypot(x, y) >= _REACH:
+            continue
+        if not any(_is_in_the_way(fitting, x, y, radius) for fitting in fittings):
             return x, y
     return None
 
 
 def fitted(name: str, furniture: Furniture, rng: np.random.Generator, side: int) -> Fitting:
     """At the back and to one side, roughly facing the camera, as one would set it up."""
-    x, y = rng.uniform(0.31, 0.37), side * rng.uniform(0.17, 0.24)
-    return Fitting(name, furniture, x, y, math.atan2(-y, _CAMERA[0] - x) + rng.uniform(-0.2, 0.2))
+    x = rng.uniform(0.31, 0.37)
+    y = side * rng.uniform(0.17, 0.24)
+    towards_camera = math.atan2(-y, _CAMERA[0] - x)
+    return Fitting(name, furniture, x, y, towards_camera + rng.uniform(-0.2, 0.2))
 
 
 def _is_in_the_way(fitting: Fitting, x: float, y: float, radius: float) -> bool:
-    """Or hidden behind it."""
-    fixture, spot = fitting.fixture, np.array([x, y, 0])
-    sight = spot + np.linspace(0, fixture.body.top / _CAMERA[2], 4)[:, None] * (_CAMERA - spot)
-    beside = fixture.sweeps(spot, radius + _GAP) | (fixture.body.depth_of(spot) > -radius - _GAP)
-    return bool(beside or (fixture.sweeps(sight, radius) | (fixture.body.depth_of(sight) > -radius)).any())
+    """Whether a thing there would obstruct the fitting, or be hidden from the camera behind it."""
+    fixture = fitting.fixture
+    spot = np.array([x, y, 0])
+    if _comes_near(fixture, spot, radius + _GAP):
+        return True
+    shares = np.linspace(0, fixture.body.top / _CAMERA[2], 4)
+    line_of_sight = spot + shares[:, None] * (_CAMERA - spot)
+    return _comes_near(fixture, line_of_sight, radius)
+
+
+def _comes_near(fixture: Fixture, points: Floats, margin: float) -> bool:
+    near_body = fixture.body.depth_of(points) > -margin
+    return bool((near_body | fixture.sweeps(points, margin)).any())

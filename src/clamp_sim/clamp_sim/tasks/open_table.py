@@ -7,10 +7,10 @@ import numpy as np
 
 from clamp_core.scene import Relation
 from clamp_sim import objects
-from clamp_sim.objects import Thing
 from clamp_sim.tasks.layout import scatter
 from clamp_sim.tasks.props import blocks, fruit, paints, put
 from clamp_sim.tasks.task import SimTask
+from clamp_sim.thing import Thing
 
 
 def apple_in_bowl(seed: int) -> SimTask:
@@ -33,13 +33,11 @@ def sort(seed: int) -> SimTask:
     """Fruit into one bowl and blocks into another."""
     rng = np.random.default_rng(seed)
     first, second, *others = paints(rng)
-    fruits, cubes = fruit(rng, 2), blocks(others)
+    fruits = fruit(rng, 2)
+    cubes = blocks(others)
     bowls = {f"{color}_bowl": objects.bowl(color) for color in (first, second)}
-    goal = [
-        Relation("in", name, bowl)
-        for group, bowl in zip((fruits, cubes), bowls, strict=True)
-        for name in group
-    ]
+    goal = [Relation("in", name, f"{first}_bowl") for name in fruits]
+    goal += [Relation("in", name, f"{second}_bowl") for name in cubes]
     instruction = f"put all the fruit in the {first} bowl and all the blocks in the {second} bowl"
     return SimTask(instruction, goal, scatter(fruits | cubes | bowls, rng))
 
@@ -51,9 +49,8 @@ def tower(seed: int) -> SimTask:
     names = list(cubes)
     placed = scatter({name: cubes[name] for name in names[:3]} | fruit(rng, 1), rng)
     under = next(placement for placement in placed if placement.name == names[1])
-    top = replace(
-        under, name=names[3], thing=cubes[names[3]], yaw=under.yaw + rng.uniform(-0.4, 0.4), z=0.046
-    )
+    yaw = under.yaw + rng.uniform(-0.4, 0.4)
+    top = replace(under, name=names[3], thing=cubes[names[3]], yaw=yaw, z=0.046)
     goal = [Relation("on", upper, lower) for lower, upper in pairwise(names)]
     return SimTask(put(goal), goal, [*placed, top])
 
@@ -63,7 +60,8 @@ def set_table(seed: int) -> SimTask:
     rng = np.random.default_rng(seed)
     bowl, mug, first, second, _ = paints(rng)
     plates = {f"{color}_plate": objects.plate(color) for color in ("white", first, second)}
-    served, crockery = fruit(rng, 1), {"bowl": objects.bowl(bowl), "mug": objects.mug(mug)}
+    served = fruit(rng, 1)
+    crockery = {"bowl": objects.bowl(bowl), "mug": objects.mug(mug)}
     goal = [Relation("on", name, plate) for name, plate in zip(("bowl", "mug", "donut"), plates, strict=True)]
     goal.append(Relation("in", next(iter(served)), "bowl"))
     return SimTask(put(goal), goal, scatter(plates | crockery | served | {"donut": objects.donut()}, rng))

@@ -25,9 +25,8 @@ def drawer(seed: int) -> SimTask:
     fittings = [fitted("drawer", furniture.drawer(), rng, _side(rng))]
     things = {"lemon": objects.lemon()} | blocks(paints(rng)[:2]) | {"apple": objects.apple()}
     stowed = [Relation("in", name, "drawer") for name in list(things)[:2]]
-    return SimTask(
-        put(stowed), [*stowed, Relation("closed", "drawer")], scatter(things, rng, fittings), fittings
-    )
+    goal = [*stowed, Relation("closed", "drawer")]
+    return SimTask(put(stowed), goal, scatter(things, rng, fittings), fittings)
 
 
 def cabinet(seed: int) -> SimTask:
@@ -35,8 +34,11 @@ def cabinet(seed: int) -> SimTask:
     rng = np.random.default_rng(seed)
     side = _side(rng)
     fitting = fitted("cabinet", furniture.cabinet(side), rng, side)
-    [(name, hidden)], cubes, fixture = fruit(rng, 1).items(), blocks(paints(rng)[:2]), fitting.fixture
-    x, y, _ = fixture.unmoved(fixture.inside.center + rng.uniform(-0.01, 0.01, 3), fixture.handle_at(1))
+    [(name, hidden)] = fruit(rng, 1).items()
+    cubes = blocks(paints(rng)[:2])
+    fixture = fitting.fixture
+    when_open = fixture.inside.center + rng.uniform(-0.01, 0.01, 3)
+    x, y, _ = fixture.unmoved(when_open, fixture.handle_at(1))
     placed = scatter(cubes | {"plate": objects.plate()}, rng, [fitting])
     placed.append(Placement(name, hidden, x, y, rng.uniform(-np.pi, np.pi), fixture.inside.bottom + 0.001))
     moves = [Relation("on", name, "plate"), Relation("in", next(iter(cubes)), "cabinet")]

@@ -6,11 +6,14 @@ import numpy as np
 
 from clamp_core.scene import Relation
 from clamp_sim import objects
-from clamp_sim.objects import PAINTS, Thing
+from clamp_sim.thing import Thing
+
+_TASK_COLORS = ("red", "green", "blue", "yellow", "purple")
 
 
 def paints(rng: np.random.Generator) -> list[str]:
-    return list(map(str, rng.permutation([name for name in PAINTS if name != "white"])))
+    """Five colours, shuffled."""
+    return [str(color) for color in rng.permutation(_TASK_COLORS)]
 
 
 def blocks(colors: Sequence[str]) -> dict[str, Thing]:
@@ -23,5 +26,6 @@ def fruit(rng: np.random.Generator, count: int) -> dict[str, Thing]:
 
 
 def put(goal: Sequence[Relation], joined_by: str = " and ") -> str:
+    """The instruction that asks for these relations."""
     clauses = (f"the {r.subject} {r.kind} the {r.target}".replace("_", " ") for r in goal)
     return f"put {joined_by.join(clauses)}"

@@ -1,0 +1,99 @@
+"""Ties what perception saw to the simulator's bodies, to score a run. The executor learns nothing from it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PIL import Image
+
+from clamp_core.plan import Step
+from clamp_core.scene import TABLE, Entity, Relation, Scene
+from clamp_sim.build import Cell
+from clamp_sim.meter import StepIntent
+from clamp_sim.true_scene import scene_with, whole_relations
+from clamp_sim.truth import true_center
+from perception_bridge.masks import box_of
+from perception_bridge.perceiver import CameraPerceiver
+
+_LEAST_OVERLAP = 0.25
+
+PixelBox = tuple[int, int, int, int]
+
+
+class TruthMatcher:
+    """A perceiver that passes scenes through unchanged, and notes which simulated body each entity is."""
+
+    def __init__(self, perceiver: CameraPerceiver, cell: Cell) -> None:
+        self._perceiver = perceiver
+        self._cell = cell
+        self._entities: dict[str, Entity] = {}
+        self.names = {name: name for name in (TABLE, "", *cell.world.fittings)}
+        """For each body that has been seen, the entity that it was first seen as."""
+        self._bodies = dict(self.names)
+        self.last = Scene((), ())
+        self.overlay: Image.Image | None = None
+        """Of the first look."""
+
+    def perceive(self, phrases: Sequence[str] = ()) -> Scene:
+        self.last = self._perceiver.perceive(phrases)
+        self.overlay = self.overlay or self._perceiver.overlay()
+        self._entities |= {entity.name: entity for entity in self.last.entities}
+        if any(entity.name not in self._bodies for entity in self.last.entities):
+            self._match(self.last.entities)
+        return self.last
+
+    def body_of(self, entity: str) -> str | None:
+        return self._bodies.get(entity)
+
+    def as_seen(self, relation: Relation) -> Relation | None:
+        """The relation between entities. None if it is about a body that has not been seen."""
+        if not {relation.subject, relation.target} <= self.names.keys():
+            return None
+        return Relation(relation.kind, self.names[relation.subject], self.names[relation.target])
+
+    def truth_as_seen(self) -> Scene:
+        """Every entity that has been seen, where its body really is now."""
+        world = self._cell.world
+        entities = dict(self._entities)
+        for body in world.things.keys() & self.names.keys():
+            name = self.names[body]
+            entities[name] = replace(entities[name], position=true_center(world, body))
+        relations = filter(None, map(self.as_seen, whole_relations(world)))
+        return scene_with(entities.values(), relations)
+
+    def intent_of(self, step: Step) -> StepIntent:
+        """A skill is taken to handle the first thing that it is given, and to put it in or on the rest."""
+        given = step.skill.arguments if step.skill else ()
+        entities = [name for name in (*given, *step.arguments) if self.body_of(name) not in (None, TABLE)]
+        if not entities:
+            return StepIntent(str(step))
+        handled = entities[0]
+        places = [name for name in given if name != handled]
+        places += [r.target for r in step.expected if r.subject == handled and r.target]
+        bodies = {self._bodies[name] for name in places if name in self._bodies}
+        return StepIntent(str(step), self._bodies[handled], bodies)
+
+    def _match(self, entities: Sequence[Entity]) -> None:
+        """By their boxes in the image, which depend on no calibration and on nothing that is hidden."""
+        true_boxes = {body: box_of(mask) for body, mask in self._cell.fast_detector.masks().items()}
+        pairs = [
+            (_overlap(entity.box, box), body, entity.name)
+            for entity in entities
+            for body, box in true_boxes.items()
+        ]
+        taken = {self._bodies[entity.name] for entity in entities if entity.name in self._bodies}
+        for overlap, body, name in sorted(pairs, reverse=True):
+            if overlap >= _LEAST_OVERLAP and body not in taken and name not in self._bodies:
+                taken.add(body)
+                self._bodies[name] = body
+                self.names.setdefault(body, name)
+
+
+def _overlap(first: PixelBox, second: PixelBox) -> float:
+    """Intersection over union."""
+    shared = _area((*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:])))
+    return shared / (_area(first) + _area(second) - shared)
+
+
+def _area(box: Sequence[int]) -> int:
+    x0, y0, x1, y1 = box
+    return max(0, x1 - x0) * max(0, y1 - y0)

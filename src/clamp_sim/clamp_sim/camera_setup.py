@@ -1,0 +1,38 @@
+"""Where the simulated camera is, and how wrong it is. Metres and radians, in the robot's base frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Vector3
+
+USUAL_PLACE: Vector3 = (1.0, 0.0, 0.6)
+USUAL_TARGET: Vector3 = (0.479, 0.0, 0.0)
+USUAL_NOISE = 0.001
+
+
+@dataclass(frozen=True)
+class CameraSetup:
+    place: Vector3 = USUAL_PLACE
+    target: Vector3 = USUAL_TARGET
+    """The point in the middle of the image."""
+    noise: float = USUAL_NOISE
+    """The depth error's standard deviation at one metre. It grows with the square of the distance."""
+    offset_error: Vector3 = (0.0, 0.0, 0.0)
+    """Added to the position that the camera reports for itself."""
+    rotation_error: Vector3 = (0.0, 0.0, 0.0)
+    """Roll, pitch and yaw about the base's axes, added to the orientation that it reports."""
+
+    @property
+    def is_in_usual_place(self) -> bool:
+        return (self.place, self.target) == (USUAL_PLACE, USUAL_TARGET)
+
+    def image_axes(self) -> tuple[Floats, Floats]:
+        """The directions of right and up in the image, whose rows are level."""
+        forward = np.subtract(self.target, self.place)
+        right = np.cross(forward, [0, 0, 1])
+        if np.linalg.norm(right) < 1e-6:
+            # Seen from straight above, the robot is at the top, as it is from the usual place.
+            right = np.array([0.0, 1.0, 0.0])
+        up = np.cross(right, forward)
+        return right / np.linalg.norm(right), up / np.linalg.norm(up)
