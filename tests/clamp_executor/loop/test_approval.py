@@ -21,13 +21,16 @@ TABLE = [
 
 def test_an_approval_names_one_plan_counts_once_and_expires():
     pending = Pending(PlanResult("ok", ""), 60)
-    assert "not 'other'" in pending.answer("other", True)
-    assert pending.answer(pending.id, False) == ""
-    assert "has been answered" in pending.answer(pending.id, True)
+    with pytest.raises(RefusalError, match="not 'other'"):
+        pending.answer("other", True)
+    pending.answer(pending.id, False)
+    with pytest.raises(RefusalError, match="has been answered"):
+        pending.answer(pending.id, True)
     with pytest.raises(RefusalError, match="rejected"):
         pending.wait()
     late = replace(Pending(PlanResult("ok", ""), 60), seconds=0)
-    assert "has expired" in late.answer(late.id, True)
+    with pytest.raises(RefusalError, match="has expired"):
+        late.answer(late.id, True)
     with pytest.raises(RefusalError, match="not approved within"):
         late.wait()
 

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from clamp_core.errors import RefusalError
 from clamp_core.files import state_folder, write_text
 from clamp_core.plan import PlanResult
 from clamp_executor.loop.approval import Pending
@@ -26,10 +27,12 @@ def ask(plan: PlanResult, seconds: float) -> None:
         pass
 
     def poll() -> None:
-        if at_terminal and _has_input():
-            pending.answer(pending.id, sys.stdin.readline().strip().lower() in ("y", "yes"))
-        for path in filter(Path.exists, answers):
-            pending.answer(pending.id, answers[path])
+        # An answer that comes second, or late, does not count.
+        with suppress(RefusalError):
+            if at_terminal and _has_input():
+                pending.answer(pending.id, sys.stdin.readline().strip().lower() in ("y", "yes"))
+            for path in filter(Path.exists, answers):
+                pending.answer(pending.id, answers[path])
 
     try:
         write_text(note, str(pending))

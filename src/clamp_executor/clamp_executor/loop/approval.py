@@ -19,6 +19,8 @@ class NotApprovedError(RefusalError):
 
 @dataclass(eq=False)
 class Pending:
+    """A plan that may be answered once, from any thread, within `seconds`."""
+
     plan: PlanResult
     seconds: float
     id: str = field(default_factory=lambda: secrets.token_hex(3))
@@ -30,15 +32,16 @@ class Pending:
     def expired(self) -> bool:
         return time.monotonic() > self._asked + self.seconds
 
-    def answer(self, plan_id: str, approved: bool) -> str:
-        """Why the answer does not count, or nothing."""
+    def answer(self, plan_id: str, approved: bool) -> None:
+        """Raises `RefusalError` if the answer is for another plan, comes late, or is not the first."""
         with self._lock:
             if plan_id != self.id:
-                return f"The plan that waits is {self.id}, not '{plan_id}'."
-            if self._answer is not None or self.expired:
-                return f"The plan {self.id} {'has expired' if self._answer is None else 'has been answered'}."
+                raise RefusalError(f"The plan that waits is {self.id}, not '{plan_id}'.")
+            if self._answer is not None:
+                raise RefusalError(f"The plan {self.id} has been answered.")
+            if self.expired:
+                raise RefusalError(f"The plan {self.id} has expired.")
             self._answer = approved
-        return ""
 
     def wait(self, poll: Callable[[], object] = lambda: None) -> None:
         """Raises `NotApprovedError` unless it is approved in time."""

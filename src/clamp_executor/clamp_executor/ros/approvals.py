@@ -42,5 +42,6 @@ class Approvals:
 
     def _answer(self, request: Any, _result: Any, _: Job) -> None:
         pending = self._pending
-        if objection := pending.answer(request.id, request.approve) if pending else "No plan is waiting.":
-            raise RefusalError(objection)
+        if pending is None:
+            raise RefusalError("No plan is waiting.")
+        pending.answer(request.id, request.approve)
