@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 
 from clamp_core.ros.camera import BASE_FRAME
 from clamp_core.ros.geometry import header, transform_message
+from clamp_executor.arms.xarm.codes import MOVING
 from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.arms.xarm.kinematics import JOINT_LIMITS, link_transforms
 from clamp_executor.motion.gripper import MAX_GAP
@@ -17,7 +18,6 @@ _NUMBERS = range(1, len(JOINT_LIMITS) + 1)
 _FRAMES = (BASE_FRAME, *(f"link{number}" for number in _NUMBERS), "link_eef", "link_tcp")
 _DRIVE_CLOSED = 0.85
 _PERIOD = 0.05
-_MOVING = 1
 
 
 class ArmStatePublisher:
@@ -40,9 +40,10 @@ class ArmStatePublisher:
         # An old pose under a new stamp would misplace everything that a wrist camera sees.
         if not self._arm.link.is_reporting:
             return
-        now, angles = self._node.get_clock().now().nanoseconds, list(self._arm.link.sdk.angles)
+        now = self._node.get_clock().now().nanoseconds
+        angles = list(self._arm.link.sdk.angles)
         # Reports come at 5 Hz. Between two, the last is still true only of an arm at rest.
-        if self._arm.link.sdk.state == _MOVING and angles == self._published:
+        if self._arm.link.sdk.state == MOVING and angles == self._published:
             return
         self._published = angles
         joints = JointState(
