@@ -6,7 +6,7 @@ import pytest
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.novelty import novelty_search
-from clamp_planner.search.projection import impossible_in_view
+from clamp_planner.search.projection import unsolvable_in_projection
 from clamp_planner.search.question import Question
 from clamp_planner.search.witness import first_witness, within_horizon
 from clamp_planner.validate import validate
@@ -64,7 +64,7 @@ def test_bounds_mutexes_and_views_never_overclaim(solvable_tasks):
         task = space.task
         assert space.relaxation.estimate(task.init, task.goal).lower_bound <= length
         assert 1 <= space.fewest_steps <= length
-        assert not impossible_in_view(space, task.goal)
+        assert not unsolvable_in_projection(space, task.goal)
         order = GoalOrder(space, task.goal)
         assert not order.contradiction() and not order.leaves_no_alternative()
         states = {task.init}

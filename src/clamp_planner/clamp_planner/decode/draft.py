@@ -6,8 +6,8 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_planner.models.trie import shared_length
-from clamp_planner.search.best_first import run_in_any_order
 from clamp_planner.search.mask import ActionMask
+from clamp_planner.search.reorder import run_in_any_order
 from clamp_planner.task.operators import Operator
 
 # On a CPU, starting a pass costs about as much as 30 tokens in it.

@@ -5,21 +5,27 @@ from __future__ import annotations
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
+from clamp_planner.search.reorder import open_preconditions, run_in_any_order
 from clamp_planner.search.space import Space
 from clamp_planner.task.condition import NO_FACTS, Condition, State
-from clamp_planner.task.monitors import BROKEN
-from clamp_planner.task.operators import Operator, Plan, cost_of
+from clamp_planner.task.operators import Plan, cost_of
 from clamp_planner.task.task import Task
 
-# Of every three expansions, two come from the steps that the relaxed plan suggests.
+# Of every three expansions, two come from the preferred operators, which the relaxed plan suggests.
 _PREFERRED_TURNS = (True, True, False)
 # After progress, a search that does not jump takes only those steps for this long.
 _BOOST = 1000
+
+# Queue entries are plain tuples, since a search makes millions. Each ends in a parent and the steps from it.
+_GreedyEntry = tuple[bool, int, int, "SearchNode", Plan]
+"""Ranked by: whether the parent showed no new fact, its estimate, and the order of arrival."""
+_BoundedEntry = tuple[float, int, int, "SearchNode", Plan]
+"""Ranked by: the weighted estimate of the cost, the depth negated, and the order of arrival."""
 
 
 class SearchResult(NamedTuple):
@@ -29,6 +35,8 @@ class SearchResult(NamedTuple):
 
 
 class SearchNode(NamedTuple):
+    """A state, with the steps that led to it from its parent, and the length and cost from the start."""
+
     state: State
     steps: Plan = ()
     parent: SearchNode | None = None
@@ -48,90 +56,56 @@ class SearchNode(NamedTuple):
         return tuple(op for piece in reversed(pieces) for op in piece)
 
 
-def run_in_any_order(
-    task: Task, operators: Sequence[Operator], state: State, goal: Condition, improvise: bool = False
-) -> tuple[Plan, bool]:
-    """Does the first operator that applies, again and again. Also says whether that reached the goal.
-
-    `improvise` is for a relaxed plan. Where none applies, it swaps one for another that gives what is needed.
-    It also stops at a step that starts a rule's clock, which the relaxed plan took no account of.
-    """
-    waiting = list(operators)
-    done: list[Operator] = []
-    while not goal.holds(state):
-        checkpoint()
-        for operator in waiting:
-            if operator.precondition.holds(state) and (after := task.apply(operator, state)) != BROKEN:
-                break
-        else:
-            if improvise and _swap_one(task, waiting, state, goal):
-                continue
-            return tuple(done), False
-        waiting.remove(operator)
-        done.append(operator)
-        if improvise and task.monitors and task.monitors.starts_a_clock(state, after):
-            return tuple(done), goal.holds(after)
-        state = after
-    return tuple(done), True
-
-
-def _needed(operators: Sequence[Operator], state: State, goal: Condition) -> State:
-    return goal.true.union(*(op.precondition.true for op in operators)) - state
-
-
-def _swap_one(task: Task, waiting: list[Operator], state: State, goal: Condition) -> bool:
-    needed = _needed(waiting, state, goal)
-    givers = [op for op in task.applicable(state) if not needed.isdisjoint(op.adds)]
-    for index, stuck in enumerate(waiting if givers else ()):
-        duties = needed & stuck.adds
-        for op in givers:
-            if not duties.isdisjoint(op.adds) and task.apply(op, state) != BROKEN:
-                waiting[index] = op
-                return True
-    return False
-
-
 def greedy_search(
     space: Space, start: State, goal: Condition, cap: int, jumping: bool = True
 ) -> SearchResult:
-    """Best first on the FF heuristic.
+    """Greedy best-first search on the FF heuristic, with deferred evaluation and preferred operators.
 
-    Jumping ahead along each relaxed plan ends easy tasks at once, but misleads where resources are tight.
+    It gives up after `cap` states. `jumping` adds the lookahead of YAHSP, which runs each relaxed plan as far
+    as it goes. That ends easy tasks at once, but misleads where resources are tight.
     A state that shows no new fact for its estimate waits behind those that do, which breaks up plateaus.
     """
-    task, order = space.task, count()
-    queues: dict[bool, list[tuple[bool, int, int, SearchNode, Plan]]] = {True: [], False: []}
-    queues[False].append((False, 0, 0, SearchNode(start), ()))
+    task = space.task
+    order = count()
+    preferred: list[_GreedyEntry] = []
+    regular: list[_GreedyEntry] = [(False, 0, 0, SearchNode(start), ())]
     shown: dict[int, set[int]] = defaultdict(set)
     seen: set[State] = set()
-    best, last_progress = math.inf, 0
-    while queues[True] or queues[False]:
+    best = math.inf
+    last_progress = 0
+    while preferred or regular:
         if len(seen) >= cap:
             return SearchResult(None)
         checkpoint()
         boosted = not jumping and len(seen) < last_progress + _BOOST
-        turn = boosted or _PREFERRED_TURNS[len(seen) % len(_PREFERRED_TURNS)]
-        *_, parent, steps = heapq.heappop(queues[turn] or queues[not turn])
+        if boosted or _PREFERRED_TURNS[len(seen) % len(_PREFERRED_TURNS)]:
+            queue = preferred or regular
+        else:
+            queue = regular or preferred
+        *_, parent, steps = heapq.heappop(queue)
         node = parent.child(task, steps)
         if node.state in seen:
             continue
         seen.add(node.state)
-        if (estimate := space.relaxation.estimate(node.state, goal)) is None:
+        estimate = space.relaxation.estimate(node.state, goal)
+        if estimate is None:
             continue
         jump, arrived = run_in_any_order(task, estimate.plan, node.state, goal, improvise=jumping)
         if arrived:
             return SearchResult(node.plan() + jump)
-        distance, suggested = len(estimate.plan), set(estimate.plan)
+        distance = len(estimate.plan)
         if distance < best:
-            best, last_progress = distance, len(seen)
+            best = distance
+            last_progress = len(seen)
         stale = node.state <= shown[distance]
         shown[distance] |= node.state
         if jumping and len(jump) > 1:
-            heapq.heappush(queues[True], (stale, distance - 1, next(order), node, jump))
-        needed = NO_FACTS if jumping else _needed(estimate.plan, node.state, goal)
+            heapq.heappush(preferred, (stale, distance - 1, next(order), node, jump))
+        suggested = set(estimate.plan)
+        needed = NO_FACTS if jumping else open_preconditions(estimate.plan, node.state, goal)
         for op in task.applicable(node.state):
             helpful = op in suggested or not needed.isdisjoint(op.adds)
-            heapq.heappush(queues[helpful], (stale, distance, next(order), node, (op,)))
+            heapq.heappush(preferred if helpful else regular, (stale, distance, next(order), node, (op,)))
     return SearchResult(None, exhausted=True)
 
 
@@ -146,8 +120,9 @@ def bounded_search(
     avoid: Collection[State] = (),
 ) -> SearchResult:
     """Weighted A* for a plan within both bounds that passes through none of the states to avoid."""
-    task, order = space.task, count()
-    queue: list[tuple[float, int, int, SearchNode, Plan]] = [(0, 0, 0, SearchNode(start), ())]
+    task = space.task
+    order = count()
+    queue: list[_BoundedEntry] = [(0, 0, 0, SearchNode(start), ())]
     arrivals: dict[State, list[tuple[int, float]]] = {}
 
     def out_of_bounds(node: SearchNode, steps: int) -> bool:
@@ -158,10 +133,13 @@ def bounded_search(
         *_, parent, steps = heapq.heappop(queue)
         node = parent.child(task, steps)
         earlier = arrivals.get(node.state, [])
-        if node.state in avoid or any(n <= node.length and c <= node.cost for n, c in earlier):
+        if node.state in avoid or any(
+            length <= node.length and cost <= node.cost for length, cost in earlier
+        ):
             continue
-        if (cap := cap - 1) < 0:
+        if cap <= 0:
             return SearchResult(None)
+        cap -= 1
         arrivals[node.state] = [*earlier, (node.length, node.cost)]
         if out_of_bounds(node, space.landmarks.lower_bound(node.state)):
             continue
@@ -171,11 +149,11 @@ def bounded_search(
         jump, arrived = run_in_any_order(task, estimate.plan, node.state, task.goal)
         if arrived and node.length + len(jump) <= max_length and node.cost + cost_of(jump) <= max_cost:
             return SearchResult(node.plan() + jump)
-        remaining, suggested = cost_of(estimate.plan), set(estimate.plan)
+        remaining = cost_of(estimate.plan)
+        suggested = set(estimate.plan)
         for op in task.applicable(node.state):
             # A successor's estimate is not known until it is expanded, so it is guessed from its parent's.
             guess = remaining - op.cost if op in suggested else remaining
-            heapq.heappush(
-                queue, (node.cost + op.cost + weight * guess, -node.length, next(order), node, (op,))
-            )
+            priority = node.cost + op.cost + weight * guess
+            heapq.heappush(queue, (priority, -node.length, next(order), node, (op,)))
     return SearchResult(None, exhausted=True)

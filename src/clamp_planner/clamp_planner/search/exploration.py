@@ -1,4 +1,7 @@
-"""The inner loop of the FF heuristic: which rule first reaches each node, and after how many steps."""
+"""The relaxed planning graph, which is the inner loop of the FF heuristic.
+
+It finds which rule first reaches each node, and after how many steps.
+"""
 
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
@@ -27,7 +30,9 @@ class RelaxedRule(NamedTuple):
 
 class RelaxedReach(NamedTuple):
     supporter: list[int]
+    """For each node, the index of the rule that first reached it, or `GIVEN` or `UNREACHED`."""
     depth: list[int]
+    """For each node, the layer in which it was reached."""
 
 
 Explorer = Callable[[list[int], Collection[int] | None], RelaxedReach]
@@ -35,7 +40,9 @@ Explorer = Callable[[list[int], Collection[int] | None], RelaxedReach]
 
 
 def explorer_for(rules: Sequence[RelaxedRule], nodes: int) -> Explorer:
-    return (ByLayers if len(rules) >= _WORTH_VECTORS else ByQueue)(rules, nodes)
+    if len(rules) >= _WORTH_VECTORS:
+        return ByLayers(rules, nodes)
+    return ByQueue(rules, nodes)
 
 
 class ByQueue:
@@ -50,11 +57,16 @@ class ByQueue:
                 self._triggers[node].append(index)
 
     def __call__(self, given: list[int], wanted: Collection[int] | None) -> RelaxedReach:
-        rules, triggers, missing = self._rules, self._triggers, self._need_counts.copy()
-        supporter, depth = [UNREACHED] * len(triggers), [0] * len(triggers)
+        rules = self._rules
+        triggers = self._triggers
+        missing = self._need_counts.copy()
+        supporter = [UNREACHED] * len(triggers)
+        depth = [0] * len(triggers)
         for node in given:
             supporter[node] = GIVEN
-        queue, awaited = deque(given), {UNREACHED} if wanted is None else set(wanted).difference(given)
+        queue = deque(given)
+        # No node has the number `UNREACHED`, so waiting for it runs the queue dry.
+        awaited = {UNREACHED} if wanted is None else set(wanted).difference(given)
         while queue and awaited:
             node = queue.popleft()
             for index in triggers[node]:
@@ -62,12 +74,16 @@ class ByQueue:
                 if missing[index]:
                     continue
                 _, gives, operator = rules[index]
-                level = depth[node] + (operator is not None)
+                level = depth[node] if operator is None else depth[node] + 1
                 for reached in gives:
                     if supporter[reached] == UNREACHED:
-                        supporter[reached], depth[reached] = index, level
+                        supporter[reached] = index
+                        depth[reached] = level
                         awaited.discard(reached)
-                        (queue.append if operator else queue.appendleft)(reached)
+                        if operator is None:
+                            queue.appendleft(reached)
+                        else:
+                            queue.append(reached)
         return RelaxedReach(supporter, depth)
 
 
@@ -85,20 +101,29 @@ class ByLayers:
         self._triggers = _Lists(owners[np.argsort(needs.items, kind="stable")], uses, uses.cumsum())
 
     def __call__(self, given: list[int], wanted: Collection[int] | None) -> RelaxedReach:
-        supporter, depth = np.full(self._nodes, UNREACHED), np.zeros(self._nodes, dtype=int)
-        effort, difficulty = np.zeros(self._nodes), np.zeros(len(self._free))
-        missing, targets = self._need_counts.copy(), np.array([*(wanted or ())], dtype=int)
-        frontier, level, next_layer = np.array(given), 0, []
+        supporter = np.full(self._nodes, UNREACHED)
+        depth = np.zeros(self._nodes, dtype=int)
+        # As in h-add, a rule's difficulty is the sum of the effort of its needs.
+        effort = np.zeros(self._nodes)
+        difficulty = np.zeros(len(self._free))
+        missing = self._need_counts.copy()
+        targets = np.array(list(wanted or ()), dtype=int)
+        frontier = np.array(given)
+        level = 0
+        next_layer = []
         supporter[frontier] = GIVEN
 
         def newly_reached(rules: Ints, steps: int) -> Ints:
             nodes, counts = self._gives.joined(rules)
             fresh = supporter[nodes] == UNREACHED
-            nodes, rules = nodes[fresh], np.repeat(rules, counts)[fresh]
+            nodes = nodes[fresh]
+            rules = np.repeat(rules, counts)[fresh]
             easiest_first = np.argsort(difficulty[rules], kind="stable")
             nodes, first = np.unique(nodes[easiest_first], return_index=True)
             rules = rules[easiest_first[first]]
-            supporter[nodes], depth[nodes], effort[nodes] = rules, level, difficulty[rules] + steps
+            supporter[nodes] = rules
+            depth[nodes] = level
+            effort[nodes] = difficulty[rules] + steps
             return nodes
 
         while len(frontier) and (wanted is None or (supporter[targets] == UNREACHED).any()):
@@ -110,14 +135,19 @@ class ByLayers:
             missing[fired] = -1
             free = self._free[fired]
             next_layer.append(fired[~free])
-            if not (free.any() and len(frontier := newly_reached(fired[free], 0))):
-                level += 1
-                frontier, next_layer = newly_reached(np.concatenate(next_layer), 1), []
+            # What free rules give belongs to the present layer.
+            if free.any():
+                frontier = newly_reached(fired[free], 0)
+                if len(frontier):
+                    continue
+            level += 1
+            frontier = newly_reached(np.concatenate(next_layer), 1)
+            next_layer = []
         return RelaxedReach(supporter.tolist(), depth.tolist())
 
 
 class _Lists(NamedTuple):
-    """Lists of numbers, stored end to end."""
+    """Lists of numbers stored end to end, as in a compressed sparse row matrix."""
 
     items: Ints
     lengths: Ints

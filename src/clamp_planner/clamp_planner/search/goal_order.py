@@ -9,11 +9,16 @@ from clamp_planner.task.condition import Condition, GroundLiteral
 
 
 class GoalOrder:
+    """Derives reasonable orderings among the goal's literals from h² mutexes."""
+
     def __init__(self, space: Space, goal: Condition) -> None:
         self._space = space
         self._choices = goal.choices
         task = space.task
-        self._goals = [(f, value) for f, value in goal.required if f >= 0 and f not in task.derived]
+        # Negative facts are the monitors'. Like derived ones, they have no achievers.
+        self._goals = [
+            (fact, value) for fact, value in goal.required if fact >= 0 and fact not in task.derived
+        ]
         # For each way of reaching a goal, the other goals that cannot hold just after it.
         self._upsets = {
             part: {space.mutexes.ruled_out_after(op, self._goals) for op in task.achievers[part]}
@@ -30,35 +35,41 @@ class GoalOrder:
             checkpoint()
             if mutexes.exclusive(*pair):
                 return pair
-        knot = self._knot(self._goals)
-        for part in sorted(knot):
-            knot = (part in knot and self._knot(knot - {part})) or knot
-        return sorted(knot)
+        stuck = self._deadlocked(self._goals)
+        for part in sorted(stuck):
+            if part in stuck:
+                stuck = self._deadlocked(stuck - {part}) or stuck
+        return sorted(stuck)
 
     def leaves_no_alternative(self) -> bool:
         """Whether each way of meeting some disjunction is excluded by the other goals."""
         compatible = self._space.mutexes.compatible
-        return any(
-            not any(compatible([*self._goals, *way.required]) for way in choice) for choice in self._choices
-        )
+        for choice in self._choices:
+            if not any(compatible([*self._goals, *way.required]) for way in choice):
+                return True
+        return False
 
     def agenda(self) -> list[GroundLiteral]:
         """A goal comes before another if no way of reaching it leaves the other standing."""
         earlier: dict[GroundLiteral, set[GroundLiteral]] = {part: set() for part in self._goals}
         for part, ways in self._upsets.items():
-            for later in frozenset.intersection(*ways) - {part} if ways else ():
+            if not ways:
+                continue
+            for later in frozenset.intersection(*ways) - {part}:
                 earlier[later].add(part)
         ordered = []
         while earlier:
             checkpoint()
-            ordered.append(min(earlier, key=lambda part: len(earlier[part] & earlier.keys())))
-            del earlier[ordered[-1]]
+            least_blocked = min(earlier, key=lambda part: len(earlier[part] & earlier.keys()))
+            ordered.append(least_blocked)
+            del earlier[least_blocked]
         return ordered
 
-    def _knot(self, goals: Collection[GroundLiteral]) -> set[GroundLiteral]:
+    def _deadlocked(self, goals: Collection[GroundLiteral]) -> set[GroundLiteral]:
         """Goals of which none can be the last one reached, as in a cycle of stacked things."""
-        knot = set(goals)
-        while free := {part for part in knot if any(map(knot.isdisjoint, self._upsets[part]))}:
+        stuck = set(goals)
+        while free := {part for part in stuck if any(map(stuck.isdisjoint, self._upsets[part]))}:
             checkpoint()
-            knot -= free
-        return knot if any((fact in self._space.task.init) != value for fact, value in knot) else set()
+            stuck -= free
+        hold_already = all((fact in self._space.task.init) == value for fact, value in stuck)
+        return set() if hold_already else stuck

@@ -23,41 +23,49 @@ class StateGraph:
 
     @staticmethod
     def build(space: Space, max_steps: int) -> StateGraph | None:
-        """None if the task is too large."""
+        """Lists the states by breadth-first search. Returns None if the task is too large."""
         task = space.task
         edges: dict[State, list[tuple[Operator, State]]] = defaultdict(list)
         parents: dict[State, list[State]] = defaultdict(list)
         depth = {task.init: 0}
-        distance: dict[State, int] = {}
+        goal_states = []
         frontier = deque([task.init])
         work = _WORK
         while frontier:
             state = frontier.popleft()
             work -= _BOUND_WORK
             if task.goal.holds(state):
-                distance[state] = 0
+                goal_states.append(state)
             elif depth[state] + space.landmarks.lower_bound(state) <= max_steps:
                 for op in task.applicable(state):
                     successor = task.apply(op, state)
-                    if (work := work - len(state) - len(op.conditional) - len(task.derived) - 1) < 0:
+                    work -= len(state) + len(op.conditional) + len(task.derived) + 1
+                    if work < 0:
                         return None
                     edges[state].append((op, successor))
                     parents[successor].append(state)
                     if successor not in depth:
                         depth[successor] = depth[state] + 1
                         frontier.append(successor)
-        frontier.extend(distance)
-        while frontier:
-            state = frontier.popleft()
-            for parent in parents[state]:
-                if parent not in distance:
-                    distance[parent] = distance[state] + 1
-                    frontier.append(parent)
-        return StateGraph(edges, distance)
+        return StateGraph(edges, _distances_to(goal_states, parents))
 
     @cached_property
     def useful_edges(self) -> int:
-        return sum(after in self.distance for edges in self.edges.values() for _, after in edges)
+        """How many edges lead to a state from which the goal can be reached."""
+        return sum(1 for edges in self.edges.values() for _, after in edges if after in self.distance)
 
     def within(self, state: State, steps: int) -> bool:
+        """Whether the goal can be reached from the state in at most that many steps."""
         return self.distance.get(state, steps + 1) <= steps
+
+
+def _distances_to(goal_states: list[State], parents: dict[State, list[State]]) -> dict[State, int]:
+    distance = dict.fromkeys(goal_states, 0)
+    frontier = deque(goal_states)
+    while frontier:
+        state = frontier.popleft()
+        for parent in parents[state]:
+            if parent not in distance:
+                distance[parent] = distance[state] + 1
+                frontier.append(parent)
+    return distance

@@ -1,4 +1,7 @@
-"""A quick lower bound on the steps left: disjoint sets of operators, each of which a plan must use."""
+"""A quick lower bound on the steps left, from disjoint disjunctive action landmarks.
+
+Each landmark is a set of operators of which a plan must use one. The sets are bits of integers, for speed.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -25,41 +28,48 @@ class Landmarks:
         self._task = task
         self._known: dict[_Clause, _Landmark] = {}
         self._width = max((op.index for op in task.operators), default=0) // 8 + 1
-        monitors = task.monitors.each if task.monitors else ()
-        self._owed = {Monitors.flag(n): m.response for n, m in enumerate(monitors) if m.owing}
-        self._lapsing = task.monitors.event_facts if task.monitors else frozenset()
+        self._owed = {Monitors.flag(n): m.response for n, m in enumerate(task.rule_monitors) if m.owing}
+        self._lapsing = task.event_facts
 
     def lower_bound(self, state: State) -> int:
+        """No plan from the state has fewer steps than this."""
         task = self._task
         if task.goal.holds(state):
             return 0
-        count, used = self._disjoint(
-            [task.goal, *(r for flag, r in self._owed.items() if flag in state)], state
-        )
-        # The next step is a landmark too.
-        return count + (not any(used >> op.index & 1 for op in task.applicable(state)))
+        responses = [response for flag, response in self._owed.items() if flag in state]
+        count, used = self._disjoint([task.goal, *responses], state)
+        # The applicable operators are a landmark too.
+        overlaps = any(used >> op.index & 1 for op in task.applicable(state))
+        return count if overlaps else count + 1
 
     def misses_a_deadline(self, state: State) -> bool:
+        """Whether the responses that are due by some deadline need more steps than it leaves."""
         deadlines = self._task.monitors.deadlines(state) if self._task.monitors else []
-        return any(
-            self._disjoint([self._owed[flag] for left, flag in deadlines if left <= steps], state)[0] > steps
-            for steps in {left for left, _ in deadlines}
-        )
+        for steps in {left for left, _ in deadlines}:
+            due = [self._owed[flag] for left, flag in deadlines if left <= steps]
+            needed, _ = self._disjoint(due, state)
+            if needed > steps:
+                return True
+        return False
 
     def _disjoint(self, wanted: Iterable[Condition], state: State) -> tuple[int, int]:
         """How many disjoint landmarks are found, and the bits of their operators."""
         checkpoint()
         clauses = list(dict.fromkeys(c for condition in wanted for c in self._unmet(condition, state)))
-        seen, used, count = set(clauses), 0, 0
+        seen = set(clauses)
+        used = 0
+        count = 0
         # Where landmarks overlap, those nearer the goal go first, and then the smaller.
         while clauses:
             landmarks = [self._known.get(clause) or self._landmark(clause) for clause in clauses]
             clauses = []
             for _, operators, shared_needs in sorted(landmarks, key=lambda landmark: landmark.size):
                 if not operators & used:
-                    used, count = used | operators, count + 1
+                    used |= operators
+                    count += 1
                 for need in shared_needs:
-                    if (need[0] in state) != need[1] and (need,) not in seen:
+                    fact, value = need
+                    if (fact in state) != value and (need,) not in seen:
                         seen.add((need,))
                         clauses.append((need,))
         return count, used
@@ -94,5 +104,5 @@ class Landmarks:
     def _bits(self, operators: Iterable[Operator]) -> int:
         packed = bytearray(self._width)
         for op in operators:
-            packed[op.index >> 3] |= 1 << (op.index & 7)
+            packed[op.index // 8] |= 1 << (op.index % 8)
         return int.from_bytes(packed, "little")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.search.best_first import bounded_search, run_in_any_order
+from clamp_planner.search.best_first import bounded_search
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.reorder import run_in_any_order
 from clamp_planner.search.space import Space
 from clamp_planner.search.tidy import is_tidy, tidied
 from clamp_planner.task.condition import State

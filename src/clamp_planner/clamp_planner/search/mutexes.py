@@ -7,16 +7,14 @@ from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
-import numpy as np
-
 from clamp_core.interrupt import checkpoint
+from clamp_planner.search.bitsets import bitset, symmetric_closure
 from clamp_planner.task.condition import NO_FACTS, Condition, GroundLiteral, State
 from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.task import Task
 
 # The table grows with the square of this; past it nothing is claimed.
 _MAX_LITERALS = 30_000
-_SWAPS = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0))
 
 
 class _Change(NamedTuple):
@@ -31,37 +29,37 @@ class Mutexes:
     """Errs towards calling literals compatible: disjunctions and axioms are ignored."""
 
     def __init__(self, task: Task) -> None:
-        ignored = task.derived | (task.monitors.event_facts if task.monitors else frozenset())
-        negated = task.goal.false.union(
-            *(op.precondition.false for op in task.operators),
-            *(effect.condition.false for op in task.operators for effect in op.conditional),
-        )
-        facts = [fact for fact in range(len(task.facts)) if fact not in ignored]
-        followed = [*((fact, True) for fact in facts), *((fact, False) for fact in facts if fact in negated)]
-        self._numbers = {part: n for n, part in enumerate(followed)} if len(followed) <= _MAX_LITERALS else {}
+        followed = _followed_literals(task)
+        if len(followed) > _MAX_LITERALS:
+            followed = []
+        self._numbers = {part: number for number, part in enumerate(followed)}
         given = {n for (fact, value), n in self._numbers.items() if (fact in task.basic_init) == value}
-        self._reached = _bits(given)
+        self._reached = bitset(given)
         # Bit g of row f is set once some reachable state may hold both f and g.
-        self._rows = [self._reached * (number in given) for number in range(len(self._numbers))]
+        self._rows = [self._reached if number in given else 0 for number in range(len(followed))]
         changes = [change for op in task.operators for change in self._changes(op)]
         while self._sweep(changes):
-            self._rows = _symmetric(self._rows)
+            self._rows = symmetric_closure(self._rows)
 
     def exclusive(self, first: GroundLiteral, second: GroundLiteral) -> bool:
+        """True proves that no reachable state holds both."""
         numbers = self._numbers
-        return (
-            first in numbers and second in numbers and not self._rows[numbers[first]] >> numbers[second] & 1
-        )
+        if first not in numbers or second not in numbers:
+            return False
+        return not self._rows[numbers[first]] >> numbers[second] & 1
 
     def compatible(self, literals: Iterable[GroundLiteral]) -> bool:
-        return (
-            self._alongside([self._numbers[part] for part in literals if part in self._numbers]) is not None
-        )
+        """False proves that no reachable state holds them all."""
+        numbers = [self._numbers[part] for part in literals if part in self._numbers]
+        return self._alongside(numbers) is not None
 
     def ruled_out_after(
         self, operator: Operator, literals: Iterable[GroundLiteral]
     ) -> frozenset[GroundLiteral]:
-        after, numbers = self._after(self._changes(operator)[0]), self._numbers
+        """Returns those of the literals that cannot hold just after the operator."""
+        unconditional = self._changes(operator)[0]
+        after = self._after(unconditional)
+        numbers = self._numbers
         return frozenset(part for part in literals if part in numbers and not after >> numbers[part] & 1)
 
     def _changes(self, op: Operator) -> list[_Change]:
@@ -77,7 +75,8 @@ class Mutexes:
             return [always]
         effects = _one_for_each_condition(op.conditional)
         adds = [self._known(e.adds, e.deletes - op.adds) for e in effects]
-        bits, everything = list(map(_bits, adds)), _bits(chain(always.adds, *adds))
+        bits = list(map(bitset, adds))
+        everything = bitset(chain(always.adds, *adds))
         needing: dict[GroundLiteral, set[int]] = defaultdict(set)
         for number, effect in enumerate(effects):
             for part in effect.condition.required:
@@ -85,9 +84,12 @@ class Mutexes:
         changes = [always._replace(also=everything)]
         for effect, own in zip(effects, adds, strict=True):
             checkpoint()
-            condition, also = effect.condition, everything
-            if rivals := set[int]().union(*(needing[fact, not value] for fact, value in condition.required)):
-                also = reduce(or_, (b for n, b in enumerate(bits) if n not in rivals), _bits(always.adds))
+            condition = effect.condition
+            # Effects whose conditions contradict this one cannot fire with it.
+            rivals = set[int]().union(*(needing[fact, not value] for fact, value in condition.required))
+            also = everything
+            if rivals:
+                also = reduce(or_, (b for n, b in enumerate(bits) if n not in rivals), bitset(always.adds))
             deletes = always.deletes + self._known(effect.deletes, effect.adds)
             changes.append(
                 _Change(always.needs + self._known(condition.true, condition.false), own, deletes, also)
@@ -103,17 +105,21 @@ class Mutexes:
         alongside = self._reached
         for need in needs:
             alongside &= self._rows[need]
-        wanted = _bits(needs)
+        wanted = bitset(needs)
         return alongside if alongside & wanted == wanted else None
 
     def _after(self, change: _Change) -> int:
         alongside = self._alongside(change.needs)
         if alongside is None:
             return 0
-        return alongside ^ (alongside & _bits(change.deletes)) | _bits(change.adds) | change.also
+        # This is `alongside & ~deletes`, without the cost of a long negative integer.
+        surviving = alongside ^ (alongside & bitset(change.deletes))
+        return surviving | bitset(change.adds) | change.also
 
     def _sweep(self, changes: list[_Change]) -> bool:
-        rows, before = self._rows, self._rows.copy()
+        """Applies every change once, and says whether that reached a new pair."""
+        rows = self._rows
+        before = rows.copy()
         for change in changes:
             checkpoint()
             if after := self._after(change):
@@ -121,6 +127,17 @@ class Mutexes:
                 for number in change.adds:
                     rows[number] |= after
         return rows != before
+
+
+def _followed_literals(task: Task) -> list[GroundLiteral]:
+    """Every basic fact, and the negations that some condition asks for."""
+    ignored = task.derived | task.event_facts
+    negated = task.goal.false.union(
+        *(op.precondition.false for op in task.operators),
+        *(effect.condition.false for op in task.operators for effect in op.conditional),
+    )
+    facts = [fact for fact in range(len(task.facts)) if fact not in ignored]
+    return [(fact, True) for fact in facts] + [(fact, False) for fact in facts if fact in negated]
 
 
 def _one_for_each_condition(effects: Iterable[ConditionalEffect]) -> list[ConditionalEffect]:
@@ -140,28 +157,3 @@ def _never_kept(effect: ConditionalEffect, given: Condition) -> State:
     if condition.choices or len(open_facts) > 1 or not condition.false <= given.false:
         return NO_FACTS
     return effect.deletes & open_facts if open_facts else effect.deletes
-
-
-def _bits(numbers: Iterable[int]) -> int:
-    bits = 0
-    for number in numbers:
-        bits |= 1 << number
-    return bits
-
-
-def _symmetric(rows: list[int]) -> list[int]:
-    """The bit matrix or-ed with its transpose."""
-    width = (len(rows) + 7) // 8
-    packed = b"".join(row.to_bytes(width, "little") for row in rows).ljust(8 * width * width, b"\0")
-    matrix = np.frombuffer(packed, np.uint8).reshape(width, 8, width)
-    # Each word holds a tile of 8 x 8 bits, which three exchanges transpose in place.
-    tiles = np.ascontiguousarray(matrix.transpose(0, 2, 1)).view("<u8")[..., 0].copy()
-    for distance, mask in _SWAPS:
-        checkpoint()
-        shift = np.uint64(distance)
-        moved = (tiles ^ (tiles >> shift)) & np.uint64(mask)
-        tiles ^= moved ^ (moved << shift)
-    mirrored = np.ascontiguousarray(tiles.T).view(np.uint8).reshape(width, width, 8).transpose(0, 2, 1)
-    checkpoint()
-    merged = (matrix | mirrored).reshape(8 * width, width)
-    return [int.from_bytes(row.tobytes(), "little") for row in merged[: len(rows)]]

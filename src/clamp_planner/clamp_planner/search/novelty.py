@@ -1,4 +1,4 @@
-"""Best-first width search, for the plateaus on which the FF heuristic is lost.
+"""Best-first width search (BFWS), for the plateaus on which the FF heuristic is lost.
 
 States are ranked by whether they show a new fact or pair of facts among those with as many goals left
 and as much of the last relaxed plan done. That costs far less than a heuristic for every state.
@@ -18,6 +18,14 @@ from clamp_planner.task.operators import Operator
 
 _BYTES_PER_ENTRY = 350
 _BYTES_PER_FACT = 60
+# Each state's bits are paid for at this rate.
+_FACTS_PER_BYTE = 4
+
+_NEW_FACT = 1
+_NEW_PAIR = 2
+_NOTHING_NEW = 3
+
+_PLAN_DUE = -1
 
 
 class _Successor(NamedTuple):
@@ -29,15 +37,18 @@ class _Successor(NamedTuple):
     parent: SearchNode
     operator: Operator | None
     bits: int
+    """The state as a bitset, which takes far less memory."""
     to_do: State
     """Facts of the last relaxed plan that have not been reached on the way here."""
     done: int
-    """How many have been; -1 where a goal was just reached, and a new relaxed plan is due."""
+    """How many have been; `_PLAN_DUE` where a goal was just reached, which calls for a new relaxed plan."""
 
 
 def novelty_search(space: Space, room: int) -> SearchResult:
     """Gives up when it has filled about `room` bytes."""
-    task, goal, order = space.task, space.task.goal, count()
+    task = space.task
+    goal = task.goal
+    order = count()
     seen_with: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     places: dict[int, int] = defaultdict(count().__next__)
 
@@ -45,33 +56,46 @@ def novelty_search(space: Space, room: int) -> SearchResult:
         return sum([1 << places[fact] for fact in facts])
 
     def goals_left(state: State) -> int:
-        unmet = sum(not any(option.holds(state) for option in choice) for choice in goal.choices)
+        unmet = sum(1 for choice in goal.choices if not any(option.holds(state) for option in choice))
         return len(goal.true - state) + len(goal.false & state) + unmet
 
-    queue = [
-        _Successor(0, goals_left(task.init), 0, SearchNode(task.init), None, bits_of(task.init), NO_FACTS, -1)
-    ]
-    seen = {queue[0].bits, bits_of(BROKEN)}
+    root = _Successor(
+        novelty=0,
+        goals_left=goals_left(task.init),
+        order=0,
+        parent=SearchNode(task.init),
+        operator=None,
+        bits=bits_of(task.init),
+        to_do=NO_FACTS,
+        done=_PLAN_DUE,
+    )
+    queue = [root]
+    seen = {root.bits, bits_of(BROKEN)}
     while queue and room > 0:
         _, left, _, node, operator, bits, to_do, done = heapq.heappop(queue)
         if operator:
-            node, to_do = node.child(task, (operator,)), to_do - operator.adds
+            node = node.child(task, (operator,))
+            to_do -= operator.adds
         room -= _BYTES_PER_FACT * (len(node.state) + len(to_do))
-        if done < 0:
-            if (estimate := space.relaxation.estimate(node.state, goal)) is None:
+        if done == _PLAN_DUE:
+            estimate = space.relaxation.estimate(node.state, goal)
+            if estimate is None:
                 continue
-            to_do, done = NO_FACTS.union(*(op.adds for op in estimate.plan)), 0
+            to_do = NO_FACTS.union(*(op.adds for op in estimate.plan))
+            done = 0
         for op in task.applicable(node.state):
             state = task.apply(op, node.state)
-            if (child_bits := bits ^ bits_of(state ^ node.state)) in seen:
+            child_bits = bits ^ bits_of(state ^ node.state)
+            if child_bits in seen:
                 continue
             checkpoint()
             if goal.holds(state):
                 return SearchResult((*node.plan(), op))
             seen.add(child_bits)
-            room -= _BYTES_PER_ENTRY + len(places) // 4
+            room -= _BYTES_PER_ENTRY + len(places) // _FACTS_PER_BYTE
             child_left = goals_left(state)
-            child_done = -1 if child_left < left else done + len(to_do & op.adds)
+            child_done = _PLAN_DUE if child_left < left else done + len(to_do & op.adds)
+            # Among the parent's own peers, only the facts that the step added can be new.
             changed = state - node.state if (child_left, child_done) == (left, done) else state
             novelty = _novelty(seen_with[child_left, child_done], child_bits, changed)
             heapq.heappush(
@@ -81,10 +105,11 @@ def novelty_search(space: Space, room: int) -> SearchResult:
 
 
 def _novelty(partners: dict[int, int], bits: int, changed: State) -> int:
-    """1 for a new fact, 2 for a new pair, otherwise 3. Records what is new."""
-    novelty = 3
+    """Rates a state, and records it in `partners`, which has the facts seen together with each fact."""
+    novelty = _NOTHING_NEW
     for fact in changed:
-        if (known := partners.get(fact, 0)) & bits != bits:
+        known = partners.get(fact, 0)
+        if known & bits != bits:
             partners[fact] = known | bits
-            novelty = min(novelty, 2 if known else 1)
+            novelty = min(novelty, _NEW_PAIR if known else _NEW_FACT)
     return novelty

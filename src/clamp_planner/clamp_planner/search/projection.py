@@ -1,6 +1,6 @@
-"""Proves a task impossible by looking only at the few facts that matter.
+"""Proves a task unsolvable by projecting it onto a pattern, which is the few facts that matter.
 
-Forgetting every other fact only allows more, so if no plan exists in this small view, none exists at all.
+Forgetting every other fact only allows more, so if the projection has no plan, the task has none.
 """
 
 from collections import deque
@@ -22,24 +22,29 @@ _MAX_STEPS = 20_000
 Item = TypeVar("Item")
 
 
-def impossible_in_view(space: Space, goal: Condition) -> bool:
-    """`goal` is a part of the task's goal."""
+def unsolvable_in_projection(space: Space, goal: Condition) -> bool:
+    """True proves that `goal`, a part of the task's goal, cannot be reached. False proves nothing."""
+    patterns = _patterns(space, goal)
+    return any(_exhausted(space, _projected(space.task, goal, pattern)) for pattern in patterns)
+
+
+def _patterns(space: Space, goal: Condition) -> list[State]:
     task = space.task
     estimate = space.relaxation.estimate(task.init, goal)
     steps = estimate.plan if estimate else []
-    monitors = task.monitors.each if task.monitors else ()
-    watched = [_facts([monitor.trigger, monitor.response]) for monitor in monitors]
+    watched = [_facts([monitor.trigger, monitor.response]) for monitor in task.rule_monitors]
     # First only the facts that a relaxed plan needs, which makes few states even for many objects.
     required = (op.precondition._replace(choices=()) for op in steps)
     needed = _facts([goal, *required]).union(*(op.adds for op in steps))
-    views = [facts for facts in _with_rules(needed, watched) if len(facts) <= len(needed) + _MAX_RULE_FACTS]
+    most_facts = len(needed) + _MAX_RULE_FACTS
+    patterns = [facts for facts in _with_rules(needed, watched) if len(facts) <= most_facts]
+    # Then all the facts about the objects that are involved.
     objects = _objects(task, needed).union(*(op.arguments for op in steps))
     for names in _with_rules(objects, [_objects(task, facts) for facts in watched]):
         if len(names) <= _MAX_OBJECTS:
-            views.append(
-                frozenset(n for n, atom in enumerate(task.facts) if names.issuperset(atom.arguments))
-            )
-    return any(_exhausted(space, _view(task, goal, facts)) for facts in dict.fromkeys(views))
+            about = (fact for fact, atom in enumerate(task.facts) if names.issuperset(atom.arguments))
+            patterns.append(frozenset(about))
+    return list(dict.fromkeys(patterns))
 
 
 def _with_rules(core: frozenset[Item], rules: Sequence[frozenset[Item]]) -> list[frozenset[Item]]:
@@ -55,14 +60,23 @@ def _objects(task: Task, facts: State) -> frozenset[str]:
     return frozenset(name for fact in facts for name in task.facts[fact].arguments)
 
 
-def _view(task: Task, goal: Condition, facts: State) -> Task:
-    kept = facts - task.derived - (task.monitors.event_facts if task.monitors else frozenset())
-    # A fact that changes on a forgotten condition cannot be followed.
-    effects = [(e, {f for f, _ in e.condition.literals()}) for op in task.operators for e in op.conditional]
-    while lost := kept & {f for e, reads in effects if not reads <= kept for f in e.adds | e.deletes}:
+def _followable(task: Task, pattern: State) -> State:
+    """Leaves out each fact that changes on a forgotten condition."""
+    kept = pattern - task.derived - task.event_facts
+    effects = [effect for op in task.operators for effect in op.conditional]
+    reads = [{fact for fact, _ in effect.condition.literals()} for effect in effects]
+    while True:
+        uncertain = [effect for effect, read in zip(effects, reads, strict=True) if not read <= kept]
+        lost = kept & {fact for effect in uncertain for fact in effect.adds | effect.deletes}
+        if not lost:
+            return kept
         kept -= lost
-    events = task.monitors.events if task.monitors else {}
-    visible = kept | (task.monitors.event_facts if task.monitors else frozenset())
+
+
+def _projected(task: Task, goal: Condition, pattern: State) -> Task:
+    kept = _followable(task, pattern)
+    events = task.events
+    visible = kept | task.event_facts
 
     def is_followed(monitor: Monitor) -> bool:
         return _facts([monitor.trigger, monitor.response]) <= visible
@@ -80,25 +94,33 @@ def _view(task: Task, goal: Condition, facts: State) -> Task:
             for e in op.conditional
             if not kept.isdisjoint(e.adds | e.deletes)
         )
-        needs, adds, deletes = weakened(op.precondition), op.adds & kept, op.deletes & kept
-        if (key := (needs, adds, deletes, conditional, events.get(op.index))) not in operators:
+        needs = weakened(op.precondition)
+        adds = op.adds & kept
+        deletes = op.deletes & kept
+        # Most operators become alike, and one of each kind is enough.
+        key = (needs, adds, deletes, conditional, events.get(op.index))
+        if key not in operators:
             operators[key] = replace(
                 op, precondition=needs, adds=adds, deletes=deletes, conditional=conditional
             )
-    monitors = Monitors(list(filter(is_followed, task.monitors.each if task.monitors else ())), events)
+    monitors = Monitors(list(filter(is_followed, task.rule_monitors)), events)
     goal = all_of([weakened(goal), monitors.accepting])
     return Task(task.facts, list(operators.values()), (), task.basic_init & kept, goal, monitors)
 
 
-def _exhausted(space: Space, view: Task) -> bool:
-    seen: set[State] = {view.init, BROKEN}
-    frontier, steps = deque([view.init]), 0
+def _exhausted(space: Space, projection: Task) -> bool:
+    """Whether a breadth-first search runs out of states before it meets the goal or its cap."""
+    seen: set[State] = {projection.init, BROKEN}
+    frontier = deque([projection.init])
+    steps = 0
     while frontier:
-        if view.goal.holds(state := frontier.pop()) or steps > _MAX_STEPS:
+        state = frontier.pop()
+        if projection.goal.holds(state) or steps > _MAX_STEPS:
             return False
-        for op in view.applicable(state):
+        for op in projection.applicable(state):
             steps += 1
-            if (successor := view.apply(op, state)) not in seen:
+            successor = projection.apply(op, state)
+            if successor not in seen:
                 seen.add(successor)
                 if space.mutexes.compatible((fact, True) for fact in successor):
                     frontier.appendleft(successor)

@@ -14,23 +14,32 @@ from clamp_planner.task.rules import monitors_after, under_rules
 
 
 class Question:
+    """A problem, ground and ready for the search.
+
+    `history` is the steps already taken, which the rules remember. `bans` are the actions to leave out.
+    A problem past the limits of size raises `LimitError`.
+    """
+
     def __init__(
         self, domain: Domain, problem: Problem, history: Sequence[Step] = (), bans: Bans | None = None
     ) -> None:
         self.grounding = Grounding(domain, problem)
-        self.bans = bans = bans or Bans()
+        self.bans = bans or Bans()
         self.goals = conjuncts(problem.goal or TRUE)
+        """The parts of the goal, all of which must hold."""
         self.monitors = monitors_after(self.grounding, history)
         task = self.grounding.task
-        allowed = [op for op in task.operators if not bans.against(op.action, op.arguments)]
+        allowed = [op for op in task.operators if not self.bans.against(op.action, op.arguments)]
         self.without_rules = Space(replace(task, operators=allowed))
         """With every goal and no rule."""
 
     @cached_property
     def whole(self) -> Space:
+        """The task with every goal and every rule."""
         return self.keeping(self.goals, self.monitors)
 
     def keeping(self, goals: Sequence[Formula], monitors: Sequence[Monitor]) -> Space:
+        """Returns the task with only some of `self.goals` and `self.monitors`."""
         if len(goals) == len(self.goals) and not monitors:
             return self.without_rules
         task = replace(self.without_rules.task, goal=self.grounding.condition(And(tuple(goals))))

@@ -1,4 +1,4 @@
-"""The task with delete effects ignored: a proof of dead ends, and the FF heuristic's relaxed plan."""
+"""The delete relaxation, which gives a proof of dead ends, h-max and the FF heuristic's relaxed plan."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -40,42 +40,59 @@ class Relaxation:
         if state == BROKEN:
             return None
         monitors = self._task.monitors
-        deadlines = (
-            [(left, self._false_nodes[f]) for left, f in monitors.deadlines(state)] if monitors else []
-        )
+        deadlines = monitors.deadlines(state) if monitors else []
+        # An owed response is given where its monitor's flag is false.
+        responses = [self._false_nodes[flag] for _, flag in deadlines]
         targets = self._nodes(goal)
-        supporter, depth = self._explore(state, {*targets, *(node for _, node in deadlines)})
-        if any(supporter[node] == UNREACHED for node in targets) or any(
-            supporter[node] == UNREACHED or depth[node] > left for left, node in deadlines
-        ):
+        reach = self._explore(state, {*targets, *responses})
+        if any(reach.supporter[node] == UNREACHED for node in targets):
             return None
-        rules, used, ordered = self._rules, {GIVEN}, []
-        for pending in [*([node] for _, node in deadlines), list(targets)]:
+        for (steps_left, _), node in zip(deadlines, responses, strict=True):
+            if reach.supporter[node] == UNREACHED or reach.depth[node] > steps_left:
+                return None
+        stages = [[node] for node in responses]
+        stages.append(list(targets))
+        h_max = max([reach.depth[node] for node in targets], default=0)
+        return Estimate(self._relaxed_plan(reach, stages), h_max)
+
+    def possible(self) -> tuple[set[GroundLiteral], list[Operator]]:
+        """Returns the literals that may ever hold, and the operators that may ever apply."""
+        task = self._task
+        supporter, _ = self._explore(task.init, None)
+        fired = [rule for rule in self._rules if all(supporter[node] != UNREACHED for node in rule.needs)]
+        operators = list(dict.fromkeys(rule.operator for rule in fired if rule.operator))
+        deleted = task.derived.union(*(op.may_delete for op in operators))
+
+        def may_be_false(fact: int) -> bool:
+            if fact not in task.init:
+                return True
+            if fact in self._false_nodes:
+                return supporter[self._false_nodes[fact]] != UNREACHED
+            return fact in deleted
+
+        facts = range(len(task.facts))
+        literals = {(fact, True) for fact in facts if supporter[fact] != UNREACHED}
+        literals |= {(fact, False) for fact in facts if may_be_false(fact)}
+        return literals, operators
+
+    def _relaxed_plan(self, reach: RelaxedReach, stages: list[list[int]]) -> list[Operator]:
+        """Follows supporters back from each stage's nodes, and orders the stage's steps by their layer."""
+        supporter, depth = reach
+        rules = self._rules
+        used = {GIVEN}
+        ordered = []
+        for pending in stages:
             found = []
             while pending:
-                if (rule := supporter[pending.pop()]) not in used:
+                rule = supporter[pending.pop()]
+                if rule not in used:
                     used.add(rule)
                     needs = rules[rule].needs
                     found.append((max([depth[node] for node in needs]), rule))
                     pending += needs
             ordered += sorted(found)
-        plan = dict.fromkeys(op for _, rule in ordered if (op := rules[rule].operator))
-        return Estimate(list(plan), max((depth[node] for node in targets), default=0))
-
-    def possible(self) -> tuple[set[GroundLiteral], list[Operator]]:
-        """The literals that may ever hold, and the operators that may ever apply."""
-        task = self._task
-        supporter, _ = self._explore(task.init, None)
-        fired = [r for r in self._rules if all(supporter[node] != UNREACHED for node in r.needs)]
-        operators = list(dict.fromkeys(rule.operator for rule in fired if rule.operator))
-        facts = range(len(task.facts))
-        falsified = task.derived.union(*(op.may_delete for op in operators))
-        nodes = self._false_nodes
-        false = (f for f in facts if (supporter[nodes[f]] != UNREACHED if f in nodes else f in falsified))
-        return {
-            *((fact, True) for fact in facts if supporter[fact] != UNREACHED),
-            *((fact, False) for fact in (*false, *set(facts) - task.init)),
-        }, operators
+        operators = [rules[rule].operator for _, rule in ordered]
+        return list(dict.fromkeys(filter(None, operators)))
 
     def _explore(self, state: State, wanted: Collection[int] | None) -> RelaxedReach:
         given = [self._start, *sorted(fact for fact in state if fact >= 0)]
@@ -85,23 +102,24 @@ class Relaxation:
     def _build(self, task: Task) -> None:
         # Every condition first, so that it is known which false facts matter before effects are wired.
         self._nodes(task.goal)
-        bodies = [
-            (d, self._nodes(d.body), () if d.recursive else self._nodes(d.body.negated()))
-            for stratum in task.strata
-            for d in stratum
-        ]
-        monitors = task.monitors.each if task.monitors else ()
-        events = task.monitors.events if task.monitors else {}
-        self._nodes(task.monitors.accepting if task.monitors else task.goal)
-        responses = [self._nodes(monitor.response) for monitor in monitors]
+        bodies = []
+        for stratum in task.strata:
+            for derivation in stratum:
+                if_true = self._nodes(derivation.body)
+                # A recursive definition cannot be negated rule by rule, so its negation counts as free.
+                if_false = () if derivation.recursive else self._nodes(derivation.body.negated())
+                bodies.append((derivation, if_true, if_false))
+        if task.monitors:
+            self._nodes(task.monitors.accepting)
+        responses = [self._nodes(monitor.response) for monitor in task.rule_monitors]
+        events = task.events
         effects = []
         # The first rule to fire supports a node, so cheaper operators go first.
         for op in sorted(task.operators, key=lambda op: op.cost):
             checkpoint()
             needs = self._nodes(op.precondition)
-            effects.append(
-                (op, needs, op.adds | events[op.index] if op.index in events else op.adds, op.deletes)
-            )
+            adds = op.adds | events[op.index] if op.index in events else op.adds
+            effects.append((op, needs, adds, op.deletes))
             effects += [(op, needs + self._nodes(e.condition), e.adds, e.deletes) for e in op.conditional]
         for op, needs, adds, deletes in effects:
             checkpoint()
@@ -109,7 +127,6 @@ class Relaxation:
         for number, response in enumerate(responses):
             self._add_rule(response, self._falsified([Monitors.flag(number)]))
         for derivation, if_true, if_false in bodies:
-            # A recursive definition cannot be negated rule by rule, so its negation counts as free.
             self._add_rule(if_true, [derivation.fact])
             self._add_rule(if_false, self._falsified([derivation.fact]))
 
@@ -117,6 +134,7 @@ class Relaxation:
         return [self._false_nodes[fact] for fact in facts if fact in self._false_nodes]
 
     def _nodes(self, condition: Condition) -> tuple[int, ...]:
+        """Returns the nodes that the condition needs, and makes any that are new."""
         if not (condition.false or condition.choices):
             return tuple(condition.true)
         for fact in condition.false:

@@ -7,24 +7,27 @@ from clamp_planner.search.best_first import bounded_search
 from clamp_planner.search.space import Space
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import State
-from clamp_planner.task.operators import Operator, Plan, cost_of
+from clamp_planner.task.operators import COST_TOLERANCE, Operator, Plan, cost_of
 from clamp_planner.task.task import Task
 
 _SEARCH_WORK = 600_000
 _NEIGHBOURHOOD_WORK = 600_000
-_ROUNDING = 1e-9
+_WEIGHTS = (3.0, 1.5)
 
 
 def shortened(space: Space, plan: Plan) -> Plan:
-    """A tidy plan that costs no more."""
+    """Returns a tidy plan that costs no more than the given valid one.
+
+    It tries action elimination, then restarting weighted A*, then plan neighbourhood graph search.
+    """
     task = space.task
-    if space.is_proved_best(plan) or space.is_proved_best(plan := tidied(task, plan, task.init)):
+    if space.is_proved_best(plan):
         return plan
-    for weight in (3.0, 1.5):
-        cap = _SEARCH_WORK // (task.size + 100)
-        while better := bounded_search(
-            space, task.init, cap, max_cost=cost_of(plan) - _ROUNDING, weight=weight
-        ).plan:
+    plan = tidied(task, plan, task.init)
+    if space.is_proved_best(plan):
+        return plan
+    for weight in _WEIGHTS:
+        while better := _cheaper_plan(space, plan, weight):
             plan = tidied(task, better, task.init)
     while True:
         better = tidied(task, _through_neighbourhood(task, plan), task.init)
@@ -33,10 +36,17 @@ def shortened(space: Space, plan: Plan) -> Plan:
         plan = better
 
 
+def _cheaper_plan(space: Space, plan: Plan, weight: float) -> Plan | None:
+    cap = space.nodes_for(_SEARCH_WORK)
+    max_cost = cost_of(plan) - COST_TOLERANCE
+    return bounded_search(space, space.task.init, cap, max_cost=max_cost, weight=weight).plan
+
+
 def _through_neighbourhood(task: Task, plan: Plan) -> Plan:
     """The cheapest path to the goal among the states near the plan's own."""
     states = task.states_along(plan, task.init)
     edges: dict[State, list[tuple[Operator, State]]] = {}
+    # Equal states share one object, which saves memory.
     known = {state: state for state in states}
     frontier = deque(known)
     work = _NEIGHBOURHOOD_WORK
@@ -56,6 +66,7 @@ def _through_neighbourhood(task: Task, plan: Plan) -> Plan:
 
 
 def _cheapest_path(task: Task, edges: dict[State, list[tuple[Operator, State]]]) -> Plan:
+    """Dijkstra's algorithm, with ties going to the shorter path."""
     queue: list[tuple[float, int, int, State, Plan]] = [(0, 0, 0, task.init, ())]
     settled: set[State] = set()
     pushed = 0

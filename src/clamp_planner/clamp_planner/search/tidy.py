@@ -9,24 +9,26 @@ from clamp_planner.task.task import Task
 
 
 def is_tidy(task: Task, plan: Plan, start: State) -> bool:
-    """For a valid plan."""
+    """Whether a plan that is valid from `start` is also tidy."""
     states = task.states_along(plan, start)
-    return _without_detour(task, plan, states) is None and not any(
-        _without_step(task, plan[index + 1 :], states[index]) is not None for index in range(len(plan))
-    )
+    if _without_detour(task, plan, states) is not None:
+        return False
+    return all(_without_step(task, plan[index + 1 :], states[index]) is None for index in range(len(plan)))
 
 
 def tidied(task: Task, plan: Plan, start: State) -> Plan:
-    """A tidy plan made of some of the steps of a valid one."""
+    """Returns a tidy plan made of some of the steps of a valid one, by greedy action elimination."""
     while True:
         before = len(plan)
         while (shorter := _without_detour(task, plan, task.states_along(plan, start))) is not None:
             plan = shorter
-        index, state = 0, start
+        index = 0
+        state = start
         while index < len(plan):
             rest = _without_step(task, plan[index + 1 :], state)
             if rest is None:
-                index, state = index + 1, task.apply(plan[index], state)
+                state = task.apply(plan[index], state)
+                index += 1
             else:
                 plan = plan[:index] + rest
         if len(plan) == before:
@@ -34,6 +36,7 @@ def tidied(task: Task, plan: Plan, start: State) -> Plan:
 
 
 def _without_detour(task: Task, plan: Plan, states: Sequence[State]) -> Plan | None:
+    """Cuts off what follows the goal, or cuts out the first loop. None if there is neither."""
     first_visit: dict[State, int] = {}
     for index, state in enumerate(states):
         if index < len(plan) and task.goal.holds(state):
