@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_text
 from clamp_core.pictures import read_picture
-from clamp_core.plan import PlanRequest, PlanResult, Step
+from clamp_core.plan import PlanRequest, PlanResult
 from clamp_core.progress import with_progress
+from clamp_planner.guide.journal import append_to_journal, read_journal
 from clamp_planner.lookahead.samples import Samples
 from clamp_planner.pddl.plan_text import read_plan
 from clamp_planner.pddl.syntax import read_nodes
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _PICTURES = (".png", ".jpg", ".jpeg")
 _INSTRUCTION = ".instruction"
+_NOT_PLANS = (*_PICTURES, _INSTRUCTION, ".yaml", ".md")
 
 
 @dataclass(frozen=True)
@@ -41,32 +42,22 @@ class Example:
         )
 
     def digest(self, settings: str) -> str:
+        """Identifies the example's files and the settings, so that a change to either is sampled afresh."""
         files = (path.read_bytes() for path in (self.problem, self.picture, self.instruction) if path)
         return hashlib.sha256(b"\0".join([settings.encode(), *files])).hexdigest()
 
 
-class _JournalLine(BaseModel):
-    """A line of the journal."""
-
-    digest: str
-    objects: list[str]
-    plans: list[list[list[str]]]
-    hidden_state: list[float] | None
-
-
 def examples_in(folder: Path) -> list[Example]:
+    """Returns the folder's problems in the order of their names. Raises `InputError` if it has none."""
     files = {(path.stem, path.suffix.lower()): path for path in _files(folder)}
     problems = [path for (_, suffix), path in files.items() if suffix == ".pddl" and not _is_domain(path)]
     if not problems:
         raise InputError(f"{folder} holds no problems. Put a .pddl file there for each.")
-    return [
-        Example(
-            path,
-            next((files[path.stem, suffix] for suffix in _PICTURES if (path.stem, suffix) in files), None),
-            files.get((path.stem, _INSTRUCTION)),
-        )
-        for path in problems
-    ]
+    examples = []
+    for path in problems:
+        pictures = (files[path.stem, suffix] for suffix in _PICTURES if (path.stem, suffix) in files)
+        examples.append(Example(path, next(pictures, None), files.get((path.stem, _INSTRUCTION))))
+    return examples
 
 
 def sampled(
@@ -77,59 +68,67 @@ def sampled(
     hidden_states: bool,
     journal: Path,
 ) -> list[Samples]:
-    """Each task's plans go to the journal at once, and those already there are not sampled again."""
+    """Draws `count` plans for each example. One that has no plan is left out with a warning.
+
+    Each task's plans go to the journal at once, and those already there are not sampled again.
+    """
+    # A faulty problem is reported now, and not after hours of sampling.
     for example in examples:
         planner.check(example.request(), ())
     settings = repr((planner.domain, planner.model and planner.model.name, count, seed, hidden_states))
-    digests, entries = [example.digest(settings) for example in examples], _journal_entries(journal)
-    if done := sum(digest in entries for digest in digests):
-        log.info("Resuming: %d of %d problems are sampled already", done, len(examples))
+    digests = [example.digest(settings) for example in examples]
+    entries = read_journal(journal)
+    done = [digest for digest in digests if digest in entries]
+    if done:
+        log.info("Resuming: %d of %d problems are sampled already", len(done), len(examples))
     waiting = {
         digest: example for digest, example in zip(digests, examples, strict=True) if digest not in entries
     }
     log.info("Sampling %d plans for each of %d problems", count, len(waiting))
     for digest, example in with_progress(list(waiting.items()), "Sampling plans"):
-        found = planner.sample(example.request(), count, seed + int(digest[:8], 16), hidden_states)
+        own_seed = seed + int(digest[:8], base=16)
+        found = planner.sample(example.request(), count, own_seed, hidden_states)
         if isinstance(found, PlanResult):
             log.warning("Leaving out %s: %s", example.problem.name, found.message)
             continue
-        plans = [[[step.action, *step.arguments] for step in plan] for plan in found.plans]
-        state = None if found.hidden_state is None else found.hidden_state.tolist()
-        entries[digest] = _JournalLine(
-            digest=digest, objects=list(found.objects), plans=plans, hidden_state=state
-        )
-        with journal.open("a") as file:
-            # The line before may have been cut short.
-            file.write(f"\n{entries[digest].model_dump_json()}")
-    return [_samples(entries[digest]) for digest in digests if digest in entries]
+        append_to_journal(journal, digest, found)
+        entries[digest] = found
+    return [entries[digest] for digest in digests if digest in entries]
 
 
 def supplied(
     planner: ConstrainedPlanner, examples: Sequence[Example], folder: Path, hidden_states: bool
 ) -> list[Samples]:
-    """A file belongs to the problem whose name it starts with: `p1.plan` and `p1.2.txt` to `p1.pddl`."""
-    by_name = {example.problem.stem: example for example in examples}
-    files: dict[Example, list[Path]] = {}
-    others = (*_PICTURES, _INSTRUCTION, ".yaml", ".md")
-    own = {example.problem.resolve() for example in examples}
-    for path in _files(folder):
-        if path.suffix.lower() in others or path.resolve() in own or _is_domain(path):
-            continue
-        parts = path.name.split(".")
-        names = (".".join(parts[:count]) for count in range(len(parts), 0, -1))
-        if (name := next((name for name in names if name in by_name), None)) is None:
-            raise InputError(f"{path} belongs to no problem. Name the plan for NAME.pddl NAME.plan.")
-        files.setdefault(by_name[name], []).append(path)
-    if not files:
-        raise InputError(f"{folder} holds no plans. Name the plan for NAME.pddl NAME.plan.")
+    """Reads the user's own plans from the folder. A stray file or an invalid plan raises `InputError`."""
     found = []
-    for example, paths in with_progress(list(files.items()), "Reading plans"):
-        request, plans = example.request(), [read_plan(read_pddl(path)) for path in paths]
+    for example, paths in with_progress(list(_plan_files(examples, folder).items()), "Reading plans"):
+        request = example.request()
+        plans = [read_plan(read_pddl(path)) for path in paths]
         for path, plan in zip(paths, plans, strict=True):
-            if (verdict := planner.check(request, plan)).status != "ok":
+            verdict = planner.check(request, plan)
+            if verdict.status != "ok":
                 raise InputError(f"{path} is no plan for {example.problem}. {verdict.message}")
         found.append(planner.as_samples(request, plans, hidden_states))
     return found
+
+
+def _plan_files(examples: Sequence[Example], folder: Path) -> dict[Example, list[Path]]:
+    """A file belongs to the problem whose name it starts with: `p1.plan` and `p1.2.txt` to `p1.pddl`."""
+    by_name = {example.problem.stem: example for example in examples}
+    problems = {example.problem.resolve() for example in examples}
+    files: dict[Example, list[Path]] = {}
+    for path in _files(folder):
+        if path.suffix.lower() in _NOT_PLANS or path.resolve() in problems or _is_domain(path):
+            continue
+        parts = path.name.split(".")
+        longest_first = [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+        owners = [by_name[name] for name in longest_first if name in by_name]
+        if not owners:
+            raise InputError(f"{path} belongs to no problem. Name the plan for NAME.pddl NAME.plan.")
+        files.setdefault(owners[0], []).append(path)
+    if not files:
+        raise InputError(f"{folder} holds no plans. Name the plan for NAME.pddl NAME.plan.")
+    return files
 
 
 def _files(folder: Path) -> list[Path]:
@@ -141,19 +140,3 @@ def _files(folder: Path) -> list[Path]:
 def _is_domain(path: Path) -> bool:
     nodes = read_nodes(read_pddl(path)) if path.suffix.lower() == ".pddl" else []
     return any(item.head == "domain" for node in nodes for item in node.items[1:2])
-
-
-def _journal_entries(journal: Path) -> dict[str, _JournalLine]:
-    entries = {}
-    for line in journal.read_bytes().split(b"\n") if journal.exists() else ():
-        try:
-            entry = _JournalLine.model_validate_json(line)
-        except ValidationError:
-            continue
-        entries[entry.digest] = entry
-    return entries
-
-
-def _samples(entry: _JournalLine) -> Samples:
-    plans = [[Step(action, tuple(arguments)) for action, *arguments in plan] for plan in entry.plans]
-    return Samples(entry.objects, plans, None if entry.hidden_state is None else np.array(entry.hidden_state))

@@ -18,7 +18,8 @@ from clamp_planner.lookahead.alphabet import Alphabet
 from clamp_planner.lookahead.hmm import Hmm
 from clamp_planner.lookahead.trained import Conditioning, TrainedGuide
 
-FORMAT, VERSION = "clamp-guide", "1"
+FORMAT = "clamp-guide"
+VERSION = "1"
 
 _MAX_BYTES = 100_000_000
 _TOLERANCE = 1e-3
@@ -32,8 +33,10 @@ class _Header(BaseModel):
 
 
 def write_guide(guide: TrainedGuide, path: Path) -> None:
-    """The file appears whole or not at all."""
-    tensors, conditioning = dict(vars(guide.hmm)), guide.conditioning
+    """Stores the guide with 32-bit floats. The file appears whole or not at all."""
+    hmm = guide.hmm
+    tensors = {"start": hmm.start, "transitions": hmm.transitions, "emissions": hmm.emissions}
+    conditioning = guide.conditioning
     if conditioning:
         tensors |= {"start_weights": conditioning.weights, "start_bias": conditioning.bias}
     header = {
@@ -42,11 +45,14 @@ def write_guide(guide: TrainedGuide, path: Path) -> None:
         "origin": guide.origin,
         "conditioned_on": conditioning.model if conditioning else "",
     }
-    metadata = {"format": FORMAT, "format_version": VERSION} | {k: json.dumps(v) for k, v in header.items()}
-    write_bytes(path, save({k: np.ascontiguousarray(v, np.float32) for k, v in tensors.items()}, metadata))
+    metadata = {"format": FORMAT, "format_version": VERSION}
+    metadata |= {name: json.dumps(value) for name, value in header.items()}
+    stored = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
+    write_bytes(path, save(stored, metadata))
 
 
 def read_guide(path: Path) -> TrainedGuide:
+    """Reads a file that `clamp guide` wrote. A missing, damaged or newer one raises `InputError`."""
     if not path.is_file():
         raise InputError(
             f"There is no guide file {path}. Give count, none, or a file from 'clamp guide train'."
@@ -58,7 +64,8 @@ def read_guide(path: Path) -> TrainedGuide:
             metadata = file.metadata() or {}
             if metadata.get("format") != FORMAT:
                 raise ValueError("it is some other safetensors file")
-            if (version := metadata.get("format_version")) != VERSION:
+            version = metadata.get("format_version")
+            if version != VERSION:
                 raise InputError(
                     f"{path} has format version {version}; this CLAMP reads {VERSION}. Upgrade CLAMP."
                 )
@@ -66,15 +73,22 @@ def read_guide(path: Path) -> TrainedGuide:
         header = _Header.model_validate({name: json.loads(metadata[name]) for name in _Header.model_fields})
         return _checked(header, tensors, str(path))
     except (SafetensorError, ValueError, KeyError, TypeError, RecursionError, OSError) as error:
-        cause = "its header is malformed" if isinstance(error, ValidationError) else str(error)
-        cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
         raise InputError(
-            f"{path} is not a usable guide: {cause}. Make one with 'clamp guide train'."
+            f"{path} is not a usable guide: {_cause(error)}. Make one with 'clamp guide train'."
         ) from error
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return "its header is malformed"
+    if isinstance(error, KeyError):
+        return f"it lacks {error}"
+    return str(error)
+
+
 def _checked(header: _Header, tensors: dict[str, Floats], name: str) -> TrainedGuide:
-    alphabet, states = header.alphabet, tensors["start"].size
+    alphabet = header.alphabet
+    states = tensors["start"].size
     shapes = {"start": (states,), "transitions": (states, states), "emissions": (states, len(alphabet))}
     if not 0 < states <= MAX_HIDDEN_STATES:
         raise ValueError(f"it has {states} hidden states, and the limit is {MAX_HIDDEN_STATES}")
@@ -89,7 +103,7 @@ def _checked(header: _Header, tensors: dict[str, Floats], name: str) -> TrainedG
     conditioning = None
     if header.conditioned_on:
         conditioning = Conditioning(header.conditioned_on, tensors["start_weights"], tensors["start_bias"])
-        if (conditioning.weights.shape[:-1], conditioning.bias.shape) != ((states,), (states,)):
+        if conditioning.weights.shape[:-1] != (states,) or conditioning.bias.shape != (states,):
             raise ValueError("its image conditioning has the wrong shape")
-    hmm = Hmm(*(tensors[key] for key in shapes))
+    hmm = Hmm(tensors["start"], tensors["transitions"], tensors["emissions"])
     return TrainedGuide(hmm, alphabet, header.actions, tuple(header.origin), conditioning, name)

@@ -24,7 +24,11 @@ class Coverage:
 
 
 def remap(source: TrainedGuide, model: LanguageModel) -> tuple[TrainedGuide, Coverage]:
-    """A token that becomes several shares its probability among them. Image conditioning is left behind."""
+    """Returns the guide over this model's tokens, and how well the old tokens were covered.
+
+    A token that becomes several shares its probability among them. Image conditioning is left behind.
+    A guide over meta-tokens raises `InputError`.
+    """
     if source.alphabet.kind != "tokens":
         raise InputError(f"{source.name} is over meta-tokens, which serve any tokenizer. Use it as it is.")
     # A token that is part of a character has no text to go by.
@@ -38,7 +42,9 @@ def remap(source: TrainedGuide, model: LanguageModel) -> tuple[TrainedGuide, Cov
         for target in columns:
             emissions[:, target] += old[:, column] / len(columns)
     lengths = [len(tokens) for tokens in targets]
-    coverage = Coverage(lengths.count(1), sum(length > 1 for length in lengths), lengths.count(0))
+    single = lengths.count(1)
+    unmapped = lengths.count(0)
+    coverage = Coverage(single, several=len(lengths) - single - unmapped, unmapped=unmapped)
     guide = replace(
         source,
         hmm=replace(source.hmm, emissions=smoothed(emissions, SMOOTHING)),
@@ -52,7 +58,8 @@ def remap(source: TrainedGuide, model: LanguageModel) -> tuple[TrainedGuide, Cov
 def _tokens(model: LanguageModel, text: str) -> list[str]:
     """After a letter or a line's end, whichever leaves the text to tokens of its own."""
     for context in (LINE_END, "(a"):
-        before, tokens = model.encode(context), model.encode(context + text)
+        before = model.encode(context)
+        tokens = model.encode(context + text)
         if tokens[: len(before)] == before:
             return list(map(str, tokens[len(before) :]))
     return list(map(str, spelled(model, "", text)))

@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
+from clamp_planner.guide.conditioning import fit_conditioning
 from clamp_planner.lookahead.alphabet import Alphabet, AlphabetKind
-from clamp_planner.lookahead.conditioning import fit_conditioning
 from clamp_planner.lookahead.hmm import Hmm, Symbols, per_symbol
-from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
+from clamp_planner.lookahead.samples import Samples, encode, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
@@ -25,7 +24,9 @@ _REPORT_EVERY = 10
 class Training:
     alphabet: AlphabetKind = "meta"
     states: int = 64
+    """The HMM's hidden states."""
     iterations: int = 200
+    """The most that Baum-Welch may take."""
     seed: int = 0
     image: bool = False
     """Also fit the start distribution to the model's hidden state."""
@@ -34,11 +35,13 @@ class Training:
 def train(
     samples: Sequence[Samples], domain: Domain, model: LanguageModel | None, training: Training
 ) -> TrainedGuide:
-    parts = split(samples, training.seed)
-    alphabet = Alphabet(training.alphabet)
-    spelled = [spelled_plans(part, alphabet, model) for part in parts]
-    alphabet = alphabet.extended(chain(*spelled[0], domain.actions if alphabet.kind == "meta" else ()), model)
-    fitting, held_out = (sequences(plans, alphabet) for plans in spelled)
+    """Returns a new guide fitted to the samples, of which some are held out.
+
+    An alphabet of tokens needs the model. Fewer than two plans raise `InputError`.
+    """
+    fitting_tasks, held_out_tasks = split(samples, training.seed)
+    plans = encode(fitting_tasks, held_out_tasks, Alphabet(training.alphabet), domain, model)
+    alphabet, fitting, held_out = plans
     hmm = Hmm.random(training.states, fitting, len(alphabet), training.seed)
     hmm, scores = _baum_welch(hmm, fitting, held_out, training.iterations)
     origin: dict[str, object] = {
@@ -54,10 +57,9 @@ def train(
     }
     conditioning = None
     if training.image and model:
-        conditioning, origin["held_out_with_image"] = fit_conditioning(
-            hmm, model.name, parts, (fitting, held_out)
-        )
-        log.info("With the image, held-out log-likelihood is %.3f a symbol", origin["held_out_with_image"])
+        conditioning, score = fit_conditioning(hmm, model.name, fitting_tasks, held_out_tasks, plans)
+        origin["held_out_with_image"] = score
+        log.info("With the image, held-out log-likelihood is %.3f a symbol", score)
     return TrainedGuide(hmm, alphabet, actions_of(domain), (origin,), conditioning)
 
 
@@ -72,9 +74,10 @@ def _baum_welch(
         hmm = hmm.reestimated(counts)
         candidate = hmm.smoothed(SMOOTHING)
         scores.append(per_symbol(candidate.log_likelihood(held_out), held_out))
-        best = candidate if scores[-1] == max(scores) else best
+        if scores[-1] == max(scores):
+            best = candidate
         stalled = iteration > _PATIENCE and max(scores) < max(scores[:-_PATIENCE]) + _WORTHWHILE_GAIN
-        if stalled or iteration in (1, iterations) or not iteration % _REPORT_EVERY:
+        if stalled or iteration in (1, iterations) or iteration % _REPORT_EVERY == 0:
             fitted = per_symbol(counts.log_likelihood, fitting)
             log.info(
                 "Iteration %d: log-likelihood %.3f a symbol, and held out %.3f", iteration, fitted, scores[-1]

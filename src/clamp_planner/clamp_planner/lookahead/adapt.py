@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 
 from clamp_planner.lookahead.alphabet import OTHER, Alphabet
 from clamp_planner.lookahead.hmm import Hmm, normalised, per_symbol
-from clamp_planner.lookahead.samples import Samples, sequences, spelled_plans, split
+from clamp_planner.lookahead.samples import Samples, encode, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
@@ -24,8 +23,9 @@ class Adaptation:
     """It knows the new actions and symbols, whether or not the update was kept."""
     kept: bool
     before: float
+    """The held-out log-likelihood per symbol without the update, in nats."""
     after: float
-    """Held-out log-likelihood a symbol, with the update."""
+    """The same with the update."""
 
 
 def adapt(
@@ -36,39 +36,46 @@ def adapt(
     rival: TrainedGuide | None = None,
     held_out: Sequence[Samples] = (),
 ) -> Adaptation:
-    """The update must beat `rival`, an earlier adaptation of the source, or else the source itself.
+    """Returns the source with its emissions fitted to the samples, if that helps on held-out plans.
 
-    Unless `held_out` is given, it is taken from the samples.
+    The update must beat `rival`, an earlier adaptation of the source, or else the source itself.
+    Unless `held_out` is given, it is taken from the samples, and fewer than two plans raise `InputError`.
     """
     rival = rival or source
-    parts = (samples, held_out) if held_out else split(samples)
-    spelled = [spelled_plans(part, source.alphabet, model) for part in parts]
-    verbs = domain.actions if source.alphabet.kind == "meta" else ()
-    alphabet = rival.alphabet.extended(chain(*spelled[0], verbs), model)
-    fitting, testing = (sequences(plans, alphabet) for plans in spelled)
-    hmm = anchor = _widened(source.hmm, alphabet)
+    if not held_out:
+        samples, held_out = split(samples)
+    alphabet, fitting, testing = encode(samples, held_out, rival.alphabet, domain, model)
+    anchor = _widened(source.hmm, alphabet)
+    hmm = anchor
     for _ in range(_ITERATIONS):
-        hmm = replace(hmm, emissions=normalised(hmm.counts(fitting).emissions + _ANCHOR * anchor.emissions))
+        counts = hmm.counts(fitting).emissions + _ANCHOR * anchor.emissions
+        hmm = replace(hmm, emissions=normalised(counts))
     standing = _widened(rival.hmm, alphabet)
-    before, after = (per_symbol(h.log_likelihood(testing), testing) for h in (standing, hmm))
+    before = per_symbol(standing.log_likelihood(testing), testing)
+    after = per_symbol(hmm.log_likelihood(testing), testing)
     kept = after > before
-    note = {"made_by": "adapt", "domain": domain.name, "model": model.name if model else "none", "kept": kept}
+    note = {
+        "made_by": "adapt",
+        "domain": domain.name,
+        "model": model.name if model else "none",
+        "kept": kept,
+        "plans": len(fitting) + len(testing),
+        "held_out": max(before, after),
+    }
     guide = replace(
         source,
         hmm=hmm if kept else standing,
         alphabet=alphabet,
         actions={**source.actions, **actions_of(domain)},
-        origin=(
-            *source.origin,
-            note | {"plans": len(fitting) + len(testing), "held_out": max(before, after)},
-        ),
+        origin=(*source.origin, note),
     )
     return Adaptation(guide, kept, before, after)
 
 
 def _widened(hmm: Hmm, alphabet: Alphabet) -> Hmm:
     """A new symbol starts as likely as it was while it counted as unknown."""
-    if not (added := len(alphabet) - hmm.emissions.shape[1]):
+    added = len(alphabet) - hmm.emissions.shape[1]
+    if not added:
         return hmm
     unknown = np.repeat(hmm.emissions[:, [OTHER]], added, axis=1)
     return replace(hmm, emissions=normalised(np.hstack([hmm.emissions, unknown])))

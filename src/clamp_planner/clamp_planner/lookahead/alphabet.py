@@ -16,14 +16,20 @@ from clamp_planner.pddl.model import TRUE, And, Problem, literals
 AlphabetKind = Literal["meta", "tokens"]
 Spelling = Callable[[Step], list[str]]
 
-END, OTHER = 0, 1
-"""The first two columns: the end of a plan, and any symbol that the alphabet lacks."""
+END = 0
+"""The column for the end of a plan."""
+OTHER = 1
+"""The column for any symbol that the alphabet lacks."""
+_RESERVED_COLUMNS = 2
 
+# Objects that are mentioned later all share this slot.
 _LAST_SLOT = 63
 
 
 @dataclass(frozen=True)
 class Alphabet:
+    """Says which column of an HMM's emissions each symbol has."""
+
     kind: AlphabetKind
     symbols: tuple[str, ...] = ()
     """Verbs and slots such as `#0`, or token ids."""
@@ -33,13 +39,13 @@ class Alphabet:
     """For tokens, a digest of how the tokenizer spells those texts."""
 
     def __len__(self) -> int:
-        return 2 + len(self.symbols)
+        return _RESERVED_COLUMNS + len(self.symbols)
 
     def columns(self, symbols: Iterable[str]) -> list[int]:
         return [self._columns.get(symbol, OTHER) for symbol in symbols]
 
     def extended(self, symbols: Iterable[str], model: LanguageModel | None) -> Alphabet:
-        """With the new ones last. Tokens need their model."""
+        """Returns the alphabet with the new symbols added at its end. Tokens need their model."""
         new = tuple(sorted(set(symbols) - set(self.symbols)))
         if self.kind == "meta" or model is None:
             return replace(self, symbols=self.symbols + new)
@@ -47,11 +53,12 @@ class Alphabet:
         return Alphabet(self.kind, self.symbols + new, texts, _digest(texts, model))
 
     def fits(self, model: LanguageModel) -> bool:
+        """Whether the symbols mean the same under this model's tokenizer."""
         return self.kind == "meta" or self.tokenizer == _digest(self.texts, model)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
-        return {symbol: column for column, symbol in enumerate(self.symbols, start=2)}
+        return {symbol: column for column, symbol in enumerate(self.symbols, start=_RESERVED_COLUMNS)}
 
 
 def mention_order(problem: Problem) -> list[str]:
@@ -62,7 +69,7 @@ def mention_order(problem: Problem) -> list[str]:
 
 
 def spelling(kind: AlphabetKind, objects: Sequence[str], model: LanguageModel | None) -> Spelling:
-    """`objects` are in the order of mention."""
+    """Returns the function from a step to its symbols. `objects` are in the order of mention."""
     if kind == "tokens":
         assert model, "callers have checked that tokens come with a model"
         return lambda step: list(map(str, spelled(model, LINE_END, f"{step}\n")))

@@ -15,6 +15,7 @@ Symbols = Sequence[int]
 
 # Forward tables hold this many numbers at most, which is 32 MB.
 _BATCH_NUMBERS = 4_000_000
+_PSEUDO_COUNT = 0.1
 _TINY = np.finfo(float).tiny
 
 
@@ -39,7 +40,7 @@ class Hmm:
     def random(states: int, sequences: Sequence[Symbols], symbols: int, seed: int) -> Hmm:
         """Emissions start near the symbols' frequencies, which spares the first iterations."""
         rng = np.random.default_rng(seed)
-        frequencies = np.bincount(np.concatenate(sequences), minlength=symbols) + 0.1
+        frequencies = np.bincount(np.concatenate(sequences), minlength=symbols) + _PSEUDO_COUNT
         return Hmm(
             np.full(states, 1 / states),
             normalised(rng.gamma(1, size=(states, states))),
@@ -51,29 +52,37 @@ class Hmm:
         return Hmm(*(smoothed(table, share) for table in (self.start, self.transitions, self.emissions)))
 
     def evidence(self, sequences: Sequence[Symbols]) -> Floats:
-        """For each sequence and first state, the log-probability of the sequence."""
+        """The backward algorithm: each sequence's log-probability (row) from each first state (column)."""
         rows = np.empty((len(sequences), len(self.start)))
         for numbers, symbols in self._batches(sequences):
-            following, log_scale = np.ones((len(numbers), len(self.start))), np.zeros((len(numbers), 1))
+            following = np.ones((len(numbers), len(self.start)))
+            log_scale = np.zeros((len(numbers), 1))
             for column in symbols.T[::-1]:
                 checkpoint()
                 following = self.emissions.T[column] * (following @ self.transitions.T)
                 scale = following.sum(axis=1, keepdims=True) + _TINY
-                following, log_scale = following / scale, log_scale + np.log(scale)
+                following /= scale
+                log_scale += np.log(scale)
             rows[numbers] = np.log(following + _TINY) + log_scale
         return rows
 
     def log_likelihood(self, sequences: Sequence[Symbols]) -> float:
-        return float(np.logaddexp.reduce(self.evidence(sequences) + np.log(self.start + _TINY), axis=1).sum())
+        """The log-probability of all the sequences together, in nats."""
+        joint = self.evidence(sequences) + np.log(self.start + _TINY)
+        return float(np.logaddexp.reduce(joint, axis=1).sum())
 
     def counts(self, sequences: Sequence[Symbols]) -> Counts:
-        start, transitions, emissions = (
-            np.zeros(t.shape) for t in (self.start, self.transitions, self.emissions.T)
-        )
+        """The E step of Baum-Welch, by the scaled forward-backward algorithm."""
+        start = np.zeros(self.start.shape)
+        transitions = np.zeros(self.transitions.shape)
+        emissions = np.zeros(self.emissions.T.shape)
         log_likelihood = 0.0
         for _, symbols in self._batches(sequences):
+            # The axes are time, sequence and state.
             emitted = self.emissions.T[symbols.T]
-            beliefs, scales, expected = np.empty_like(emitted), np.empty((*symbols.T.shape, 1)), self.start
+            beliefs = np.empty_like(emitted)
+            scales = np.empty((*symbols.T.shape, 1))
+            expected = self.start
             for time, likelihood in enumerate(emitted):
                 checkpoint()
                 scales[time] = (expected * likelihood).sum(axis=1, keepdims=True) + _TINY
@@ -92,10 +101,16 @@ class Hmm:
         return Counts(log_likelihood, start, transitions * self.transitions, emissions.T)
 
     def reestimated(self, counts: Counts) -> Hmm:
-        """One step of Baum-Welch. A state that nothing used keeps its rows."""
-        old, new = (self.start, self.transitions, self.emissions), counts[1:]
+        """The M step of Baum-Welch. A state that nothing used keeps its rows."""
+
+        def estimate(counted: Floats, old: Floats) -> Floats:
+            used = counted.sum(axis=-1, keepdims=True) > 0
+            return normalised(np.where(used, counted, old))
+
         return Hmm(
-            *(normalised(np.where(n.sum(-1, keepdims=True) > 0, n, o)) for o, n in zip(old, new, strict=True))
+            estimate(counts.start, self.start),
+            estimate(counts.transitions, self.transitions),
+            estimate(counts.emissions, self.emissions),
         )
 
     def _batches(self, sequences: Sequence[Symbols]) -> Iterator[tuple[list[int], Ints]]:
@@ -105,7 +120,8 @@ class Hmm:
             by_length.setdefault(len(sequence), []).append(number)
         for length, numbers in by_length.items():
             size = 1 + _BATCH_NUMBERS // (length * len(self.start))
-            for batch in (numbers[first : first + size] for first in range(0, len(numbers), size)):
+            for first in range(0, len(numbers), size):
+                batch = numbers[first : first + size]
                 yield batch, np.array([sequences[number] for number in batch])
 
 

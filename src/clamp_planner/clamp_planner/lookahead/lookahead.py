@@ -15,7 +15,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
-from clamp_planner.lookahead.alphabet import END
+from clamp_planner.lookahead.alphabet import END, OTHER
 from clamp_planner.lookahead.hmm import Hmm, Symbols
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.mask import ActionMask
@@ -50,7 +50,7 @@ class _Ending(NamedTuple):
 
 
 class Lookahead:
-    """For one task. It only ranks actions: admission decides what is allowed, so it cannot break a plan."""
+    """Ranks the actions of one task. The mask decides what is allowed, so a bad guide cannot break a plan."""
 
     def __init__(
         self, hmm: Hmm, symbols_of: Callable[[Operator], Symbols], start: Callable[[], Floats] | None = None
@@ -62,30 +62,32 @@ class Lookahead:
         self._start = cache(start or (lambda: hmm.start))
         self._stop = _rescaled(self._emissions[None, END], np.zeros(1))
         self._completions: dict[tuple[State, int], _Scaled] = {}
-        self._endings, self._ending_count = _Ending(self._stop, {}), 0
+        self._endings = _Ending(self._stop, {})
+        self._ending_count = 0
         self._believed: tuple[Plan, Floats] | None = None
 
     @staticmethod
     def counting(task: Task) -> Lookahead:
         """Each of the task's N ground actions, and stopping, weighs 1 / (N + 1)."""
-        one = np.ones((1, 1))
-        return Lookahead(Hmm(one[0], one, np.full((1, 2), 1 / (len(task.operators) + 1))), lambda _: (1,))
+        weight = 1 / (len(task.operators) + 1)
+        one_state = Hmm(start=np.ones(1), transitions=np.ones((1, 1)), emissions=np.full((1, 2), weight))
+        return Lookahead(one_state, lambda _: (OTHER,))
 
     def weights(self, mask: ActionMask, operators: Sequence[Operator]) -> Weights:
-        """For applicable operators. The joint is zero for those that the mask has ruled out."""
+        """Weighs applicable operators. The joint probability is zero for those that the mask rules out."""
         belief = self._belief(mask.prefix)
-        exact = self._exact_graph(mask)
-        joint, prior = np.full(len(operators), -np.inf), np.empty(len(operators))
+        graph = self._exact_graph(mask)
+        joint = np.full(len(operators), -np.inf)
+        prior = np.empty(len(operators))
         unknown = []
         for index, operator in enumerate(operators):
             after = self._after(belief, operator)
             prior[index] = after.log_scales[0]
             if mask.ruled_out(operator):
                 continue
-            if exact:
-                rest = self._all_completions(
-                    exact, mask.task.apply(operator, mask.state), mask.steps_left - 1
-                )
+            if graph:
+                successor = mask.task.apply(operator, mask.state)
+                rest = self._all_completions(graph, successor, mask.steps_left - 1)
             elif (witness := mask.repaired(operator)) is not None:
                 rest = self._one_completion(witness)
             else:
@@ -97,22 +99,26 @@ class Lookahead:
         return Weights(joint, prior)
 
     def _exact_graph(self, mask: ActionMask) -> StateGraph | None:
-        if (graph := mask.graph) is None:
+        """The state graph, if it is small enough for a sum over every plan."""
+        graph = mask.graph
+        if graph is None:
             return None
-        spare = mask.steps_left + len(mask.prefix) - graph.distance[mask.task.init]
+        spare = mask.budget.steps - graph.distance[mask.task.init]
         return graph if graph.useful_edges * (spare + 1) <= _EXACT_WORK else None
 
     def _belief(self, prefix: Plan) -> Floats:
+        """The hidden state's distribution after the prefix, continued from the last call if it can be."""
         done, belief = self._believed or ((), self._start())
         if prefix[: len(done)] != done:
-            done, belief = (), self._start()
+            done = ()
+            belief = self._start()
         for operator in prefix[len(done) :]:
             belief = self._after(belief, operator).rows[0]
         self._believed = prefix, belief
         return belief
 
     def _after(self, belief: Floats, operator: Operator) -> _Scaled:
-        """b F(a)"""
+        """The forward step: the row vector b F(a)."""
         checkpoint()
         weight = _Scaled(belief[None], np.zeros(1))
         for symbol in self._symbols_of(operator):
@@ -120,7 +126,7 @@ class Lookahead:
         return weight
 
     def _before(self, operator: Operator, weight: _Scaled) -> _Scaled:
-        """F(a) c, for each row c."""
+        """The backward step: F(a) c, for each row c."""
         checkpoint()
         for symbol in reversed(self._symbols_of(operator)):
             weight = _rescaled(
@@ -129,8 +135,10 @@ class Lookahead:
         return weight
 
     def _one_completion(self, plan: Plan) -> _Scaled:
+        """The backward weight of one plan. Plans that end alike share the work."""
         if self._ending_count > _CACHED_ENDINGS:
-            self._endings, self._ending_count = _Ending(self._stop, {}), 0
+            self._endings = _Ending(self._stop, {})
+            self._ending_count = 0
         ending = self._endings
         for operator in reversed(plan):
             if operator not in ending.longer:
@@ -140,7 +148,7 @@ class Lookahead:
         return ending.weight
 
     def _all_completions(self, graph: StateGraph, start: State, steps: int) -> _Scaled:
-        """For a state from which the goal is within that many steps."""
+        """The backward weights summed over every way to the goal within that many steps. One must exist."""
         known = self._completions
         layers: list[list[State]] = [[] if (start, steps) in known else [start]]
         while layers[-1]:
@@ -154,13 +162,16 @@ class Lookahead:
         return known[start, steps]
 
     def _fill(self, graph: StateGraph, states: Sequence[State], steps: int) -> None:
+        """One layer of the dynamic program. All the uses of an operator go through it in one batch."""
         known = self._completions
         uses: dict[Operator, list[tuple[State, _Scaled]]] = defaultdict(list)
         for state in states:
             for operator, after in graph.edges[state]:
                 if graph.within(after, steps - 1):
                     uses[operator].append((state, known[after, steps - 1]))
-        parts: dict[State, list[_Scaled]] = {s: [self._stop] * (graph.distance[s] == 0) for s in states}
+        parts: dict[State, list[_Scaled]] = {
+            state: [self._stop] if graph.distance[state] == 0 else [] for state in states
+        }
         for operator, pairs in uses.items():
             rows, log_scales = self._before(operator, _stacked([weight for _, weight in pairs]))
             for index, (state, _) in enumerate(pairs):
@@ -177,4 +188,5 @@ def _rescaled(rows: Floats, log_scales: Floats) -> _Scaled:
 
 
 def _stacked(weights: Sequence[_Scaled]) -> _Scaled:
-    return _Scaled(*map(np.concatenate, zip(*weights, strict=True)))
+    rows, log_scales = zip(*weights, strict=True)
+    return _Scaled(np.concatenate(rows), np.concatenate(log_scales))

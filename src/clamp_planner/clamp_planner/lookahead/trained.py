@@ -32,6 +32,8 @@ class Conditioning:
 
 @dataclass(frozen=True, eq=False)
 class TrainedGuide:
+    """An HMM over plans, with the alphabet and the actions that it was fitted for."""
+
     hmm: Hmm
     alphabet: Alphabet
     actions: Mapping[str, int]
@@ -43,13 +45,16 @@ class TrainedGuide:
     """What errors call it."""
 
     def require_domain(self, domain: Domain) -> None:
-        if unknown := [name for name, arity in actions_of(domain).items() if self.actions.get(name) != arity]:
+        """Raises `InputError` if the domain has an action that the guide was not fitted for."""
+        unknown = [name for name, arity in actions_of(domain).items() if self.actions.get(name) != arity]
+        if unknown:
             raise InputError(
                 f"The guide does not fit the domain '{domain.name}': it does not know {', '.join(unknown)}. "
                 f"Run: clamp guide adapt {shlex.quote(self.name)} --domain FILE --problems DIR --out NEW"
             )
 
     def require_tokenizer(self, model: LanguageModel | None) -> None:
+        """Raises `InputError` if the guide is over tokens that are not this model's."""
         if self.alphabet.kind == "tokens" and model is None:
             raise InputError(
                 "The guide is over a model's tokens, so it needs that model. Give --model, "
@@ -67,8 +72,12 @@ class TrainedGuide:
         model: LanguageModel | None,
         hidden_state: Callable[[], Floats | None] | None = None,
     ) -> Lookahead:
-        """`hidden_state` is given if the prompt has an image."""
-        spell, conditioning = spelling(self.alphabet.kind, mention_order(problem), model), self.conditioning
+        """Returns the lookahead for one problem.
+
+        `hidden_state` is given if the prompt has an image. It costs a pass, so it is read only if needed.
+        """
+        spell = spelling(self.alphabet.kind, mention_order(problem), model)
+        conditioning = self.conditioning
 
         def start() -> Floats:
             if conditioning and hidden_state and model and model.name == conditioning.model:
@@ -81,4 +90,5 @@ class TrainedGuide:
 
 
 def actions_of(domain: Domain) -> dict[str, int]:
+    """Returns the number of parameters of each action."""
     return {name: len(action.parameters) for name, action in domain.actions.items()}
