@@ -16,10 +16,14 @@ from clamp_planner.models.protocol import Draft, Prompt, shrunk
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message['content'] }}\n\n{% endfor %}"
 _CACHED_PREAMBLES = 4
+_MATCHES_NOTHING = r"(?!)"
 
 
 class HuggingFaceModel:
-    """Nothing is loaded until it is needed; the weights only at the first score."""
+    """A `LanguageModel` from a hub name or a folder, on a torch device or `auto`.
+
+    Nothing is loaded until it is needed, and the weights only at the first score.
+    """
 
     def __init__(self, name: str, device: str = "auto") -> None:
         self.name = name
@@ -28,7 +32,7 @@ class HuggingFaceModel:
 
     @property
     def reveals_image_state(self) -> bool:
-        return self._sees
+        return self._takes_images
 
     @property
     def end_token(self) -> int:
@@ -44,10 +48,8 @@ class HuggingFaceModel:
     def decode(self, tokens: Sequence[int]) -> str:
         # Alone, a token would lose its leading space with some tokenizers.
         lead = self.encode("(")
-        before, whole = (
-            self.tokenizer.decode(part, clean_up_tokenization_spaces=False)
-            for part in (lead, [*lead, *tokens])
-        )
+        before = self.tokenizer.decode(lead, clean_up_tokenization_spaces=False)
+        whole = self.tokenizer.decode([*lead, *tokens], clean_up_tokenization_spaces=False)
         return str(whole[len(before) :])
 
     def forget(self) -> None:
@@ -60,9 +62,9 @@ class HuggingFaceModel:
     def begin(self, prompt: Prompt) -> tuple[list[int], Picture | None, PrefixCache]:
         """The prompt's tokens and image, and the cache that earlier prompts of its kind have left."""
         cache = self._cache_for((prompt.system, prompt.examples))
-        if prompt.image is None or not self._sees:
+        if prompt.image is None or not self._takes_images:
             tokens = self._chat(prompt, tokenize=True, return_dict=False)
-            return list(tokens[0] if self._sees else tokens), None, cache
+            return list(tokens[0] if self._takes_images else tokens), None, cache
         tiling = single_tile(self.name)
         inputs = self._chat(
             prompt, tokenize=True, return_dict=True, return_tensors="pt", processor_kwargs=tiling
@@ -78,7 +80,7 @@ class HuggingFaceModel:
     def _chat(self, prompt: Prompt, **options: Any) -> Any:
         last = ("user", prompt.lead + prompt.request)
         turns = [(role, self._as_text(text)) for role, text in (*prompt.earlier_turns, last)]
-        if not self._sees:
+        if not self._takes_images:
             return self.tokenizer.apply_chat_template(
                 [{"role": role, "content": text} for role, text in turns],
                 chat_template=self.tokenizer.chat_template or _PLAIN_TEMPLATE,
@@ -90,10 +92,11 @@ class HuggingFaceModel:
             {"role": role, "content": [{"type": "text", "text": text}]} for role, text in turns
         ]
         if prompt.image is not None:
-            lead, request = (
-                {"type": "text", "text": self._as_text(t)} for t in (prompt.lead, prompt.request)
-            )
-            messages[-1]["content"] = [lead, {"type": "image", "image": shrunk(prompt.image)}, request]
+            messages[-1]["content"] = [
+                {"type": "text", "text": self._as_text(prompt.lead)},
+                {"type": "image", "image": shrunk(prompt.image)},
+                {"type": "text", "text": self._as_text(prompt.request)},
+            ]
         return load_processor(self.name).apply_chat_template(messages, add_generation_prompt=True, **options)
 
     @cached_property
@@ -101,19 +104,21 @@ class HuggingFaceModel:
         return load_pretrained("AutoConfig", self.name)
 
     @cached_property
-    def _sees(self) -> bool:
+    def _takes_images(self) -> bool:
         return hasattr(self._config, "vision_config")
 
     @cached_property
     def tokenizer(self) -> Any:
         return (
-            load_processor(self.name).tokenizer if self._sees else load_pretrained("AutoTokenizer", self.name)
+            load_processor(self.name).tokenizer
+            if self._takes_images
+            else load_pretrained("AutoTokenizer", self.name)
         )
 
     @cached_property
     def _control_tokens(self) -> re.Pattern[str]:
         added = [token for token in self.tokenizer.get_added_vocab() if len(token.strip()) > 1]
-        return re.compile("|".join(map(re.escape, added)) or r"(?!)")
+        return re.compile("|".join(map(re.escape, added)) or _MATCHES_NOTHING)
 
     @cached_property
     def _answer_lead(self) -> str:
@@ -122,7 +127,7 @@ class HuggingFaceModel:
 
     @property
     def _weights(self) -> Any:
-        loader = "AutoModelForImageTextToText" if self._sees else "AutoModelForCausalLM"
+        loader = "AutoModelForImageTextToText" if self._takes_images else "AutoModelForCausalLM"
         return load_model(loader, self.name, self._device)
 
 

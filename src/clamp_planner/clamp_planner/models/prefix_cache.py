@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from clamp_core.errors import InputError
 from clamp_core.models.cache import cache_arguments
 from clamp_planner.models.attention import share_keys_between_heads
+from clamp_planner.models.trie import shared_length
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,12 @@ class PrefixCache:
         self._hidden_states: Any = ()
 
     def has_scored(self, tokens: list[int], picture: Picture | None) -> bool:
+        """Whether the last pass left an output for what follows these tokens."""
         recent = len(self._tokens) - len(tokens) < len(self._logits)
         return recent and picture == self._picture and tokens == self._tokens[: len(tokens)]
 
     def output(self, length: int) -> Output:
-        """After that many of the tokens scored."""
+        """Returns the last pass's output after the first `length` of its tokens."""
         place = length - len(self._tokens) - 1
         return Output(self._logits[place].float().log_softmax(-1), self._hidden_states[place])
 
@@ -55,7 +57,9 @@ class PrefixCache:
         cache = self._cache if shared else DynamicCache()
         cache.crop(shared - cache.get_seq_length())
         # An interrupted pass leaves the layers at different lengths, so nothing is kept until it is over.
-        self._tokens, self._logits = [], ()
+        self._tokens = []
+        self._logits = ()
+        # A hook on the output layer catches the last hidden states, without keeping every layer's.
         fed: list[Any] = []
         head = self._weights.get_output_embeddings()
         with torch.inference_mode(), head.register_forward_pre_hook(lambda _, given: fed.append(given[0])):
@@ -63,19 +67,24 @@ class PrefixCache:
             # Given a count instead, torch would copy the whole output layer to multiply a slice by it.
             last = torch.arange(-len(draft) - 1, 0, device=self._weights.device)
             output = self._weights(**inputs, **cache_arguments(self._weights, cache), logits_to_keep=last)
-        self._cache, self._tokens, self._picture = cache, [*tokens, *draft], picture
-        self._logits, self._hidden_states = output.logits[0, -len(draft) - 1 :], fed[0][0]
+        self._cache = cache
+        self._tokens = [*tokens, *draft]
+        self._picture = picture
+        self._logits = output.logits[0, -len(draft) - 1 :]
+        self._hidden_states = fed[0][0]
 
     def _shared(self, tokens: list[int], picture: Picture | None) -> int:
+        """How many of the tokens are cached already. With another picture, only those before it count."""
         if picture != self._picture:
-            tokens = tokens[: min(p.start for p in (picture, self._picture) if p)]
-        pairs = list(zip(tokens, self._tokens, strict=False))
-        return next((index for index, (new, old) in enumerate(pairs) if new != old), len(pairs))
+            picture_start = min(each.start for each in (picture, self._picture) if each)
+            tokens = tokens[:picture_start]
+        return shared_length(tokens, self._tokens)
 
     def _inputs(self, tokens: list[int], start: int, picture: Picture | None) -> dict[str, Any]:
         import torch
 
-        device, model = self._weights.device, self._weights.base_model
+        device = self._weights.device
+        model = self._weights.base_model
         everything = torch.tensor([tokens], device=device)
         inputs = {"input_ids": everything[:, start:]}
         given = picture.inputs.to(device=device, dtype=self._weights.dtype) if picture else {}

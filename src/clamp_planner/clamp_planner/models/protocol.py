@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _IMAGE_SIDE = 768
 
 Draft = Callable[[], Sequence[int]]
+"""A guess at the next tokens, made only if the model has to run. `tuple` is the empty guess."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,15 @@ class Prompt:
 
     @property
     def earlier_turns(self) -> list[tuple[str, str]]:
-        """Each with its role."""
+        """The role and text of each message before the request."""
         turns = [("system", self.system)] if self.system else []
-        return turns + [
-            t for request, answer in self.examples for t in (("user", request), ("assistant", answer))
-        ]
+        for request, answer in self.examples:
+            turns += [("user", request), ("assistant", answer)]
+        return turns
 
 
 def shrunk(pixels: Pixels) -> "Image":
+    """Returns an RGB array as the image that a model is shown, scaled down if it is large."""
     from PIL.Image import fromarray
 
     image = fromarray(pixels)
@@ -67,6 +69,8 @@ class Answer(Protocol):
 
 
 class LanguageModel(Protocol):
+    """A frozen model that scores tokens. It never generates: the caller chooses each token."""
+
     @property
     def name(self) -> str: ...
 
@@ -84,6 +88,8 @@ class LanguageModel(Protocol):
     def encode(self, text: str) -> list[int]:
         """The canonical tokens of an answer that starts with `text`."""
 
-    def decode(self, tokens: Sequence[int]) -> str: ...
+    def decode(self, tokens: Sequence[int]) -> str:
+        """The text of tokens from within an answer, with any leading space."""
 
-    def answer(self, prompt: Prompt) -> Answer: ...
+    def answer(self, prompt: Prompt) -> Answer:
+        """Begins an answer. The model does not run until a score is asked for."""

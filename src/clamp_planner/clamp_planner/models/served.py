@@ -41,13 +41,17 @@ def _read_listing(entry: Any) -> _Listing:
 
 
 class ServedModel:
-    """`url` may end in `#NAME` to pick one of several models. Nothing is sent until a model is needed."""
+    """A `LanguageModel` at a server's address, which may end in `#NAME` to pick one of several models.
+
+    Nothing is sent until a model is needed. A server that cannot score tokens then raises `SetupError`.
+    """
 
     reveals_image_state = False
 
     def __init__(self, url: str) -> None:
         self._endpoint = Endpoint(url)
-        self.name, self._choice = url, urldefrag(url).fragment
+        self.name = url
+        self._choice = urldefrag(url).fragment
         self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(_as_text(text)))
 
     @cached_property
@@ -61,6 +65,7 @@ class ServedModel:
         return list(self._spelling(text)) if text else []
 
     def decode(self, tokens: Sequence[int]) -> str:
+        # Alone, a token would lose its leading space with some tokenizers.
         lead = self.encode("(")
         return self._server.detokenize([*lead, *tokens]).partition("(")[2]
 

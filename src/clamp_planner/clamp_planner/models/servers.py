@@ -36,20 +36,17 @@ class Server(Protocol):
 class LlamaCpp:
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self._endpoint = endpoint
-        self._named = {"model": name}
+        self._model_field = {"model": name}
         # Unless a model is named, a router describes only itself.
-        self._end_text, self._image_marker = endpoint.ask(
-            f"/props?{urlencode(self._named)}",
-            None,
-            lambda r: (r["eos_token"], r["media_marker"] if r["modalities"]["vision"] else ""),
-        )
+        path = f"/props?{urlencode(self._model_field)}"
+        self._end_text, self._image_marker = endpoint.ask(path, None, _end_text_and_image_marker)
 
     def tokenize(self, text: str, **options: bool) -> list[int]:
-        return self._endpoint.ask("/tokenize", {**self._named, "content": text, **options}, _tokens)
+        return self._endpoint.ask("/tokenize", {**self._model_field, "content": text, **options}, _tokens)
 
     def detokenize(self, tokens: list[int]) -> str:
         return self._endpoint.ask(
-            "/detokenize", {**self._named, "tokens": tokens}, lambda r: str(r["content"])
+            "/detokenize", {**self._model_field, "tokens": tokens}, lambda r: str(r["content"])
         )
 
     def end_token(self) -> int:
@@ -57,7 +54,7 @@ class LlamaCpp:
 
     def scorer(self, prompt: Prompt, png: str) -> Scorer:
         marker = self._image_marker if png else ""
-        body = {**self._named, "messages": _messages(prompt, prompt.lead + marker + prompt.request)}
+        body = {**self._model_field, "messages": _messages(prompt, prompt.lead + marker + prompt.request)}
         text = self._endpoint.ask("/apply-template", body | _NO_THINKING, lambda reply: str(reply["prompt"]))
         if not marker:
             tokens = self.tokenize(text, add_special=True)
@@ -72,7 +69,7 @@ class LlamaCpp:
     def _scores(self, prompt: object, candidates: list[int]) -> dict[int, float]:
         """Only the likeliest tokens are reported, so one bias lifts all the candidates to the top."""
         body = {
-            **self._named,
+            **self._model_field,
             "prompt": prompt,
             "n_predict": 1,
             "n_probs": len(candidates),
@@ -92,37 +89,36 @@ class LlamaCpp:
 class Vllm:
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self._endpoint = endpoint
-        self._named = {"model": name}
-        self._sees = True
+        self._model_field = {"model": name}
+        self._takes_images = True
 
     def tokenize(self, text: str) -> list[int]:
         return self._tokenized(prompt=text, add_special_tokens=False)
 
     def detokenize(self, tokens: list[int]) -> str:
         return self._endpoint.ask(
-            "/detokenize", {**self._named, "tokens": tokens}, lambda r: str(r["prompt"])
+            "/detokenize", {**self._model_field, "tokens": tokens}, lambda r: str(r["prompt"])
         )
 
     def end_token(self) -> int:
         """It is what the chat template puts after an answer."""
         chat = [{"role": "user", "content": "?"}, {"role": "assistant", "content": "yes"}]
-        unfinished, finished = (
-            self._tokenized(messages=chat, add_generation_prompt=False, continue_final_message=open_ended)
-            for open_ended in (True, False)
-        )
-        return (finished[len(unfinished) :] or self.tokenize("\n"))[0]
+        unfinished = self._tokenized(messages=chat, add_generation_prompt=False, continue_final_message=True)
+        finished = self._tokenized(messages=chat, add_generation_prompt=False, continue_final_message=False)
+        ending = finished[len(unfinished) :] or self.tokenize("\n")
+        return ending[0]
 
     def scorer(self, prompt: Prompt, png: str) -> Scorer:
         tokens = self._tokenized(messages=_messages(prompt, prompt.lead + prompt.request), **_NO_THINKING)
 
         def score(written: list[int], candidates: list[int]) -> dict[int, float]:
-            if png and self._sees:
+            if png and self._takes_images:
                 try:
                     return self._with_image(prompt, png, written, candidates)
                 except RejectedError as error:
                     # vLLM does not say whether its model takes images until it is sent one.
                     log.warning("Planning without the image. %s", error)
-                    self._sees = False
+                    self._takes_images = False
             body = {"prompt": tokens + written, "logprobs": 1}
             return self._scores("/v1/completions", body, candidates, lambda found: found["top_logprobs"][0])
 
@@ -131,9 +127,12 @@ class Vllm:
     def _with_image(
         self, prompt: Prompt, png: str, written: list[int], candidates: list[int]
     ) -> dict[int, float]:
-        lead, request = ({"type": "text", "text": text} for text in (prompt.lead, prompt.request))
-        image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
-        body: dict[str, Any] = {"messages": _messages(prompt, [lead, image, request]), "logprobs": True}
+        content = [
+            {"type": "text", "text": prompt.lead},
+            {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}},
+            {"type": "text", "text": prompt.request},
+        ]
+        body: dict[str, Any] = {"messages": _messages(prompt, content), "logprobs": True}
         if written:
             begun = self.detokenize(written)
             body["messages"].append({"role": "assistant", "content": begun})
@@ -166,17 +165,22 @@ class Vllm:
                 return {token: float(found[f"token_id:{token}"]) for token in asked}
 
             options = {"max_tokens": 1, "logprob_token_ids": asked, "return_tokens_as_token_ids": True}
-            scores |= self._endpoint.ask(path, self._named | body | options, read)
+            scores |= self._endpoint.ask(path, self._model_field | body | options, read)
         return scores
 
     def _tokenized(self, **request: object) -> list[int]:
-        return self._endpoint.ask("/tokenize", self._named | request, _tokens)
+        return self._endpoint.ask("/tokenize", self._model_field | request, _tokens)
 
 
 def _messages(prompt: Prompt, request: object) -> list[dict[str, object]]:
-    return [
-        {"role": role, "content": content} for role, content in (*prompt.earlier_turns, ("user", request))
-    ]
+    turns = [*prompt.earlier_turns, ("user", request)]
+    return [{"role": role, "content": content} for role, content in turns]
+
+
+def _end_text_and_image_marker(props: Any) -> tuple[str, str]:
+    """The marker is empty for a model that takes no images."""
+    marker = props["media_marker"] if props["modalities"]["vision"] else ""
+    return props["eos_token"], marker
 
 
 def _tokens(reply: Any) -> list[int]:

@@ -24,6 +24,7 @@ class Trie:
 
     @staticmethod
     def of(spellings: Sequence[Sequence[int]]) -> Trie:
+        """Returns the root for lines that have these tokens."""
         return Trie(spellings, range(len(spellings)))
 
     def children(self, end_token: int) -> dict[int, Trie]:
@@ -33,14 +34,16 @@ class Trie:
         groups: dict[int, list[int]] = defaultdict(list)
         for line in self.lines:
             spelling = self.spellings[line]
-            groups[spelling[self.depth] if self.depth < len(spelling) else end_token].append(line)
+            token = spelling[self.depth] if self.depth < len(spelling) else end_token
+            groups[token].append(line)
         return {token: Trie(self.spellings, lines, self.depth + 1) for token, lines in groups.items()}
 
 
 def spelled(model: LanguageModel, context: str, line: str) -> list[int]:
-    """The line is tokenized after the context, since a tokenizer may spell it differently alone."""
+    """Returns the line's tokens where it follows the context, since alone it may be split differently."""
     checkpoint()
-    before, tokens = model.encode(context), model.encode(context + line)
+    before = model.encode(context)
+    tokens = model.encode(context + line)
     return tokens[len(before) :] if tokens[: len(before)] == before else model.encode(line)
 
 
