@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Pixels, Vector3
+from clamp_core.arrays import Floats, Mask, Pixels, Vector3
 from clamp_core.frame import Frame
 from clamp_core.robot.poses import ToolPose
 
@@ -25,6 +25,8 @@ TABLE = "table"
 
 UNSEEN_TOP = 1.0
 """The height above the table that is assumed for a thing whose top is outside the image."""
+
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,19 @@ class Scene:
     @property
     def facts(self) -> frozenset[Relation]:
         return frozenset((*self.relations, *self.states))
+
+    @property
+    def unseen_tops(self) -> Floats:
+        """The obstacles that stand for what may rise above the image."""
+        return np.asarray(self.obstacles[self._are_unseen_tops()])
+
+    @property
+    def seen_obstacles(self) -> Floats:
+        """All the other obstacles."""
+        return np.asarray(self.obstacles[~self._are_unseen_tops()])
+
+    def _are_unseen_tops(self) -> Mask:
+        return np.asarray(np.abs(self.obstacles[:, 2] - self.table_height - UNSEEN_TOP) < _ROUNDING)
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)

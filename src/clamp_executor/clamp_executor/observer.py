@@ -10,7 +10,6 @@ from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.mover import Mover
-from clamp_executor.motion.self_filter import is_part_of_robot, without_robot
 from clamp_executor.records.writing import Record
 
 
@@ -45,7 +44,7 @@ class Observer:
         self._mover.park(known)
         self._hand.check_load()
         seen = self._perceiver.perceive(self._phrases)
-        scene = self._belief.update(without_robot(seen, self._mover.arm.pose(), self._mover.load_extent))
+        scene = self._belief.update(self._mover.self_filter().without_robot(seen))
         self._record.look(scene)
         return scene
 
@@ -58,15 +57,11 @@ class Observer:
         seen = self.raw_view()
         if seen is None:
             return None
-        arm = self._mover.arm
-        tool = arm.pose()
-        extent = self._mover.load_extent
-        own = {
-            entity.name for entity in seen.entities if is_part_of_robot(entity, tool, extent, arm.envelope)
-        }
+        self_filter = self._mover.self_filter()
+        own = {entity.name for entity in seen.entities if self_filter.is_part_of_robot(entity)}
         if self._belief.load:
             own |= self._belief.scene.with_contents([self._belief.load.entity.name])
-        things = without_robot(seen.without(own), tool, extent)
+        things = self_filter.without_robot(seen, own)
         robot_points = np.concatenate([seen.obstacles, *(e.points for e in seen.entities if e.name in own)])
         scene = self._belief.merged_with(things, robot_points)
         self._record.look(scene)

@@ -55,6 +55,11 @@ def test_a_thing_that_rises_out_of_the_image_is_not_passed_over(make_cell, x, y,
     assert "outside the image" in result.message
 
 
+@pytest.mark.parametrize(("x", "y"), [(0.05, -0.27), (0.04, -0.31)])
+def test_such_a_thing_under_the_parked_arm_is_not_taken_for_the_arm(make_cell, x, y):
+    assert run_past_bottle(make_cell(table(x, y, 0.3))).status == "refused"
+
+
 def test_such_a_thing_is_not_grasped(make_cell):
     result = run_past_bottle(make_cell(table(0.3, 0.3, 0.33)), "pick up the bottle")
     assert (result.status, result.steps) == ("refused", [])

@@ -14,6 +14,7 @@ from clamp_executor.motion.clearance import Surroundings
 from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.paths import APPROACH
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
+from clamp_executor.motion.self_filter import SelfFilter
 
 _PARKED_DISTANCE = 0.01
 _PARKED_TURN = math.radians(3)
@@ -39,6 +40,10 @@ class Mover:
         parked = self.arm.viewing_pose
         turn = math.remainder(now.yaw - parked.yaw, math.tau)
         return math.dist(now.position, parked.position) < _PARKED_DISTANCE and abs(turn) < _PARKED_TURN
+
+    def self_filter(self) -> SelfFilter:
+        """For the arm as it stands now."""
+        return SelfFilter(self.arm.pose(), self.load_extent, self.arm.envelope)
 
     def park(self, known: Scene | None = None) -> None:
         """Go to the viewing pose, over what is `known`, or else over what is believed."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.robot.poses import ToolPose
-from clamp_core.scene import UNSEEN_TOP, Entity, Scene
+from clamp_core.scene import Entity, Scene
 from clamp_executor.motion.clearance import Surroundings
 from clamp_executor.motion.gripper import obstacle_points
 from clamp_executor.motion.guard import GuardedArm, Waypoint
@@ -54,7 +54,7 @@ def route_over(start: ToolPose, target: ToolPose, around: Surroundings, arm: Gua
 
 def require_way_past_cut_off(entity: Entity, scene: Scene, arm: GuardedArm) -> None:
     """Check the way from the viewing pose, where every step starts, against things of unknown height."""
-    tops = scene.obstacles[scene.obstacles[:, 2] > scene.table_height + UNSEEN_TOP - _TRAVEL_CLEARANCE]
+    tops = scene.unseen_tops
     if len(tops):
         around = Surroundings(scene.table_height, tops, entities=scene.entities)
         start = arm.viewing_pose

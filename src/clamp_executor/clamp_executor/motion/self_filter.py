@@ -1,6 +1,7 @@
 """Tells the robot from the things that the camera sees."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,43 +10,57 @@ from clamp_core.arrays import Floats, Mask
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity, Scene
 from clamp_executor.motion.envelope import ArmEnvelope
-from clamp_executor.motion.paths import distances_to_line
 from clamp_executor.motion.routes import LoadExtent
 
-_BASE_RADIUS = 0.15
-_ARM_RADIUS = 0.12
-_LINK_RADIUS = 0.09
+# Depth this near to the base's axis, a link or the gripper is the robot's, with its cables and any camera.
+_ROBOT_RADIUS = 0.12
 _BELOW_TOOL = 0.03
-# Lower than this over the fingertips, it is a thing between open fingers.
+# An entity is judged more narrowly, so that a thing beside the arm or between open fingers is kept.
+_LINK_RADIUS = 0.09
 _ABOVE_FINGERTIPS = 0.04
 
 
-def without_robot(scene: Scene, tool: ToolPose, load: LoadExtent) -> Scene:
-    """Its obstacles without those near the arm, which stands in an upright plane and above the tool."""
-    points, end = scene.obstacles, np.array(tool.position[:2])
-    beside_arm = distances_to_line(points, np.zeros(2), end) < _ARM_RADIUS
-    beside_load = np.linalg.norm(points[:, :2] - end, axis=1) < load.sideways + _BELOW_TOOL
-    high = points[:, 2] > tool.position[2] - load.down - _BELOW_TOOL
-    on_base = np.linalg.norm(points[:, :2], axis=1) < _BASE_RADIUS
-    is_robot = on_base | high & (beside_arm | beside_load)
-    for entity in scene.entities:
-        if entity.cut_off:
-            is_robot &= ~_is_near(points, entity)
-    return replace(scene, obstacles=points[~is_robot])
+@dataclass(frozen=True)
+class SelfFilter:
+    """For the arm with its tool at one pose."""
+
+    tool: ToolPose
+    load: LoadExtent
+    envelope: ArmEnvelope
+
+    def is_part_of_robot(self, entity: Entity) -> bool:
+        """While the arm is in view, a detector takes its links, its gripper and its load for things."""
+        if not len(entity.points):
+            return False
+        height = self.tool.position[2]
+        lowest = height - self.load.down if self.load.down else height + _ABOVE_FINGERTIPS
+        on_robot = self._is_on_arm(entity.points, _LINK_RADIUS, max(_LINK_RADIUS, self.load.sideways), lowest)
+        return bool(on_robot.mean() > 0.5)
+
+    def without_robot(self, scene: Scene, own: Collection[str] = ()) -> Scene:
+        """The scene without the `own` entities, and without the obstacles that the robot accounts for."""
+        seen = scene.seen_obstacles
+        tops = scene.unseen_tops
+        lowest = self.tool.position[2] - self.load.down - _BELOW_TOOL
+        hand_radius = max(_ROBOT_RADIUS, self.load.sideways + _BELOW_TOOL)
+        on_base = np.linalg.norm(seen[:, :2], axis=1) < _ROBOT_RADIUS
+        is_robot = on_base | self._is_on_arm(seen, _ROBOT_RADIUS, hand_radius, lowest)
+
+        # The robot rises out of the image too. Each unseen top belongs to whatever is seen nearest below it.
+        robot = [seen[is_robot], *(e.points for e in scene.entities if e.name in own)]
+        others = [seen[~is_robot], *(e.points for e in scene.entities if e.cut_off and e.name not in own)]
+        is_robots_top = _distances_from_above(tops, robot) < _distances_from_above(tops, others)
+        return replace(scene.without(own), obstacles=np.concatenate([seen[~is_robot], tops[~is_robots_top]]))
+
+    def _is_on_arm(self, points: Floats, link_radius: float, hand_radius: float, lowest: float) -> Mask:
+        """Near a link, or in the upright cylinder around the gripper that reaches down to `lowest`."""
+        offsets = points[:, None] - self.envelope.links(self.tool.position)
+        on_links = np.linalg.norm(offsets, axis=-1).min(axis=1) < link_radius
+        aside = np.linalg.norm(points[:, :2] - self.tool.position[:2], axis=1)
+        return np.asarray(on_links | ((aside < hand_radius) & (points[:, 2] > lowest)))
 
 
-def is_part_of_robot(entity: Entity, tool: ToolPose, load: LoadExtent, envelope: ArmEnvelope) -> bool:
-    """While the arm is in view, a detector takes its links, its gripper and its load for things."""
-    points = entity.points
-    if not len(points):
-        return False
-    on_links = KDTree(envelope.links(tool.position)).query(points)[0] < _LINK_RADIUS
-    lowest = tool.position[2] - load.down if load.down else tool.position[2] + _ABOVE_FINGERTIPS
-    aside = np.linalg.norm(points[:, :2] - tool.position[:2], axis=1)
-    in_hand = (aside < max(_LINK_RADIUS, load.sideways)) & (points[:, 2] > lowest)
-    return bool(np.mean(on_links | in_hand) > 0.5)
-
-
-def _is_near(points: Floats, entity: Entity) -> Mask:
-    distances = np.linalg.norm(points[:, :2] - entity.position[:2], axis=1)
-    return np.asarray(distances < entity.extent[0] / 2 + _LINK_RADIUS)
+def _distances_from_above(points: Floats, clouds: list[Floats]) -> Floats:
+    """From each point to the nearest of the clouds, in x and y."""
+    cloud = np.concatenate(clouds)[:, :2]
+    return np.asarray(KDTree(cloud[np.isfinite(cloud).all(axis=1)]).query(points[:, :2])[0])
