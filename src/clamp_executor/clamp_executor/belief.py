@@ -1,7 +1,7 @@
 """What the executor knows: what it sees, what it saw and is now hidden, and what it holds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from clamp_executor.visibility import is_hidden
 
 # A thing whose top is this much lower than before has dropped.
 _DROPPED = 0.012
+_SAME_PLACE = 0.03
 
 
 @dataclass(frozen=True)
@@ -99,10 +100,19 @@ class Belief:
         changes = (fact for step in steps if not step.failed for fact in step.changes)
         self._tracked.update({(fact.predicate, fact.arguments): fact for fact in changes})
 
-    def forget_facts_of_the_lost(self) -> None:
-        """A look-alike that turns up later takes the lost thing's name, but has not been through the same."""
-        lost = self.lost
-        self._tracked = {key: fact for key, fact in self._tracked.items() if lost.isdisjoint(fact.arguments)}
+    def forget_facts_about(self, names: Set[str]) -> None:
+        """A look-alike takes the name of a thing that has gone, but has not been through the same."""
+        self._tracked = {key: fact for key, fact in self._tracked.items() if names.isdisjoint(fact.arguments)}
+
+    def moved_since(self, earlier: Scene) -> set[str]:
+        """The entities that are no longer where they were then, and so may be others of the same look."""
+        names = set()
+        for now in self.scene.entities:
+            then = earlier.entity(now.name)
+            left_the_hand = earlier.held == now.name != self.scene.held
+            if then and (left_the_hand or math.dist(then.position, now.position) > _SAME_PLACE):
+                names.add(now.name)
+        return names
 
     def forget(self, keep_load: bool) -> None:
         """After a reset, when a person may have changed anything."""

@@ -33,6 +33,15 @@ def test_tracked_facts_outlive_a_task_but_not_their_thing_or_a_reset(toys, kitch
     assert rinse() == RINSE
 
 
+def test_a_fresh_thing_put_down_between_tasks_does_not_inherit_them(toys, kitchen, executor_for):
+    executor = executor_for(kitchen)
+    goal = "(rinsed red_apple) (serves blue_bowl red_apple)"
+    assert executor.run(goal=goal).status == "ok"
+    assert executor.run(goal=goal).steps == []
+    toys.put("red_apple", 0.55, 0)
+    assert RINSE[0] in lines(executor.run(goal=goal))
+
+
 def test_what_a_task_made_false_stays_false(kitchen, executor_for):
     executor = executor_for(kitchen)
     assert executor.run(goal="(spotless blue_bowl)").status == "ok"

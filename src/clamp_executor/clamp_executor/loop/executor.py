@@ -83,7 +83,7 @@ class Executor:
             raise
         finally:
             self._belief.track(result.steps)
-            self._belief.forget_facts_of_the_lost()
+            self._belief.forget_facts_about(self._belief.lost)
         record.end(result)
         return result
 
@@ -110,11 +110,12 @@ class Executor:
         )
 
     def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:
+        as_left = self._belief.scene
         if self._mover.is_parked:
             run.look()
         else:
             leave_the_table_and_look(run, request, steps)
-        self._belief.forget_facts_of_the_lost()
+        self._belief.forget_facts_about(self._belief.lost | self._belief.moved_since(as_left))
 
         plan = run.plan(request, steps)
         run.result.adopt_goal(plan)
