@@ -14,11 +14,14 @@ from perception_bridge.detect.matcher import PhraseMatcher
 UNNAMED = "object"
 
 # In the matcher's log-odds.
-_CONVINCING, _CONVINCING_WITH_ADJECTIVES = -3.5, -1.0
+_CONVINCING = -3.5
+_CONVINCING_WITH_ADJECTIVES = -1.0
 _NEARLY_AS_GOOD = 2.2
 _HARMLESS_ADJECTIVE = 0.3
 _WEIGHT_OF_GUESS = 0.4
-_SERIOUS_GUESS, _FAIR_GUESS = 0.25, 0.05
+# In the namer's probabilities.
+_SERIOUS_GUESS = 0.25
+_FAIR_GUESS = 0.05
 # The cosine of two pictures' embeddings. That of an orange and an orange ball can reach 0.95.
 _ALIKE = 0.96
 
@@ -40,11 +43,10 @@ class Appearance:
 
     @cached_property
     def label(self) -> str:
-        return max(
-            self._guesses,
-            key=lambda noun: self._fit(noun) + _WEIGHT_OF_GUESS * math.log(self._guesses[noun] + 1e-9),
-            default=UNNAMED,
-        )
+        def score(noun: str) -> float:
+            return self._fit(noun) + _WEIGHT_OF_GUESS * math.log(self._guesses[noun] + 1e-9)
+
+        return max(self._guesses, key=score, default=UNNAMED)
 
     def resembles(self, other: Description) -> bool:
         if not isinstance(other, Appearance):
@@ -59,21 +61,32 @@ class Appearance:
             return False
         if adjectives and self._fit(phrase) < self._fit(noun) - _HARMLESS_ADJECTIVE:
             return False
-        best = max(map(self._fit, [self.label, *self._guesses]))
-        supported = self._fit(noun) > _CONVINCING or self._guesses.get(noun, 0) > _SERIOUS_GUESS
+        if noun == self.label:
+            return True
+        best_fit = max(map(self._fit, [self.label, *self._guesses]))
+        if self._fit(noun) <= best_fit - _NEARLY_AS_GOOD:
+            return False
+        return self._is_supported(noun, best_fit) or self._is_best_caption(adjectives, noun)
+
+    def _is_supported(self, noun: str, best_fit: float) -> bool:
+        fit = self._fit(noun)
+        probability = self._guesses.get(noun, 0)
+        if fit > _CONVINCING or probability > _SERIOUS_GUESS:
+            return True
         # With no convincing name, one that both models rate about as well is as good as the label.
-        tied = self._guesses.get(noun, 0) > _FAIR_GUESS and self._fit(noun) > best - _NEARLY_AS_GOOD / 2
-        supported = supported or (tied and best <= _CONVINCING + _NEARLY_AS_GOOD / 4)
-        supported = supported or self._is_best_caption(adjectives, noun)
-        return noun == self.label or (supported and self._fit(noun) > best - _NEARLY_AS_GOOD)
+        none_convinces = best_fit <= _CONVINCING + _NEARLY_AS_GOOD / 4
+        is_tied = probability > _FAIR_GUESS and fit > best_fit - _NEARLY_AS_GOOD / 2
+        return none_convinces and is_tied
 
     def _is_best_caption(self, adjectives: Sequence[str], noun: str) -> bool:
         """A bare noun suggests its usual colour, so a thing of another one is judged with its adjectives."""
-        if not adjectives or (fit := self._fit(" ".join([*adjectives, noun]))) < _CONVINCING_WITH_ADJECTIVES:
+        if not adjectives:
             return False
-        return all(
-            fit > self._fit(" ".join([*adjectives, rival])) - _NEARLY_AS_GOOD / 4 for rival in self._guesses
-        )
+        fit = self._fit(" ".join([*adjectives, noun]))
+        if fit < _CONVINCING_WITH_ADJECTIVES:
+            return False
+        rivals = (" ".join([*adjectives, guess]) for guess in self._guesses)
+        return all(fit > self._fit(rival) - _NEARLY_AS_GOOD / 4 for rival in rivals)
 
     def _fit(self, phrase: str) -> float:
         return self._matcher.fit(self._picture, phrase)

@@ -6,10 +6,14 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from clamp_core.arrays import Mask, Pixels
+from clamp_core.arrays import Ints, Mask, Pixels
 
 _SIDE = 512
 _MARGIN = 1.36
+# Grey levels. A pale object would vanish on the light ground.
+_LIGHT_GROUND = 235
+_DARK_GROUND = 130
+_PALE_OBJECT = 190
 
 
 class Crops(NamedTuple):
@@ -20,24 +24,34 @@ class Crops(NamedTuple):
 
 
 def close_ups(image: Pixels, mask: Mask, contents: Mask) -> Crops:
-    rows, columns = np.nonzero(mask)
-    half = int(_MARGIN * max(np.ptp(rows), np.ptp(columns)) / 2) + 1
-    spans = [np.arange(-half, half) + (axis.min() + axis.max()) // 2 for axis in (rows, columns)]
-    # Past the image's edge its last pixels repeat.
-    window = np.ix_(*(np.clip(span, 0, size - 1) for span, size in zip(spans, mask.shape, strict=True)))
+    """Returns square pictures of the masked object. `contents` masks whatever lies in it or on it."""
+    window = _window_around(mask)
     pixels, own = image[window], mask[window]
-    hidden = ndimage.binary_dilation(contents[window], iterations=3) & ~ndimage.binary_erosion(
-        own, iterations=2
-    )
+
     # Left in, an apple would give its name to the bowl that it lies in.
+    near_contents = ndimage.binary_dilation(contents[window], iterations=3)
+    hidden = near_contents & ~ndimage.binary_erosion(own, iterations=2)
     nearest = tuple(ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True))
-    smoothed = ndimage.gaussian_filter(pixels[nearest], (half / 15, half / 15, 0))
+    blur = len(pixels) / 30
+    smoothed = ndimage.gaussian_filter(pixels[nearest], (blur, blur, 0))
     in_place = np.where(hidden[..., None], smoothed, pixels)
-    ground = np.uint8(235 if pixels[own].mean() < 190 else 130)
-    alone = np.where(ndimage.binary_fill_holes(own[nearest] & hidden | own)[..., None], in_place, ground)
-    return Crops(
-        *(
-            Image.fromarray(crop).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)
-            for crop in (in_place, alone)
-        )
-    )
+
+    silhouette = ndimage.binary_fill_holes(own | (hidden & own[nearest]))
+    ground = _LIGHT_GROUND if pixels[own].mean() < _PALE_OBJECT else _DARK_GROUND
+    alone = np.where(silhouette[..., None], in_place, np.uint8(ground))
+    return Crops(_resized(in_place), _resized(alone))
+
+
+def _window_around(mask: Mask) -> tuple[Ints, ...]:
+    """Returns the indices of a square around the mask. Past the image's edge, its last pixels repeat."""
+    rows, columns = np.nonzero(mask)
+    half_side = int(_MARGIN * max(np.ptp(rows), np.ptp(columns)) / 2) + 1
+    spans = []
+    for indices, size in zip((rows, columns), mask.shape, strict=True):
+        middle = (indices.min() + indices.max()) // 2
+        spans.append(np.clip(middle + np.arange(-half_side, half_side), 0, size - 1))
+    return np.ix_(*spans)
+
+
+def _resized(pixels: Pixels) -> Image.Image:
+    return Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)

@@ -36,22 +36,16 @@ _NOT_NOUNS = (COLOR_NAMES - {"orange"}) | {
 
 
 def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> dict[str, float]:
-    """Nouns with their rough probabilities. Depth tells the model the kind, which shading alone may not."""
+    """Returns nouns for the object in the close-up, each with its rough probability."""
     import torch
     from transformers import DynamicCache
 
     processor = load_processor(model_name)
     model = load_model("AutoModelForImageTextToText", model_name, device)
-    questions = [
-        (
-            f"What {'container' if kind == 'container' else 'object'} is on the table? Answer with one word.",
-            "",
-        ),
-        (f"Name this {_CALLED[kind]}.", " It is a"),
-    ]
+    questions = _questions(kind)
     nouns: dict[str, float] = defaultdict(float)
     cache = DynamicCache()
-    cached: list[int] = []
+    cached_tokens: list[int] = []
     with torch.inference_mode():
         for question, lead in questions:
             checkpoint()
@@ -60,22 +54,44 @@ def guess_nouns(model_name: str, device: str, crop: Image.Image, kind: Kind) -> 
             inputs = processor(text=text, images=[crop], return_tensors="pt", **single_tile(model_name))
             inputs = inputs.to(device=model.device, dtype=model.dtype)
             tokens = inputs["input_ids"][0].tolist()
-            if cached:
+            if cached_tokens:
                 # The questions follow the image, so it is encoded once.
-                shared = next(i for i, (a, b) in enumerate(zip(tokens, cached, strict=False)) if a != b)
-                cache.crop(shared - len(cached))
+                shared = _first_difference(tokens, cached_tokens)
+                cache.crop(shared - len(cached_tokens))
                 inputs = {"input_ids": inputs["input_ids"][:, shared:]}
             logits = model(**inputs, **cache_arguments(model, cache), logits_to_keep=1).logits
-            cached = tokens
+            cached_tokens = tokens
             for answer, probability in _answers(model, processor, copy.deepcopy(cache), logits[0, -1]):
-                words = _END_OF_PHRASE.split(answer.lower())[0].replace(",", " ").split()
-                if words and len(words[-1]) > 2 and words[-1] not in _NOT_NOUNS:
-                    nouns[words[-1]] += probability / len(questions)
+                if noun := _noun_of(answer):
+                    nouns[noun] += probability / len(questions)
     return dict(nouns)
 
 
+def _questions(kind: Kind) -> list[tuple[str, str]]:
+    """Returns each question with the start of its answer. They tell the kind, which shading may not show."""
+    thing = "container" if kind == "container" else "object"
+    return [
+        (f"What {thing} is on the table? Answer with one word.", ""),
+        (f"Name this {_CALLED[kind]}.", " It is a"),
+    ]
+
+
+def _first_difference(first: list[int], second: list[int]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next(index for index, (one, other) in pairs if one != other)
+
+
+def _noun_of(answer: str) -> str | None:
+    """Returns the last word of the answer's first phrase, if it can name a thing."""
+    phrase = _END_OF_PHRASE.split(answer.lower())[0]
+    words = phrase.replace(",", " ").split()
+    if words and len(words[-1]) > 2 and words[-1] not in _NOT_NOUNS:
+        return words[-1]
+    return None
+
+
 def _answers(model: Any, processor: Any, cache: Any, logits: Any) -> list[tuple[str, float]]:
-    """The likeliest first tokens, each continued greedily."""
+    """Continues the likeliest first tokens greedily. Returns each finished phrase with its probability."""
     import torch
 
     probabilities, first = logits.float().softmax(-1).topk(_BRANCHES)
@@ -88,6 +104,5 @@ def _answers(model: Any, processor: Any, cache: Any, logits: Any) -> list[tuple[
         texts = processor.batch_decode(tokens)
         if all(_END_OF_PHRASE.search(text.lower()) for text in texts):
             break
-    return [
-        (t, p) for t, p in zip(texts, probabilities.tolist(), strict=True) if _END_OF_PHRASE.search(t.lower())
-    ]
+    answers = zip(texts, probabilities.tolist(), strict=True)
+    return [(text, probability) for text, probability in answers if _END_OF_PHRASE.search(text.lower())]

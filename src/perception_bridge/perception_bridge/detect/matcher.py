@@ -11,27 +11,27 @@ from clamp_core.models.cache import load_model, load_pretrained
 
 # SigLIP was trained on text padded to this many tokens, and misreads any other length.
 _TEXT_TOKENS = 64
+_PHRASES_KEPT = 4096
 
 
 class PhraseMatcher:
     def __init__(self, model: str, device: str) -> None:
         self._name = model
         self._device = device
-        self._text = lru_cache(4096)(self._embed_text)
+        self._text_embedding = lru_cache(_PHRASES_KEPT)(self._embed_text)
 
     def embed(self, pictures: Sequence[Image.Image]) -> Floats:
-        """One vector for several pictures of one thing."""
+        """Returns one embedding for several pictures of one thing."""
         model = load_model("AutoModel", self._name, self._device)
         inputs = load_pretrained("AutoProcessor", self._name)(images=list(pictures), return_tensors="pt")
         features = model.get_image_features(**inputs.to(device=model.device, dtype=model.dtype)).pooler_output
         return np.asarray(_unit(features.float().cpu().numpy()).mean(axis=0))
 
     def fit(self, picture: Floats, phrase: str) -> float:
-        """The log-odds that the phrase is the picture's caption. Good names reach -3 and above."""
+        """Returns the log-odds that the phrase is the picture's caption. Good names reach -3 and above."""
         model = load_model("AutoModel", self._name, self._device)
-        return float(
-            picture @ self._text(phrase) * model.logit_scale.float().exp().item() + model.logit_bias.item()
-        )
+        cosine = picture @ self._text_embedding(phrase)
+        return float(cosine * model.logit_scale.float().exp().item() + model.logit_bias.item())
 
     def _embed_text(self, phrase: str) -> Floats:
         model = load_model("AutoModel", self._name, self._device)

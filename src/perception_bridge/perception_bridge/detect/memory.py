@@ -12,12 +12,15 @@ from clamp_core.arrays import Floats, Mask
 from clamp_core.frame import Frame
 from perception_bridge.colors import color_distance, typical_color
 from perception_bridge.geometry.table import Tabletop
+from perception_bridge.masks import opened
 
 _MOVED = 0.007
 _MOST_GONE = 0.04
 _LEAST_LEFT = 0.15
 _OTHER_COLOR = 0.16
-_FRINGE_PIXELS = 4
+# The side, in pixels, of the square that removes or restores the fringe of a mask.
+_FRINGE_WINDOW = 9
+_SAME_POSE = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,40 +37,42 @@ class MaskMemory:
         self._outlined: list[_Outlined] = []
 
     def recall(self, frame: Frame, tabletop: Tabletop) -> tuple[list[Mask], Tabletop]:
-        """The masks that still hold, and the tabletop with only the rest standing on it."""
-        last, self._frame = self._frame, frame
+        """Returns the masks that still hold, and the tabletop with only the rest standing on it."""
+        last = self._frame
+        self._frame = frame
         if last is None or not _same_view(last, frame):
             self._outlined = []
             return [], tabletop
-        uncovered = _solid(tabletop.raised & (frame.depth > last.depth + _MOVED))
+        # A thing that shows more of itself than before has outgrown its mask.
+        uncovered = opened(tabletop.raised & (frame.depth > last.depth + _MOVED), _FRINGE_WINDOW)
         beside_uncovered = _widened(uncovered)
-        self._outlined = [
-            kept
-            for outlined in self._outlined
-            if not (outlined.mask & beside_uncovered).any() and (kept := _still_there(outlined, frame))
-        ]
+        undisturbed = [old for old in self._outlined if not (old.mask & beside_uncovered).any()]
+        remaining = [_still_there(old, frame) for old in undisturbed]
+        self._outlined = [outlined for outlined in remaining if outlined]
         masks = [outlined.mask for outlined in self._outlined]
         if not masks:
             return [], tabletop
-        known = np.any(masks, axis=0)
-        rest = _widened(_solid(tabletop.raised & ~known)) & tabletop.raised & ~known
+        unexplained = tabletop.raised & ~np.any(masks, axis=0)
+        rest = _widened(opened(unexplained, _FRINGE_WINDOW)) & unexplained
         return masks, replace(tabletop, raised=rest, background=np.isfinite(frame.depth) & ~rest)
 
     def add(self, masks: list[Mask], frame: Frame) -> None:
-        self._outlined += [_Outlined(m, frame.depth[m], typical_color(frame.color, m)) for m in masks]
+        """Remembers masks that were newly outlined in the frame."""
+        for mask in masks:
+            self._outlined.append(_Outlined(mask, frame.depth[mask], typical_color(frame.color, mask)))
 
 
 def _same_view(first: Frame, second: Frame) -> bool:
-    if first.camera_pose is None or second.camera_pose is None or first.intrinsics != second.intrinsics:
+    if first.camera_pose is None or second.camera_pose is None:
         return False
-    return first.depth.shape == second.depth.shape and np.allclose(
-        first.camera_pose, second.camera_pose, atol=5e-4
-    )
+    same_camera = first.intrinsics == second.intrinsics and first.depth.shape == second.depth.shape
+    return same_camera and np.allclose(first.camera_pose, second.camera_pose, atol=_SAME_POSE)
 
 
 def _still_there(outlined: _Outlined, frame: Frame) -> _Outlined | None:
-    """Less what now hides it."""
+    """Returns the part of the mask that nothing hides now, or None if the thing has gone or changed."""
     change = frame.depth[outlined.mask] - outlined.depths
+    # A pixel with no depth counts as showing.
     showing = ~(change < -_MOVED)
     if np.mean(change > _MOVED) > _MOST_GONE or showing.mean() < _LEAST_LEFT:
         return None
@@ -78,9 +83,5 @@ def _still_there(outlined: _Outlined, frame: Frame) -> _Outlined | None:
     return _Outlined(mask, outlined.depths[showing], outlined.color)
 
 
-def _solid(mask: Mask) -> Mask:
-    return _widened(np.asarray(ndimage.minimum_filter(mask, 2 * _FRINGE_PIXELS + 1)))
-
-
 def _widened(mask: Mask) -> Mask:
-    return np.asarray(ndimage.maximum_filter(mask, 2 * _FRINGE_PIXELS + 1))
+    return np.asarray(ndimage.maximum_filter(mask, _FRINGE_WINDOW))

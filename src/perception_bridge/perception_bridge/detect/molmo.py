@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 _MAX_TOKENS = 1024
 _NATIVE = ("molmo2", "molmo3")
 _TEST_SPOTS = ((0.2, 0.7), (0.8, 0.3))
-_TEST_SIDE, _TEST_RADIUS = 448, 0.08
+_TEST_SIDE = 448
+_TEST_RADIUS = 0.08
 
 
 class Reply(NamedTuple):
@@ -32,19 +33,22 @@ class Reply(NamedTuple):
 
 
 class Pointer(Protocol):
-    def ask(self, image: Image.Image, question: str) -> Reply: ...
+    def ask(self, image: Image.Image, question: str) -> Reply:
+        """Returns the answer, with its points as fractions of the image's width and height."""
 
 
 def pointer_for(name: str, device: str) -> Pointer:
+    """Returns the pointer for a server's address, a hub name or a folder. Nothing is loaded yet."""
     return ServedMolmo(name) if is_server(name) else LocalMolmo(name, device)
 
 
 def require_true_aim(pointer: Pointer) -> None:
-    """Some servers have given wrong points and no error."""
+    """Raises `SetupError` if the pointer misses a known circle, as some servers have done with no error."""
     for spot in _TEST_SPOTS:
         image = Image.new("RGB", (_TEST_SIDE, _TEST_SIDE), "white")
-        corners = [_TEST_SIDE * (value + side * _TEST_RADIUS) for side in (-1, 1) for value in spot]
-        ImageDraw.Draw(image).ellipse(corners, "red")
+        x, y = spot
+        bounds = (x - _TEST_RADIUS, y - _TEST_RADIUS, x + _TEST_RADIUS, y + _TEST_RADIUS)
+        ImageDraw.Draw(image).ellipse([_TEST_SIDE * bound for bound in bounds], "red")
         points = pointer.ask(image, "Point to the red circle.").points
         if len(points) != 1 or math.dist(points[0], spot) > _TEST_RADIUS:
             raise SetupError(
@@ -61,7 +65,8 @@ class ServedMolmo:
         self._choice = urldefrag(url).fragment
 
     def ask(self, image: Image.Image, question: str) -> Reply:
-        image.save(png := io.BytesIO(), "PNG")
+        png = io.BytesIO()
+        image.save(png, "PNG")
         picture = {"url": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"}
         content = [{"type": "image_url", "image_url": picture}, {"type": "text", "text": question}]
         body = {
@@ -72,7 +77,7 @@ class ServedMolmo:
             "skip_special_tokens": False,
         }
         text = self._endpoint.ask(
-            "/v1/chat/completions", body, lambda r: r["choices"][0]["message"]["content"].strip()
+            "/v1/chat/completions", body, lambda reply: reply["choices"][0]["message"]["content"].strip()
         )
         return Reply(text, points_in(text))
 
@@ -110,7 +115,8 @@ class LocalMolmo:
         return load_model("AutoModelForImageTextToText", self._name, self._device)
 
     def ask(self, image: Image.Image, question: str) -> Reply:
-        weights, processor = self.weights, self._processor()
+        weights = self.weights
+        processor = self._processor()
         turn = {
             "role": "user",
             "content": [{"type": "image", "image": image}, {"type": "text", "text": question}],
@@ -126,7 +132,11 @@ class LocalMolmo:
         if weights.config.model_type == "molmo2":
             return Reply(text, points_in(text))
         [found] = processor.post_process_grounding(written, output.grounding, inputs)
-        return Reply(text, [(x, y) for part in found if "points" in part for x, y in part["points"].tolist()])
+        points = []
+        for part in found:
+            if "points" in part:
+                points += [(x, y) for x, y in part["points"].tolist()]
+        return Reply(text, points)
 
     def _processor(self) -> Any:
         if find_spec("torchvision") is None:

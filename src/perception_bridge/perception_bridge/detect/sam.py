@@ -10,7 +10,8 @@ from clamp_core.arrays import Mask, Pixels
 from clamp_core.models.cache import load_model
 
 _INPUT_SIDE = 1024
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MEAN = (0.485, 0.456, 0.406)
+_DEVIATION = (0.229, 0.224, 0.225)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Segmenter:
             )
 
     def at(self, x: int, y: int) -> list[Segment]:
-        """Three readings of the point: typically a detail, a part and a whole."""
+        """Returns three masks for column x and row y: typically a detail, a part and a whole."""
         import torch
 
         point = [x * _INPUT_SIDE / self._width, y * _INPUT_SIDE / self._height]
@@ -49,5 +50,6 @@ class Segmenter:
             logits = torch.nn.functional.interpolate(
                 output.pred_masks[0].float(), (self._height, self._width), mode="bilinear"
             )
-        masks, scores = (logits[0] > 0).cpu().numpy(), output.iou_scores[0, 0].tolist()
+        masks = (logits[0] > 0).cpu().numpy()
+        scores = output.iou_scores[0, 0].tolist()
         return [Segment(mask, score) for mask, score in zip(masks, scores, strict=True)]
