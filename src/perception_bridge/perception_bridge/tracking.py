@@ -114,7 +114,7 @@ class Tracker:
                     if not self._was_shut_away(sightings[index], track):
                         costs[row, column] = cost_of(sightings[index], track)
             rows, columns = linear_sum_assignment(costs)
-            for row, column in zip(rows, columns, strict=True):
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
                 if costs[row, column] < _IMPOSSIBLE:
                     matched[indices[row]] = tracks[column]
         return matched

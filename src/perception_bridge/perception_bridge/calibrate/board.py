@@ -20,9 +20,9 @@ _METRES_AN_INCH = 0.0254
 
 class BoardSighting(NamedTuple):
     on_board: Floats
-    """N x 3."""
+    """The corners that are seen, N x 3, in metres."""
     in_image: Floats
-    """N x 2."""
+    """The same corners, N x 2, in pixels."""
     pose: Floats
     """Of the board in the optical frame, from this image alone."""
 
@@ -33,7 +33,7 @@ class Board:
     """The side of a square as printed, in metres."""
 
     def picture(self) -> Image.Image:
-        """With a white margin of half a square."""
+        """Returns the board to print, with a white margin of half a square."""
         size = tuple((count + 1) * _PIXELS_A_SQUARE for count in _SQUARES)
         return Image.fromarray(self._board.generateImage(size, marginSize=_PIXELS_A_SQUARE // 2))
 
@@ -42,9 +42,9 @@ class Board:
         return _PIXELS_A_SQUARE * _METRES_AN_INCH / self.square
 
     def find(self, color: Pixels, lens: Intrinsics) -> BoardSighting | None:
-        corners, ids, *_ = cv2.aruco.CharucoDetector(self._board).detectBoard(
-            cv2.cvtColor(color, cv2.COLOR_RGB2GRAY)
-        )
+        """Returns the board's corners and pose in an undistorted image, or None if too few corners show."""
+        grey = cv2.cvtColor(color, cv2.COLOR_RGB2GRAY)
+        corners, ids, *_ = cv2.aruco.CharucoDetector(self._board).detectBoard(grey)
         if ids is None or len(ids) < _MIN_CORNERS:
             return None
         on_board = np.array(self._board.getChessboardCorners(), float).reshape(-1, 3)[ids.ravel()]
@@ -52,7 +52,8 @@ class Board:
         camera = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
         _, rotation, translation = cv2.solvePnP(on_board, in_image, camera, np.zeros(5))
         pose = np.eye(4)
-        pose[:3, :3], pose[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
+        pose[:3, :3] = cv2.Rodrigues(rotation)[0]
+        pose[:3, 3] = translation.ravel()
         return BoardSighting(on_board, in_image, pose)
 
     @cached_property

@@ -33,7 +33,11 @@ class Solution(NamedTuple):
 def solve(
     flanges: Sequence[Floats], sightings: Sequence[BoardSighting], lens: Intrinsics, on_wrist: bool
 ) -> Solution:
-    """With the camera on the wrist the board lies still; otherwise the gripper holds it."""
+    """Returns the camera's pose. `flanges` are the flange's 4x4 poses in the base, one for each sighting.
+
+    With the camera on the wrist the board lies still; otherwise the gripper holds it.
+    Raises `RefusalError` if the views are too few, too alike, or disagree.
+    """
     if len(sightings) < MIN_VIEWS:
         raise RefusalError(
             f"The board is seen in {len(sightings)} views, and {MIN_VIEWS} are needed. Take more."
@@ -42,30 +46,34 @@ def solve(
     links = [flange if on_wrist else np.linalg.inv(flange) for flange in flanges]
     camera = _first_guess(links, [sighting.pose for sighting in sightings])
 
-    def predicted(values: Floats) -> list[Floats]:
-        return [np.linalg.inv(link @ _matrix(values[:6])) @ _matrix(values[6:]) for link in links]
+    def predicted(unknowns: Floats) -> list[Floats]:
+        """Returns the board's pose in each view. The unknowns are the camera's pose and the board's."""
+        camera_pose, board_pose = _matrix(unknowns[:6]), _matrix(unknowns[6:])
+        return [np.linalg.inv(link @ camera_pose) @ board_pose for link in links]
 
-    def misses(values: Floats) -> Floats:
+    def reprojection_errors(unknowns: Floats) -> Floats:
         errors = []
-        for pose, sighting in zip(predicted(values), sightings, strict=True):
+        for pose, sighting in zip(predicted(unknowns), sightings, strict=True):
             points = sighting.on_board @ pose[:3, :3].T + pose[:3, 3]
-            errors.append(
-                points[:, :2] / points[:, 2:] * [lens.fx, lens.fy] + [lens.cx, lens.cy] - sighting.in_image
-            )
+            pixels = points[:, :2] / points[:, 2:] * [lens.fx, lens.fy] + [lens.cx, lens.cy]
+            errors.append(pixels - sighting.in_image)
         return np.concatenate(errors).ravel()
 
-    start = np.concatenate([_values(camera), _values(links[0] @ camera @ sightings[0].pose)])
-    fit = least_squares(misses, start, loss="soft_l1")
-    gaps = np.array(
-        [_values(np.linalg.inv(p) @ s.pose) for p, s in zip(predicted(fit.x), sightings, strict=True)]
+    board = links[0] @ camera @ sightings[0].pose
+    fit = least_squares(
+        reprojection_errors, np.concatenate([_vector(camera), _vector(board)]), loss="soft_l1"
     )
-    metres, radians = (float(np.sqrt((part**2).sum(axis=1).mean())) for part in (gaps[:, :3], gaps[:, 3:]))
+    views = zip(predicted(fit.x), sightings, strict=True)
+    gaps = np.array([_vector(np.linalg.inv(pose) @ sighting.pose) for pose, sighting in views])
+    metres = _root_mean_square(gaps[:, :3])
+    radians = _root_mean_square(gaps[:, 3:])
     if not metres < _MAX_SCATTER:
         raise RefusalError(
             f"The views disagree by {1000 * metres:.1f} mm, and {1000 * _MAX_SCATTER:.0f} is the limit. "
             "Check --mount, measure --square again, and see that the board stays put on what carries it."
         )
-    return Solution(_matrix(fit.x[:6]), float(np.sqrt(2 * np.mean(fit.fun**2))), metres, radians)
+    pixels = _root_mean_square(fit.fun.reshape(-1, 2))
+    return Solution(_matrix(fit.x[:6]), pixels, metres, radians)
 
 
 def _first_guess(links: Sequence[Floats], boards: Sequence[Floats]) -> Floats:
@@ -74,9 +82,9 @@ def _first_guess(links: Sequence[Floats], boards: Sequence[Floats]) -> Floats:
         (np.linalg.inv(links[j]) @ links[i], boards[j] @ np.linalg.inv(boards[i]))
         for i, j in combinations(range(len(links)), 2)
     ]
-    arm_axes, camera_axes = (
-        np.array([_values(motion)[3:] for motion in side]) for side in zip(*pairs, strict=True)
-    )
+    arm_axes = np.array([_vector(arm_motion)[3:] for arm_motion, _ in pairs])
+    camera_axes = np.array([_vector(camera_motion)[3:] for _, camera_motion in pairs])
+    # Turns about one axis alone leave the position along it unknown.
     if np.linalg.svd(arm_axes, compute_uv=False)[1] < _MIN_TURN * np.sqrt(len(pairs)) / 2:
         raise RefusalError(
             "The views are too alike. Tilt the wrist by 20 degrees or so, about different axes."
@@ -89,11 +97,17 @@ def _first_guess(links: Sequence[Floats], boards: Sequence[Floats]) -> Floats:
     return pose
 
 
-def _matrix(values: Floats) -> Floats:
+def _root_mean_square(vectors: Floats) -> float:
+    return float(np.sqrt((vectors**2).sum(axis=1).mean()))
+
+
+def _matrix(vector: Floats) -> Floats:
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = Rotation.from_rotvec(values[3:]).as_matrix(), values[:3]
+    pose[:3, :3] = Rotation.from_rotvec(vector[3:]).as_matrix()
+    pose[:3, 3] = vector[:3]
     return pose
 
 
-def _values(pose: Floats) -> Floats:
+def _vector(pose: Floats) -> Floats:
+    """Returns a pose as six numbers: its translation, and its rotation vector."""
     return np.concatenate([pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_rotvec()])

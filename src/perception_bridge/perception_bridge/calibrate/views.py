@@ -22,6 +22,7 @@ class CalibrationView(NamedTuple):
     color: Pixels
     lens: Intrinsics
     flange: Floats
+    """Its 4x4 pose in the robot's base."""
 
 
 class _Notes(BaseModel):
@@ -31,7 +32,10 @@ class _Notes(BaseModel):
 
 
 def save_view(view: CalibrationView, folder: Path) -> None:
-    path = folder / f"view-{next(n for n in count(1) if not any(folder.glob(f'view-{n:02}.*'))):02}.png"
+    """Writes the view under the first free number."""
+    names = (f"view-{number:02}" for number in count(1))
+    name = next(name for name in names if not any(folder.glob(f"{name}.*")))
+    path = folder / f"{name}.png"
     lens = view.lens
     notes = _Notes(
         lens=(lens.fx, lens.fy, lens.cx, lens.cy),
@@ -43,6 +47,7 @@ def save_view(view: CalibrationView, folder: Path) -> None:
 
 
 def read_views(folder: Path) -> Iterator[CalibrationView]:
+    """Yields the views in the order of their names. Raises `InputError` for one that cannot be read."""
     for path in sorted(folder.glob("*.png")):
         notes = read_yaml(read_source(path.with_suffix(".yaml")), _Notes)
         yield CalibrationView(

@@ -15,7 +15,8 @@ from clamp_core.schemas import read_yaml
 from clamp_core.transforms import matrix, quaternion_of
 from perception_bridge.camera_pose.formats import Transform, foreign_transforms
 
-BASE_FRAME, FLANGE_FRAME = frame.BASE_FRAME, "link_eef"
+BASE_FRAME = frame.BASE_FRAME
+FLANGE_FRAME = "link_eef"
 
 _MAX_DISTANCE = 10
 
@@ -35,7 +36,8 @@ class Calibration(BaseModel):
     @classmethod
     def _named(cls, value: str) -> str:
         # ROS 1 allowed a slash before a frame's name.
-        if not (name := value.strip().lstrip("/")):
+        name = value.strip().lstrip("/")
+        if not name:
             raise ValueError("give the frame's name")
         return name
 
@@ -55,16 +57,21 @@ class Calibration(BaseModel):
 
     @staticmethod
     def of(parent: str, child: str, pose: Floats) -> "Calibration":
+        """Takes the pose as a 4x4 transform, in metres."""
         values = {"translation": pose[:3, 3].tolist(), "rotation": quaternion_of(pose)}
         return Calibration.model_validate({"parent_frame": parent, "child_frame": child, **values})
 
     @property
     def pose(self) -> Floats:
+        """The 4x4 transform from `child_frame` to `parent_frame`."""
         return matrix(self.translation, self.rotation)
 
 
 def read_calibration(path: Path) -> Calibration:
-    """From a file of our own, of easy_handeye or easy_handeye2, or one that publishes static transforms."""
+    """Returns the camera's pose, or raises `InputError` if the file gives no single one.
+
+    The file is our own, one of easy_handeye or easy_handeye2, or one that publishes static transforms.
+    """
     source = read_source(path)
     transforms = foreign_transforms(source)
     if transforms is None:
@@ -109,7 +116,9 @@ def _chained(path: Path, links: list[Calibration]) -> Calibration:
     if len(ends) != 1 or len(by_child) < len(links):
         listed = ", ".join(f"{link.parent_frame} to {link.child_frame}" for link in links)
         raise InputError(f"{path} publishes {listed}. Give a file with only the camera's transform.")
-    last = first = by_child.pop(ends[0])
+    # Walk from the camera towards the robot.
+    last = by_child.pop(ends[0])
+    first = last
     pose = last.pose
     while first.parent_frame in by_child and not _is_on_robot(first.parent_frame):
         first = by_child.pop(first.parent_frame)

@@ -56,35 +56,38 @@ class _Frames(BaseModel):
     tracking_base_frame: str
 
     def ends(self, on_hand: bool) -> tuple[str, str]:
-        return self.robot_effector_frame if on_hand else self.robot_base_frame, self.tracking_base_frame
+        """Returns the parent frame and the child frame."""
+        parent = self.robot_effector_frame if on_hand else self.robot_base_frame
+        return parent, self.tracking_base_frame
 
 
-class _Parameters1(_Frames):
+class _EasyHandeyeParameters(_Frames):
     eye_on_hand: bool
 
 
-class _Parameters2(_Frames):
+class _EasyHandeye2Parameters(_Frames):
     calibration_type: Annotated[Literal["eye_in_hand", "eye_on_base"], LOWER_CASE]
 
 
-class _EarlyEasyHandeye(_Parameters1):
+class _EarlyEasyHandeye(_EasyHandeyeParameters):
     transformation: _FlatPose
 
 
 class _EasyHandeye(BaseModel):
-    parameters: _Parameters1
+    parameters: _EasyHandeyeParameters
     transformation: _FlatPose
 
 
 class _EasyHandeye2(BaseModel):
-    parameters: _Parameters2
+    parameters: _EasyHandeye2Parameters
     transform: _Pose
 
 
 def foreign_transforms(source: Source) -> list[Transform] | None:
-    """None if the file is not one of another tool's."""
+    """Returns the transforms in another tool's file, or None if it is no such file."""
     is_launch_file = source.name.lower().endswith((".py", ".launch", ".xml"))
-    if is_launch_file or any(PUBLISHER in line.partition("#")[0] for line in source.text.splitlines()):
+    names_publisher = any(PUBLISHER in line.partition("#")[0] for line in source.text.splitlines())
+    if is_launch_file or names_publisher:
         return [_published(source.name, words) for words in publisher_arguments(source)]
     content = read_document(source).content
     keys = content.keys() if isinstance(content, dict) else set()
@@ -99,7 +102,7 @@ def foreign_transforms(source: Source) -> list[Transform] | None:
     return None
 
 
-def _from_easy_handeye(parameters: _Parameters1, pose: _FlatPose) -> Transform:
+def _from_easy_handeye(parameters: _EasyHandeyeParameters, pose: _FlatPose) -> Transform:
     parent, child = parameters.ends(parameters.eye_on_hand)
     return Transform(parent, child, (pose.x, pose.y, pose.z), (pose.qx, pose.qy, pose.qz, pose.qw))
 

@@ -14,11 +14,14 @@ PUBLISHER = "static_transform_publisher"
 
 _MAX_CHARACTERS = 100_000
 _CONDITIONS = {"if", "unless", "condition"}
-_Branching = (ast.If, ast.IfExp, ast.For, ast.While, ast.ListComp)
+_BRANCHING = (ast.If, ast.IfExp, ast.For, ast.While, ast.ListComp)
 
 
 def publisher_arguments(source: Source) -> list[list[str]]:
-    """From a launch file in Python, XML or YAML, or from a text of command lines."""
+    """Returns each publisher's words, from a launch file in Python, XML or YAML, or from command lines.
+
+    Raises `InputError` if they cannot be told without running the file.
+    """
     if len(source.text) > _MAX_CHARACTERS:
         raise InputError(
             f"{source.name} is over the limit of {_MAX_CHARACTERS // 1000} kB for a launch file."
@@ -90,7 +93,7 @@ def _in_python(source: Source) -> Iterator[list[str]]:
     while pending:
         node, conditional = pending.pop()
         keywords = {word.arg: word.value for word in node.keywords} if isinstance(node, ast.Call) else {}
-        conditional = conditional or isinstance(node, _Branching) or "condition" in keywords
+        conditional = conditional or isinstance(node, _BRANCHING) or "condition" in keywords
         pending += [(child, conditional) for child in ast.iter_child_nodes(node)]
         program = keywords.get("executable") or keywords.get("node_executable")
         if isinstance(program, ast.Constant) and program.value == PUBLISHER:
@@ -101,7 +104,7 @@ def _in_python(source: Source) -> Iterator[list[str]]:
 
 
 def _assigned_once(module: ast.Module) -> dict[str, ast.expr]:
-    """The names that surely stand for one value: set in one place, and read in one other."""
+    """Returns the names that surely stand for one value: set in one place, and read in one other."""
     uses = Counter(node.id for node in ast.walk(module) if isinstance(node, ast.Name))
     uses.update(node.arg for node in ast.walk(module) if isinstance(node, ast.arg))
     return {
@@ -114,7 +117,7 @@ def _assigned_once(module: ast.Module) -> dict[str, ast.expr]:
 
 
 def _literal_words(node: ast.expr | None, constants: dict[str, ast.expr]) -> list[str] | None:
-    """None unless it is a list of strings that can be told without running anything."""
+    """Returns None unless it is a list of strings that can be told without running anything."""
     node = _resolved(node, constants)
     if not isinstance(node, ast.List | ast.Tuple):
         return None

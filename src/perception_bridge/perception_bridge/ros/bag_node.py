@@ -45,7 +45,9 @@ class BagNode(ManagedNode):
             setting("color_topic"), setting("depth_topic"), mounting_of(self), depth_unit_of(self)
         )
         self._source = BagSource(Path(setting("path")).expanduser(), options, setting("at"))
-        self._frame, self._paused, self._ticked = self._source.read(), setting("paused"), time.monotonic()
+        self._frame = self._source.read()
+        self._paused = setting("paused")
+        self._ticked = time.monotonic()
 
     def tear_down(self) -> None:
         if self._source:
@@ -56,17 +58,21 @@ class BagNode(ManagedNode):
         return self._fault
 
     def _pause(self, request: Any, response: Any) -> Any:
-        self._paused, response.success = request.data, True
+        self._paused = request.data
+        response.success = True
         return response
 
     def _play(self) -> None:
-        elapsed, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        now = time.monotonic()
+        elapsed = now - self._ticked
+        self._ticked = now
         if not (self.jobs.accepting and self._source and self._frame):
             return
         if not self._paused and self._source.at < self._source.duration:
             self._source.at = min(self._source.at + elapsed, self._source.duration)
             try:
-                self._frame, self._fault = self._source.read(), ""
+                self._frame = self._source.read()
+                self._fault = ""
             except InputError as error:
                 self._fault = str(error)
         self._publisher.publish(self._frame, self._frame.base_frame)

@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from tf2_msgs.msg import TFMessage
 
@@ -19,6 +19,8 @@ from perception_bridge.sources.bag.streams import info_topic_of
 from perception_bridge.sources.mounting import Mounting
 
 _TF_HISTORY = 30
+_TF_QUEUE = 100
+_CONNECT_PERIOD = 0.3
 _POLL = 0.02
 # Time for camera info and TF to catch up with a pair of images.
 _RETRY = 0.2
@@ -31,60 +33,63 @@ class TopicSettings:
     info_topic: str
     mounting: Mounting
     timeout: float
+    """Seconds to wait for a usable frame."""
     max_skew: float
+    """Seconds by which the stamps of colour and depth may differ."""
     require_fresh: bool
     """Use only images taken after the request. Otherwise the latest will do, as from a paused bag."""
     depth_unit: float | None = None
+    """In metres."""
+
+
+class _Moment(NamedTuple):
+    stamp: int
+    """Nanoseconds on the node's clock, which may be simulated."""
+    monotonic: float
 
 
 class TopicSource:
+    """The node must be spinning on another thread while `read` waits."""
+
     def __init__(self, node: Any, settings: TopicSettings) -> None:
         self._node = node
         self._settings = settings
         self._assembler = Assembler(settings.mounting, settings.depth_unit)
-        self._color, self._depth = (
-            Feed(node, t, IMAGE_TYPES) for t in (settings.color_topic, settings.depth_topic)
-        )
+        self._color = Feed(node, settings.color_topic, IMAGE_TYPES)
+        self._depth = Feed(node, settings.depth_topic, IMAGE_TYPES)
         self._color_info = Feed(node, settings.info_topic or info_topic_of(self._color.topic), INFO_TYPES)
         self._depth_info = Feed(node, info_topic_of(self._depth.topic), INFO_TYPES)
         self._feeds = (self._color, self._depth, self._color_info, self._depth_info)
-        self._tree, self._tree_lock = TransformTree(_TF_HISTORY), threading.Lock()
+        self._tree = TransformTree(_TF_HISTORY)
+        self._tree_lock = threading.Lock()
         self._tf = [
-            node.create_subscription(TFMessage, topic, partial(self._add_transforms, static), qos)
-            for topic, static, qos in (("/tf", False, 100), ("/tf_static", True, STATIC_TF))
+            node.create_subscription(TFMessage, "/tf", partial(self._add_transforms, False), _TF_QUEUE),
+            node.create_subscription(TFMessage, "/tf_static", partial(self._add_transforms, True), STATIC_TF),
         ]
-        self._timer = node.create_timer(0.3, self._connect, clock=node.wall_clock)
+        self._timer = node.create_timer(_CONNECT_PERIOD, self._connect, clock=node.wall_clock)
 
     def read(self) -> Frame:
-        asked = Received(self._node.get_clock().now().nanoseconds, time.monotonic(), b"")
+        """Waits for a frame. At the timeout it raises a `CameraError` that says what is missing."""
+        asked = self._ago(0)
         while True:
             checkpoint()
             pause = _POLL
             try:
                 color, depth = self._pair(asked)
                 pause = _RETRY
-                shots = (
-                    _shot(self._color, color, self._color_info),
-                    _shot(self._depth, depth, self._depth_info),
-                )
+                color_shot = _shot(self._color, color, self._color_info)
+                depth_shot = _shot(self._depth, depth, self._depth_info)
                 with self._tree_lock:
-                    return self._assembler.assemble(*shots, self._tree)
+                    return self._assembler.assemble(color_shot, depth_shot, self._tree)
             except CameraError:
-                if time.monotonic() > asked.arrived + self._settings.timeout:
+                if time.monotonic() > asked.monotonic + self._settings.timeout:
                     raise
             time.sleep(pause)
 
     def trouble(self) -> str:
-        """What is wrong with the streams, judged by the last few seconds."""
-        back = self._settings.timeout
+        """Says what is wrong with the streams over the last few seconds. It is empty if nothing is."""
         try:
-            self._pair(
-                Received(
-                    self._node.get_clock().now().nanoseconds - int(back * NANOSECONDS),
-                    time.monotonic() - back,
-                    b"",
-                )
-            )
+            self._pair(self._ago(self._settings.timeout))
         except CameraError as error:
             return str(error)
         return ""
@@ -96,27 +101,36 @@ class TopicSource:
         for feed in self._feeds:
             feed.close()
 
-    def _pair(self, since: Received) -> tuple[Received, Received]:
-        """The newest colour image that has a depth image close enough in time."""
-        colors, depths = self._usable(self._color, since), self._usable(self._depth, since)
+    def _ago(self, seconds: float) -> _Moment:
+        stamp = self._node.get_clock().now().nanoseconds - int(seconds * NANOSECONDS)
+        return _Moment(stamp, time.monotonic() - seconds)
+
+    def _pair(self, since: _Moment) -> tuple[Received, Received]:
+        """Returns the newest colour image that has a depth image close enough in time, and that one."""
+        colors = self._usable(self._color, since)
+        depths = self._usable(self._depth, since)
         if not self._color_info.recent:
             raise CameraError(self._color_info.why_silent())
-        pairs = [(c, min(depths, key=lambda d: abs(d.stamp - c.stamp))) for c in reversed(colors)]
-        skews = [abs(color.stamp - depth.stamp) / NANOSECONDS for color, depth in pairs]
-        for pair, skew in zip(pairs, skews, strict=True):
+        skews = []
+        for color in reversed(colors):
+            depth = min(depths, key=partial(_skew, color))
+            skew = _skew(color, depth)
             if skew <= self._settings.max_skew:
-                return pair
+                return color, depth
+            skews.append(skew)
         raise CameraError(
             f"{self._color.topic} and {self._depth.topic} are stamped {min(skews):.2f} s apart, more than "
             f"{self._settings.max_skew:g} s. Start the driver with enable_sync:=true."
         )
 
-    def _usable(self, feed: Feed, since: Received) -> list[Received]:
-        if not (recent := feed.recent):
+    def _usable(self, feed: Feed, since: _Moment) -> list[Received]:
+        recent = feed.recent
+        if not recent:
             raise CameraError(feed.why_silent())
         if not self._settings.require_fresh:
             return recent
-        if fresh := [r for r in recent if r.stamp >= since.stamp and r.arrived >= since.arrived]:
+        fresh = [image for image in recent if image.stamp >= since.stamp and image.arrived >= since.monotonic]
+        if fresh:
             return fresh
         age = (self._node.get_clock().now().nanoseconds - recent[-1].stamp) / NANOSECONDS
         raise CameraError(
@@ -135,5 +149,11 @@ class TopicSource:
 
 
 def _shot(feed: Feed, received: Received, info: Feed) -> Shot:
-    described = next((info.decode(latest) for latest in info.recent[-1:]), None)
-    return Shot(feed.topic, feed.decode(received), info.topic, described)
+    infos = info.recent
+    latest_info = info.decode(infos[-1]) if infos else None
+    return Shot(feed.topic, feed.decode(received), info.topic, latest_info)
+
+
+def _skew(first: Received, second: Received) -> float:
+    """Returns the seconds between two stamps."""
+    return abs(first.stamp - second.stamp) / NANOSECONDS

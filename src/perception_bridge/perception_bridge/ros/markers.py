@@ -10,18 +10,26 @@ _TEXT_HEIGHT = 0.025
 
 
 def scene_markers(scene: Any) -> Any:
+    """Returns the `MarkerArray` for an `EntitySet`. It replaces all earlier markers."""
     markers = [Marker(header=scene.header, action=Marker.DELETEALL)]
     for index, entity in enumerate(scene.entities):
-        red, green, blue = (channel / 255 for channel in getrgb(entity.color)[:3])
-        box = Marker(
-            header=scene.header, ns="boxes", id=index, type=Marker.CUBE, pose=entity.pose, scale=entity.extent
-        )
-        box.color = ColorRGBA(r=red, g=green, b=blue, a=0.6)
-        name = Marker(
-            header=scene.header, ns="names", id=index, type=Marker.TEXT_VIEW_FACING, text=entity.name
-        )
-        center, above = entity.pose.position, name.pose.position
-        above.x, above.y, above.z = center.x, center.y, center.z + entity.extent.z / 2 + _TEXT_HEIGHT
-        name.scale.z, name.color = _TEXT_HEIGHT, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
-        markers += [box, name]
+        markers += [_box(scene.header, index, entity), _name(scene.header, index, entity)]
     return MarkerArray(markers=markers)
+
+
+def _box(header: Any, index: int, entity: Any) -> Any:
+    red, green, blue = (channel / 255 for channel in getrgb(entity.color)[:3])
+    box = Marker(header=header, ns="boxes", id=index, type=Marker.CUBE, pose=entity.pose, scale=entity.extent)
+    box.color = ColorRGBA(r=red, g=green, b=blue, a=0.6)
+    return box
+
+
+def _name(header: Any, index: int, entity: Any) -> Any:
+    center = entity.pose.position
+    name = Marker(header=header, ns="names", id=index, type=Marker.TEXT_VIEW_FACING, text=entity.name)
+    name.pose.position.x = center.x
+    name.pose.position.y = center.y
+    name.pose.position.z = center.z + entity.extent.z / 2 + _TEXT_HEIGHT
+    name.scale.z = _TEXT_HEIGHT
+    name.color = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
+    return name

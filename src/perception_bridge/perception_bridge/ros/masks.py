@@ -15,12 +15,13 @@ from clamp_core.transforms import stamp_of
 
 _TOPIC = "sim/masks"
 _WAIT = 5.0
+_KEPT = 15
 
 
 class MaskTopicDetector:
     def __init__(self, node: Any) -> None:
         self._node = node
-        self._recent: deque[Any] = deque(maxlen=15)
+        self._recent: deque[Any] = deque(maxlen=_KEPT)
         self._subscription = node.create_subscription(Masks, _TOPIC, self._keep, 5)
 
     def find(self, frame: Frame) -> list[Detection]:

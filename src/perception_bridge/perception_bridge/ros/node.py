@@ -15,6 +15,7 @@ from clamp_core.cell.settings import CellConfig
 from clamp_core.cell.workspace import Workspace
 from clamp_core.config import Models
 from clamp_core.errors import InputError
+from clamp_core.frame import Frame
 from clamp_core.interrupt import interrupted_by
 from clamp_core.protocols import Detector
 from clamp_core.ros.camera import COLOR_TOPIC, DEPTH_TOPIC
@@ -24,6 +25,7 @@ from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
+from clamp_core.scene import Scene
 from perception_bridge.build import build_perceiver, loaded_detector
 from perception_bridge.ros.camera import TopicSettings, TopicSource
 from perception_bridge.ros.markers import scene_markers
@@ -73,13 +75,18 @@ class PerceptionNode(ManagedNode):
         self.jobs.serve_action(Perceive, "perception/perceive", self._perceive)
 
     def set_up(self) -> None:
-        setting, config = self.setting, self.cell_config()
-        emulator = setting("emulator")
-        self._source = EmulatorCamera(Address.parse(emulator)) if emulator else self._topics(config)
-        config = config.with_fixtures_of_emulator(Address.parse(emulator)) if emulator else config
+        setting = self.setting
+        config = self.cell_config()
+        if setting("emulator"):
+            address = Address.parse(setting("emulator"))
+            self._source: EmulatorCamera | TopicSource = EmulatorCamera(address)
+            config = config.with_fixtures_of_emulator(address)
+        else:
+            self._source = self._topics(config)
         source = SteadyDepth(self._source) if setting("require_fresh") else self._source
         stages = {name: setting(name) for name in ("segmenter", "namer", "matcher", "pointer", "device")}
-        models, workspace = Models.of_profile(setting("profile"), **stages), config.work_box
+        models = Models.of_profile(setting("profile"), **stages)
+        workspace = config.work_box
         self._perceiver = build_perceiver(source, models, workspace, self._detector(models, workspace))
 
     def _topics(self, config: CellConfig) -> TopicSource:
@@ -87,7 +94,7 @@ class PerceptionNode(ManagedNode):
         settings = TopicSettings(
             color_topic=self.topic_setting("color_topic"),
             depth_topic=self.topic_setting("depth_topic"),
-            info_topic=setting("info_topic") and self.topic_setting("info_topic"),
+            info_topic=self.topic_setting("info_topic") if setting("info_topic") else "",
             mounting=mounting_of(self, setting("require_pose"), config.camera.calibration),
             timeout=setting("camera_timeout"),
             max_skew=setting("max_skew"),
@@ -110,7 +117,8 @@ class PerceptionNode(ManagedNode):
             self.get_logger().warning("Fast detector: masks and names come from the simulator's truth.")
             if isinstance(self._source, EmulatorCamera):
                 return self._source
-            self._inputs.append(masks := MaskTopicDetector(self))
+            masks = MaskTopicDetector(self)
+            self._inputs.append(masks)
             return masks
         if self.setting("detector") != "models":
             raise InputError(f"The detector is models or fast, not '{self.setting('detector')}'.")
@@ -118,12 +126,8 @@ class PerceptionNode(ManagedNode):
 
     def _look_if_due(self) -> None:
         period = self.setting("period")
-        if (
-            period
-            and self.jobs.accepting
-            and not self.jobs.running
-            and time.monotonic() > self._last_look + period
-        ):
+        is_due = period > 0 and time.monotonic() > self._last_look + period
+        if is_due and self.jobs.accepting and not self.jobs.running:
             self.executor.create_task(
                 self.jobs.run, self._perceive, Perceive.Goal(), Perceive.Result(), Job()
             )
@@ -141,16 +145,18 @@ class PerceptionNode(ManagedNode):
             frame = self._perceiver.frame
             assert frame, "a scene comes from a frame"
             optical = header(frame.optical_frame, frame.stamp)
-            if frame.camera_pose is None:
-                table = transform_message(
-                    frame.optical_frame, frame.scene_frame, np.linalg.inv(scene.camera_pose), frame.stamp
-                )
-                self._table_tf.publish(TFMessage(transforms=[table]))
             result.scene = scene_message(scene, header(frame.scene_frame, frame.stamp))
             result.image = image_message(frame.color, "rgb8", optical)
+            if frame.camera_pose is None:
+                self._publish_table_frame(frame, scene)
             self._entities.publish(result.scene)
             self._markers.publish(scene_markers(result.scene))
             self._overlay.publish(image_message(np.asarray(self._perceiver.overlay()), "rgb8", optical))
+
+    def _publish_table_frame(self, frame: Frame, scene: Scene) -> None:
+        table_in_camera = np.linalg.inv(scene.camera_pose)
+        transform = transform_message(frame.optical_frame, frame.scene_frame, table_in_camera, frame.stamp)
+        self._table_tf.publish(TFMessage(transforms=[transform]))
 
 
 def main() -> None:

@@ -24,10 +24,11 @@ def depth_unit_of(node: ManagedNode) -> float | None:
 
 
 def mounting_of(node: ManagedNode, guides_arm: bool = False, calibration: Path | None = None) -> Mounting:
-    """The parameter `calibration_file` replaces `calibration`."""
+    """Returns the mounting that the parameters give. Their `calibration_file` replaces `calibration`."""
     if path := node.setting("calibration_file"):
         calibration = Path(path).expanduser()
-    if not (base_frame := node.setting("base_frame")):
+    base_frame = node.setting("base_frame")
+    if not base_frame:
         raise InputError("The parameter base_frame is empty. Name the robot's base.")
     # Whoever names a base frame wants positions in it, and not in the table's.
     required = guides_arm or base_frame != BASE_FRAME

@@ -19,7 +19,9 @@ _KEPT = 15
 
 class Received(NamedTuple):
     stamp: int
+    """Of its header, in nanoseconds."""
     arrived: float
+    """By `time.monotonic`."""
     data: bytes
 
 
@@ -33,6 +35,7 @@ class Feed:
         types: dict[str, Any],
         on_data: Callable[[str, bytes], None] | None = None,
     ) -> None:
+        """`types` are the accepted message classes by name. `on_data` gets each type name and message."""
         self.topic = node.resolve_topic_name(topic)
         self._node = node
         self._types = types
@@ -50,7 +53,10 @@ class Feed:
         return deserialize_message(received.data, self._types[self.type_name])
 
     def connect(self) -> None:
-        """Call this regularly. Best effort loses large images, and reliable does not match every camera."""
+        """Subscribes as the topic's publishers require. Call it regularly, since they may change.
+
+        Best effort loses large images, and reliable does not match every camera.
+        """
         self._publishers = self._node.get_publishers_info_by_topic(self.topic)
         usable = [info for info in self._publishers if info.topic_type in self._types]
         if not usable:
@@ -58,10 +64,8 @@ class Feed:
         reliable = all(info.qos_profile.reliability == ReliabilityPolicy.RELIABLE for info in usable)
         wanted = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         type_name = usable[0].topic_type
-        if self._subscription and (self._subscription.qos_profile.reliability, self.type_name) == (
-            wanted,
-            type_name,
-        ):
+        is_suited = self._subscription and self._subscription.qos_profile.reliability == wanted
+        if is_suited and self.type_name == type_name:
             return
         self.close()
         self.type_name = type_name
@@ -90,7 +94,8 @@ class Feed:
 
     def _keep(self, data: bytes) -> None:
         # A header's stamp comes straight after the four bytes that give the byte order.
-        seconds, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
+        byte_order = "<" if data[1] & 1 else ">"
+        seconds, nanoseconds = struct.unpack_from(f"{byte_order}iI", data, 4)
         self._recent.append(Received(seconds * NANOSECONDS + nanoseconds, time.monotonic(), data))
         if self._on_data:
             self._on_data(self.type_name, data)
