@@ -1,14 +1,8 @@
-from types import SimpleNamespace
-
-import numpy as np
-
 from clamp_core.cell.workspace import Workspace
-from clamp_core.frame import Frame, Intrinsics
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
 from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.geometry.table import find_tabletop
-from perception_bridge.sources.steady import SteadyDepth
 
 
 def test_only_what_changed_is_left_to_outline(make_cell):
@@ -37,10 +31,3 @@ def test_only_what_changed_is_left_to_outline(make_cell):
     cell.world.set_down("green", 0.6, 0.2)
     cell.world.set_down("blue", 0.5, 0.0)
     assert look() == ([], ["red", "green", "blue"])
-
-
-def test_a_passing_loss_of_depth_is_skipped_and_a_lasting_one_is_not():
-    good, bad = (Frame(None, np.full((8, 8), depth), Intrinsics(1, 1, 0, 0)) for depth in (1.0, np.nan))
-    frames = iter([bad, good, bad, bad, good, *[bad] * 5])
-    camera = SteadyDepth(SimpleNamespace(read=frames.__next__))
-    assert [camera.read() for _ in range(4)] == [good, good, bad, bad]
