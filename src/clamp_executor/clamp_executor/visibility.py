@@ -44,10 +44,18 @@ def same_view(first: Scene, second: Scene) -> bool:
 
 def is_gone(entity: Entity, scene: Scene) -> bool:
     """Whether the camera sees through the place where its upper part was."""
-    upper = entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * entity.extent[2]][:_SIGHT_LINES]
-    if not len(upper):
+    return are_gone(entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * entity.extent[2]], scene)
+
+
+def are_gone(points: Floats, scene: Scene) -> bool:
+    """The same for any points, given in no special order, that an earlier look showed."""
+    sample = points[:_SIGHT_LINES]
+    if not len(sample):
         return False
-    surface = surface_of(scene)
-    there = np.asarray(KDTree(surface).query(upper)[0]) < _NEAR_SURFACE
-    seen_through = ~there & ~_are_covered(upper, surface, scene.camera_pose)
+    there = are_still_there(sample, scene)
+    seen_through = ~there & ~_are_covered(sample, surface_of(scene), scene.camera_pose)
     return bool(seen_through.mean() > max(there.mean(), _ENOUGH_TO_TELL))
+
+
+def are_still_there(points: Floats, scene: Scene) -> Mask:
+    return np.asarray(KDTree(surface_of(scene)).query(points)[0]) < _NEAR_SURFACE

@@ -180,3 +180,11 @@ def test_given_steps_with_no_goal_end_at_the_first_surprise(toys, tabletop, exec
     result = executor_for(tabletop).run(steps=steps)
     assert (lines(result), "there is no goal to replan for" in result.message) == (["(pick red_apple)"], True)
     assert executor_for(tabletop).run(steps=steps).message == "Every step is done."
+
+
+@pytest.mark.parametrize(("lands", "disturbed"), [((0.36, 0.28), ()), ((0.5, -0.2), ("green_pear",))])
+def test_what_is_in_the_bowl_may_shift_but_not_leave_unreported(toys, serve, lands, disturbed):
+    toys.put("green_pear", 0.38, 0.22)
+    toys.before_look[2] = lambda: toys.put("green_pear", *lands)
+    result = serve("red_apple")
+    assert (result.status, result.disturbed) == ("ok", disturbed)

@@ -113,3 +113,17 @@ def test_a_thing_that_is_only_hidden_or_uncovered_is_not_disturbed(make_cell):
     behind_bowl = Placement("lemon", objects.lemon(), 0.37, 0.27)
     result = executor_for(make_cell([*table(0, 0, 1)[:2], behind_apple, behind_bowl])).run(TASK)
     assert (result.status, result.disturbed, result.message) == ("ok", (), "The goal is reached.")
+
+
+def test_a_bottle_that_falls_outside_the_workspace_ends_the_task(make_cell):
+    cell = make_cell(table(0.45, 0.48, 0.14))
+
+    def topple(progress):
+        if progress.stage == "acting":
+            cell.world.data.joint("bottle").qpos[2:] = [0.04, 0.707, 0, 0.707, 0]
+
+    executor = executor_for(cell)
+    executor.on_progress = topple
+    result = executor.run(TASK)
+    assert (result.status, len(result.steps)) == ("failed", 1)
+    assert "something near (0.4" in result.message

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from typing import Literal
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,7 +10,7 @@ from scipy.spatial import KDTree
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import TABLE, Entity, Scene
 from clamp_executor.result import Disturbance
-from clamp_executor.visibility import is_gone, same_view
+from clamp_executor.visibility import are_gone, are_still_there, is_gone, same_view
 
 _LEAST_SHIFT = 0.01
 _SURFACE_NOISE = 0.005
@@ -17,6 +18,12 @@ _NEARLY_ALL = 0.9
 _SAMPLES = 300
 _SLENDER = 1.4
 _FALLEN = 0.7
+# For depth that no entity explains.
+_ARMS_RANGE = 0.8
+_FOOT_HEIGHT = 0.05
+_UPPER_HEIGHT = 0.08
+_OVER_FOOT = 0.03
+_FEWEST_POINTS = 15
 
 
 class ToppledError(ExecutionError):
@@ -27,26 +34,50 @@ def disturbances(before: Scene, after: Scene, handled: Collection[str] = ()) -> 
     """Compare two looks, leaving out what the motion between them `handled`."""
     if not same_view(before, after):
         return
-    involved = _involved(before, handled) | _involved(after, handled)
+    handled = {*handled, *filter(None, [before.held, after.held])} - {TABLE}
+    # What lies in or on one of these may shift as the arm works there, but not leave it.
+    sites = handled | {r.target for r in before.relations if r.kind == "in" and r.subject in handled}
+    at_sites = before.with_contents(sites) - sites
+    still_at_sites = after.with_contents(sites)
     for old in before.entities:
-        if old.name in involved or not old.visible or old.kind == "fixture":
+        if old.name in handled or not old.visible or old.kind == "fixture":
             continue
-        new = after.entity(old.name)
-        is_slender = old.extent[2] > _SLENDER * old.extent[0]
-        if new is None or not new.visible:
-            if is_gone(old, after):
-                yield Disturbance(old.name, "toppled" if is_slender else "missing")
-        elif is_slender and new.extent[2] < _FALLEN * old.extent[2] and is_gone(old, after):
-            yield Disturbance(old.name, "toppled")
-        elif (shift := math.dist(old.position, new.position)) > _LEAST_SHIFT and not _same_surface(old, new):
-            yield Disturbance(old.name, "moved", shift)
+        if old.name in at_sites and old.name in still_at_sites:
+            continue
+        if disturbance := _change_to(old, after):
+            yield disturbance
+    if disturbance := _fallen_obstacle(before, after):
+        yield disturbance
 
 
-def _involved(scene: Scene, handled: Collection[str]) -> set[str]:
-    """What is handled or held, its contents, and whatever shares a container with it."""
-    names = {*handled, *filter(None, [scene.held])} - {TABLE}
-    containers = {r.target for r in scene.relations if r.kind == "in" and r.subject in names}
-    return scene.with_contents(names | containers) - (containers - names)
+def _change_to(old: Entity, after: Scene) -> Disturbance | None:
+    new = after.entity(old.name)
+    is_slender = old.extent[2] > _SLENDER * old.extent[0]
+    if new is None or not new.visible:
+        kind: Literal["toppled", "missing"] = "toppled" if is_slender else "missing"
+        return Disturbance(old.name, kind) if is_gone(old, after) else None
+    if is_slender and new.extent[2] < _FALLEN * old.extent[2] and is_gone(old, after):
+        return Disturbance(old.name, "toppled")
+    shift = math.dist(old.position, new.position)
+    if shift > _LEAST_SHIFT and not _same_surface(old, new):
+        return Disturbance(old.name, "moved", shift)
+    return None
+
+
+def _fallen_obstacle(before: Scene, after: Scene) -> Disturbance | None:
+    """A thing outside the workspace is no entity, but can be knocked over all the same."""
+    points = before.seen_obstacles[np.linalg.norm(before.seen_obstacles[:, :2], axis=1) < _ARMS_RANGE]
+    heights = points[:, 2] - before.table_height
+    high = points[heights > _UPPER_HEIGHT]
+    if len(high) < _FEWEST_POINTS:
+        return None
+    # A passing hand has nothing under it.
+    stands = np.asarray(KDTree(points[heights < _FOOT_HEIGHT, :2]).query(high[:, :2])[0]) < _OVER_FOOT
+    missing = high[stands & ~are_still_there(high, after)]
+    if len(missing) < _FEWEST_POINTS or not are_gone(np.random.default_rng(0).permutation(missing), after):
+        return None
+    x, y, _ = missing[missing[:, 2].argmax()]
+    return Disturbance(f"something near ({x:.2f}, {y:.2f})", "toppled")
 
 
 def _same_surface(first: Entity, second: Entity) -> bool:
