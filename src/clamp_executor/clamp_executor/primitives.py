@@ -9,7 +9,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Scene
 from clamp_executor.belief import Belief
-from clamp_executor.manipulation.articulation import contents_of, require_contents_stay
+from clamp_executor.manipulation.articulation import contents_of
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.guard import Waypoint
 from clamp_executor.motion.mover import Mover
@@ -66,12 +66,11 @@ class Primitives(Queries):
             raise ExecutionError(f"the gripper holds {load.entity.name}, so it cannot take a handle")
         shuts_things_in = not opening and bool(contents_of(name, self.scene))
         if shuts_things_in:
-            before = self.scene
-            require_contents_stay(name, before, self.look())
+            self._observer.watch_contents_on_the_way(name)
         move = self._hand.reach_for_handle(self.entity(name), self.fixture(name), opening)
         # This is the last moment to see inside, though the hand may hide part of it.
-        if shuts_things_in and (view := self._observer.raw_view()):
-            require_contents_stay(name, self.scene, view)
+        if shuts_things_in:
+            self._observer.check_contents(name)
         self._hand.move_handle(move)
 
     def goto_pos(self, position: Sequence[float], straight: bool = False) -> None:

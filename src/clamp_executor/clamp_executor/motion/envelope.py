@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.cell.settings import ArmSettings
@@ -23,6 +24,7 @@ _SPARE_SPAN = 0.004
 # With a margin. The links bend away from the straight lines between the joints only on their upper side.
 _LINK_RADIUS = 0.065
 _SAMPLES_A_LINK = 16
+_SAMPLES_A_SIGHT_LINE = 50
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,12 @@ class ArmEnvelope:
         out, up = np.concatenate([np.linspace(*link, _SAMPLES_A_LINK) for link in pairwise(joints)]).T
         bearing = math.atan2(tool[1], tool[0])
         return np.column_stack([out * math.cos(bearing), out * math.sin(bearing), up])
+
+    def hides(self, tool: Sequence[float] | Floats, points: Floats, camera: Floats) -> bool:
+        """Whether the links or the gripper may stand between the camera's position and any of the points."""
+        gripper = np.linspace(tool, np.add(tool, [0, 0, self.tool_offset]), _SAMPLES_A_LINK)
+        sight_lines = np.linspace(points, camera, _SAMPLES_A_SIGHT_LINE).reshape(-1, 3)
+        return bool(cdist(sight_lines, np.concatenate([self.links(tool), gripper])).min() < _LINK_RADIUS)
 
     def touches(self, tool: Sequence[float] | Floats, points: Floats) -> Mask:
         """Which points a link would meet. What is seen at a point is taken to stand on the table."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clamp_core.arrays import Floats, vector3
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
@@ -16,6 +17,7 @@ from clamp_executor.motion.paths import APPROACH
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
 from clamp_executor.motion.self_filter import SelfFilter
 
+_STOPS_TRIED = 12
 _PARKED_DISTANCE = 0.01
 _PARKED_TURN = math.radians(3)
 
@@ -50,6 +52,22 @@ class Mover:
         if not self.is_parked:
             around = self._surroundings(known)
             self.arm.follow(route_over(self.arm.pose(), self.arm.viewing_pose, around, self.arm), around)
+
+    def approach_without_hiding(self, target: ToolPose, watched: Floats) -> None:
+        """Go towards the target, as far as leaves the N x 3 `watched` points in the camera's view."""
+        start = self.arm.pose()
+        camera = self._belief.scene.camera_pose[:3, 3]
+        around = self._surroundings()
+        for position in np.linspace(target.position, start.position, _STOPS_TRIED, endpoint=False):
+            path = route_over(start, ToolPose(vector3(position), target.yaw), around, self.arm)
+            if self.arm.envelope.hides(path[-1].pose.position, watched, camera):
+                continue
+            try:
+                self.check(path)
+            except ExecutionError:
+                continue
+            self.follow(path)
+            return
 
     def path_down_to(self, target: ToolPose) -> list[Waypoint]:
         """Plan the way from here: up, across, and straight down to the target."""
