@@ -210,14 +210,14 @@ def test_a_load_keeps_clear_of_the_unseen_side_of_a_fruit(room_with):
     assert (result.status, room.cell.arm.times_blocked) == ("ok", 0), result.message
 
 
-@pytest.mark.parametrize("on_the_way", [False, True])
-def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(room_with, on_the_way):
-    """It is taken as the step begins, or once the arm has set out for the lid."""
-    task = TASKS["donut-canister"](0)
+@pytest.mark.parametrize(("seed", "on_the_way"), [(0, False), (0, True), (3, True)])
+def test_a_thing_taken_out_just_before_the_lid_goes_on_is_no_success(room_with, seed, on_the_way):
+    """It is taken as the step begins, or once the arm has set out. With seed 3, the hand then hides it."""
+    task = TASKS["donut-canister"](seed)
     room = room_with(task.placements, *task.fittings)
 
     def take_donut():
-        if not on_the_way or room.cell.arm.pose().position[0] > 0.3:
+        if not on_the_way or room.cell.arm.pose().position[0] > 0.05:
             room.world.on_tick.clear()
             room.world.take_away("donut")
 
@@ -247,10 +247,11 @@ def test_a_lid_that_sits_askew_is_ajar(room_with, error):
     assert "canister ajar" in room.seen()
 
 
-def test_the_lid_goes_back_on_under_a_calibration_error(room_with):
+@pytest.mark.parametrize("error", [(0, 0.008, 0), (0, 0, -0.008)])
+def test_the_lid_goes_back_on_under_a_calibration_error(room_with, error):
     task = TASKS["donut-canister"](1)
     room = room_with(task.placements, *task.fittings)
-    room.cell.camera.pose[1, 3] += 0.008
+    room.cell.camera.pose[:3, 3] += error
     assert room.executor.run(task.instruction).status == "ok"
     assert {"donut in canister", "canister closed"} <= room.true()
 

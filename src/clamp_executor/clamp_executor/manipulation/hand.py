@@ -19,7 +19,7 @@ from clamp_executor.manipulation.feasibility import require_plausible
 from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.placement import Release, place_in_fixture, place_on_entity, place_on_table
 from clamp_executor.motion.clearance import Surroundings
-from clamp_executor.motion.gripper import MAX_GAP
+from clamp_executor.motion.gripper import MAX_GAP, TIP_BELOW_TOOL
 from clamp_executor.motion.guard import Waypoint
 from clamp_executor.motion.mover import Mover
 from clamp_executor.motion.paths import APPROACH
@@ -29,6 +29,7 @@ from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
 _EMPTY_GAP = 0.002
 _WIDE_OPEN = MAX_GAP - 0.003
 _RELEASE_OPENING = 0.016
+_FINGERTIPS_OVER_TABLE = TIP_BELOW_TOOL + 0.002
 _EASY_LIFT = 0.25
 # Neighbours in a ranked list are nearly the same grasp, so a retry skips ahead.
 _RETRY_STRIDE = 5
@@ -63,7 +64,10 @@ class Hand:
         """Come down on the entity and close the fingers on it."""
         require_plausible(entity)
         grasp = self._choose_grasp(entity)
-        pose = ToolPose(grasp.pose.position, mid_range_yaw(grasp.pose.yaw))
+        x, y, z = grasp.pose.position
+        # A camera that puts the table a little too low does so with a flat thing on it, too.
+        lowest = self._arm.limits.table_height + _FINGERTIPS_OVER_TABLE
+        pose = ToolPose((x, y, max(z, lowest)), mid_range_yaw(grasp.pose.yaw))
         path = self._mover.path_down_to(pose)
         self._misses[entity.name] += 1
         self._mover.check(path)
