@@ -6,7 +6,7 @@ from itertools import permutations
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.parse import ParsedClause
+from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.references import Reference, Referencer
 from clamp_planner.goal.things import Referent
 from clamp_planner.pddl.model import Atom
@@ -16,12 +16,13 @@ from clamp_planner.pddl.model import Atom
 class Reading:
     """One clause, with the things that its phrases pick out."""
 
-    wish: ParsedClause
+    clause: ParsedClause
     subjects: Sequence[Reference]
     targets: Sequence[Reference]
     referencer: Referencer
 
     def require_unambiguous(self) -> None:
+        """Raises `RefusalError`, which says how to put it more plainly, if there is a second reading."""
         self._require_distinct_subjects()
         self._require_no_tower()
         self._require_destination()
@@ -41,11 +42,9 @@ class Reading:
     def _is_there(self, thing: Referent) -> bool:
         """Whether the thing is already as the clause asks."""
         holds = self.referencer.holds
-        if self.wish.states:
-            return all(holds(Atom(s.predicate, (thing.name,))) == s.value for s in self.wish.states)
-        return any(
-            holds(sense.atom(thing.name, place.name)) for sense in self.wish.senses for place in self._places
-        )
+        if self.clause.states:
+            return all(holds(Atom(s.predicate, (thing.name,))) == s.value for s in self.clause.states)
+        return self.referencer.is_related(thing, self.clause.senses, self._places)
 
     def _require_distinct_subjects(self) -> None:
         """In "the pens, the red one and the blue one" the list explains, and adds nothing."""
@@ -54,23 +53,25 @@ class Reading:
             raise self._refusal("names a thing twice over. Name each thing once.")
 
     def _require_no_tower(self) -> None:
-        count = sum(subject.choose or len(subject.things) for subject in self.subjects)
-        if self.wish.one_subject and count > 1:
+        count = sum(subject.count for subject in self.subjects)
+        if self.clause.one_subject and count > 1:
             raise self._refusal("may mean a tower. Say what goes on what.")
 
     def _require_destination(self) -> None:
-        wish = self.wish
+        clause = self.clause
         there = [self._is_there(thing) for thing in self._things]
-        describes = wish.may_describe and any(there)
-        preserves = wish.may_preserve and any(there) and not all(there)
+        describes = clause.may_describe and any(there)
+        preserves = clause.may_preserve and any(there) and not all(there)
         # "Put everything in the jar on the tray", when the jar is on the tray.
-        nests = wish.inner_place and any(map(self._is_there, self.referencer.picked_out(wish.inner_place)))
+        nests = clause.inner_place and any(
+            map(self._is_there, self.referencer.picked_out(clause.inner_place))
+        )
         if describes or preserves or nests:
             raise self._refusal("may say where things are now, not where they go. Use 'into' or 'onto'.")
 
     def _require_plain_count(self) -> None:
         """With a pen in the jar, "put a pen in the jar" may ask for one more or for nothing."""
-        if not self.wish.moves:
+        if not self.clause.moves:
             return
         for subject in self.subjects:
             there = [thing.name for thing in subject.things if self._is_there(thing)]
@@ -83,7 +84,7 @@ class Reading:
         """With the key in the jar, "the pen in the jar instead of the key" may ask for the key to go."""
         if not self.targets:
             return
-        for mention in self.wish.subjects:
+        for mention in self.clause.subjects:
             for exception in mention.excluded:
                 if any(map(self._is_there, self.referencer.picked_out(exception))):
                     raise self._refusal(
@@ -95,7 +96,7 @@ class Reading:
         pours = any(place.head in english.VESSELS for place in self._places)
         for subject in self.subjects:
             for thing in subject.named_by_contents:
-                if pours or (thing.stores and self.wish.places):
+                if pours or (thing.stores and self.clause.places):
                     raise self._refusal(
                         f"may mean what is inside {thing.name}, and I cannot pour. "
                         "To move the whole thing, use that name."
@@ -103,8 +104,8 @@ class Reading:
 
     def _require_subjects_no_places(self) -> None:
         """In "put the pen in the jar, then the box" the box may be the pen's next place."""
-        if self.wish.place_implied and any(thing.stores for thing in self._things):
+        if self.clause.place_implied and any(thing.stores for thing in self._things):
             raise self._refusal("may name a second place, not a second thing. Say each step in full.")
 
     def _refusal(self, reason: str) -> RefusalError:
-        return RefusalError(f"'{self.wish.text}' {reason}")
+        return RefusalError(f"'{self.clause.text}' {reason}")

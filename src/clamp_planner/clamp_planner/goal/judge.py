@@ -10,6 +10,8 @@ from clamp_planner.models.protocol import LanguageModel, Prompt
 from clamp_planner.models.trie import Trie
 
 _NEGLIGIBLE = 0.02
+"""An answer that is less likely than this is not followed to its end."""
+_ANSWERS_KEPT = 4096
 
 _KIND_SYSTEM = "You say whether a thing can be called by another name. Answer yes or no."
 _KIND_EXAMPLES = (
@@ -45,30 +47,32 @@ _SAME_EXAMPLES = (
 
 
 class Judge:
+    """Asks a model what words mean, and remembers its latest answers."""
+
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
-        self._probabilities = lru_cache(4096)(self._decode)
+        self._probabilities = lru_cache(_ANSWERS_KEPT)(self._decode)
 
     def is_a(self, thing: str, name: str) -> float:
         """The probability that `thing` is a kind of `name`, or another word for it."""
         examples = tuple((_kind_question(a, b), "yes" if answer else "no") for a, b, answer in _KIND_EXAMPLES)
-        return self._probabilities(_KIND_SYSTEM, examples, _kind_question(thing, name), ("yes", "no"))[0]
+        yes, _ = self._probabilities(_KIND_SYSTEM, examples, _kind_question(thing, name), ("yes", "no"))
+        return yes
 
     def same_thing(self, first: str, second: str) -> float:
         """The probability that two words name one thing, and not two of a family."""
-        return self._probabilities(_SAME_SYSTEM, _SAME_EXAMPLES, f"{first}, {second}", ("same", "different"))[
-            0
-        ]
+        question = f"{first}, {second}"
+        same, _ = self._probabilities(_SAME_SYSTEM, _SAME_EXAMPLES, question, ("same", "different"))
+        return same
 
     def _decode(
         self, system: str, examples: tuple[tuple[str, str], ...], question: str, options: tuple[str, ...]
     ) -> list[float]:
-        """Follows every likely branch of the options' trie, renormalising at each fork."""
+        """The probability of each option, from the likely branches of their trie, renormalised at forks."""
         answer = self._model.answer(Prompt(question, system, examples))
         probabilities = [0.0] * len(options)
-        pending: list[tuple[Trie, list[int], float]] = [
-            (Trie.of([*map(self._model.encode, options)]), [], 1.0)
-        ]
+        root = Trie.of([self._model.encode(option) for option in options])
+        pending: list[tuple[Trie, list[int], float]] = [(root, [], 1.0)]
         while pending:
             node, written, probability = pending.pop()
             children = node.children(self._model.end_token)

@@ -3,32 +3,34 @@
 Masking a goal to the known objects in one step would turn an absent banana into the nearest apple.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_core.plan import Step
 from clamp_core.scene import Scene
 from clamp_planner.goal.goal import Goal, goal_of
-from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.chunks import chunk
-from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.parse import ParsedClause, Parser
+from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
-from clamp_planner.goal.grammar.words import name_words, singular
+from clamp_planner.goal.grammar.words import name_words
+from clamp_planner.goal.intent import Intent, read_intent
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.resolve import Resolver
-from clamp_planner.goal.spatial import SELECTORS
 from clamp_planner.goal.things import Referent
 from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
 
 
 class MaybeHiddenError(RefusalError):
-    """Something asked for is not seen, and may be looked for under `rules`."""
+    """Something asked for is not seen, and may be inside a fixture.
+
+    `places` names the fixtures that the instruction points to, if any. `rules` must be kept while looking.
+    """
 
     def __init__(self, unseen: UnseenError, rules: Sequence[Rule]) -> None:
         super().__init__(str(unseen))
@@ -36,20 +38,27 @@ class MaybeHiddenError(RefusalError):
         self.rules = rules
 
 
+class _Setting(NamedTuple):
+    """What the phrases of an instruction are resolved against."""
+
+    problem: Problem
+    things: Sequence[Referent]
+    camera_pose: Floats
+
+
 class GoalReader:
     def __init__(self, domain: Domain, wording: Mapping[Sense, Sequence[str]], judge: Judge | None) -> None:
-        """With no judge, only the words of the domain and of the objects' names are understood."""
+        """`wording` gives further phrases for the domain's predicates.
+
+        With no judge, only the words of the domain and of the objects' names are understood.
+        """
         self._domain = domain
         self._vocabulary = Vocabulary(domain, wording)
         self._judge = judge
 
     def phrases(self, instruction: str) -> list[str]:
         """What perception should look for. Raises `RefusalError` if no scene could make it readable."""
-        Parser(self._vocabulary).parse(instruction)
-        chunks = chunk(instruction, self._vocabulary)
-        return list(
-            dict.fromkeys(phrase for c in chunks if c.mention for phrase in _visual_phrases(c.mention))
-        )
+        return list(read_intent(instruction, self._vocabulary).phrases)
 
     def read(
         self,
@@ -59,40 +68,51 @@ class GoalReader:
         table: str = "",
         history: Sequence[Step] = (),
     ) -> Goal:
-        """Raises `RefusalError` rather than guess. `table` names the object that is the table, if any.
+        """The goal and the rules that the instruction states, over the problem's objects.
 
-        After a `history`, the words still mean what they did before its first step.
+        The `scene` says what those objects look like and where they are. `table` names the object that is
+        the table, if any. After a `history`, the words still mean what they did before its first step.
+
+        Raises `RefusalError` rather than guess, and `MaybeHiddenError` if a search might settle the matter.
         """
-        wishes = Parser(self._vocabulary).parse(instruction)
-        things = [self._thing(name, kind, scene, table) for name, kind in problem.objects.items()]
+        intent = read_intent(instruction, self._vocabulary)
+        things = [self._referent(name, kind, scene, table) for name, kind in problem.objects.items()]
         if history:
-            problem, things = _as_at_first(problem, things, history)
-        fixtures = [thing.name for thing in things if thing.is_fixture]
-        camera = scene.camera_pose if scene else np.eye(4)
-
-        def goal_for(some: Sequence[ParsedClause]) -> Goal:
-            referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-            return goal_of(
-                Resolver(self._vocabulary, referencer).resolve(some), self._vocabulary, problem, fixtures
-            )
-
+            problem, things = _before_history(problem, things, history)
+        setting = _Setting(problem, things, scene.camera_pose if scene else np.eye(4))
         try:
-            return goal_for(wishes)
+            return self._goal(intent.clauses, setting)
         except UnseenError as unseen:
-            # Looking for the thing must not break the rest of the instruction, or come ahead of its turn.
-            first = min(wish.stage for wish in wishes)
-            if scene and scene.states and not any(w.states and w.stage > first for w in wishes):
-                # A prohibition that cannot be read is refused here, with its own reason.
-                rules = goal_for([wish for wish in wishes if wish.forbidden or wish.keeps]).rules
-                raise MaybeHiddenError(unseen, rules) from unseen
-            raise
+            rules = self._rules_for_search(intent, setting, scene)
+            if rules is None:
+                raise
+            raise MaybeHiddenError(unseen, rules) from unseen
 
-    def _thing(self, name: str, type_name: str, scene: Scene | None, table: str) -> Referent:
+    def _goal(self, clauses: Sequence[ParsedClause], setting: _Setting) -> Goal:
+        problem, things, camera = setting
+        referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
+        resolved = Resolver(self._vocabulary, referencer).resolve(clauses)
+        fixtures = [thing.name for thing in things if thing.is_fixture]
+        return goal_of(resolved, self._vocabulary, problem, fixtures)
+
+    def _rules_for_search(
+        self, intent: Intent, setting: _Setting, scene: Scene | None
+    ) -> tuple[Rule, ...] | None:
+        """The rules to keep while looking for a thing that may be hidden. None if no search is allowed."""
+        if not (scene and scene.states):
+            return None
+        # Opening something in order to look must not come ahead of its turn.
+        first_stage = min(clause.stage for clause in intent.clauses)
+        if any(clause.states and clause.stage > first_stage for clause in intent.clauses):
+            return None
+        # A prohibition that cannot be read is refused here, with its own reason.
+        standing = [clause for clause in intent.clauses if clause.forbidden or clause.keeps]
+        return self._goal(standing, setting).rules
+
+    def _referent(self, name: str, type_name: str, scene: Scene | None, table: str) -> Referent:
         domain = self._domain
         kinds = (kind for kind in domain.types if domain.accepts(Parameter("?x", (kind,)), type_name))
-        places = (
-            domain.predicates[s.predicate][0 if s.reversed else 1] for s in self._vocabulary.relations("in")
-        )
+        places = (self._vocabulary.signature(sense).place for sense in self._vocabulary.relations("in"))
         return Referent(
             name,
             type_name,
@@ -103,26 +123,18 @@ class GoalReader:
         )
 
 
-def _as_at_first(
+def _before_history(
     problem: Problem, things: list[Referent], history: Sequence[Step]
 ) -> tuple[Problem, list[Referent]]:
-    first = [atom_of(text) for text in history[0].before or ()]
-    known = {name for atom in first for name in atom.arguments}
+    """The problem as it was when the instruction was given, and the things marked by what came after."""
+    first_facts = [atom_of(text) for text in history[0].before or ()]
+    known_at_first = {name for atom in first_facts for name in atom.arguments}
+    found_later = {thing.name for thing in things if thing.entity and thing.name not in known_at_first}
     handled = {name for step in history for name in step.arguments}
-    later = {thing.name for thing in things if thing.entity and thing.name not in known}
-    facts = {atom for atom in first if problem.objects.keys() >= set(atom.arguments)}
-    facts |= {atom for atom in problem.init if later.intersection(atom.arguments)}
-    marked = [replace(t, found_later=t.name in later, handled=t.name in handled) for t in things]
-    return replace(problem, init=frozenset(facts)), marked
-
-
-def _visual_phrases(mention: Mention) -> Iterator[str]:
-    words = [word for word in mention.words[:-1] if word not in SELECTORS] + [
-        singular(w) for w in mention.words[-1:]
+    facts = {atom for atom in first_facts if all(name in problem.objects for name in atom.arguments)}
+    facts |= {atom for atom in problem.init if found_later.intersection(atom.arguments)}
+    marked = [
+        replace(thing, found_later=thing.name in found_later, handled=thing.name in handled)
+        for thing in things
     ]
-    if (
-        words
-        and words[-1] not in english.GENERIC_NOUNS | english.COLORS - english.ALSO_A_NOUN
-        and not words[-1].isdigit()
-    ):
-        yield " ".join(words)
+    return replace(problem, init=frozenset(facts)), marked

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.grammar.words import is_plural_of, singular
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.matching import NameMatcher
-from clamp_planner.goal.spatial import SELECTORS, select
+from clamp_planner.goal.spatial import select
 from clamp_planner.goal.things import Referent, listed
 from clamp_planner.pddl.model import Atom
 
@@ -20,6 +21,8 @@ Fits = Callable[[Referent], bool]
 
 @dataclass(frozen=True, eq=False)
 class Reference:
+    """The things that one noun phrase picks out."""
+
     things: tuple[Referent, ...]
     choose: int | None = None
     """Any this many of them will do; None means all."""
@@ -32,9 +35,22 @@ class Reference:
     named_by_contents: tuple[Referent, ...] = ()
     """Such as a carton that was called "the milk"."""
 
+    @property
+    def count(self) -> int:
+        """How many things the phrase asks for."""
+        return self.choose or len(self.things)
+
+
+class _Matches(NamedTuple):
+    things: list[Referent]
+    many: bool = False
+    """Whether the phrase means several things."""
+    selector: str | None = None
+    """A word such as "leftmost" that picks one of them."""
+
 
 class Referencer:
-    """For one instruction, whose earlier phrases bear on the later."""
+    """Resolves the noun phrases of one instruction, in which earlier phrases bear on later ones."""
 
     def __init__(
         self,
@@ -56,8 +72,12 @@ class Referencer:
         """Those that an "all" or a plural has taken in."""
 
     def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
-        """`fits` says which things the predicate accepts; `role` words that for a refusal."""
-        found, many, selector = self._found(mention, [thing for thing in self._things if fits(thing)])
+        """The things that the phrase picks out.
+
+        `fits` says which things the predicate accepts, and `role` words that for a refusal.
+        Raises `UnseenError` if nothing matches, and `RefusalError` if it is not clear what does.
+        """
+        found, many, selector = self._matches(mention, [thing for thing in self._things if fits(thing)])
         found = self._narrowed(mention, found)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
@@ -73,23 +93,28 @@ class Referencer:
         )
         if reference.choose is None:
             self._named += reference.things
-            self._swept += reference.things if many else ()
+            if many:
+                self._swept += reference.things
         else:
             self._maybe += reference.things
         return reference
 
     def holds(self, atom: Atom) -> bool:
+        """Whether the fact was true when the instruction was given."""
         return atom in self._facts
 
-    def _found(self, mention: Mention, among: Sequence[Referent]) -> tuple[list[Referent], bool, str]:
-        """The matches, whether several are meant, and a word that picks one of them."""
+    def is_related(self, thing: Referent, senses: Sequence[Sense], places: Sequence[Referent]) -> bool:
+        """Whether the thing stood in any of these relations to any of the places."""
+        return any(self.holds(sense.atom(thing.name, place.name)) for sense in senses for place in places)
+
+    def _matches(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
         if mention.quantity == "pronoun" or not mention.words:
             raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
         if thing := self._matcher.named(mention):
-            return [thing], False, ""
+            return _Matches([thing])
         *modifiers, head = mention.words
         in_names = {word for thing in self._things for word in thing.words}
-        selectors = [word for word in modifiers if word in SELECTORS and word not in in_names]
+        selectors = [word for word in modifiers if word in english.SELECTORS and word not in in_names]
         modifiers = [word for word in modifiers if word not in selectors]
         # "Scissors" is no plural if a thing has that name.
         plural = head not in in_names and (
@@ -98,21 +123,24 @@ class Referencer:
         many = mention.quantity != "the" or plural or (head in english.COLLECTIVES and not selectors)
         if selectors and (len(selectors) > 1 or many):
             raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
-        matches = [
-            self._matcher.matching(mention, [*modifiers, noun], among, many)
-            for noun in mention.stands_for or [head]
-        ]
-        found = [thing for thing in self._things if any(thing in things for things in matches)]
-        if not found:
-            seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
-            message = f"Nothing matches '{mention.text}'. {seen}: {listed(self._things) or 'none'}."
-            # In "the bowl somehow" nothing is missing, so there is nothing to search for.
-            if any(thing.is_followed_by_more(mention.words) for thing in self._things):
-                raise RefusalError(f"{message} Leave out '{head}' if it is no part of a name.")
-            raise UnseenError(message)
-        return found, many, "".join(selectors)
+        matched: list[Referent] = []
+        for noun in mention.stands_for or [head]:
+            matched += self._matcher.matching(mention, [*modifiers, noun], among, many)
+        if not matched:
+            raise self._nothing_matches(mention)
+        found = [thing for thing in self._things if thing in matched]
+        return _Matches(found, many, selectors[0] if selectors else None)
+
+    def _nothing_matches(self, mention: Mention) -> RefusalError:
+        seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
+        message = f"Nothing matches '{mention.text}'. {seen}: {listed(self._things) or 'none'}."
+        # In "the bowl somehow" nothing is missing, so there is nothing to search for.
+        if any(thing.is_followed_by_more(mention.words) for thing in self._things):
+            return RefusalError(f"{message} Leave out '{mention.words[-1]}' if it is no part of a name.")
+        return UnseenError(message)
 
     def _narrowed(self, mention: Mention, found: list[Referent]) -> list[Referent]:
+        """Leaves out what "other", the exceptions and the present place of the phrase rule out."""
         left = [thing for thing in found if not (mention.other and thing in self._named)]
         if mention.other and (left == found or any(thing in self._maybe for thing in left)):
             raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
@@ -128,12 +156,9 @@ class Referencer:
                 )
             left = [thing for thing in left if thing not in ruled_out]
         for preposition, place in mention.located:
-            holds = self._location_test(preposition, place)
-            if not (there := [thing for thing in left if holds(thing)]) and left:
-                where = f"{preposition.replace('from', 'in or on')} {place.text}"
-                if hiding := [t.name for t in self._things if t.is_fixture and t.head in place.words]:
-                    raise UnseenError(f"I do not see '{mention.text}' {where}.", hiding)
-                raise RefusalError(f"'{mention.text}' is not {where}.")
+            there = self._those_at(left, preposition, place)
+            if left and not there:
+                raise self._not_there(mention, preposition, place)
             left = there
         if not left:
             raise RefusalError(
@@ -142,31 +167,41 @@ class Referencer:
         return left
 
     def picked_out(self, mention: Mention) -> list[Referent]:
-        """For a phrase that only describes another, such as an exception or a present place."""
+        """The things meant by a phrase that only describes another, as an exception or a place does."""
         if mention.quantity == "any" or mention.other:
             raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
-        found, many, selector = self._found(mention, self._things)
+        found, many, selector = self._matches(mention, self._things)
         found = self._narrowed(mention, found)
         return list(self._counted(mention, self._meant(found, many, selector), many).things)
 
-    def _meant(self, things: list[Referent], many: bool, selector: str) -> list[Referent]:
-        """One thing that the speaker could see comes before one that a search has turned up."""
-        things = things if many else [thing for thing in things if not thing.found_later] or things
-        for moved in (thing for thing in things if selector and thing.handled and not thing.is_fixture):
-            raise RefusalError(f"I have moved {moved.name}, so I cannot tell which was {selector}. Name it.")
-        return [select(selector, things, self._camera)] if selector else things
+    def _meant(self, things: list[Referent], many: bool, selector: str | None) -> list[Referent]:
+        # One thing that the speaker could see comes before one that a search has turned up.
+        seen_at_first = [thing for thing in things if not thing.found_later]
+        if seen_at_first and not many:
+            things = seen_at_first
+        if selector is None:
+            return things
+        moved = [thing.name for thing in things if thing.handled and not thing.is_fixture]
+        if moved:
+            raise RefusalError(f"I have moved {moved[0]}, so I cannot tell which was {selector}. Name it.")
+        return [select(selector, things, self._camera)]
 
-    def _location_test(self, preposition: str, place: Mention) -> Fits:
+    def _those_at(self, things: list[Referent], preposition: str, place: Mention) -> list[Referent]:
         meanings = ("in", "on", "at") if preposition == "from" else (preposition,)
-        if states := [
-            state for meaning in meanings for state in self._vocabulary.states(meaning, *place.words)
-        ]:
-            return lambda thing: Atom(states[0].predicate, (thing.name,)) in self._facts
+        for meaning in meanings:
+            # A state such as `on-table` has the place in its name.
+            if states := self._vocabulary.states(meaning, *place.words):
+                return [thing for thing in things if self.holds(Atom(states[0].predicate, (thing.name,)))]
         senses = [sense for meaning in meanings for sense in self._vocabulary.relations(meaning)]
         places = self.picked_out(place)
-        return lambda thing: any(
-            sense.atom(thing.name, other.name) in self._facts for sense in senses for other in places
-        )
+        return [thing for thing in things if self.is_related(thing, senses, places)]
+
+    def _not_there(self, mention: Mention, preposition: str, place: Mention) -> RefusalError:
+        where = f"in or on {place.text}" if preposition == "from" else f"{preposition} {place.text}"
+        hiding = [thing.name for thing in self._things if thing.is_fixture and thing.head in place.words]
+        if hiding:
+            return UnseenError(f"I do not see '{mention.text}' {where}.", hiding)
+        return RefusalError(f"'{mention.text}' is not {where}.")
 
     @staticmethod
     def _counted(mention: Mention, things: list[Referent], many: bool) -> Reference:
@@ -177,6 +212,6 @@ class Referencer:
             raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {listed(things)}.")
         return Reference(
             tuple(things),
-            count if count < len(things) else None,
-            mention.quantity == "all" and not mention.count,
+            choose=count if count < len(things) else None,
+            sweeping=mention.quantity == "all" and not mention.count,
         )

@@ -1,4 +1,4 @@
-"""Step two of reading a goal: ties each wish to objects, and checks their types."""
+"""Step two of reading a goal: ties each clause to objects, and checks their types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.ambiguity import Reading
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.parse import ParsedClause
+from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.references import Fits, Reference, Referencer
 from clamp_planner.goal.things import Referent
-from clamp_planner.pddl.model import Parameter
 
 
 @dataclass(frozen=True)
@@ -18,11 +17,13 @@ class ResolvedClause:
     """A predicate over every combination of the things that its arguments pick out."""
 
     predicate: str
-    """Empty where the wish forbids contact."""
+    """Empty where the clause forbids contact."""
     arguments: tuple[Reference, ...]
     value: bool
+    """Whether the predicate is to be true or false."""
     subject: Reference
-    wish: ParsedClause = field(compare=False)
+    """The argument that is acted on."""
+    parsed: ParsedClause = field(compare=False)
 
 
 class Resolver:
@@ -33,141 +34,150 @@ class Resolver:
         self._known: dict[Mention, list[Reference]] = {}
         self._antecedents: list[list[Reference]] = []
 
-    def resolve(self, wishes: Sequence[ParsedClause]) -> list[ResolvedClause]:
-        demands: list[ResolvedClause] = []
-        waiting: list[tuple[ParsedClause, Reference]] = []
-        for wish in wishes:
-            subjects, targets = self._references(wish)
-            groups = [group for group in (subjects, targets) if group]
-            if wish.contact:
-                demands += [ResolvedClause("", (subject,), True, subject, wish) for subject in subjects]
-            if not wish.forbidden:
-                Reading(wish, subjects, targets, self._referencer).require_unambiguous()
-            if wish.needs_sequel:
-                waiting += [(wish, subject) for subject in subjects]
-            elif (wish.target or wish.states) and not wish.forbidden:
-                waiting = [(w, r) for w, r in waiting if not any(_same(r, subject) for subject in subjects)]
+    def resolve(self, clauses: Sequence[ParsedClause]) -> list[ResolvedClause]:
+        """One resolved clause for each subject and predicate. Raises `RefusalError` rather than guess."""
+        resolved: list[ResolvedClause] = []
+        # The things that were taken, as in "take the key out", and have yet to be given a place.
+        unplaced: list[tuple[ParsedClause, Reference]] = []
+        for clause in clauses:
+            subjects, targets = self._references(clause)
+            if not clause.forbidden:
+                Reading(clause, subjects, targets, self._referencer).require_unambiguous()
+            if clause.needs_sequel:
+                unplaced += [(clause, subject) for subject in subjects]
+            elif (clause.target or clause.states) and not clause.forbidden:
+                unplaced = [(taking, taken) for taking, taken in unplaced if not _is_among(taken, subjects)]
             for subject in subjects:
-                demands += [
-                    ResolvedClause(s.predicate, (subject,), s.value, subject, wish) for s in wish.states
-                ]
-                demands += [self._relation(wish, subject, target) for target in targets]
+                resolved += self._for_subject(clause, subject, targets)
             # A pronoun after a prohibition may reach back past it.
-            self._antecedents = [*self._antecedents, *groups] if wish.forbidden else groups
-        if waiting:
-            wish, _ = waiting[0]
-            raise RefusalError(f"'{wish.text}' does not say where it should end up. Add the place.")
-        return demands
+            if not clause.forbidden:
+                self._antecedents = []
+            self._antecedents += [group for group in (subjects, targets) if group]
+        if unplaced:
+            taking, _ = unplaced[0]
+            raise RefusalError(f"'{taking.text}' does not say where it should end up. Add the place.")
+        return resolved
 
-    def _references(self, wish: ParsedClause) -> tuple[list[Reference], list[Reference]]:
-        signatures = [self._signature(sense) for sense in wish.senses]
-        needs = [self._domain.predicates[state.predicate][0] for state in wish.states]
-        accepts = self._domain.accepts
-        role = f"used in '{wish.text}'"
+    def _for_subject(
+        self, clause: ParsedClause, subject: Reference, targets: Sequence[Reference]
+    ) -> list[ResolvedClause]:
+        if clause.contact:
+            return [ResolvedClause("", (subject,), True, subject, clause)]
+        states = [
+            ResolvedClause(state.predicate, (subject,), state.value, subject, clause)
+            for state in clause.states
+        ]
+        relations = [self._relation(clause, subject, target) for target in targets]
+        return states + relations
 
-        def subjects(but: Sequence[Reference]) -> list[Reference]:
-            return [
-                reference
-                for mention in wish.subjects
-                for reference in self._refer(
-                    mention,
-                    lambda t: (
-                        all(accepts(p, t.type) for p in needs)
-                        and (not signatures or any(accepts(s[0], t.type) for s in signatures))
-                    ),
-                    role,
-                    but,
-                )
-            ]
-
-        def targets(target: Mention, but: Sequence[Reference]) -> list[Reference]:
-            found = self._refer(
-                target,
-                lambda t: any(accepts(s[1], t.type) for s in signatures),
-                f"the place in '{wish.text}'",
-                but,
-            )
-            if target.side and found[0].rivals == 0:
-                raise RefusalError(
-                    f"'{target.side}' picks out no one of several, and I cannot aim at a part of "
-                    f"{found[0].things[0].name}. Leave it out."
-                )
-            if not wish.forbidden and (len(found) > 1 or (found[0].choose or len(found[0].things)) > 1):
-                raise RefusalError(f"'{wish.text}' names several places. Say what goes where.")
-            return found
-
-        if wish.target is None:
-            return subjects([]), []
+    def _references(self, clause: ParsedClause) -> tuple[list[Reference], list[Reference]]:
+        """What the subjects pick out, and what the target does."""
+        if clause.target is None:
+            return self._subjects(clause, but=[]), []
         # A pronoun is not the clause's other argument, so that one goes first.
-        if wish.subjects[0].quantity == "pronoun":
-            places = targets(wish.target, [])
-            return subjects(places), places
-        things = subjects([])
-        return things, targets(wish.target, things)
+        if clause.subjects[0].quantity == "pronoun":
+            targets = self._targets(clause, clause.target, but=[])
+            return self._subjects(clause, but=targets), targets
+        subjects = self._subjects(clause, but=[])
+        return subjects, self._targets(clause, clause.target, but=subjects)
+
+    def _subjects(self, clause: ParsedClause, but: Sequence[Reference]) -> list[Reference]:
+        of_states = [self._domain.predicates[state.predicate][0] for state in clause.states]
+        of_relations = [self._vocabulary.signature(sense).subject for sense in clause.senses]
+
+        def fits(thing: Referent) -> bool:
+            if not all(self._domain.accepts(parameter, thing.type) for parameter in of_states):
+                return False
+            return not of_relations or any(
+                self._domain.accepts(parameter, thing.type) for parameter in of_relations
+            )
+
+        references = []
+        for mention in clause.subjects:
+            references += self._refer(mention, fits, f"used in '{clause.text}'", but)
+        return references
+
+    def _targets(self, clause: ParsedClause, target: Mention, but: Sequence[Reference]) -> list[Reference]:
+        places = [self._vocabulary.signature(sense).place for sense in clause.senses]
+
+        def fits(thing: Referent) -> bool:
+            return any(self._domain.accepts(place, thing.type) for place in places)
+
+        found = self._refer(target, fits, f"the place in '{clause.text}'", but)
+        if target.side and found[0].rivals == 0:
+            raise RefusalError(
+                f"'{target.side}' picks out no one of several, and I cannot aim at a part of "
+                f"{found[0].things[0].name}. Leave it out."
+            )
+        if not clause.forbidden and (len(found) > 1 or found[0].count > 1):
+            raise RefusalError(f"'{clause.text}' names several places. Say what goes where.")
+        return found
 
     def _refer(self, mention: Mention, fits: Fits, role: str, but: Sequence[Reference]) -> list[Reference]:
+        """A mention that several clauses share is resolved once. A pronoun never means one of `but`."""
         if mention not in self._known:
-            is_pronoun = mention.quantity == "pronoun"
-            self._known[mention] = (
-                self._antecedent(mention, fits, but)
-                if is_pronoun
-                else [self._referencer.refer(mention, fits, role)]
-            )
-        if not all(fits(thing) for reference in self._known[mention] for thing in reference.things):
+            if mention.quantity == "pronoun":
+                self._known[mention] = self._antecedent(mention, fits, but)
+            else:
+                self._known[mention] = [self._referencer.refer(mention, fits, role)]
+        if not _all_fit(self._known[mention], fits):
             raise RefusalError(f"'{mention.text}' cannot be {role}.")
         return self._known[mention]
 
     def _antecedent(self, pronoun: Mention, fits: Fits, but: Sequence[Reference]) -> list[Reference]:
-        options = [
-            group
-            for group in self._antecedents
-            if (sum(r.choose or len(r.things) for r in group) == 1) == pronoun.text.endswith("it")
-            and all(fits(thing) for reference in group for thing in reference.things)
-            and not any(_same(reference, other) for reference in group for other in but)
-        ]
+        wants_one = pronoun.text.endswith("it")
+        options = []
+        for group in self._antecedents:
+            is_one = sum(reference.count for reference in group) == 1
+            is_taken = any(_is_among(reference, but) for reference in group)
+            if is_one == wants_one and _all_fit(group, fits) and not is_taken:
+                options.append(group)
         if len(options) != 1 or pronoun.excluded or pronoun.located:
             raise RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
         return options[0]
 
-    def _relation(self, wish: ParsedClause, subject: Reference, target: Reference) -> ResolvedClause:
-        accepts = self._domain.accepts
-        senses = [
-            sense
-            for sense in wish.senses
-            for first, second in [self._signature(sense)]
-            if all(accepts(first, t.type) for t in subject.things)
-            and all(accepts(second, t.type) for t in target.things)
-        ]
+    def _relation(self, clause: ParsedClause, subject: Reference, target: Reference) -> ResolvedClause:
+        senses = [sense for sense in clause.senses if self._accepts(sense, subject, target)]
         # "To the bowl" means in it: of the predicates that fit, the one made for that type of place.
-        breadth = {
-            s: sum(accepts(self._signature(s)[1], name) for name in self._domain.types) for s in senses
-        }
+        breadth = {sense: self._count_place_types(sense) for sense in senses}
         narrowest = [sense for sense in senses if breadth[sense] == min(breadth.values())]
         if len(narrowest) != 1:
-            options = " or ".join(sense.predicate for sense in narrowest or wish.senses)
+            options = " or ".join(sense.predicate for sense in narrowest or clause.senses)
             raise RefusalError(
-                f"I cannot tell how '{wish.text}' fits {options}. Say it in the domain's words."
+                f"I cannot tell how '{clause.text}' fits {options}. Say it in the domain's words."
             )
         [sense] = narrowest
-        if wish.goes_to and not wish.forbidden and any(self._would_stack(sense, t) for t in target.things):
+        would_stack = any(self._would_stack(sense, place) for place in target.things)
+        if clause.goes_to and would_stack and not clause.forbidden:
             raise RefusalError(
-                f"'{wish.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
+                f"'{clause.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
             )
-        return ResolvedClause(
-            sense.predicate, (target, subject) if sense.reversed else (subject, target), True, subject, wish
-        )
+        arguments = (target, subject) if sense.reversed else (subject, target)
+        return ResolvedClause(sense.predicate, arguments, True, subject, clause)
+
+    def _accepts(self, sense: Sense, subject: Reference, target: Reference) -> bool:
+        signature = self._vocabulary.signature(sense)
+        subjects_fit = all(self._domain.accepts(signature.subject, thing.type) for thing in subject.things)
+        places_fit = all(self._domain.accepts(signature.place, thing.type) for thing in target.things)
+        return subjects_fit and places_fit
+
+    def _count_place_types(self, sense: Sense) -> int:
+        place = self._vocabulary.signature(sense).place
+        return len([name for name in self._domain.types if self._domain.accepts(place, name)])
 
     def _would_stack(self, sense: Sense, place: Referent) -> bool:
         """A thing moved to a tray goes on it, but one moved to a knife does not."""
         if sense not in self._vocabulary.relations("on") or place.is_surface:
             return False
-        return self._domain.accepts(self._signature(sense)[0], place.type)
-
-    def _signature(self, sense: Sense) -> tuple[Parameter, ...]:
-        return self._domain.predicates[sense.predicate][:: -1 if sense.reversed else 1]
+        return self._domain.accepts(self._vocabulary.signature(sense).subject, place.type)
 
 
-def _same(first: Reference, second: Reference) -> bool:
-    return first is second or (
-        first.choose is None and second.choose is None and first.things == second.things
-    )
+def _all_fit(references: Sequence[Reference], fits: Fits) -> bool:
+    return all(fits(thing) for reference in references for thing in reference.things)
+
+
+def _is_among(reference: Reference, others: Sequence[Reference]) -> bool:
+    """Two indefinite phrases are never the same, since they may choose different things."""
+    if reference.choose is not None:
+        return any(other is reference for other in others)
+    return any(other.choose is None and other.things == reference.things for other in others)

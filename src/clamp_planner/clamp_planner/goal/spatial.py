@@ -1,16 +1,21 @@
 """Picks among like things by where they are, as the camera sees them, or by size."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError
 from clamp_core.scene import Entity
+from clamp_planner.goal.grammar import english
 from clamp_planner.goal.things import Referent, listed
 
 _CLEAR_DISTANCE = 0.02
+"""In metres."""
 _CLEAR_RATIO = 1.12
+_LEAST_HEIGHT = 0.001
+"""In metres. It keeps the logarithm of a flat thing's height finite."""
 
 
 def _rightward(entity: Entity, camera: Floats) -> float:
@@ -26,36 +31,44 @@ def _size(entity: Entity, _: Floats) -> float:
 
 
 def _height(entity: Entity, _: Floats) -> float:
-    return float(np.log(max(entity.extent[2], 1e-3)) / np.log(_CLEAR_RATIO))
+    return float(np.log(max(entity.extent[2], _LEAST_HEIGHT)) / np.log(_CLEAR_RATIO))
 
 
-# Each measure is in units of a difference that is clear to the eye. The index picks from the sorted things.
-SELECTORS: dict[str, tuple[Callable[[Entity, Floats], float], int | None]] = {
-    word: (measure, index)
-    for words, measure, index in (
-        ("leftmost left", _rightward, 0),
-        ("rightmost right", _rightward, -1),
-        ("middle center centre", _rightward, None),
-        ("nearest closest nearer closer front", _distance, 0),
-        ("farthest furthest farther further far back rear", _distance, -1),
-        ("smallest smaller small little", _size, 0),
-        ("largest biggest larger bigger large big", _size, -1),
-        ("shortest shorter short", _height, 0),
-        ("tallest taller tall", _height, -1),
-    )
-    for word in words.split()
+class _Selector(NamedTuple):
+    measure: Callable[[Entity, Floats], float]
+    """Takes a thing and the camera's pose. Its unit is the smallest difference that is clear to the eye."""
+    picks: Literal["least", "middle", "most"]
+
+
+_SELECTORS = {
+    "leftmost": _Selector(_rightward, "least"),
+    "rightmost": _Selector(_rightward, "most"),
+    "middle": _Selector(_rightward, "middle"),
+    "nearest": _Selector(_distance, "least"),
+    "farthest": _Selector(_distance, "most"),
+    "smallest": _Selector(_size, "least"),
+    "largest": _Selector(_size, "most"),
+    "shortest": _Selector(_height, "least"),
+    "tallest": _Selector(_height, "most"),
 }
 
 
 def select(word: str, things: Sequence[Referent], camera: Floats) -> Referent:
-    measure, index = SELECTORS[word]
+    """The thing that a word of `english.SELECTORS` picks, as seen from the camera's 4 by 4 pose.
+
+    Raises `RefusalError` if the things are not seen, or if none stands out clearly.
+    """
+    measure, picks = _SELECTORS[english.SELECTORS[word]]
     if any(thing.entity is None for thing in things):
         raise RefusalError(
             f"I cannot tell which is '{word}' without seeing them. Name one of: {listed(things)}."
         )
-    ranked = sorted(((measure(t.entity, camera), t) for t in things if t.entity), key=lambda pair: pair[0])
-    value, chosen = ranked[len(ranked) // 2 if index is None else index]
-    no_middle = index is None and len(ranked) % 2 == 0
-    if no_middle or any(abs(other - value) < 1 for other, thing in ranked if thing is not chosen):
+    ranked = [(measure(thing.entity, camera), thing) for thing in things if thing.entity]
+    ranked.sort(key=lambda pair: pair[0])
+    index = {"least": 0, "middle": len(ranked) // 2, "most": -1}[picks]
+    value, chosen = ranked[index]
+    has_no_middle = picks == "middle" and len(ranked) % 2 == 0
+    has_close_rival = any(abs(other - value) < 1 for other, thing in ranked if thing is not chosen)
+    if has_no_middle or has_close_rival:
         raise RefusalError(f"None is clearly the '{word}' one. Name one of: {listed(things)}.")
     return chosen

@@ -12,14 +12,18 @@ _MAX_LISTED = 40
 
 @dataclass(frozen=True)
 class Referent:
+    """An object that a noun phrase may refer to."""
+
     name: str
     type: str
     type_words: frozenset[str] = frozenset()
-    """Its type and those above it."""
+    """The noun of its type, and of each type above that."""
     stores: bool = False
     """Whether things can be put in it."""
     entity: Entity | None = None
+    """What perception saw of it. An object from a problem file has none."""
     alias: str = ""
+    """A further noun for it, such as "table"."""
     found_later: bool = False
     """It was out of sight when the instruction was given."""
     handled: bool = False
@@ -51,6 +55,9 @@ class Referent:
     def modifiers(self) -> tuple[str, ...]:
         return tuple(word for word in self.words if word != self.head and not word.isdigit())
 
+    def is_described_by(self, word: str) -> bool:
+        return any(same_noun(word, own) for own in (*self.words, *self.type_words))
+
     def is_package_of(self, noun: str) -> bool:
         """A milk carton is a package of milk, but a bottle of apple juice is none of apples."""
         is_package = self.head in english.PACKAGING | english.PACKAGING_OR_STORAGE
@@ -68,7 +75,7 @@ class Referent:
 
 
 def listed(things: Sequence[Referent]) -> str:
-    """Their names, for a message."""
+    """The names of the things, for a message. A long list is cut short."""
     names = list(dict.fromkeys(thing.name for thing in things))
     more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
     return ", ".join(names[:_MAX_LISTED]) + more

@@ -8,41 +8,57 @@ from itertools import pairwise
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.chunks import Chunk
+from clamp_planner.goal.grammar.clause import Clause, Place
 from clamp_planner.goal.grammar.english import Tag
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.segments import Clause, ClauseSplitter, Place
+from clamp_planner.goal.grammar.segments import ClauseSplitter
 from clamp_planner.goal.grammar.sequence import with_then
 from clamp_planner.goal.grammar.words import singular
-from clamp_planner.goal.spatial import SELECTORS
 
 
 def clauses_of(chunks: list[Chunk]) -> list[Clause]:
-    """For the chunks of an instruction with its prohibitions taken out."""
-    chunks, stages = with_then(chunks)
-    clauses = _joined(ClauseSplitter([c for c in chunks if c.tag is not Tag.IN_ORDER]).segments())
+    """The clauses of an instruction whose prohibitions have been taken out, each with its stage."""
+    chunks, true_stages = with_then(chunks)
+    segments = ClauseSplitter([chunk for chunk in chunks if chunk.tag is not Tag.IN_ORDER]).segments()
+    clauses = _joined(segments)
     if not clauses:
         raise RefusalError("The instruction asks for nothing. Say what should end up where.")
+    _repeat_places(clauses)
     for clause in clauses:
-        # A verb and a place alone may be "switch on the fan", which only the domain can tell.
-        has_subject = clause.subjects or (clause.verb and not clause.verb_implied and len(clause.places) == 1)
-        if not has_subject or not (clause.verb or clause.places or clause.state or clause.particle):
-            raise RefusalError(
-                f"I cannot tell what to do with '{clause.text}'. Say what should end up where."
-            )
+        _require_complete(clause)
         _require_list(clause)
         open_places = [place.mention for place in clause.places if place.takes_exceptions]
         for mention in (*clause.subjects, *open_places):
             mention.excluded += clause.excluded
-        clause.stage = stages.get(clause.stage, clause.stage)
-    tags, staged = {chunk.tag for chunk in chunks}, len({clause.stage for clause in clauses}) > 1
-    if Tag.IN_ORDER in tags and not staged:
-        clauses = [replace(clause, subjects=[subject]) for clause in clauses for subject in clause.subjects]
-        if len(clauses) < 2:
-            raise RefusalError("I cannot tell what is to be in order. Name each thing in turn.")
-        return [replace(clause, stage=stage) for stage, clause in enumerate(clauses)]
-    if Tag.FIRST in tags and not staged:
+        clause.stage = true_stages.get(clause.stage, clause.stage)
+    if len({clause.stage for clause in clauses}) > 1:
+        return clauses
+    tags = {chunk.tag for chunk in chunks}
+    if Tag.IN_ORDER in tags:
+        return _one_subject_a_stage(clauses)
+    if Tag.FIRST in tags:
         clauses[0].stage -= 1
     return clauses
+
+
+def _one_subject_a_stage(clauses: list[Clause]) -> list[Clause]:
+    """For "in that order"."""
+    single = [replace(clause, subjects=[subject]) for clause in clauses for subject in clause.subjects]
+    if len(single) < 2:
+        raise RefusalError("I cannot tell what is to be in order. Name each thing in turn.")
+    return [replace(clause, stage=stage) for stage, clause in enumerate(single)]
+
+
+def _require_complete(clause: Clause) -> None:
+    # A verb and a place alone may be "switch on the fan", which only the domain can tell.
+    has_subject = clause.subjects or (clause.verb and not clause.verb_implied and len(clause.places) == 1)
+    has_task = clause.verb or clause.places or clause.state or clause.particle
+    if not (has_subject and has_task):
+        raise _nothing_to_do(clause)
+
+
+def _nothing_to_do(clause: Clause) -> RefusalError:
+    return RefusalError(f"I cannot tell what to do with '{clause.text}'. Say what should end up where.")
 
 
 def _require_list(clause: Clause) -> None:
@@ -57,47 +73,49 @@ def _require_list(clause: Clause) -> None:
 
 def link_ones(clauses: list[Clause]) -> None:
     """In "the red pen in the jar and the blue one on the tray", one repeats the noun in the same role."""
-    subject: list[str] = []
-    earlier_place: list[str] = []
+    subject_nouns: list[str] = []
+    earlier_place_nouns: list[str] = []
     for clause in clauses:
-        for mention in clause.subjects:
-            subject = _nouns(mention, subject)
-        place: list[str] = []
-        for mention in (p.mention for p in clause.places):
-            place = _nouns(mention, place or [*earlier_place, *subject])
-        earlier_place = place or earlier_place
-        chosen_place = any(p.takes_exceptions for p in clause.places)
-        for mention in clause.excluded:
-            _nouns(mention, [*subject, *(place if chosen_place else [])])
+        for subject in clause.subjects:
+            subject_nouns = _link_one(subject, subject_nouns)
+        place_nouns: list[str] = []
+        for place in clause.places:
+            place_nouns = _link_one(place.mention, place_nouns or earlier_place_nouns + subject_nouns)
+        earlier_place_nouns = place_nouns or earlier_place_nouns
+        excepted_nouns = list(subject_nouns)
+        if any(place.takes_exceptions for place in clause.places):
+            excepted_nouns += place_nouns
+        for exception in clause.excluded:
+            _link_one(exception, excepted_nouns)
 
 
-def _nouns(mention: Mention, antecedents: list[str]) -> list[str]:
+def _link_one(mention: Mention, antecedents: list[str]) -> list[str]:
+    """Lets a "one" stand for the antecedents. Returns the nouns that a later "one" would repeat."""
+    if not mention.words:
+        return antecedents
     nouns = [singular(word) for word in mention.words if not word.isdigit()][-1:]
     if nouns == ["one"]:
-        mention.stands_for = nouns = antecedents
-    return (
-        [noun for noun in nouns if noun not in english.COLORS - english.ALSO_A_NOUN]
-        if mention.words
-        else antecedents
-    )
+        mention.stands_for = antecedents
+        nouns = antecedents
+    return [noun for noun in nouns if noun not in english.ONLY_COLORS]
 
 
 def _joined(segments: list[Clause]) -> list[Clause]:
+    """Puts together the segments that belong to one clause. A "|" in the examples marks where they meet."""
     clauses: list[Clause] = []
     for index, segment in enumerate(segments):
         more_places = any(later.places for later in segments[index:])
         last = clauses[-1] if clauses else None
         if last is None:
             clauses.append(segment)
-        elif (
-            last.subjects and not (last.places or last.state or segment.verb) and last.stage == segment.stage
-        ) and not (last.particle and segment.particle):
+        elif _lists_more_subjects(last, segment):
             # "Put the pen | and the key in the box."
             _share_noun(last.subjects[-1], segment.subjects)
             _merge(last, segment)
         elif last.places and not (last.subjects or last.verb or segment.places):
             # "In the box, | put the key."
-            last.verb, last.place_first = segment.verb, True
+            last.verb = segment.verb
+            last.place_first = True
             _merge(last, segment)
         elif last.place_first and not (segment.verb or segment.places or segment.state or more_places):
             # "In the box, put the key | and the pen."
@@ -115,33 +133,42 @@ def _joined(segments: list[Clause]) -> list[Clause]:
         else:
             _inherit(segment, last)
             clauses.append(segment)
+    return clauses
+
+
+def _lists_more_subjects(last: Clause, segment: Clause) -> bool:
+    is_unfinished = bool(last.subjects) and not (last.places or last.state)
+    starts_anew = segment.verb or segment.stage != last.stage or (last.particle and segment.particle)
+    return is_unfinished and not starts_anew
+
+
+def _repeat_places(clauses: list[Clause]) -> None:
+    """In "put the pen in the jar, and the key too", or "then the key", the key also goes in the jar."""
     for earlier, clause in pairwise(clauses):
-        # "Put the pen in the jar, | and the key too", or "then the key".
         repeats = clause.too or (clause.stage > earlier.stage and clause.verb_implied)
         if repeats and not (clause.places or clause.state) and clause.verb == earlier.verb:
             clause.places = earlier.places
             clause.place_implied = clause.verb_implied
-    return clauses
 
 
 def _merge(clause: Clause, segment: Clause) -> None:
     if clause.subjects and segment.subjects:
         if any(joiner.tag is Tag.COMMA and joiner.text != "," for joiner in segment.joiners):
-            raise RefusalError(
-                f"I cannot tell what to do with '{clause.text}'. Say what should end up where."
-            )
+            raise _nothing_to_do(clause)
         clause.joiners = segment.joiners
     clause.subjects += segment.subjects
     clause.places += segment.places
     clause.excluded += segment.excluded
     clause.particle = " ".join(filter(None, [clause.particle, segment.particle]))
-    clause.state, clause.too = segment.state, clause.too or segment.too
+    clause.state = segment.state
+    clause.too = clause.too or segment.too
 
 
 def _inherit(segment: Clause, last: Clause) -> None:
     if not segment.verb and not segment.state and (last.places or segment.particle):
         # "Put the pen in the box | and the key on the mat."
-        segment.verb, segment.verb_implied = last.verb, True
+        segment.verb = last.verb
+        segment.verb_implied = True
     elif segment.verb in english.PUTTING and segment.places and not segment.subjects and not last.places:
         # "Take the key | and put in the box."
         segment.subjects = list(last.subjects)
@@ -152,15 +179,16 @@ def _share_noun(first: Mention, following: list[Mention]) -> None:
     if not following or not first.tokens:
         return
     second = following[0]
-    described = {*first.words, *second.words[:1]} <= english.COLORS | SELECTORS.keys()
     if first.tokens[-1].isdigit() and second.text.isdigit():
-        first.tokens[:-1] = map(singular, first.tokens[:-1])
-        second.tokens = [*first.tokens[:-1], second.text]
-    elif (
-        first.determined
-        and not second.determined
-        and len(first.tokens) == 1 < len(second.tokens)
-        and described
-    ):
+        nouns = [singular(noun) for noun in first.tokens[:-1]]
+        first.tokens[:-1] = nouns
+        second.tokens = [*nouns, second.text]
+        return
+    shares_determiner = first.determined and not second.determined
+    lacks_noun = len(first.tokens) == 1 and len(second.tokens) > 1
+    both_described = {*first.words, *second.words[:1]} <= english.COLORS | english.SELECTORS.keys()
+    if shares_determiner and lacks_noun and both_described:
         first.tokens.append(second.tokens[-1])
-        second.quantity, second.determined, first.count = first.quantity, True, None
+        first.count = None
+        second.quantity = first.quantity
+        second.determined = True

@@ -4,6 +4,8 @@ from enum import Enum, auto
 
 
 class Tag(Enum):
+    """The part that a word or phrase plays in a command. `FIXED_PHRASES` lists the words of most of them."""
+
     FILLER = auto()
     """Politeness, with no bearing on the goal wherever it stands."""
     OPENER = auto()
@@ -32,6 +34,7 @@ class Tag(Enum):
 
 
 def split_list(text: str) -> list[str]:
+    """The entries of a list that is written with commas."""
     return [entry.strip() for entry in text.split(",")]
 
 
@@ -55,7 +58,9 @@ PREPOSITIONS = {
     }.items()
     for spelling in split_list(spellings)
 }
+"""Each spelling of a preposition, with its meaning."""
 DIRECTIONAL = frozenset(split_list("into, in to, onto, on to, onto the top of, to, over to, ->"))
+"""These can only say where a thing goes, and never where it is."""
 PARTICLES = frozenset(split_list("up, down, away, back, out, off, on, in"))
 
 FIXED_PHRASES: dict[str, Tag] = {
@@ -96,6 +101,8 @@ FIXED_PHRASES: dict[str, Tag] = {
     for phrase in split_list(phrases)
 } | dict.fromkeys(",.;:!?", Tag.COMMA)
 
+FULL_STOPS = (".", ";", "!")
+
 CONTRASTS = frozenset(split_list("not, but not, and not, instead of, rather than"))
 """Exceptions that can set one place against another."""
 
@@ -111,21 +118,38 @@ GENERIC_NOUNS = frozenset(split_list("thing, object, item, one"))
 WHOLE_PHRASES = {"everything": "every", "anything": "any", "something": "any", "whatever": "every"}
 
 SIDES = {
-    f"{lead} {side}": adjective
-    for side, adjective in {
-        "left": "leftmost",
-        "far left": "leftmost",
-        "right": "rightmost",
-        "far right": "rightmost",
-        "front": "nearest",
-        "back": "farthest",
-        "middle": "middle",
+    phrase: adjective
+    for adjective, phrases in {
+        "leftmost": "on the left, at the left, on the far left, at the far left",
+        "rightmost": "on the right, at the right, on the far right, at the far right",
+        "nearest": "in the front, at the front",
+        "farthest": "in the back, at the back",
+        "middle": "in the middle, at the middle",
     }.items()
-    for lead in (("on the", "at the") if "left" in side or "right" in side else ("in the", "at the"))
+    for phrase in split_list(phrases)
 }
+"""Words after a noun that say the same as an adjective before it."""
+
+SELECTORS = {
+    word: meaning
+    for meaning, words in {
+        "leftmost": "leftmost, left",
+        "rightmost": "rightmost, right",
+        "middle": "middle, center, centre",
+        "nearest": "nearest, closest, nearer, closer, front",
+        "farthest": "farthest, furthest, farther, further, far, back, rear",
+        "smallest": "smallest, smaller, small, little",
+        "largest": "largest, biggest, larger, bigger, large, big",
+        "shortest": "shortest, shorter, short",
+        "tallest": "tallest, taller, tall",
+    }.items()
+    for word in split_list(words)
+}
+"""Adjectives that pick one of several like things by its position or its size."""
 
 COLORS = frozenset(split_list("red, orange, yellow, green, blue, purple, pink, brown, black, gray, white"))
 ALSO_A_NOUN = frozenset(["orange"])
+ONLY_COLORS = COLORS - ALSO_A_NOUN
 COLLECTIVES = frozenset(
     split_list("fruit, food, produce, cutlery, silverware, crockery, stationery, laundry, clothing")
 )
@@ -180,3 +204,4 @@ CAUSING = frozenset(split_list("make, get, have, leave, keep, turn, switch"))
 FILLING = {"fill": "in", "load": "in", "stuff": "in", "top": "on"}
 """Fill the jar with beans: the beans go in the jar."""
 INVERSE_VERBS = {"contains": "in", "supports": "on"}
+"""As predicates, these name the place first."""

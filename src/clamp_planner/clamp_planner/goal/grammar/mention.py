@@ -12,7 +12,7 @@ from clamp_planner.goal.grammar.words import name_words, singular
 
 @dataclass(eq=False)
 class Mention:
-    """A noun phrase."""
+    """A noun phrase. Two with the same words are still two, as in "a pen and a pen"."""
 
     text: str
     tokens: list[str]
@@ -20,9 +20,11 @@ class Mention:
     quantity: Literal["the", "all", "any", "pronoun"] = "the"
     count: int | None = None
     determined: bool = False
+    """It has a determiner, such as "the"."""
     other: bool = False
     """Leaves out what the instruction has already named."""
     each: bool = False
+    """It has "each" or "every"."""
     free_choice: bool = False
     """It has "any" before its noun, which may mean one or every one."""
     side: str = ""
@@ -32,6 +34,7 @@ class Mention:
     stands_for: list[str] = field(default_factory=list)
     """The nouns that "one" may replace."""
     excluded: list[Mention] = field(default_factory=list)
+    """The phrases after its "except"."""
     located: list[tuple[str, Mention]] = field(default_factory=list)
     """Where it is now: a preposition and its object."""
 
@@ -41,26 +44,36 @@ class Mention:
 
 
 def quantify(mention: Mention, determiners: list[str]) -> None:
-    mention.determined = bool(determiners)
-    mention.each = bool({"each", "every"} & set(determiners))
-    mention.other = bool({"other", "another", "remaining", "rest", "else"} & set(determiners))
-    numbers = [english.NUMBERS.get(w) or int(w) for w in determiners if w in english.NUMBERS or w.isdecimal()]
+    """Sets how many things the mention asks for. Raises `RefusalError` if its determiners do not say."""
+    words = set(determiners)
+    mention.determined = bool(words)
+    mention.each = bool(words & {"each", "every"})
+    mention.other = bool(words & {"other", "another", "remaining", "rest", "else"})
+    numbers = [english.NUMBERS.get(word) or int(word) for word in determiners if is_number(word)]
     if mention.quantity == "pronoun":
-        if numbers or english.INDEFINITE & set(determiners):
+        if numbers or words & english.INDEFINITE:
             raise RefusalError("I cannot tell which of 'them' you mean. Name them.")
         return
     if len(numbers) > 1 or 0 in numbers:
         raise RefusalError(f"I cannot tell how many '{' '.join(determiners)}' means. Give one number.")
+
     lead = determiners[0] if determiners else "the"
-    mention.count = 2 if lead == "both" else numbers[0] if numbers else None
+    if lead == "both":
+        mention.count = 2
+    elif numbers:
+        mention.count = numbers[0]
     if lead in english.UNIVERSAL or (lead in english.DEFINITE and numbers):
         mention.quantity = "all"
     elif lead not in english.DEFINITE:
+        nouns = " ".join(mention.tokens)
         if lead == "some" and not numbers:
-            raise RefusalError(
-                f"I cannot tell how many 'some {' '.join(mention.tokens)}' means. Give a number."
-            )
-        if {"piece", "pieces"} & set(determiners) and singular(mention.tokens[-1]) not in english.COLLECTIVES:
-            raise RefusalError(f"I cannot take a piece of '{' '.join(mention.tokens)}'. Name a whole thing.")
-        mention.quantity, mention.count = "any", mention.count or 1
+            raise RefusalError(f"I cannot tell how many 'some {nouns}' means. Give a number.")
+        if words & {"piece", "pieces"} and singular(mention.tokens[-1]) not in english.COLLECTIVES:
+            raise RefusalError(f"I cannot take a piece of '{nouns}'. Name a whole thing.")
+        mention.quantity = "any"
+        mention.count = mention.count or 1
         mention.free_choice = determiners == ["any"]
+
+
+def is_number(word: str) -> bool:
+    return word in english.NUMBERS or word.isdecimal()

@@ -2,58 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.chunks import Chunk, unreadable
+from clamp_planner.goal.grammar.chunks import Chunk, starts_with, unreadable
+from clamp_planner.goal.grammar.clause import Clause, Place
 from clamp_planner.goal.grammar.english import Tag
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.unsupported import cannot_act_on
 
 _SEPARATORS = (Tag.AND, Tag.COMMA, Tag.THEN, Tag.FIRST, Tag.ENSURE)
 _FINAL_WORDS = ("last", "lastly", "finally", "at the end")
-
-
-@dataclass
-class Place:
-    preposition: str
-    mention: Mention
-    directional: bool = False
-
-    @property
-    def takes_exceptions(self) -> bool:
-        """As in "a jar, not the red one" and "fill it with the beads except the red one"."""
-        return self.mention.quantity == "any" or self.preposition == "with"
-
-
-@dataclass
-class Clause:
-    verb: str = ""
-    particle: str = ""
-    subjects: list[Mention] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)
-    state: str = ""
-    stage: int = 0
-    """Clauses after a "then" are in a later stage."""
-    excluded: list[Mention] = field(default_factory=list)
-    too: bool = False
-    place_first: bool = False
-    particle_last: bool = False
-    """As in "put the pens on the tray away", where the tray is no destination."""
-    verb_implied: bool = False
-    place_implied: bool = False
-    joiners: list[Chunk] = field(default_factory=list)
-    """The words and marks that come before its last subject, or before the clause."""
-    forbidden: bool = False
-    position: int = 0
-    """Of its first chunk."""
-
-    @property
-    def text(self) -> str:
-        places = (f"{place.preposition} {place.mention.text}" for place in self.places)
-        parts = [self.verb, self.particle, " and ".join(m.text for m in self.subjects), *places, self.state]
-        return " ".join(filter(None, parts))
+_LINKING_WORDS = ("then", "afterwards", "after that", "next")
 
 
 class ClauseSplitter:
@@ -62,6 +23,7 @@ class ClauseSplitter:
     def __init__(self, chunks: list[Chunk]) -> None:
         self._chunks = list(chunks)
         self._ensuring = False
+        """Whether this sentence has had a "make sure"."""
         self._segments = [Clause()]
         self._stage = 0
 
@@ -83,124 +45,119 @@ class ClauseSplitter:
             segment.verb = chunk.text
         elif chunk.mention:
             if segment.subjects:
-                raise unreadable(
-                    segment.places[-1].mention if segment.places else segment.subjects[-1], chunk
-                )
+                raise unreadable(_last_mention(segment), chunk)
             segment.subjects.append(chunk.mention)
             segment.place_first = bool(segment.places)
         elif chunk.tag is Tag.PREPOSITION:
-            self._preposition(chunk, segment)
+            self._read_preposition(chunk, segment)
         elif chunk.tag is Tag.PARTICLE and not segment.particle:
             segment.particle = chunk.text
             segment.particle_last = bool(segment.subjects and segment.places) and not segment.place_first
         elif chunk.tag is Tag.STATE and not segment.state:
             segment.state = chunk.text
         elif chunk.tag is Tag.EXCEPT:
-            self._exclusion(chunk)
+            self._read_exception(chunk)
         elif chunk.tag is Tag.THAT and segment.subjects and self._next_are(Tag.PREPOSITION, Tag.THING):
-            described = segment.places[-1].mention if segment.places else segment.subjects[-1]
-            described.located.append((english.PREPOSITIONS[self._chunks.pop(0).text], self._mention()))
+            preposition = english.PREPOSITIONS[self._chunks.pop(0).text]
+            _last_mention(segment).located.append((preposition, self._take_mention()))
         elif chunk.tag is Tag.THERE and len(self._segments) > 1:
-            earlier = next((s.places[-1] for s in reversed(self._segments[:-1]) if s.places), None)
-            segment.places.append(earlier or Place("in", Mention("it", [], "pronoun")))
+            earlier_places = [place for earlier in self._segments[:-1] for place in earlier.places]
+            segment.places.append(earlier_places[-1] if earlier_places else _unnamed_place("in"))
         elif chunk.tag is Tag.TOO:
             if chunk.text == "again" and not segment.text:
                 raise unreadable(*segment.joiners, chunk)
             segment.too = True
-        elif chunk.tag is Tag.IS and segment.text and not self._is_wish(chunk):
+        elif chunk.tag is Tag.IS and segment.text and not self._is_request(chunk):
             raise RefusalError(
                 f"'{segment.text} {chunk.text} ...' tells how things are. "
                 "Say what should end up where, or start with 'make sure'."
             )
-        elif not (self._is_wish(chunk) and (segment.subjects or segment.places) and self._goes_on()):
+        elif not (self._is_request(chunk) and (segment.subjects or segment.places) and self._goes_on()):
             raise unreadable(chunk)
 
     def _goes_on(self) -> bool:
         """Something must follow "should": in "the pen in the jar has to go", the jar is no destination."""
         return bool(self._chunks) and self._chunks[0].tag not in (*_SEPARATORS, Tag.EXCEPT, Tag.TOO)
 
-    def _is_wish(self, chunk: Chunk) -> bool:
+    def _is_request(self, chunk: Chunk) -> bool:
         """Without "make sure", "the lid is on the jar" only informs."""
         return chunk.tag is Tag.SHOULD or (chunk.tag is Tag.IS and (self._ensuring or chunk.text == "end up"))
 
     def _separate(self, chunk: Chunk, segment: Clause) -> None:
-        self._ensuring = chunk.tag is Tag.ENSURE or (self._ensuring and chunk.text not in ".;!")
-        closes = not self._chunks or self._chunks[0].tag in (Tag.COMMA, Tag.AND)
-        if chunk.tag in (Tag.THEN, Tag.FIRST) and closes and segment.text and self._restaged(chunk):
+        """Starts the next segment, in a later stage if the chunk is a word of order."""
+        if chunk.tag is Tag.ENSURE:
+            self._ensuring = True
+        elif chunk.text in english.FULL_STOPS:
+            self._ensuring = False
+        if chunk.tag in (Tag.THEN, Tag.FIRST) and self._orders_clause_before(chunk, segment):
+            self._restage_last_clause(chunk)
             return
-        # "Do this first" is in order only if nothing came before it.
-        if chunk.tag is Tag.FIRST and any(earlier.places or earlier.verb for earlier in self._segments[:-1]):
-            raise RefusalError("Give the steps in the order in which to do them, joined by 'then'.")
-        if (
-            chunk.tag is Tag.FIRST
-            and segment.text
-            and not (segment.places or self._next_are(Tag.PREPOSITION))
-        ):
-            self._stage += 1
-        elif chunk.tag is Tag.FIRST and not segment.places:
-            return
-        elif chunk.tag in (Tag.THEN, Tag.FIRST):
+        if chunk.tag is Tag.FIRST:
+            # "Do this first" is in order only if nothing came before it.
+            if any(earlier.places or earlier.verb for earlier in self._segments[:-1]):
+                raise RefusalError("Give the steps in the order in which to do them, joined by 'then'.")
+            # In "first put the pen ..." and "put the pen first in the jar", the clause is yet to end.
+            if not segment.places and (not segment.text or self._next_are(Tag.PREPOSITION)):
+                return
+        if chunk.tag in (Tag.THEN, Tag.FIRST):
             self._stage += 1
         joiners = [chunk] if segment.text else [*segment.joiners, chunk]
         self._segments.append(Clause(stage=self._stage, joiners=joiners))
 
-    def _restaged(self, word: Chunk) -> bool:
-        """For a word of order at the end of a clause, as in "... and shut the box afterwards"."""
-        segments = [segment for segment in self._segments if segment.text]
-        start = len(segments) - 1
-        while (
-            start
-            and not segments[start].verb
-            and not (segments[start - 1].places or segments[start - 1].state)
-        ):
-            start -= 1
+    def _orders_clause_before(self, word: Chunk, segment: Clause) -> bool:
+        """Whether a word of order ends its clause, as in "... and shut the box afterwards".
+
+        Raises `RefusalError` if it might as well belong to the clause that follows.
+        """
+        closes = not self._chunks or self._next_are((Tag.COMMA, Tag.AND))
+        if not (closes and segment.text):
+            return False
+        earlier, clause = _split_off_last_clause(self._segments)
         goes_on = any(chunk.tag is not Tag.COMMA for chunk in self._chunks)
-        if word.tag is Tag.FIRST and not start:
-            return False
-        # With no step before it, "afterwards" puts the task off.
-        if not start and not goes_on and word.text not in ("then", "next"):
-            raise unreadable(word)
-        if not start and (
-            not goes_on
-            or (word.text in ("then", "afterwards", "after that", "next") and self._chunks[0].text == ",")
-        ):
-            return False
-        whole = any(segment.verb or segment.places for segment in segments[start:])
-        # Before a comma, the word may also belong to the clause that follows.
-        doubtful = (
-            goes_on
-            and word.tag is Tag.THEN
-            and (
-                word.text in _FINAL_WORDS
-                or (self._next_are(Tag.COMMA, Tag.VERB) and self._chunks[0].text == ",")
-            )
-        )
-        if not start or doubtful or (word.tag is Tag.FIRST and not whole):
+        before_comma = goes_on and self._chunks[0].text == ","
+        if not earlier:
+            if word.tag is Tag.FIRST:
+                return False
+            # With no step before it, "afterwards" puts the task off.
+            if not goes_on and word.text not in ("then", "next"):
+                raise unreadable(word)
+            if not goes_on or (before_comma and word.text in _LINKING_WORDS):
+                return False
+            is_clear = False
+        elif word.tag is Tag.FIRST:
+            is_clear = any(part.verb or part.places for part in clause)
+        else:
+            may_open_next = before_comma and self._next_are(Tag.COMMA, Tag.VERB)
+            is_clear = not (may_open_next or (goes_on and word.text in _FINAL_WORDS))
+        if not is_clear:
             raise RefusalError(
                 f"I cannot tell what '{word.text}' comes before. Give the steps in order, with 'then'."
             )
-        self._stage += word.tag is Tag.THEN
-        for segment in segments[start:]:
-            segment.stage = self._stage if word.tag is Tag.THEN else -1
         return True
 
-    def _preposition(self, chunk: Chunk, segment: Clause) -> None:
+    def _restage_last_clause(self, word: Chunk) -> None:
+        """Puts the clause after all before it, or for "first", ahead of them."""
+        if word.tag is Tag.THEN:
+            self._stage += 1
+        _, clause = _split_off_last_clause(self._segments)
+        for segment in clause:
+            segment.stage = self._stage if word.tag is Tag.THEN else -1
+
+    def _read_preposition(self, chunk: Chunk, segment: Clause) -> None:
         meaning = english.PREPOSITIONS[chunk.text]
+        needs_place = segment.verb in english.PUTTING - english.CAUSING
         if self._next_are(Tag.THING):
-            segment.places.append(Place(meaning, self._mention(), chunk.text in english.DIRECTIONAL))
-        elif (
-            chunk.text in ("on", "off")
-            and segment.verb not in english.PUTTING - english.CAUSING
-            and not segment.particle
-        ):
+            segment.places.append(Place(meaning, self._take_mention(), chunk.text in english.DIRECTIONAL))
+        elif chunk.text in ("on", "off") and not needs_place and not segment.particle:
+            # "Turn the lamp on."
             segment.particle = chunk.text
         elif meaning in ("in", "on"):
             # "Open the box and put the key inside."
-            segment.places.append(Place(meaning, Mention("it", [], "pronoun")))
+            segment.places.append(_unnamed_place(meaning))
         else:
             raise unreadable(chunk)
 
-    def _exclusion(self, chunk: Chunk) -> None:
+    def _read_exception(self, chunk: Chunk) -> None:
         owner = next((segment for segment in reversed(self._segments) if segment.subjects), None)
         if owner and owner.places and self._next_are(Tag.PREPOSITION, Tag.THING):
             # "Not on the mat" rules out a destination; "not from the mat" and "except on the mat" do not.
@@ -211,10 +168,10 @@ class ClauseSplitter:
             self._chunks.pop(0)
         if owner is None or not self._next_are(Tag.THING):
             raise unreadable(chunk)
-        owner.excluded.append(self._mention())
+        owner.excluded.append(self._take_mention())
         while self._next_are(Tag.AND, Tag.THING):
             self._chunks.pop(0)
-            owner.excluded.append(replace(self._mention(), listed=True))
+            owner.excluded.append(replace(self._take_mention(), listed=True))
         # More after this could belong to the exception or to a new clause.
         ambiguous_list = self._next_are(Tag.COMMA, Tag.THING) or (
             not owner.places and self._next_are(Tag.COMMA, Tag.AND)
@@ -223,10 +180,30 @@ class ClauseSplitter:
         if ambiguous_list or described or (owner.places and self._next_are(Tag.PREPOSITION)):
             raise unreadable(chunk)
 
-    def _next_are(self, *tags: Tag) -> bool:
-        return tuple(chunk.tag for chunk in self._chunks[: len(tags)]) == tags
+    def _next_are(self, *tags: Tag | tuple[Tag, ...]) -> bool:
+        return starts_with(self._chunks, *tags)
 
-    def _mention(self) -> Mention:
+    def _take_mention(self) -> Mention:
         mention = self._chunks.pop(0).mention
         assert mention, "callers have checked that a noun phrase is next"
         return mention
+
+
+def _last_mention(segment: Clause) -> Mention:
+    return segment.places[-1].mention if segment.places else segment.subjects[-1]
+
+
+def _unnamed_place(preposition: str) -> Place:
+    return Place(preposition, Mention("it", [], "pronoun"))
+
+
+def _split_off_last_clause(segments: list[Clause]) -> tuple[list[Clause], list[Clause]]:
+    """The segments before the last clause, and its own, of which "shut the box | and the jar" has two."""
+    spoken = [segment for segment in segments if segment.text]
+    start = len(spoken) - 1
+    while start > 0:
+        before = spoken[start - 1]
+        if spoken[start].verb or before.places or before.state:
+            break
+        start -= 1
+    return spoken[:start], spoken[start:]

@@ -6,12 +6,17 @@ from typing import NamedTuple, TypeVar
 
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.words import name_words, stem
-from clamp_planner.pddl.model import Action, Atom, Domain
+from clamp_planner.pddl.model import Action, Atom, Domain, Parameter
 
 _EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}
+_GENERAL_VERBS = (
+    english.PUTTING | english.MOVING | english.TOUCHING | english.CAUSING | english.FILLING.keys()
+)
 
 
 class Sense(NamedTuple):
+    """A two-place predicate, as the meaning of a preposition or a verb."""
+
     predicate: str
     reversed: bool = False
     """The sentence names the second argument first."""
@@ -27,31 +32,38 @@ class UnaryState(NamedTuple):
     value: bool = True
 
 
+class Signature(NamedTuple):
+    """The parameters of a two-place predicate, by their roles in a sentence."""
+
+    subject: Parameter
+    place: Parameter
+
+
 Meaning = TypeVar("Meaning", Sense, UnaryState)
 
 
 class Vocabulary:
     def __init__(self, domain: Domain, wording: Mapping[Sense, Sequence[str]]) -> None:
+        """Learns words from the names of predicates and actions. `wording` adds further phrases for some."""
         self.domain = domain
         self._relations: dict[str, list[Sense]] = defaultdict(list)
         self._relation_verbs: dict[str, list[Sense]] = defaultdict(list)
         self._states: dict[tuple[str, ...], list[UnaryState]] = defaultdict(list)
         for predicate, parameters in domain.predicates.items():
-            types = {word for p in parameters for name in p.types for word in name_words(name)}
-            self._learn(Sense(predicate), [w for w in name_words(predicate) if w not in _EMPTY_WORDS], types)
+            self._learn(Sense(predicate), predicate, _type_words(parameters))
         for sense, phrases in wording.items():
             for phrase in phrases:
-                self._learn(sense, [w for w in name_words(phrase.lower()) if w not in _EMPTY_WORDS], set())
+                self._learn(sense, phrase.lower(), type_words=set())
         named = set(self._states)
         for action in domain.actions.values():
             self._learn_action(action, named)
+        self._verb_stems = {stem(verb) for verb in _GENERAL_VERBS}
+        self._verb_stems.update(self._relation_verbs)
+        self._verb_stems.update(key[0] for key in self._states)
 
     def knows_verb(self, word: str) -> bool:
-        general = (
-            english.PUTTING | english.MOVING | english.TOUCHING | english.CAUSING | english.FILLING.keys()
-        )
-        known = {*map(stem, general), *self._relation_verbs, *(key[0] for key in self._states)}
-        return stem(word) in known or stem(english.SYNONYMS.get(word, word)) in known
+        synonym = english.SYNONYMS.get(word, word)
+        return stem(word) in self._verb_stems or stem(synonym) in self._verb_stems
 
     def is_inflected(self, verb: str) -> bool:
         """True of "moved" and "moving", but not of a domain's own "shred"."""
@@ -59,34 +71,43 @@ class Vocabulary:
         return verb.endswith(("ed", "ing")) and stem(verb) != verb and verb not in action_words
 
     def relations(self, preposition: str) -> list[Sense]:
+        """The predicates that a preposition may mean. It is given by its meaning, such as `in` for inside."""
         if senses := self._relations.get(preposition):
             return senses
         if preposition == "under":
             return [Sense(sense.predicate, not sense.reversed) for sense in self.relations("on")]
         if preposition == "to":
-            return list(dict.fromkeys(s for meaning in ("in", "on", "at") for s in self.relations(meaning)))
+            senses = [*self.relations("in"), *self.relations("on"), *self.relations("at")]
+            return list(dict.fromkeys(senses))
         return []
 
+    def signature(self, sense: Sense) -> Signature:
+        first, second = self.domain.predicates[sense.predicate]
+        return Signature(second, first) if sense.reversed else Signature(first, second)
+
     def relations_named_by(self, verb: str) -> list[Sense]:
+        """The predicates that a verb may mean, as `stack` means `on` if that action brings it about."""
         return self._relation_verbs.get(stem(verb), [])
 
     def states(self, *words: str) -> list[UnaryState]:
-        """All of these hold once, say, `switch`, `on` is done to a thing."""
+        """The states that all hold once these words, such as `switch`, `on`, are done to a thing."""
         spelled = name_words(" ".join(words))
         plainer = [english.SYNONYMS.get(word, word) for word in spelled]
         return self._states.get(_key(spelled)) or self._states.get(_key(plainer), [])
 
-    def _learn(self, sense: Sense, words: list[str], types: set[str]) -> None:
+    def _learn(self, sense: Sense, phrase: str, type_words: set[str]) -> None:
+        words = [word for word in name_words(phrase) if word not in _EMPTY_WORDS]
         arity = len(self.domain.predicates[sense.predicate])
         # `door-open` and `in-column` repeat their parameters' types.
-        for spelled in (words, [word for word in words if word not in types]):
+        for spelled in (words, [word for word in words if word not in type_words]):
             if spelled and arity == 1:
                 _add(self._states[_key(spelled)], UnaryState(sense.predicate))
             elif spelled and arity == 2:
                 self._learn_relation(sense, spelled)
 
     def _learn_relation(self, sense: Sense, words: list[str]) -> None:
-        whole, rest = _preposition(words), _preposition(words[1:])
+        whole = _preposition(words)
+        rest = _preposition(words[1:])
         if words[0] in english.INVERSE_VERBS and len(words) == 1:
             _add(self._relations[english.INVERSE_VERBS[words[0]]], Sense(sense.predicate, not sense.reversed))
         elif whole:
@@ -98,24 +119,29 @@ class Vocabulary:
                 _add(self._relations[rest], sense)
 
     def _learn_action(self, action: Action, named: set[tuple[str, ...]]) -> None:
+        """Lets an action's name ask for what it brings about. Predicates keep the words in `named`."""
         verb, *rest = name_words(action.name) or ("",)
         effects = [effect for effect in action.effects if not effect.parameters]
-        pairs = {e.atom.predicate for e in effects if e.adds and len(e.atom.arguments) == 2}
-        if len(pairs) == 1 and verb not in english.FETCHING:
-            senses = self._orders(min(pairs))
+        relations = {e.atom.predicate for e in effects if e.adds and len(e.atom.arguments) == 2}
+        if len(relations) == 1 and verb not in english.FETCHING:
+            senses = self._orders(min(relations))
             for sense in senses:
                 _add(self._relation_verbs[stem(verb)], sense)
-            if verb in english.PUTTING and (meaning := _preposition(rest)) and meaning not in self._relations:
+            meaning = _preposition(rest)
+            if verb in english.PUTTING and meaning and meaning not in self._relations:
                 self._relations[meaning] += senses
-        types = {word for p in action.parameters for name in p.types for word in name_words(name)}
-        words = [verb, *(word for word in rest if word not in types)]
-        if not pairs and _key(words) not in named and (outcome := _outcome(action)):
+        type_words = _type_words(action.parameters)
+        words = [verb, *(word for word in rest if word not in type_words)]
+        outcome = _outcome(action)
+        if outcome and not relations and _key(words) not in named:
             self._states.setdefault(_key(words), outcome)
 
     def _orders(self, predicate: str) -> list[Sense]:
         """Which argument a sentence names first is known from a preposition or from types, never guessed."""
-        if known := [s for senses in self._relations.values() for s in senses if s.predicate == predicate]:
-            return known[:1]
+        for senses in self._relations.values():
+            for sense in senses:
+                if sense.predicate == predicate:
+                    return [sense]
         first, second = self.domain.predicates[predicate]
         shared = any(
             self.domain.accepts(first, t) and self.domain.accepts(second, t) for t in self.domain.types
@@ -135,16 +161,27 @@ def _outcome(action: Action) -> list[UnaryState]:
 
 
 def _preposition(words: Sequence[str]) -> str:
-    """Also when written as one word, as in `leftof`."""
-    return next(
-        (m for text, m in english.PREPOSITIONS.items() if text.replace(" ", "") == "".join(words)), ""
-    )
+    """The meaning of the preposition that the words spell, also as one word such as `leftof`, if any."""
+    joined = "".join(words)
+    for spelling, meaning in english.PREPOSITIONS.items():
+        if spelling.replace(" ", "") == joined:
+            return meaning
+    return ""
+
+
+def _type_words(parameters: Sequence[Parameter]) -> set[str]:
+    words: set[str] = set()
+    for parameter in parameters:
+        for type_name in parameter.types:
+            words.update(name_words(type_name))
+    return words
 
 
 def _key(words: Sequence[str]) -> tuple[str, ...]:
+    """What `on-table`, `ontable` and the words on, tables have in common."""
     joined = "".join(words)
     if len(words) == 1 and joined[:2] in ("on", "in") and len(joined) > 5:
-        words = [joined[:2], joined[2:]]  # ontable
+        words = [joined[:2], joined[2:]]
     return tuple(map(stem, words))
 
 
