@@ -143,6 +143,7 @@ class _ModelBuilder:
 
     def _add_skin(self, body: Element, name: str, skin: Skin) -> None:
         material = SubElement(self._assets, "material", name=name, specular=str(skin.shine), shininess="0.6")
+        material.set("emission", str(skin.glow))
         if isinstance(skin.look, tuple):
             material.set("rgba", numbers([*skin.look, 1]))
         else:

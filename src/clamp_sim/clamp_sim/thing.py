@@ -25,6 +25,8 @@ class Skin:
     shape: RingMesh | TriangleMesh | Geom
     look: Rgb | Pixels
     shine: float = 0.3
+    glow: float = 0.0
+    """The share of its colour that it shows even in the dark."""
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,11 @@ def test_options_that_do_not_fit_the_scene_are_refused(demo, scene, options, cau
     assert result["status"] == "invalid" and cause in result["message"]
 
 
+def test_a_camera_that_misses_the_table_gives_a_verdict(demo):
+    result = demo(f"goal: (in die crate)\ncamera: {{looks_at: [2, 0, 1]}}\n{THINGS}")
+    assert (result["status"], result["tool_travel"]) == ("refused", 0)
+
+
 def test_a_fault_strikes_in_a_scene_and_shows_as_a_drop(demo):
     result = demo(f"goal: (in die crate)\n{THINGS}", "--fault", "slip")
     assert result["status"] == "ok" and "slipped" in result["fault"]

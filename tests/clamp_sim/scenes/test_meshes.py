@@ -79,6 +79,12 @@ def test_a_bad_mesh_is_refused(refusal, tmp_path, file, data, cause):
     assert cause in message
 
 
+def test_a_shell_with_no_thickness_holds_things(settled, tmp_path):
+    trimesh.creation.revolve([(0, 0), (0.04, 0), (0.06, 0.05)]).export(tmp_path / "shell.obj")
+    world = settled(scene("shell.obj") + "  lemon: {kind: lemon, inside: part}\n")
+    assert Relation("in", "lemon", "part") in true_relations(world)
+
+
 def test_a_missing_mesh_is_told_with_the_nearest(refusal, tmp_path):
     (tmp_path / "bracket.stl").write_bytes(exported("stl"))
     assert "Did you mean 'bracket.stl'?" in refusal(scene("braket.stl"))

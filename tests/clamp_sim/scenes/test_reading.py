@@ -10,6 +10,7 @@ from clamp_sim.objects import PAINTS
 from clamp_sim.scenes.reading import read_scene
 from clamp_sim.scenes.schema import ColorName, ThingKind
 from clamp_sim.truth import own_bounds, true_center, true_relations
+from perception_bridge.colors import color_name, typical_color
 from tests.support import ROOT, outside_data
 
 START = "things:\n  bowl: {kind: bowl, at: [0.45, 0.2]}\n"
@@ -107,6 +108,31 @@ def test_each_kind_takes_a_colour_and_the_label_of_its_name(read, kind):
     look = placed.thing.skins[0].look
     red, green, blue = look if isinstance(look, tuple) else np.median(look, axis=(0, 1))
     assert blue > red > green
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("blue_block_2: {", ("block", "blue")),
+        ("grey-block: {color: gray, ", ("block", "gray")),
+        ("orange_crate: {color: brown, ", ("orange crate", "brown")),
+        ("orange: {", ("orange", "red")),
+    ],
+)
+def test_a_colour_in_a_name_is_no_part_of_the_label(read, entry, expected):
+    [placed] = read(f"things:\n  {entry}kind: block, {AT}}}\n").placements
+    assert (placed.thing.label, placed.thing.color) == expected
+
+
+@pytest.mark.parametrize("shape", ["box, size: [0.05, 0.05, 0.03]", "cylinder, size: [0.04, 0.04, 0.09]"])
+def test_each_colour_looks_like_its_name(read, shape):
+    places = [[x, y] for x in (0.36, 0.56) for y in (-0.25, -0.15, -0.05, 0.05, 0.15, 0.25)]
+    things = "".join(f"  {color}_a: {{shape: {shape}, at: {places.pop()}}}\n" for color in PAINTS)
+    cell = cell_for(read(f"things:\n{things}"), seed=0)
+    image = cell.camera.read().color
+    masks = cell.fast_detector.masks()
+    cell.camera.view.close()
+    assert [color_name(typical_color(image, masks[f"{color}_a"])) for color in PAINTS] == list(PAINTS)
 
 
 def test_each_colour_has_a_paint():

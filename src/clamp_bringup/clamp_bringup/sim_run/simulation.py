@@ -10,7 +10,7 @@ from clamp_bringup.sim_run.matching import TruthMatcher
 from clamp_bringup.sim_run.scoring import FormalTask, GoalScorer, formal_task, tracked_of_bodies
 from clamp_core.cell.settings import CellConfig
 from clamp_core.config import Models
-from clamp_core.errors import InputError
+from clamp_core.errors import InputError, RefusalError
 from clamp_core.plan import Source
 from clamp_core.protocols import Planner
 from clamp_core.scene import FIXTURE_STATES, Relation
@@ -108,13 +108,14 @@ def run_in_simulator(
 
     executor.on_progress = tell_meter
     instruction = settings.instruction or task.instruction
-    formal = _formal_task(task, settings, scene_goal, scorer, seen)
-    if isinstance(formal, FormalTask):
-        result = executor.run(instruction, " ".join(formal.goal), rules=_joined(settings.rules, formal.rules))
-    elif formal is None:
-        result = executor.run(instruction, rules=settings.rules)
+    try:
+        formal = _formal_task(task, settings, scene_goal, scorer, seen)
+    except RefusalError as refusal:
+        result = TaskResult("refused", str(refusal))
     else:
-        result = formal
+        formal = formal or FormalTask(goal=())
+        rules = _joined(settings.rules, formal.rules)
+        result = executor.run(instruction, " ".join(formal.goal), rules=rules)
     measures = meter.finish(_SETTLING_SECONDS)
 
     is_own_task = _is_own_task(task, settings.instruction)
@@ -159,8 +160,8 @@ def _cell_config(task: SimTask, config: CellConfig | None) -> CellConfig:
 
 def _formal_task(
     task: SimTask, settings: RunSettings, scene_goal: Formula | None, scorer: GoalScorer, seen: TruthMatcher
-) -> FormalTask | TaskResult | None:
-    """None if the instruction is to be read. A refusal if there is none, and the goal cannot be used."""
+) -> FormalTask | None:
+    """None if the instruction is to be read. Raises `RefusalError` if there is nothing to go by."""
     if settings.instruction or (task.instruction and not settings.fast):
         return None
     if scene_goal is None:
@@ -174,7 +175,7 @@ def _formal_task(
         return scorer.formal_goal(scene_goal, [placed.name for placed in task.placements], seen)
     except InputError as error:
         if not task.instruction:
-            return TaskResult("refused", f"The scene's goal cannot be used: {error}")
+            raise RefusalError(f"The scene's goal cannot be used: {error}") from error
         log.warning("The scene's goal cannot be used, so its instruction is read: %s", error)
         return None
 

@@ -1,5 +1,6 @@
 """From a mesh to what the simulator needs: convex pieces that collide, a skin, and its hollows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,10 +17,18 @@ from clamp_sim.thing import Hollow
 
 # A mesh that fills this much of its convex hull collides as that hull.
 _NEARLY_CONVEX = 0.95
-_MOST_PIECES, _VOXELS, _SPLITS, _PIECE_VERTICES = 48, 100_000, 8, 32
+_MOST_PIECES = 48
+_PIECE_VERTICES = 32
+_VOXELS = 100_000
+_SPLITS = 8
 _LEAST_VOLUME = 1e-10
-_GRID_CELLS, _SURFACE_SAMPLES = 64, 300_000
-_LEAST_DEPTH, _LEAST_CELLS, _WET = 0.015, 9, 0.003
+_THINNEST_PIECE = 0.004
+_GRID_CELLS = 64
+_SURFACE_SAMPLES = 300_000
+# A pool is the cells under more water than `_WET`. It is a hollow if it is deep and wide enough.
+_WET = 0.003
+_LEAST_DEPTH = 0.015
+_LEAST_CELLS = 9
 # A circle fills 79% of the square around it.
 _ROUND_BELOW_FILL = 0.88
 
@@ -67,7 +76,18 @@ def _convex_pieces(mesh: trimesh.Trimesh) -> list[Floats]:
         asyncACD=False,
     )
     # Pieces are made of voxels, which may stick out, and so into the table.
-    return [np.clip(vertices, *mesh.bounds) for vertices, _ in hulls]
+    return [np.clip(_thickened(vertices), *mesh.bounds) for vertices, _ in hulls]
+
+
+def _thickened(vertices: Floats) -> Floats:
+    """A piece of a thin shell would let things through. It grows upward, away from the table."""
+    centered = vertices - vertices.mean(axis=0)
+    thinnest_way = np.linalg.svd(centered)[2][-1]
+    lacking = _THINNEST_PIECE - np.ptp(centered @ thinnest_way)
+    if lacking <= 0:
+        return vertices
+    growth = math.copysign(lacking, thinnest_way[2]) * thinnest_way
+    return np.concatenate([vertices, vertices + growth])
 
 
 def _hull_volume(points: Floats) -> float:

@@ -125,7 +125,7 @@ def _box_with_hollows(size: Vector3, geoms: Sequence[Geom], hollows: Sequence[Ho
 
 def _wall_for(size: Vector3, usual: float) -> float:
     """A small thing has thinner walls, so that it keeps a hollow."""
-    return min(usual, min(size) / 5)
+    return min(usual, min(size) / 3)
 
 
 def _spans(size: Vector3) -> tuple[Span, Span, Span]:

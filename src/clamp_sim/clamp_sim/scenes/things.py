@@ -53,6 +53,9 @@ _PLAIN_SHAPES = {
 # That of a light wood, in kilograms a cubic metre.
 _DENSITY = 600
 _LEAST_MASS = 0.005
+# The light comes from above, so without this an upright white side would look gray.
+_WHITE_GLOW = 0.35
+_SPELLINGS = {"grey": "gray"}
 
 
 class ThingMaker:
@@ -64,15 +67,16 @@ class ThingMaker:
 
     def make(self, name: str, entry: ThingEntry, towards_robot: tuple[float, float]) -> Thing:
         """`towards_robot` is in the thing's own frame. Raises `SceneValueError` with the entry's key."""
-        color = entry.color or _USUAL_COLORS.get(entry.kind or "", "gray")
-        color = color.replace("grey", "gray")
+        label, color = _label_and_color(name, entry)
         if entry.kind:
             thing = _thing_of_kind(entry.kind, color)
         elif entry.mesh:
             thing = _thing_of_mesh(self._geometry(entry.mesh, entry.scale or 1.0), color)
         else:
             thing = _thing_of_shape(_shape_geometry(entry, towards_robot), color)
-        return replace(thing, label=label_of(name), color=color, mass=entry.mass or thing.mass)
+        if color == "white":
+            thing = replace(thing, skins=[replace(skin, glow=_WHITE_GLOW) for skin in thing.skins])
+        return replace(thing, label=label, color=color, mass=entry.mass or thing.mass)
 
     def _geometry(self, file: Path, scale: float) -> "MeshGeometry":
         # Most scenes have no mesh, and these take a while to import.
@@ -88,10 +92,14 @@ class ThingMaker:
         return self._meshes[path, scale]
 
 
-def label_of(name: str) -> str:
-    """`soup_can_2` is a `soup can`."""
-    without_number = re.sub(r"[_-]*\d+$", "", name)
-    return re.sub(r"[_-]+", " ", without_number).strip()
+def _label_and_color(name: str, entry: ThingEntry) -> tuple[str, str]:
+    """`soup_can_2` is a `soup can`, and `blue_block` is a `block` that is blue unless its entry says not."""
+    first, *rest = re.findall(r"[a-z0-9]+", re.sub(r"\d+$", "", name))
+    named = _SPELLINGS.get(first, first)
+    given = _SPELLINGS.get(entry.color or "", entry.color)
+    if rest and named in PAINTS and given in (None, named):
+        return " ".join(rest), named
+    return " ".join([first, *rest]), given or _USUAL_COLORS.get(entry.kind or "", "gray")
 
 
 def _thing_of_kind(kind: str, color: str) -> Thing:
