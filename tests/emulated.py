@@ -16,6 +16,8 @@ _TRIES = 5
 
 
 class Emulated:
+    """`task` is a bundled task's name, or the path of a scene file."""
+
     def __init__(self, folder, speed=10, task="apple-bowl", options=()):
         for _ in range(_TRIES):
             self.address = Address("127.0.0.1", random.SystemRandom().randrange(10_000, 30_000))
@@ -26,8 +28,7 @@ class Emulated:
                 str(self.address.port),
                 "--speed",
                 str(speed),
-                "--task",
-                task,
+                *(["--scene", str(task)] if isinstance(task, Path) else ["--task", task]),
                 *options,
             ]
             self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
