@@ -7,7 +7,7 @@ import pytest
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source, Step
 from clamp_planner.pddl.semantics import Semantics
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, any_plan
 from clamp_planner.validate import validate
 from tests.clamp_planner.random_tasks import OPERATORS, random_rule
@@ -153,12 +153,12 @@ def test_rules_are_kept_with_no_budget_for_regressing_them(solvable_tasks, monke
         ruled = with_rules(
             domain, problem, [random_rule(rng, op, facts) for op in rng.sample([*OPERATORS], 2)]
         )
-        expected = any_plan(Question(domain, ruled).whole)
+        expected = any_plan(GroundProblem(domain, ruled).space)
         with monkeypatch.context() as patch:
             patch.setattr("clamp_planner.task.rules._MAX_REGRESSED_ATOMS", 0)
             patch.setattr("clamp_planner.task.rules._MORE_FOR_EACH_OPERATOR", 0)
             patch.setattr("clamp_planner.task.definitions._MAX_ATOMS", 0)
-            found = any_plan(Question(domain, ruled).whole)
+            found = any_plan(GroundProblem(domain, ruled).space)
         assert isinstance(found, NoWitness) == isinstance(expected, NoWitness)
         if not isinstance(found, NoWitness):
             assert validate(domain, ruled, [operator.step for operator in found]).valid

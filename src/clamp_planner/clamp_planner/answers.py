@@ -15,7 +15,7 @@ from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import Formula, literals
 from clamp_planner.pddl.problem import write_problem
 from clamp_planner.pddl.semantics import Semantics
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness
 from clamp_planner.situation import Situation
 from clamp_planner.validate import validate
@@ -37,18 +37,18 @@ def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
     )
 
 
-def no_plan(situation: Situation, question: Question, refutation: NoWitness) -> PlanResult:
+def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) -> PlanResult:
     """Say why there is none. Raises `RefusalError` if the proof relies on a fact that nothing observes."""
     if refutation.proof is None:
         message = "The search gave up with neither a plan nor a proof that there is none. Split the task."
         return _answer(situation, "timeout", message)
     if situation.bound_scene:
         require_sources_for_proof(situation.domain, situation.problem, situation.bound_scene.sourced)
-    reason = reason_for(question, refutation)
+    reason = reason_for(ground, refutation)
     lead = "There is no plan"
-    if question.bans.unskilled:
+    if ground.bans.unskilled:
         lead += " with the actions that have a skill"
-    if question.bans.named:
+    if ground.bans.named:
         lead += " without the banned actions"
     result = _answer(situation, "no_plan", f"{lead}: {reason.text}.")
     return replace(result, unreachable=reason.goals, blocking_rules=reason.rules)

@@ -13,7 +13,7 @@ from clamp_core.interrupt import time_limit, working_time
 from clamp_core.plan import PlanRequest, PlanResult, PlanStats, Step
 from clamp_planner import answers
 from clamp_planner.binding.unobserved import require_sources_for_plan
-from clamp_planner.decode.session import Session
+from clamp_planner.decode.plan_decoder import PlanDecoder
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.lookahead.alphabet import mention_order
@@ -21,7 +21,7 @@ from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.bans import Bans, read_bans
@@ -70,14 +70,14 @@ class ConstrainedPlanner:
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 
-                question = _ground(situation)
+                ground = _ground_problem(situation)
 
-                witness = _find_witness(situation, question, self.decoding.horizon)
+                witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
 
-                session = Session(question, witness, self.model, situation.prompt, self.decoding)
-                decoded, choices = session.decode()
+                decoder = PlanDecoder(ground, witness, self.model, situation.prompt, self.decoding)
+                decoded, choices = decoder.decode()
 
                 result = answers.validated(situation, [operator.step for operator in decoded.plan])
         except (RefusalError, DeadlineError) as error:
@@ -102,12 +102,12 @@ class ConstrainedPlanner:
         try:
             with time_limit(count * self.decoding.timeout):
                 situation = understand(read_request(self.domain, self.binding, request), self.reader)
-                question = _ground(situation)
-                witness = _find_witness(situation, question, self.decoding.horizon)
+                ground = _ground_problem(situation)
+                witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
-                session = Session(question, witness, self.model, situation.prompt, self.decoding)
-                return session.sample(count, seed, hidden_state)
+                decoder = PlanDecoder(ground, witness, self.model, situation.prompt, self.decoding)
+                return decoder.sample(count, seed, hidden_state)
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
 
@@ -143,7 +143,7 @@ def _warn_if_instruction_is_unused(situation: Situation) -> None:
         log.warning("The goal is the problem's :goal. Remove that to have the instruction read.")
 
 
-def _ground(situation: Situation) -> Question:
+def _ground_problem(situation: Situation) -> GroundProblem:
     """Write the task out over its objects, without the actions that may not be used."""
     request = situation.request
     domain = situation.domain
@@ -152,18 +152,18 @@ def _ground(situation: Situation) -> Question:
     skills = situation.binding.skills if situation.binding else {}
     unskilled = domain.actions.keys() - skills.keys() if request.skills_only else ()
     bans = Bans(read_bans(request.banned, domain, situation.problem), unskilled)
-    return Question(domain, situation.problem, request.history, bans)
+    return GroundProblem(domain, situation.problem, request.history, bans)
 
 
-def _find_witness(situation: Situation, question: Question, horizon: int | None) -> Plan | PlanResult:
+def _find_witness(situation: Situation, ground: GroundProblem, horizon: int | None) -> Plan | PlanResult:
     """Search for any plan, which proves that decoding can end. With nothing to decode, give the answer."""
-    space = question.whole
+    space = ground.space
     if space.task.goal.holds(space.task.init):
         result = answers.validated(situation, ())
         return replace(result, message="The goal already holds.") if result.status == "ok" else result
     witness = first_witness(space)
     if isinstance(witness, NoWitness):
-        return answers.no_plan(situation, question, witness)
+        return answers.no_plan(situation, ground, witness)
     if horizon is None or len(witness) <= horizon:
         return witness
     shorter: Plan | NoWitness = NoWitness(None)

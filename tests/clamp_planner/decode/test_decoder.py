@@ -11,8 +11,8 @@ from clamp_planner.decode.settings import Decoding, Sampling
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask, Budget
-from clamp_planner.search.question import Question
 from clamp_planner.search.witness import first_witness
 from clamp_planner.validate import validate
 from tests.support import parsed, tabletop_problem
@@ -52,7 +52,7 @@ class ToyModel:
 
 
 def start(domain, problem, enumerate_states=True, slack=1, tidy=True):
-    space = Question(domain, problem).whole
+    space = GroundProblem(domain, problem).space
     witness = first_witness(space)
     budget = Budget.around(space.task, witness, slack, None)
     return ActionMask.at_start(

@@ -6,7 +6,7 @@ import pytest
 from clamp_core.plan import Source
 from clamp_planner.explain.no_plan import reason_for
 from clamp_planner.planner import Decoding
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, any_plan
 from tests.clamp_planner.random_tasks import OPERATORS, random_rule
 from tests.clamp_planner.task.test_rules import changing_facts, reachable_by_monitors, walk, with_rules
@@ -90,16 +90,16 @@ def test_no_smaller_set_of_rules_blocks_the_goal(solvable_tasks):
     rng, explained = random.Random(2), 0
     for domain, problem, brute, _ in solvable_tasks * 2:
         facts = changing_facts(walk(domain, brute, rng, 6)[1])
-        question = Question(
+        ground = GroundProblem(
             domain,
             with_rules(domain, problem, [random_rule(rng, op, facts) for op in rng.sample([*OPERATORS], 4)]),
         )
-        if isinstance(refutation := any_plan(question.whole), NoWitness):
-            named = reason_for(question, refutation).rules
-            blocking = [monitor for monitor in question.monitors if str(monitor.rule) in named]
-            assert not reachable_by_monitors(question.keeping(question.goals, blocking).task)
-            for fewer in combinations(question.monitors, len(named) - 1):
-                assert reachable_by_monitors(question.keeping(question.goals, fewer).task) is not False
+        if isinstance(refutation := any_plan(ground.space), NoWitness):
+            named = reason_for(ground, refutation).rules
+            blocking = [monitor for monitor in ground.monitors if str(monitor.rule) in named]
+            assert not reachable_by_monitors(ground.restricted_to(ground.goals, blocking).task)
+            for fewer in combinations(ground.monitors, len(named) - 1):
+                assert reachable_by_monitors(ground.restricted_to(ground.goals, fewer).task) is not False
             explained += 1
     assert explained >= 30
 

@@ -5,9 +5,9 @@ import pytest
 
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.search.goal_order import GoalOrder
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.novelty import novelty_search
 from clamp_planner.search.projection import unsolvable_in_projection
-from clamp_planner.search.question import Question
 from clamp_planner.search.witness import first_witness, within_horizon
 from clamp_planner.validate import validate
 from tests.support import parsed, tabletop_problem
@@ -16,7 +16,7 @@ from tests.support import parsed, tabletop_problem
 def test_grounding_agrees_with_the_validator_along_random_walks(judged_tasks):
     rng = random.Random(0)
     for domain, problem, brute, _ in judged_tasks:
-        task = Question(domain, problem).whole.task
+        task = GroundProblem(domain, problem).space.task
         state, facts = task.init, brute.init
         for _ in range(6):
             operators = task.applicable(state)
@@ -31,7 +31,7 @@ def test_grounding_agrees_with_the_validator_along_random_walks(judged_tasks):
 def test_a_witness_is_found_exactly_when_a_plan_exists(judged_tasks):
     unsolvable = 0
     for domain, problem, _, length in judged_tasks:
-        witness = first_witness(Question(domain, problem).whole)
+        witness = first_witness(GroundProblem(domain, problem).space)
         if length == math.inf:
             unsolvable += 1
             assert witness.proof
@@ -43,7 +43,7 @@ def test_a_witness_is_found_exactly_when_a_plan_exists(judged_tasks):
 
 def test_the_width_search_is_complete(judged_tasks):
     for domain, problem, _, length in (task for task in judged_tasks if task[3]):
-        outcome = novelty_search(Question(domain, problem).whole, 10**8)
+        outcome = novelty_search(GroundProblem(domain, problem).space, 10**8)
         assert outcome.exhausted == (length == math.inf)
         assert outcome.exhausted or validate(domain, problem, [op.step for op in outcome.plan]).valid
 
@@ -51,7 +51,7 @@ def test_the_width_search_is_complete(judged_tasks):
 def test_vectorised_exploration_reaches_the_same_depths(judged_tasks, monkeypatch):
     def depths(threshold):
         monkeypatch.setattr("clamp_planner.search.exploration._WORTH_VECTORS", threshold)
-        spaces = [Question(domain, problem).whole for domain, problem, *_ in judged_tasks]
+        spaces = [GroundProblem(domain, problem).space for domain, problem, *_ in judged_tasks]
         estimates = [space.relaxation.estimate(space.task.init, space.task.goal) for space in spaces]
         return [e and e.lower_bound for e in estimates], [space.relaxation.possible()[0] for space in spaces]
 
@@ -60,7 +60,7 @@ def test_vectorised_exploration_reaches_the_same_depths(judged_tasks, monkeypatc
 
 def test_bounds_mutexes_and_views_never_overclaim(solvable_tasks):
     for domain, problem, _, length in solvable_tasks:
-        space = Question(domain, problem).whole
+        space = GroundProblem(domain, problem).space
         task = space.task
         assert space.relaxation.estimate(task.init, task.goal).lower_bound <= length
         assert 1 <= space.fewest_steps <= length
@@ -96,14 +96,14 @@ TWO_HANDS = """(define (domain hands) (:predicates (held ?x) (left ?x) (right ?x
 )
 def test_mutexes_see_through_conditional_effects(goal, impossible):
     problem = f"(define (problem p) (:domain hands) (:objects a b c) (:goal (and {goal})))"
-    space = Question(*parsed(TWO_HANDS, problem)).whole
+    space = GroundProblem(*parsed(TWO_HANDS, problem)).space
     order = GoalOrder(space, space.task.goal)
     assert bool(order.contradiction() or order.leaves_no_alternative()) == impossible
 
 
 def test_a_horizon_below_the_shortest_plan_is_proved_too_short(solvable_tasks):
     for domain, problem, _, length in solvable_tasks:
-        assert within_horizon(Question(domain, problem).whole, length - 1).proof
+        assert within_horizon(GroundProblem(domain, problem).space, length - 1).proof
 
 
 def test_a_tall_tower_is_rebuilt_in_another_order():
@@ -114,6 +114,6 @@ def test_a_tall_tower_is_rebuilt_in_another_order():
     domain, problem = parsed(
         BUNDLED_DOMAIN.read_text(), tabletop_problem(f"{' '.join(names)} - item", init, goal).text
     )
-    witness = first_witness(Question(domain, problem).whole)
+    witness = first_witness(GroundProblem(domain, problem).space)
     assert validate(domain, problem, [op.step for op in witness]).valid
     assert len(witness) <= 4 * len(names)

@@ -10,7 +10,7 @@ from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source
 from clamp_planner.pddl.model import TRUE
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, first_witness
 from clamp_planner.task.monitors import BROKEN
 from clamp_planner.validate import validate
@@ -47,7 +47,7 @@ def changing_facts(states):
 
 
 def monitors_accept(domain, problem, steps, history=()):
-    task = Question(domain, problem, history).whole.task
+    task = GroundProblem(domain, problem, history).space.task
     state = task.init
     for step in steps:
         operator = next((op for op in task.applicable(state) if op.step == step), None)
@@ -113,7 +113,7 @@ def test_under_rules_no_plan_agrees_with_brute_force_and_any_logits_keep_them(so
         ruled = with_rules(
             domain, problem, [random_rule(rng, op, facts) for op in rng.sample([*OPERATORS], 2)]
         )
-        space = Question(domain, ruled).whole
+        space = GroundProblem(domain, ruled).space
         witness = first_witness(space)
         outcomes[isinstance(witness, NoWitness)] += 1
         if isinstance(witness, NoWitness):

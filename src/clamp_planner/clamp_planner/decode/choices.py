@@ -6,18 +6,18 @@ from clamp_core.plan import Choice, Option
 from clamp_planner.decode.decoder import Branch, Fork
 from clamp_planner.decode.rejections import Rejections
 from clamp_planner.models.protocol import LanguageModel
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 
 
 def explain_choices(
-    forks: Sequence[Fork], question: Question, model: LanguageModel | None
+    forks: Sequence[Fork], ground: GroundProblem, model: LanguageModel | None
 ) -> tuple[Choice, ...]:
     """Puts the forks that a decoder recorded into words.
 
     With no model, every step is a choice. A token is one if several were admitted, or if the model's
     favourite was not.
     """
-    rejections = Rejections(question)
+    rejections = Rejections(ground)
     if model is None:
         return tuple(_choice_of_step(fork, rejections) for fork in forks)
     choices = []

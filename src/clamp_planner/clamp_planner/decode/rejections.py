@@ -7,8 +7,8 @@ from typing import NamedTuple
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import objects_for
 from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask
-from clamp_planner.search.question import Question
 from clamp_planner.task.monitors import BROKEN
 from clamp_planner.task.operators import Operator
 
@@ -18,10 +18,10 @@ class _Malformed(NamedTuple):
 
 
 class Rejections:
-    def __init__(self, question: Question) -> None:
-        self._question = question
-        self._domain = question.grounding.domain
-        self._problem = question.grounding.problem
+    def __init__(self, ground: GroundProblem) -> None:
+        self._ground = ground
+        self._domain = ground.grounding.domain
+        self._problem = ground.grounding.problem
 
     def of_operators(self, mask: ActionMask, operators: Sequence[Operator]) -> str:
         """Explains the first of some applicable operators, none of which the mask admits."""
@@ -44,7 +44,7 @@ class Rejections:
             facts = self._semantics.after(operator.step, facts)
         if fault := self._semantics.fault(step, facts):
             return f"{step} cannot be done: {fault.rstrip('.')}"
-        ban = self._question.bans.against(step.action, step.arguments)
+        ban = self._ground.bans.against(step.action, step.arguments)
         return f"{step} {ban or self._breach(mask, step)}"
 
     def _step_starting(self, line: str) -> Step | _Malformed:
@@ -69,10 +69,10 @@ class Rejections:
         return _Malformed("is not part of any action's syntax")
 
     def _breach(self, mask: ActionMask, step: Step) -> str:
-        grounding = self._question.grounding
+        grounding = self._ground.grounding
         operator = next((op for op in grounding.task.operators if op.step == step), None)
         moments = grounding.moments((*mask.prefix, operator)) if operator else []
-        for monitor in self._question.monitors:
+        for monitor in self._ground.monitors:
             if monitor.memory_after(moments) is None:
                 return f"breaks the rule {monitor.rule}"
         return "breaks a rule"

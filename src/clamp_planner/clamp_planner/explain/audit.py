@@ -21,7 +21,7 @@ from clamp_planner.pddl.model import (
     literals,
 )
 from clamp_planner.pddl.undeclared import unknown_object
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 
 _ACTS_ON_TRIGGER = ("at-most-once", "sometime-before", "sometime-after", "always-within")
 _DEADLINES_TRIED = 50
@@ -111,11 +111,11 @@ class _ProblemAudit:
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._problem = problem
-        question = Question(domain, problem)
-        self._question = question
-        self._broken = [monitor.rule for monitor in question.monitors if monitor.memory is None]
-        self._without_rules = Obstacles(question.grounding, question.without_rules, question.bans)
-        with_rules = Obstacles(question.grounding, question.whole, question.bans)
+        ground = GroundProblem(domain, problem)
+        self._ground = ground
+        self._broken = [monitor.rule for monitor in ground.monitors if monitor.memory is None]
+        self._without_rules = Obstacles(ground.grounding, ground.without_rules, ground.bans)
+        with_rules = Obstacles(ground.grounding, ground.space, ground.bans)
         # A rule that is broken at the start forbids everything, which would hide the other findings.
         self._with_rules = self._without_rules if self._broken else with_rules
 
@@ -147,24 +147,24 @@ class _ProblemAudit:
             )
 
     def _missed_deadlines(self) -> Iterator[Finding]:
-        monitors = self._question.monitors
+        monitors = self._ground.monitors
         pending = [monitor for monitor in monitors if monitor.rule.operator == "within" and monitor.memory]
         for monitor in pending[:_DEADLINES_TRIED]:
             rule = monitor.rule
             if not self._without_rules.is_possible(rule.formulas[0]):
                 continue
             deadline = rule.steps or 0
-            if self._question.keeping([], [monitor]).fewest_steps > deadline:
+            if self._ground.restricted_to([], [monitor]).fewest_steps > deadline:
                 message = f"The rule {rule} can never be met: it takes more steps than that."
                 yield Finding("never_achieved", str(rule), message)
 
     def _impossible_goals(self) -> Iterator[Finding]:
-        for goal in self._question.goals:
+        for goal in self._ground.goals:
             if why := self._why_impossible(goal):
                 yield Finding("never_achieved", str(goal), f"The goal {goal} can never be achieved: {why}.")
 
     def _unmet_rules(self) -> Iterator[Finding]:
-        for monitor in self._question.monitors:
+        for monitor in self._ground.monitors:
             rule = monitor.rule
             if monitor.memory is None or rule.operator in ("always", "at-most-once"):
                 continue

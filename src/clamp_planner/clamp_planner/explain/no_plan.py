@@ -10,7 +10,7 @@ from clamp_core.errors import DeadlineError
 from clamp_core.interrupt import checkpoint
 from clamp_planner.explain.obstacles import Obstacles
 from clamp_planner.pddl.model import Formula
-from clamp_planner.search.question import Question
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.tidy import tidied
 from clamp_planner.search.witness import NoWitness, any_plan
 from clamp_planner.task.monitors import Monitor
@@ -33,15 +33,15 @@ class Reason:
     """The rules that are to blame, in PDDL."""
 
 
-def reason_for(question: Question, refutation: NoWitness) -> Reason:
+def reason_for(ground: GroundProblem, refutation: NoWitness) -> Reason:
     """Explains a proof that the question has no plan, by as few of its goals and rules as it can.
 
     If the time limit runs out, the reason is still true, but may name more of them than it needs.
     """
-    for monitor in question.monitors:
+    for monitor in ground.monitors:
         if monitor.memory is None:
             return Reason(f"the rule {monitor.rule} is already broken", (), (str(monitor.rule),))
-    blockage = _Blockage(question, refutation)
+    blockage = _Blockage(ground, refutation)
     # The proof stands even if there is no time left to narrow it down.
     with suppress(DeadlineError):
         blockage.narrow_rules()
@@ -53,11 +53,11 @@ def reason_for(question: Question, refutation: NoWitness) -> Reason:
 class _Blockage:
     """Goals and rules that are proved, at every moment, to leave no plan."""
 
-    def __init__(self, question: Question, refutation: NoWitness) -> None:
-        self._question = question
-        self._goals = question.goals
-        self._monitors = question.monitors
-        self._space = question.whole
+    def __init__(self, ground: GroundProblem, refutation: NoWitness) -> None:
+        self._ground = ground
+        self._goals = ground.goals
+        self._monitors = ground.monitors
+        self._space = ground.space
         self._refutation = refutation
         self._obstacle: str | None = None
         self._conflicts: list[set[int]] = []
@@ -71,12 +71,12 @@ class _Blockage:
             places = _smallest_hitting_set(self._conflicts, len(self._monitors))
             if places is None:
                 return
-            if self._try_rules([self._question.monitors[place] for place in sorted(places)]):
+            if self._try_rules([self._ground.monitors[place] for place in sorted(places)]):
                 return
 
     def narrow_goals(self) -> None:
         """Keeps the goals that the proof is about, and then leaves out each that can be spared."""
-        grounding = self._question.grounding
+        grounding = self._ground.grounding
         proof = self._refutation.proof
         blocked = self._refutation.blocked
         if blocked is not None:
@@ -87,7 +87,7 @@ class _Blockage:
                 return
             self._try(goals, self._monitors)
         elif proof == "unreachable":
-            obstacles = Obstacles(grounding, self._space, self._question.bans)
+            obstacles = Obstacles(grounding, self._space, self._ground.bans)
             for goal in self._goals:
                 if not obstacles.is_possible(goal):
                     self._goals = [goal]
@@ -102,7 +102,7 @@ class _Blockage:
         """If a single goal or rule is left, looks for the precondition that stands in its way."""
         if len(self._goals) + len(self._monitors) != 1:
             return
-        obstacles = Obstacles(self._question.grounding, self._question.without_rules, self._question.bans)
+        obstacles = Obstacles(self._ground.grounding, self._ground.without_rules, self._ground.bans)
         owed = [monitor.rule.formulas[-1] for monitor in self._monitors if monitor.owing and monitor.memory]
         wanted = self._goals or owed
         if wanted and not obstacles.is_possible(wanted[0]):
@@ -143,9 +143,9 @@ class _Blockage:
     def _try_rules(self, chosen: list[Monitor]) -> bool:
         """Whether these rules are proved to leave no plan. If not, notes which others might."""
         outcome = self._try(self._goals, chosen)
-        numbered = enumerate(self._question.monitors)
+        numbered = enumerate(self._ground.monitors)
         if not isinstance(outcome, NoWitness):
-            moments = self._question.grounding.moments(outcome)
+            moments = self._ground.grounding.moments(outcome)
             self._conflicts.append({place for place, monitor in numbered if not monitor.accepts(moments)})
             return False
         if outcome.proof is None:
@@ -156,7 +156,7 @@ class _Blockage:
 
     def _try(self, goals: list[Formula], monitors: list[Monitor]) -> Plan | NoWitness:
         """Searches briefly for a plan. If it is proved that there is none, these become the blockage."""
-        space = self._question.keeping(goals, monitors)
+        space = self._ground.restricted_to(goals, monitors)
         outcome = any_plan(space, patient=False)
         if not isinstance(outcome, NoWitness):
             return tidied(space.task, outcome, space.task.init)

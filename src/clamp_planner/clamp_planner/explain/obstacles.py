@@ -9,7 +9,7 @@ from clamp_planner.explain.shortfall import LiftedLiteral, Shortfalls
 from clamp_planner.explain.ways import Way, Ways, atom_in
 from clamp_planner.limits import LimitError
 from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Formula
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.bans import Bans
 from clamp_planner.task.condition import NEVER, NO_FACTS, Condition, literal
 from clamp_planner.task.grounding import Grounding
@@ -45,7 +45,7 @@ class Obstacles:
     calls possible may not be.
     """
 
-    def __init__(self, grounding: Grounding, space: Space, bans: Bans) -> None:
+    def __init__(self, grounding: Grounding, space: SearchSpace, bans: Bans) -> None:
         self._grounding = grounding
         self._domain = grounding.domain
         self._space = space

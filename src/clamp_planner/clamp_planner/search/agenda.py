@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clamp_planner.search.best_first import greedy_search
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import Condition, GroundLiteral, State, all_of, literal
 from clamp_planner.task.operators import Plan
 
@@ -14,7 +14,7 @@ _NODES_PER_FACT = 2
 _ATTEMPTS_PER_GOAL = 3
 
 
-def plan_by_agenda(space: Space, order: Sequence[GroundLiteral], extra_nodes: int = 0) -> Plan | None:
+def plan_by_agenda(space: SearchSpace, order: Sequence[GroundLiteral], extra_nodes: int = 0) -> Plan | None:
     """Returns a plan that reaches the goals in that order, or None, which proves nothing.
 
     With `extra_nodes` for each goal, the searches go step by step instead of jumping.

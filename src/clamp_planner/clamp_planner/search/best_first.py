@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.search.reorder import open_preconditions, run_in_any_order
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import NO_FACTS, Condition, State
 from clamp_planner.task.operators import Plan, cost_of
 from clamp_planner.task.task import Task
@@ -57,7 +57,7 @@ class SearchNode(NamedTuple):
 
 
 def greedy_search(
-    space: Space, start: State, goal: Condition, cap: int, jumping: bool = True
+    space: SearchSpace, start: State, goal: Condition, cap: int, jumping: bool = True
 ) -> SearchResult:
     """Greedy best-first search on the FF heuristic, with deferred evaluation and preferred operators.
 
@@ -110,7 +110,7 @@ def greedy_search(
 
 
 def bounded_search(
-    space: Space,
+    space: SearchSpace,
     start: State,
     cap: int,
     *,

@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import Condition, GroundLiteral
 
 
 class GoalOrder:
     """Derives reasonable orderings among the goal's literals from h² mutexes."""
 
-    def __init__(self, space: Space, goal: Condition) -> None:
+    def __init__(self, space: SearchSpace, goal: Condition) -> None:
         self._space = space
         self._choices = goal.choices
         task = space.task

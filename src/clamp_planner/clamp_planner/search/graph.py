@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 from functools import cached_property
 
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import State
 from clamp_planner.task.operators import Operator
 
@@ -22,7 +22,7 @@ class StateGraph:
     """Fewest steps to the goal; exact wherever a plan within the budget can still be completed."""
 
     @staticmethod
-    def build(space: Space, max_steps: int) -> StateGraph | None:
+    def build(space: SearchSpace, max_steps: int) -> StateGraph | None:
         """Lists the states by breadth-first search. Returns None if the task is too large."""
         task = space.task
         edges: dict[State, list[tuple[Operator, State]]] = defaultdict(list)

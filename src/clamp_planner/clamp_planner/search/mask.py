@@ -9,7 +9,7 @@ from clamp_core.interrupt import checkpoint
 from clamp_planner.search.best_first import bounded_search
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.reorder import run_in_any_order
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import is_tidy, tidied
 from clamp_planner.task.condition import State
 from clamp_planner.task.monitors import BROKEN
@@ -49,7 +49,7 @@ class ActionMask:
     The prefix followed by the witness is always a valid plan within the budget.
     """
 
-    space: Space
+    space: SearchSpace
     budget: Budget
     graph: StateGraph | None
     """None if the task is too large to list its states."""
@@ -69,7 +69,7 @@ class ActionMask:
 
     @staticmethod
     def at_start(
-        space: Space, witness: Plan, budget: Budget, graph: StateGraph | None, tidy: bool = True
+        space: SearchSpace, witness: Plan, budget: Budget, graph: StateGraph | None, tidy: bool = True
     ) -> ActionMask:
         """Returns the mask for a plan's first step."""
         init = space.task.init

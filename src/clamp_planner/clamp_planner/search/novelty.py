@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.search.best_first import SearchNode, SearchResult
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import NO_FACTS, State
 from clamp_planner.task.monitors import BROKEN
 from clamp_planner.task.operators import Operator
@@ -44,7 +44,7 @@ class _Successor(NamedTuple):
     """How many have been; `_PLAN_DUE` where a goal was just reached, which calls for a new relaxed plan."""
 
 
-def novelty_search(space: Space, room: int) -> SearchResult:
+def novelty_search(space: SearchSpace, room: int) -> SearchResult:
     """Gives up when it has filled about `room` bytes."""
     task = space.task
     goal = task.goal

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import ALWAYS, Condition, State, all_of, literal
 from clamp_planner.task.monitors import BROKEN, Monitor, Monitors
 from clamp_planner.task.operators import Operator
@@ -22,13 +22,13 @@ _MAX_STEPS = 20_000
 Item = TypeVar("Item")
 
 
-def unsolvable_in_projection(space: Space, goal: Condition) -> bool:
+def unsolvable_in_projection(space: SearchSpace, goal: Condition) -> bool:
     """True proves that `goal`, a part of the task's goal, cannot be reached. False proves nothing."""
     patterns = _patterns(space, goal)
     return any(_exhausted(space, _projected(space.task, goal, pattern)) for pattern in patterns)
 
 
-def _patterns(space: Space, goal: Condition) -> list[State]:
+def _patterns(space: SearchSpace, goal: Condition) -> list[State]:
     task = space.task
     estimate = space.relaxation.estimate(task.init, goal)
     steps = estimate.plan if estimate else []
@@ -108,7 +108,7 @@ def _projected(task: Task, goal: Condition, pattern: State) -> Task:
     return Task(task.facts, list(operators.values()), (), task.basic_init & kept, goal, monitors)
 
 
-def _exhausted(space: Space, projection: Task) -> bool:
+def _exhausted(space: SearchSpace, projection: Task) -> bool:
     """Whether a breadth-first search runs out of states before it meets the goal or its cap."""
     seen: set[State] = {projection.init, BROKEN}
     frontier = deque([projection.init])

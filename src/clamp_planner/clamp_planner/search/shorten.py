@@ -4,7 +4,7 @@ import heapq
 from collections import deque
 
 from clamp_planner.search.best_first import bounded_search
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import State
 from clamp_planner.task.operators import COST_TOLERANCE, Operator, Plan, cost_of
@@ -15,7 +15,7 @@ _NEIGHBOURHOOD_WORK = 600_000
 _WEIGHTS = (3.0, 1.5)
 
 
-def shortened(space: Space, plan: Plan) -> Plan:
+def shortened(space: SearchSpace, plan: Plan) -> Plan:
     """Returns a tidy plan that costs no more than the given valid one.
 
     It tries action elimination, then restarting weighted A*, then plan neighbourhood graph search.
@@ -36,7 +36,7 @@ def shortened(space: Space, plan: Plan) -> Plan:
         plan = better
 
 
-def _cheaper_plan(space: Space, plan: Plan, weight: float) -> Plan | None:
+def _cheaper_plan(space: SearchSpace, plan: Plan, weight: float) -> Plan | None:
     cap = space.nodes_for(_SEARCH_WORK)
     max_cost = cost_of(plan) - COST_TOLERANCE
     return bounded_search(space, space.task.init, cap, max_cost=max_cost, weight=weight).plan

@@ -13,7 +13,7 @@ _NODE_OVERHEAD = 100
 
 
 @dataclass(frozen=True)
-class Space:
+class SearchSpace:
     """The state space that the searches explore. Making one costs nothing until an analysis is used."""
 
     task: Task

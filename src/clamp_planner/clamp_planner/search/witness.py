@@ -10,7 +10,7 @@ from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.novelty import novelty_search
 from clamp_planner.search.projection import unsolvable_in_projection
 from clamp_planner.search.shorten import shortened
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import ALWAYS, Condition, GroundLiteral, all_of, literal
 from clamp_planner.task.operators import Plan
@@ -41,7 +41,7 @@ class NoWitness:
     """A part of the goal that the proof is about, if it singles one out."""
 
 
-def any_plan(space: Space, patient: bool = True) -> Plan | NoWitness:
+def any_plan(space: SearchSpace, patient: bool = True) -> Plan | NoWitness:
     """Returns a valid plan of any length, or why there is none.
 
     Quick ways of finding a plan and of proving that there is none take turns. Longer searches follow,
@@ -76,7 +76,9 @@ def any_plan(space: Space, patient: bool = True) -> Plan | NoWitness:
     return NoWitness(None)
 
 
-def _longer_searches(space: Space, agenda: Sequence[GroundLiteral], patient: bool) -> Iterator[SearchResult]:
+def _longer_searches(
+    space: SearchSpace, agenda: Sequence[GroundLiteral], patient: bool
+) -> Iterator[SearchResult]:
     """Each is lost on some kinds of task, so they take turns, with more nodes in each round."""
     task = space.task
     nodes = space.nodes_for(_ROUND_WORK, _ROUND_OVERHEAD)
@@ -89,13 +91,13 @@ def _longer_searches(space: Space, agenda: Sequence[GroundLiteral], patient: boo
         yield novelty_search(space, factor * _FIRST_BYTES)
 
 
-def first_witness(space: Space) -> Plan | NoWitness:
+def first_witness(space: SearchSpace) -> Plan | NoWitness:
     """Returns a short, tidy plan from the task's initial state, or why there is none."""
     plan = any_plan(space)
     return plan if isinstance(plan, NoWitness) else shortened(space, plan)
 
 
-def within_horizon(space: Space, horizon: int) -> Plan | NoWitness:
+def within_horizon(space: SearchSpace, horizon: int) -> Plan | NoWitness:
     """Returns a tidy plan of at most `horizon` steps, or why there is none."""
     task = space.task
     cap = _FEWEST_NODES + space.nodes_for(_HORIZON_WORK, _HORIZON_OVERHEAD)
@@ -105,7 +107,7 @@ def within_horizon(space: Space, horizon: int) -> Plan | NoWitness:
     return tidied(task, outcome.plan, task.init)
 
 
-def _goals_to_project(space: Space) -> list[Condition]:
+def _goals_to_project(space: SearchSpace) -> list[Condition]:
     """Under rules, a small part of the goal is often what is impossible, or the rules are by themselves."""
     goal = space.task.goal
     if not space.task.monitors:

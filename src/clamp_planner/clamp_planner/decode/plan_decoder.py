@@ -14,29 +14,29 @@ from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import Answer, LanguageModel, Prompt
 from clamp_planner.search.graph import StateGraph
+from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask, Budget
-from clamp_planner.search.question import Question
 from clamp_planner.task.operators import Plan
 
 log = logging.getLogger(__name__)
 
 
-class Session:
+class PlanDecoder:
     """Holds what decoding and sampling share. Its methods may be called in any order, and more than once.
 
-    `witness` is a valid, tidy plan for `question.whole`, of at least one step. It sets the budget.
+    `witness` is a valid, tidy plan for `ground.space`, of at least one step. It sets the budget.
     """
 
     def __init__(
         self,
-        question: Question,
+        ground: GroundProblem,
         witness: Plan,
         model: LanguageModel | None,
         prompt: Prompt,
         decoding: Decoding,
     ) -> None:
-        self._question = question
-        self._space = question.whole
+        self._ground = ground
+        self._space = ground.space
         self._witness = witness
         self._model = model
         self._prompt = prompt
@@ -49,7 +49,7 @@ class Session:
         if self._witness_will_do():
             return Decoded(self._witness, exact=True), ()
         decoded = self._decode(self._lookahead(), self._decoding)
-        return decoded, explain_choices(decoded.forks, self._question, self._model)
+        return decoded, explain_choices(decoded.forks, self._ground, self._model)
 
     def sample(self, count: int, seed: int, hidden_state: bool = False) -> Samples:
         """Draws valid plans from the model under the masks alone, with no guide.
@@ -62,7 +62,7 @@ class Session:
             sampling = Sampling(temperature=1.0, seed=seed * count + draw)
             decoded = self._decode(None, Decoding(sampling=sampling))
             plans.append([operator.step for operator in decoded.plan])
-        return Samples(mention_order(self._question.grounding.problem), plans, state)
+        return Samples(mention_order(self._ground.grounding.problem), plans, state)
 
     def _witness_will_do(self) -> bool:
         """With no model and no noise, an untrained guide takes the shortest completion that it knows of."""
@@ -80,7 +80,7 @@ class Session:
         return Lookahead.counting(self._space.task) if guide == "count" else None
 
     def _trained(self, guide: TrainedGuide) -> Lookahead:
-        grounding = self._question.grounding
+        grounding = self._ground.grounding
         decoding = self._decoding
         if decoding.adapt_samples:
             samples = self.sample(decoding.adapt_samples, decoding.sampling.seed)

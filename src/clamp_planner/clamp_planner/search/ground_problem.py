@@ -6,14 +6,14 @@ from functools import cached_property
 
 from clamp_core.plan import Step
 from clamp_planner.pddl.model import TRUE, And, Domain, Formula, Problem, conjuncts
-from clamp_planner.search.space import Space
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.bans import Bans
 from clamp_planner.task.grounding import Grounding
 from clamp_planner.task.monitors import Monitor
 from clamp_planner.task.rules import monitors_after, under_rules
 
 
-class Question:
+class GroundProblem:
     """A problem, ground and ready for the search.
 
     `history` is the steps already taken, which the rules remember. `bans` are the actions to leave out.
@@ -30,17 +30,17 @@ class Question:
         self.monitors = monitors_after(self.grounding, history)
         task = self.grounding.task
         allowed = [op for op in task.operators if not self.bans.against(op.action, op.arguments)]
-        self.without_rules = Space(replace(task, operators=allowed))
+        self.without_rules = SearchSpace(replace(task, operators=allowed))
         """With every goal and no rule."""
 
     @cached_property
-    def whole(self) -> Space:
+    def space(self) -> SearchSpace:
         """The task with every goal and every rule."""
-        return self.keeping(self.goals, self.monitors)
+        return self.restricted_to(self.goals, self.monitors)
 
-    def keeping(self, goals: Sequence[Formula], monitors: Sequence[Monitor]) -> Space:
+    def restricted_to(self, goals: Sequence[Formula], monitors: Sequence[Monitor]) -> SearchSpace:
         """Returns the task with only some of `self.goals` and `self.monitors`."""
         if len(goals) == len(self.goals) and not monitors:
             return self.without_rules
         task = replace(self.without_rules.task, goal=self.grounding.condition(And(tuple(goals))))
-        return Space(under_rules(task, self.grounding, monitors))
+        return SearchSpace(under_rules(task, self.grounding, monitors))
