@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from perception_bridge.sources.bag.source import message_types
+from perception_bridge.sources.bag.storage import message_types
 
 TYPES = message_types()
 START = 1_700_000_000

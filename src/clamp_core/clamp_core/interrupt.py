@@ -3,7 +3,6 @@
 Each thread has its own checks and its own clock, so one request never affects another.
 """
 
-import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,8 +12,6 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 from clamp_core.errors import DeadlineError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 _POLL_SECONDS = 0.05
 
@@ -60,14 +57,6 @@ def awaited(outcome: Future[Value]) -> Value:
     while not wait([outcome], _POLL_SECONDS).done:
         checkpoint()
     return outcome.result()
-
-
-def collect_garbage_rarely() -> None:
-    """For a program's entry point. A large task makes millions of objects and no cycles.
-
-    By default, collections take a third of its time, in pauses that no checkpoint can end.
-    """
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def working_time() -> float:

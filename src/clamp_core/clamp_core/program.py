@@ -1,9 +1,20 @@
 """Settings for a whole process. Only a program's entry point makes them, and no library code does."""
 
+import gc
 import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def collect_garbage_rarely() -> None:
+    """For a program's entry point. A large task makes millions of objects and no cycles.
+
+    By default, collections take a third of its time, in pauses that no checkpoint can end.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def let_idle_threads_sleep() -> None:

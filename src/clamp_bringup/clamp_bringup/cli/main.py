@@ -23,8 +23,7 @@ from clamp_core.errors import (
     RefusalError,
 )
 from clamp_core.files import fix_for
-from clamp_core.interrupt import collect_garbage_rarely
-from clamp_core.program import let_idle_threads_sleep
+from clamp_core.program import collect_garbage_rarely, let_idle_threads_sleep
 from clamp_core.progress import show_progress
 
 log = logging.getLogger(__name__)

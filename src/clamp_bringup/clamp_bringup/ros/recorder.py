@@ -22,7 +22,7 @@ from clamp_core.errors import CameraError, InputError
 from clamp_core.program import noted_signals
 from clamp_core.ros.qos import STATIC_TF
 from perception_bridge.ros.topics import IMAGE_TYPES, INFO_TYPES, Feed
-from perception_bridge.sources.bag.source import message_types
+from perception_bridge.sources.bag.storage import message_types
 from perception_bridge.sources.bag.streams import info_topic_of
 
 log = logging.getLogger(__name__)
@@ -55,6 +55,7 @@ def record(
 class _Recorder:
     def __init__(self, node: Any, image_topics: Sequence[str]) -> None:
         self._node = node
+        self._types = message_types()
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._writer: Writer | None = None
@@ -118,7 +119,7 @@ class _Recorder:
         if topic not in self._connections:
             offered = [_STATIC] if topic == "/tf_static" else []
             self._connections[topic] = self._writer.add_connection(
-                topic, type_name, typestore=message_types(), offered_qos_profiles=offered
+                topic, type_name, typestore=self._types, offered_qos_profiles=offered
             )
         self._writer.write(self._connections[topic], self._node.get_clock().now().nanoseconds, data)
         self._counts[topic] += 1

@@ -6,13 +6,12 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image
 from tf2_msgs.msg import TFMessage
 
-from clamp_core.frame import Frame
+from clamp_core.frame import BASE_FRAME, Frame
 from clamp_core.ros.geometry import header, image_message, transform_message
 from clamp_core.ros.qos import LATCHED
 
 COLOR_TOPIC = "camera/camera/color/image_raw"
 DEPTH_TOPIC = "camera/camera/aligned_depth_to_color/image_raw"
-BASE_FRAME = "link_base"
 
 _QUEUE_DEPTH = 2
 

@@ -7,7 +7,7 @@ import numpy as np
 from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
-from clamp_core.ros.camera import BASE_FRAME
+from clamp_core.frame import BASE_FRAME
 from clamp_core.ros.geometry import header, transform_message
 from clamp_executor.arms.xarm.codes import MOVING
 from clamp_executor.arms.xarm.driver import XArm7

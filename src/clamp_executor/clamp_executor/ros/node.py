@@ -12,9 +12,9 @@ from std_srvs.srv import Trigger
 
 from clamp_core.cell.address import Address
 from clamp_core.errors import DeadlineError, InputError
+from clamp_core.frame import BASE_FRAME
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step
-from clamp_core.ros.camera import BASE_FRAME
 from clamp_core.ros.clients import Deadline, Pulse
 from clamp_core.ros.codes import STATUS_CODES, PeerLostError
 from clamp_core.ros.conversions import source_from, step_from, step_message

@@ -13,8 +13,9 @@ from geometry_msgs.msg import PoseStamped
 
 from clamp_core.config import Models
 from clamp_core.errors import InputError
-from clamp_core.interrupt import collect_garbage_rarely, interrupted_by, time_limit
+from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
+from clamp_core.program import collect_garbage_rarely
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
 from clamp_core.ros.conversions import fact_from, image_from, scene_from, source_from, step_from, step_message
 from clamp_core.ros.geometry import duration, seconds_of

@@ -12,8 +12,8 @@ from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
 from clamp_core.arrays import Floats
-from clamp_core.frame import Frame
-from clamp_core.ros.camera import BASE_FRAME, FramePublisher
+from clamp_core.frame import BASE_FRAME, Frame
+from clamp_core.ros.camera import FramePublisher
 from clamp_core.ros.geometry import header, image_message, transform_message, xyz
 from clamp_sim.arm import MAX_GAP
 from clamp_sim.build import Cell

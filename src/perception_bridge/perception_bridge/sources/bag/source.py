@@ -16,7 +16,6 @@ from clamp_core.transforms import NANOSECONDS, TransformTree, stamp_of
 from perception_bridge.sources.assemble import Assembler, Shot
 from perception_bridge.sources.bag.file import Topic
 from perception_bridge.sources.bag.storage import EXTRINSICS, BadMessageError, Bag
-from perception_bridge.sources.bag.storage import message_types as message_types
 from perception_bridge.sources.bag.streams import Stream, choose_streams
 from perception_bridge.sources.mounting import Mounting
 
