@@ -48,7 +48,7 @@ def test_the_example_is_done_and_measured(demo):
     assert (result["status"], result["goal_met_in_simulator"]) == ("ok", True), result["message"]
     assert (result["contacts"], result["displaced"]) == ([], [])
     assert result["positions"]["book"] == pytest.approx([0.4, -0.2, 0.01], abs=0.001)
-    assert result["positions"]["cork"][:2] == pytest.approx([0.46, 0.18], abs=0.1)
+    assert result["positions"]["cylinder"][:2] == pytest.approx([0.46, 0.18], abs=0.1)
     assert result["largest_drop"] < 0.03
     assert result["motion_seconds"] > result["tool_travel"] / 0.45 > 0
 

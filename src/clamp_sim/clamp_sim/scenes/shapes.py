@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from clamp_core.arrays import Vector3
 from clamp_sim.scenes.errors import SceneValueError
 from clamp_sim.surfaces import numbers
-from clamp_sim.thing import Geom, Hollow, Span, box_geom, disc_geom, round_hollow, stave_geoms, tray_geoms
+from clamp_sim.thing import (
+    TRAY_FLOOR,
+    Geom,
+    Hollow,
+    Span,
+    box_geom,
+    disc_geom,
+    round_hollow,
+    stave_geoms,
+    tray_geoms,
+)
 
 _WALL, _BOARD = 0.004, 0.008
 _THINNEST_WEB = 0.001
@@ -54,8 +64,9 @@ def cylinder(size: Vector3) -> ShapeGeometry:
 
 def open_bin(size: Vector3) -> ShapeGeometry:
     wall = _wall_for(size, _WALL)
-    hollow = Hollow((size[0] / 2 - wall, size[1] / 2 - wall), wall, size[2])
-    geoms = tray_geoms(*_spans(size), wall, floor=wall)
+    floor = _wall_for(size, TRAY_FLOOR)
+    hollow = Hollow((size[0] / 2 - wall, size[1] / 2 - wall), floor, size[2])
+    geoms = tray_geoms(*_spans(size), wall, floor)
     return _box_with_hollows(size, geoms, [hollow])
 
 
@@ -65,11 +76,12 @@ def open_tube(size: Vector3) -> ShapeGeometry:
         raise SceneValueError("a tube stands upright and is round, so its x and y must be equal.", "size")
     radius = x / 2
     wall = _wall_for(size, _WALL)
+    floor = _wall_for(size, TRAY_FLOOR)
     middle = radius - wall / 2
-    geoms = [disc_geom(radius, 0, wall), *stave_geoms((middle, wall), (middle, height), _STAVES, wall)]
+    geoms = [disc_geom(radius, 0, floor), *stave_geoms((middle, floor), (middle, height), _STAVES, wall)]
     inner = radius - wall
-    volume = math.pi * (radius**2 * height - inner**2 * (height - wall))
-    return ShapeGeometry(geoms, radius, volume, [round_hollow(inner, wall, height)])
+    volume = math.pi * (radius**2 * height - inner**2 * (height - floor))
+    return ShapeGeometry(geoms, radius, volume, [round_hollow(inner, floor, height)])
 
 
 def shelf(size: Vector3, towards: tuple[float, float]) -> ShapeGeometry:
