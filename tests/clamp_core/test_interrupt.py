@@ -57,3 +57,12 @@ def test_a_load_within_a_load_counts_once(clock):
         return working_time()
 
     assert in_background(request).result() == 1000
+
+
+def test_a_background_call_that_exits_does_not_leave_its_caller_waiting():
+    from clamp_core.interrupt import in_background
+
+    def leave():
+        raise SystemExit
+
+    assert isinstance(in_background(leave).exception(timeout=30), SystemExit)

@@ -44,7 +44,7 @@ def in_background(call: Callable[[], Value]) -> Future[Value]:
     def work() -> None:
         try:
             outcome.set_result(call())
-        except Exception as error:
+        except BaseException as error:
             outcome.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()

@@ -4,7 +4,7 @@ from itertools import cycle
 
 import pytest
 
-from clamp_core.errors import ExecutionError
+from clamp_core.errors import ExecutionError, InputError
 from clamp_core.plan import Source, Step
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from tests.support import lines
@@ -188,3 +188,9 @@ def test_what_is_in_the_bowl_may_shift_but_not_leave_unreported(toys, serve, lan
     toys.before_look[2] = lambda: toys.put("green_pear", *lands)
     result = serve("red_apple")
     assert (result.status, result.disturbed) == ("ok", disturbed)
+
+
+def test_an_instruction_beside_given_steps_is_not_ignored(toys, tabletop, executor_for):
+    with pytest.raises(InputError, match="Give a goal and rules"):
+        executor_for(tabletop).run("don't touch the apple", steps=[Step("pick", ("red_apple",))])
+    assert toys.looks == 0

@@ -66,6 +66,10 @@ class Executor:
 
         A refusal or a failure is a result. Any other error, such as a cancel, stops the arm and is raised.
         """
+        if steps is not None and instruction and not goal:
+            raise InputError(
+                "Given steps are not checked against an instruction. Give a goal and rules instead."
+            )
         request = PlanRequest(instruction, goal, rules, skills_only=True)
         record = self.records.begin(request) if self.records else Record(None)
         result = TaskResult(record=record.folder)
