@@ -1,6 +1,7 @@
-"""Why a motion could not be done. Each kind is a value whose text is written for the user."""
+"""Why a motion could not be done. Each kind is a value, in metres, whose text is written for the user."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from clamp_core.arrays import Vector3
 from clamp_core.errors import ExecutionError
@@ -28,8 +29,84 @@ class OutOfReach:
     position: Vector3
 
     def __str__(self) -> str:
-        x, y, z = self.position
-        return f"({x:.2f}, {y:.2f}, {z:.2f}) is out of the arm's reach"
+        return f"{_point(self.position)} is out of the arm's reach"
+
+
+@dataclass(frozen=True)
+class OutOfBounds:
+    """The cell's limits do not let the tool go there."""
+
+    position: Vector3
+    bound: Literal["workspace", "tool's box", "table"]
+
+    def __str__(self) -> str:
+        if self.bound == "table":
+            return f"{_point(self.position)} is too close to the table, or under it"
+        return f"{_point(self.position)} is outside the {self.bound}"
+
+
+@dataclass(frozen=True)
+class KeptOut:
+    box: int
+    """Counted from 1, in the order of the cell's file."""
+
+    def __str__(self) -> str:
+        return f"the gripper or its load would enter keep-out box {self.box}"
+
+
+@dataclass(frozen=True)
+class TooWideToGrasp:
+    thing: str
+    width: float
+    limit: float
+
+    def __str__(self) -> str:
+        return f"{self.thing} is {_cm(self.width)} wide, and the gripper takes {_cm(self.limit)}"
+
+
+@dataclass(frozen=True)
+class DoesNotFit:
+    thing: str
+    container: str
+    size: float
+    limit: float
+    dimension: Literal["length", "height"]
+
+    def __str__(self) -> str:
+        if self.dimension == "height":
+            return (
+                f"{self.thing} is {_cm(self.size)} tall, and {self.container} closes over {_cm(self.limit)}"
+            )
+        return f"{self.thing} ({_cm(self.size)}) does not fit in {self.container} ({_cm(self.limit)})"
+
+
+@dataclass(frozen=True)
+class Unsuitable:
+    """A thing's shape, as it is seen, rules it out."""
+
+    thing: str
+    shape: Literal["no hollow", "not flat", "cut off"]
+
+    def __str__(self) -> str:
+        if self.shape == "no hollow":
+            return f"{self.thing} shows no hollow that opens upward"
+        if self.shape == "not flat":
+            return f"the top of {self.thing} is not flat, so nothing would stay on it"
+        return f"the top of {self.thing} is outside the image. Move it into view, or tilt the camera up."
+
+
+@dataclass(frozen=True)
+class Jammed:
+    """A lid, a drawer or a door would hit something."""
+
+    fixture: str
+    by: str | None
+    from_inside: bool = False
+
+    def __str__(self) -> str:
+        if self.from_inside:
+            return f"{self.by} stands too tall in {self.fixture} for it to close"
+        return f"{self.by or 'something'} is in the way of {self.fixture}"
 
 
 @dataclass(frozen=True)
@@ -76,7 +153,21 @@ class OtherFailure:
         return self.reason
 
 
-Failure = Blocked | OutOfReach | NoGrasp | NoRoom | MissedGrasp | Slipped | OtherFailure
+Failure = (
+    Blocked
+    | OutOfReach
+    | OutOfBounds
+    | KeptOut
+    | TooWideToGrasp
+    | DoesNotFit
+    | Unsuitable
+    | Jammed
+    | NoGrasp
+    | NoRoom
+    | MissedGrasp
+    | Slipped
+    | OtherFailure
+)
 
 
 class FailureError(ExecutionError):
@@ -85,3 +176,12 @@ class FailureError(ExecutionError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(str(failure))
         self.failure = failure
+
+
+def _point(position: Vector3) -> str:
+    x, y, z = position
+    return f"({x:.2f}, {y:.2f}, {z:.2f})"
+
+
+def _cm(metres: float) -> str:
+    return f"{100 * metres:.1f} cm"

@@ -84,3 +84,9 @@ def test_a_place_out_of_reach_is_named():
     assert refusal_of([Waypoint(ToolPose((0.7, 0.3, 0.2)), 1)], Surroundings(0)) == OutOfReach(
         (0.7, 0.3, 0.2)
     )
+
+
+def test_the_tool_stays_above_a_table_that_is_seen_higher_than_stated():
+    arm = GuardedArm(ToyCell(), Limits(table_height=-0.02))
+    with pytest.raises(FailureError, match="too close to the table"):
+        arm.checked([Waypoint(ToolPose((0.4, 0, 0.0)), 1)], Surroundings(0.0), START)

@@ -8,6 +8,7 @@ from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose, mid_range_yaw
 from clamp_core.scene import Entity, Scene
+from clamp_executor.failures import FailureError, Jammed
 from clamp_executor.visibility import is_gone, same_view
 
 _LARGEST_SWING = math.radians(10)
@@ -57,12 +58,12 @@ def require_free_to_move(name: str, fixture: Fixture, scene: Scene, opening: boo
     others = [entity for entity in scene.entities if entity.name != name and entity.name != scene.held]
     for entity in others:
         if not opening and entity.name in contents and entity.top > fixture.inside.top + _TOLERANCE:
-            raise ExecutionError(f"{entity.name} stands too tall in {name} for it to close")
+            raise FailureError(Jammed(name, entity.name, from_inside=True))
     clouds = {e.name: e.points for e in others if e.visible and e.name not in contents}
-    for what, points in (clouds | {"something": scene.obstacles}).items():
+    for what, points in (*clouds.items(), (None, scene.obstacles)):
         if fixture.kind == "lid" and not opening:
             in_the_way = (fixture.body.depth_of(points) > 0) & (points[:, 2] > fixture.body.top)
         else:
             in_the_way = fixture.sweeps(points, -_TOLERANCE) & (fixture.body.depth_of(points) < 0)
         if np.count_nonzero(in_the_way) >= _FEWEST_POINTS:
-            raise ExecutionError(f"{what} is in the way of {name}")
+            raise FailureError(Jammed(name, what))

@@ -4,6 +4,7 @@ import numpy as np
 
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import HOLLOW_KINDS, Entity
+from clamp_executor.failures import DoesNotFit, FailureError, TooWideToGrasp, Unsuitable
 from clamp_executor.manipulation.grasps.geometric import MAX_WIDTH
 
 _FARTHEST = 2.0
@@ -24,36 +25,28 @@ def require_plausible(entity: Entity) -> None:
 
 def require_top_in_view(entity: Entity) -> None:
     if entity.cut_off:
-        raise ExecutionError(
-            f"the top of {entity.name} is outside the image. Move it into view, or tilt the camera up."
-        )
+        raise FailureError(Unsuitable(entity.name, "cut off"))
 
 
 def require_graspable(entity: Entity) -> None:
     require_top_in_view(entity)
     if entity.kind != "container" and entity.extent[1] > MAX_WIDTH:
-        raise ExecutionError(
-            f"{entity.name} is {_cm(entity.extent[1])} wide, and the gripper takes {_cm(MAX_WIDTH)}"
-        )
+        raise FailureError(TooWideToGrasp(entity.name, entity.extent[1], MAX_WIDTH))
 
 
 def require_fits_in(entity: Entity, container: Entity) -> None:
     require_top_in_view(container)
     # Being called a mug is not enough: it may be upside down.
     if container.kind not in HOLLOW_KINDS or container.opening is None:
-        raise ExecutionError(f"{container.name} shows no hollow that opens upward")
+        raise FailureError(Unsuitable(container.name, "no hollow"))
     mouth = 2 * (container.opening.radius - _WALL)
     if entity.extent[0] > mouth:
-        raise ExecutionError(
-            f"{entity.name} ({_cm(entity.extent[0])}) does not fit in {container.name} ({_cm(mouth)})"
-        )
+        raise FailureError(DoesNotFit(entity.name, container.name, entity.extent[0], mouth, "length"))
 
 
 def require_low_enough(entity: Entity, container: str, height: float) -> None:
     if entity.extent[2] > height:
-        raise ExecutionError(
-            f"{entity.name} is {_cm(entity.extent[2])} tall, and {container} closes over {_cm(height)}"
-        )
+        raise FailureError(DoesNotFit(entity.name, container, entity.extent[2], height, "height"))
 
 
 def require_level_top(base: Entity) -> None:
@@ -63,8 +56,4 @@ def require_level_top(base: Entity) -> None:
         return
     top = base.points[base.points[:, 2] > base.top - _TOP_BAND, :2]
     if len(top) < 3 or np.sqrt(np.linalg.eigvalsh(np.cov(top.T))[0]) < _FLAT_SPREAD * base.extent[1]:
-        raise ExecutionError(f"the top of {base.name} is not flat, so nothing would stay on it")
-
-
-def _cm(metres: float) -> str:
-    return f"{100 * metres:.1f} cm"
+        raise FailureError(Unsuitable(base.name, "not flat"))

@@ -8,9 +8,8 @@ import numpy as np
 
 from clamp_core.arrays import Floats, voxel_downsample
 from clamp_core.cell.settings import Box
-from clamp_core.errors import ExecutionError
 from clamp_core.scene import UNSEEN_TOP, Entity
-from clamp_executor.failures import Blocked
+from clamp_executor.failures import Blocked, FailureError, KeptOut
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.gripper import TIP_BELOW_TOOL
 
@@ -55,7 +54,7 @@ def require_outside_boxes(way: Floats, keep_out: Sequence[Box], around: Surround
         low = np.subtract(box.low, [radius, radius, _HAND_HEIGHT])
         high = np.add(box.high, [radius, radius, around.swept_depth])
         if ((way > low) & (way < high)).all(axis=1).any():
-            raise ExecutionError(f"the gripper or its load would enter keep-out box {number}")
+            raise FailureError(KeptOut(number))
 
 
 def blocks_gripper(way: Floats, around: Surroundings) -> Blocked | None:

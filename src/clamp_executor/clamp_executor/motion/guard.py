@@ -1,6 +1,6 @@
 """The one way from skills to the arm. A whole path is checked before any of it is sent.
 
-Tests are written so that a value which is not a number fails them.
+Comparisons are written so that a value which is not a number fails them.
 """
 
 import math
@@ -15,7 +15,7 @@ from clamp_core.cell.settings import Limits
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.arm import Arm
 from clamp_core.robot.poses import ToolPose, mid_range_yaw, wrap_yaw
-from clamp_executor.failures import FailureError, OutOfReach
+from clamp_executor.failures import FailureError, OutOfBounds, OutOfReach
 from clamp_executor.motion.clearance import Surroundings, blocks_gripper, blocks_links, require_outside_boxes
 from clamp_executor.motion.envelope import ArmEnvelope
 from clamp_executor.motion.gripper import MAX_GAP, TIP_BELOW_TOOL
@@ -101,16 +101,15 @@ class GuardedArm:
         load_makes_sense = 0 <= around.load_radius < _LARGEST_LOAD and abs(around.load_hang) < _LARGEST_LOAD
         if not (load_makes_sense and np.isfinite(around.points).all()):
             raise ExecutionError("perception gave sizes or points that make no sense")
-        return max(stated, seen or stated) + TIP_BELOW_TOOL
+        table = stated if seen is None else max(stated, seen)
+        return table + TIP_BELOW_TOOL
 
     def _require_allowed(self, position: Floats, floor: float) -> None:
-        x, y, z = position
-        place = f"({x:.2f}, {y:.2f}, {z:.2f})"
         box = self.limits.tool_box
         if not ((position >= box.low) & (position <= box.high)).all():
-            raise ExecutionError(f"{place} is outside the tool's box")
-        if z < floor:
-            raise ExecutionError(f"{place} is too close to the table, or under it")
+            raise FailureError(OutOfBounds(vector3(position), "tool's box"))
+        if position[2] < floor:
+            raise FailureError(OutOfBounds(vector3(position), "table"))
         if not self.envelope.within_reach(position):
             raise FailureError(OutOfReach(vector3(position)))
 
@@ -120,8 +119,9 @@ class GuardedArm:
             raise ExecutionError("the arm reports a pose that makes no sense")
         way = np.linspace(start.position, end.position, 2 + int(length / _SAMPLE_SPACING))[1:]
         require_outside_boxes(way, self.limits.keep_out, around)
-        if not all(self.envelope.within_reach(point) for point in way):
-            raise ExecutionError("the way there leads out of the arm's reach")
+        for point in way:
+            if not self.envelope.within_reach(point):
+                raise FailureError(OutOfReach(vector3(point)))
 
         goes_sideways = math.dist(start.position[:2], end.position[:2]) > _SIDEWAYS
         goes_down = end.position[2] < start.position[2]

@@ -11,6 +11,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
+from clamp_executor.failures import FailureError, OutOfBounds
 from clamp_executor.motion.clearance import Surroundings
 from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.paths import APPROACH
@@ -23,7 +24,10 @@ _PARKED_TURN = math.radians(3)
 
 
 class Mover:
-    """Each method raises `ExecutionError` if the way is not clear. Nothing has then moved."""
+    """Plans routes for the tool, and sends them to the arm through the guard.
+
+    A method raises `ExecutionError` if the way is not clear. Nothing has then moved.
+    """
 
     def __init__(self, arm: GuardedArm, belief: Belief, workspace: Workspace) -> None:
         self.arm = arm
@@ -80,12 +84,12 @@ class Mover:
         self.arm.checked(path, self._surroundings())
 
     def follow(self, path: Sequence[Waypoint]) -> None:
+        """Check a path from here, and move along it."""
         self.arm.follow(path, self._surroundings())
 
     def require_in_workspace(self, pose: ToolPose) -> None:
         if not self.workspace.contains(np.array(pose.position)):
-            x, y, z = pose.position
-            raise ExecutionError(f"({x:.2f}, {y:.2f}, {z:.2f}) is outside the workspace")
+            raise FailureError(OutOfBounds(pose.position, "workspace"))
 
     def _surroundings(self, scene: Scene | None = None) -> Surroundings:
         belief = self._belief
