@@ -14,7 +14,7 @@ from clamp_core.files import read_pddl
 from clamp_core.models.cache import load_model
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_planner.decode.prompt import plan_prompt
-from clamp_planner.decode.settings import GuideChoice
+from clamp_planner.decode.settings import Decoding, GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.guide.file import read_guide
@@ -22,7 +22,7 @@ from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.model import Problem
 from clamp_planner.pddl.problem import read_problem
-from clamp_planner.planner import ConstrainedPlanner, Decoding
+from clamp_planner.planner import ConstrainedPlanner
 from clamp_planner.validate import validate
 
 _SIZES = ((5, 3), (12, 5), (30, 10))

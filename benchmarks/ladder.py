@@ -22,13 +22,14 @@ from benchmarks.markdown import print_table
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_planner.build import build_planner
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.guide import corpus
 from clamp_planner.guide.file import read_guide
 from clamp_planner.guide.online import OnlinePlanner
 from clamp_planner.lookahead.adapt import adapt
 from clamp_planner.models.huggingface import HuggingFaceModel
-from clamp_planner.planner import ConstrainedPlanner, Decoding
+from clamp_planner.planner import ConstrainedPlanner
 from clamp_planner.situation import Situation
 from clamp_planner.understand import read_request
 from clamp_planner.validate import validate

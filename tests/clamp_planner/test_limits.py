@@ -8,8 +8,8 @@ from clamp_core.files import read_pddl
 from clamp_core.interrupt import interrupted_by
 from clamp_core.plan import PlanRequest, Source, Step
 from clamp_planner.build import build_planner
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.pddl.plan_text import read_plan
-from clamp_planner.planner import Decoding
 from tests.support import NO_MODELS, lines, plan_tabletop, planner_for, tabletop_problem
 
 

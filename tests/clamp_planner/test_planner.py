@@ -9,7 +9,7 @@ from clamp_core.plan import PlanRequest, Source
 from clamp_planner.build import build_planner
 from clamp_planner.decode import plan_decoder
 from clamp_planner.decode.decoder import Decoded
-from clamp_planner.planner import Decoding
+from clamp_planner.decode.settings import Decoding
 from tests.support import NO_MODELS, ROOT, lines, outside_data, plan_tabletop, planner_for, tabletop_problem
 
 OBJECTS = "pen key - item tin jar - container"

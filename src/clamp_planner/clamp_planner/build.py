@@ -11,7 +11,7 @@ from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
 from clamp_planner.binding.observations import OBSERVATIONS
-from clamp_planner.decode.settings import GuideChoice
+from clamp_planner.decode.settings import Decoding, GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.goal.grammar.vocabulary import Sense
 from clamp_planner.goal.judge import Judge
@@ -19,7 +19,7 @@ from clamp_planner.goal.reader import GoalReader
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.domain import read_domain
-from clamp_planner.planner import ConstrainedPlanner, Decoding
+from clamp_planner.planner import ConstrainedPlanner
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding

@@ -31,8 +31,6 @@ from clamp_planner.understand import read_instruction, read_request, understand
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
 
-__all__ = ["ConstrainedPlanner", "Decoding"]
-
 log = logging.getLogger(__name__)
 
 

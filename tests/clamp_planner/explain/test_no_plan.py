@@ -4,8 +4,8 @@ from itertools import combinations
 import pytest
 
 from clamp_core.plan import Source
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.explain.no_plan import reason_for
-from clamp_planner.planner import Decoding
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, any_plan
 from tests.clamp_planner.random_tasks import OPERATORS, random_rule

@@ -11,8 +11,8 @@ from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
 from clamp_planner.build import PlannerFactory, build_guide
-from clamp_planner.decode.settings import Sampling
-from clamp_planner.planner import ConstrainedPlanner, Decoding
+from clamp_planner.decode.settings import Decoding, Sampling
+from clamp_planner.planner import ConstrainedPlanner
 
 _ADAPT_SAMPLES = 8
 _DECISIVE_WEIGHT = 1e9

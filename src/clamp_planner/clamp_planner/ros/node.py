@@ -25,8 +25,9 @@ from clamp_core.ros.process import run_node
 from clamp_core.ros.qos import LATCHED
 from clamp_core.transforms import NANOSECONDS, stamp_of
 from clamp_planner.build import PlannerFactory, build_guide
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.planner import ConstrainedPlanner, Decoding
+from clamp_planner.planner import ConstrainedPlanner
 
 _MAX_WAITING = 32
 _CACHED_DOMAINS = 8
