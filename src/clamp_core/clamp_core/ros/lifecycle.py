@@ -42,9 +42,9 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def tear_down(self) -> None:
         """Undoes `set_up`, however far that got."""
 
-    def trouble(self) -> str:
+    def trouble(self) -> ClampError | None:
         """What would make a request fail now, if anything."""
-        return ""
+        return None
 
     def declare(
         self, name: str, default: Any, description: str, limits: tuple[Any, Any] | None = None
@@ -156,7 +156,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         if not self.jobs.accepting:
             return DiagnosticStatus.WARN, "Not active"
         if trouble := self.trouble():
-            return DiagnosticStatus.ERROR, trouble
+            return DiagnosticStatus.ERROR, str(trouble)
         return DiagnosticStatus.OK, "Working" if self.jobs.running else "Ready"
 
     def _publish_diagnostics(self) -> None:

@@ -11,7 +11,7 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from clamp_core.cell.address import Address
-from clamp_core.errors import DeadlineError, InputError
+from clamp_core.errors import ClampError, DeadlineError, InputError
 from clamp_core.frame import BASE_FRAME
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import Step
@@ -88,7 +88,7 @@ class ExecutorNode(ManagedNode):
             self._real.close()
         self._real = None
 
-    def trouble(self) -> str:
+    def trouble(self) -> ClampError | None:
         pulses = dict(self._pulses)
         if not self._real:
             pulses["arm"] = self._simulated.pulse
@@ -96,8 +96,8 @@ class ExecutorNode(ManagedNode):
             f"{name} ({pulse.topic})" for name, pulse in pulses.items() if not pulse.alive(self._patience)
         ]
         if not lost:
-            return ""
-        return (
+            return None
+        return PeerLostError(
             f"No sign of {' or '.join(lost)} for {self._patience:g} s. Check that it is running and active."
         )
 
@@ -178,7 +178,7 @@ class ExecutorNode(ManagedNode):
 
     def _require_peers(self) -> None:
         if trouble := self.trouble():
-            raise PeerLostError(trouble)
+            raise trouble
 
 
 def _fill(result: Any, task: TaskResult) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from std_srvs.srv import SetBool
 
-from clamp_core.errors import InputError
+from clamp_core.errors import ClampError, InputError
 from clamp_core.frame import Frame
 from clamp_core.ros.camera import FramePublisher
 from clamp_core.ros.lifecycle import ManagedNode
@@ -31,7 +31,7 @@ class BagNode(ManagedNode):
         self._publisher = FramePublisher(self)
         self._source: BagSource | None = None
         self._frame: Frame | None = None
-        self._fault = ""
+        self._fault: ClampError | None = None
         self._paused = False
         self._ticked = time.monotonic()
         self.create_service(SetBool, "bag/pause", self._pause)
@@ -54,7 +54,7 @@ class BagNode(ManagedNode):
             self._source.close()
         self._source = None
 
-    def trouble(self) -> str:
+    def trouble(self) -> ClampError | None:
         return self._fault
 
     def _pause(self, request: Any, response: Any) -> Any:
@@ -72,9 +72,9 @@ class BagNode(ManagedNode):
             self._source.at = min(self._source.at + elapsed, self._source.duration)
             try:
                 self._frame = self._source.read()
-                self._fault = ""
+                self._fault = None
             except InputError as error:
-                self._fault = str(error)
+                self._fault = error
         self._publisher.publish(self._frame, self._frame.base_frame)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tf2_msgs.msg import TFMessage
 
-from clamp_core.errors import CameraError
+from clamp_core.errors import CameraError, ClampError
 from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
 from clamp_core.ros.qos import STATIC_TF
@@ -86,13 +86,13 @@ class TopicSource:
                     raise
             time.sleep(pause)
 
-    def trouble(self) -> str:
-        """Says what is wrong with the streams over the last few seconds. It is empty if nothing is."""
+    def trouble(self) -> ClampError | None:
+        """What is wrong with the streams over the last few seconds, if anything."""
         try:
             self._pair(self._ago(self._settings.timeout))
         except CameraError as error:
-            return str(error)
-        return ""
+            return error
+        return None
 
     def close(self) -> None:
         self._node.destroy_timer(self._timer)

@@ -14,7 +14,7 @@ from clamp_core.cell.address import Address
 from clamp_core.cell.settings import CellConfig
 from clamp_core.cell.workspace import Workspace
 from clamp_core.config import Models
-from clamp_core.errors import InputError
+from clamp_core.errors import ClampError, InputError
 from clamp_core.frame import Frame
 from clamp_core.interrupt import interrupted_by
 from clamp_core.protocols import Detector
@@ -109,8 +109,8 @@ class PerceptionNode(ManagedNode):
         while self._inputs:
             self._inputs.pop().close()
 
-    def trouble(self) -> str:
-        return self._source.trouble() if isinstance(self._source, TopicSource) else ""
+    def trouble(self) -> ClampError | None:
+        return self._source.trouble() if isinstance(self._source, TopicSource) else None
 
     def _detector(self, models: Models, workspace: Workspace) -> Detector:
         if self.setting("detector") == "fast":
