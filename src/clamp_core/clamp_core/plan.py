@@ -74,8 +74,8 @@ class PlanRequest:
     """Given with a problem, it adds to it."""
     history: tuple[Step, ...] = ()
     """The steps started so far, as the planner returned them. Rules and tracked facts carry over."""
-    banned: tuple[str, ...] = ()
-    """Actions that the plan must not use: `pick`, or `(pick apple)` for one of its uses."""
+    banned: tuple[str | Step, ...] = ()
+    """Actions that the plan must not use: `pick`, or for one of its uses a step or `(pick apple)`."""
     skills_only: bool = False
     """Use only actions that have a skill, since the plan will be executed."""
     image: Pixels | None = field(default=None, compare=False, repr=False)
@@ -161,12 +161,12 @@ class PlanResult:
     blocking_rules: tuple[str, ...] = ()
     """With `no_plan`: the fewest rules that leave no plan."""
     look_inside: tuple[str, ...] = ()
-    """With `refused`, when something asked for is not seen: a goal that opens each closed fixture."""
+    """For each of `hiding_places`, a PDDL goal that opens it, for callers that send goals of their own."""
     choices: tuple[Choice, ...] = ()
     """If an explanation was asked for."""
     stats: PlanStats = field(default_factory=PlanStats)
     hiding_places: tuple[str, ...] = ()
-    """The fixtures that `look_inside` opens, by name."""
+    """With `refused`, when something asked for is not seen: the closed fixtures that may hide it."""
     goal_entities: tuple[tuple[str, ...], ...] = ()
     """For each part of `goal`, the objects that it names."""
     rule_entities: tuple[str, ...] = ()

@@ -61,22 +61,28 @@ class ConstrainedPlanner:
 
     def _plan(self, request: PlanRequest) -> PlanResult:
         """The five stages: understand, ground, find a witness, decode and validate."""
+        # An answer that is cut short reports as much as had been understood by then.
         situation = None
         try:
             with time_limit(self.decoding.timeout):
+                # Understand: read the PDDL and the scene, and then the words.
                 situation = read_request(self.domain, self.binding, request)
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 
+                # Ground: write the actions out over the objects.
                 ground = _ground_problem(situation)
 
+                # Find a witness: any plan at all.
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
 
+                # Decode: the model chooses among the plans that are as good.
                 decoder = PlanDecoder(ground, witness, self.model, situation.prompt, self.decoding)
                 decoded, choices = decoder.decode()
 
+                # Validate, with code that shares nothing with the search.
                 result = answers.validated(situation, [operator.step for operator in decoded.plan])
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
@@ -149,7 +155,7 @@ def _ground_problem(situation: Situation) -> GroundProblem:
         require_sources_for_plan(domain, situation.problem, (), situation.bound_scene.sourced)
     skills = situation.binding.skills if situation.binding else {}
     unskilled = domain.actions.keys() - skills.keys() if request.skills_only else ()
-    bans = Bans(read_bans(request.banned, domain, situation.problem), unskilled)
+    bans = Bans(read_bans(list(map(str, request.banned)), domain, situation.problem), unskilled)
     return GroundProblem(domain, situation.problem, request.history, bans)
 
 

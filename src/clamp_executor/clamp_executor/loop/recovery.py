@@ -29,15 +29,15 @@ class Recovery:
         return bool(self._banned)
 
     def last_ban(self) -> str:
-        """Say why the last step to be banned was."""
+        """The reason for the latest ban, in words."""
         step, deviation = list(self._banned.items())[-1]
         if isinstance(deviation, Hopeless):
             return str(deviation)
         return f"{step} failed {_ATTEMPTS} times: {deviation}"
 
-    def banned(self, lost: Set[str]) -> tuple[str, ...]:
+    def banned(self, lost: Set[str]) -> tuple[Step, ...]:
         """The planner no longer knows a lost entity, and would reject a ban that names one."""
-        return tuple(str(step) for step in self._banned if lost.isdisjoint(step.arguments))
+        return tuple(step for step in self._banned if lost.isdisjoint(step.arguments))
 
     def ban(self, step: Step, cause: Deviation) -> None:
         self._banned[_bare(step)] = cause

@@ -117,7 +117,7 @@ class Record:
             message=plan.message,
             goal=plan.goal,
             rules=plan.rules,
-            banned=request.banned,
+            banned=tuple(map(str, request.banned)),
             steps=[str(step) for step in plan.steps],
         )
 

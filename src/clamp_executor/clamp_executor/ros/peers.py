@@ -119,7 +119,7 @@ class RemotePlanner:
     def plan(self, request: PlanRequest) -> PlanResult:
         goal = ComputePlan.Goal(
             instruction=request.instruction,
-            banned_actions=list(request.banned),
+            banned_actions=list(map(str, request.banned)),
             skills_only=request.skills_only,
             lost=list(request.lost),
             postponed=list(request.postponed),
