@@ -29,6 +29,7 @@ def build_executor(
     arm: Arm,
     config: CellConfig | None = None,
     *,
+    envelope: ArmEnvelope | None = None,
     skills: Mapping[str, Skill] | None = None,
     ask: Callable[[PlanResult, float], None] | None = None,
     record_notes: Mapping[str, Any] | None = None,
@@ -38,24 +39,23 @@ def build_executor(
 
     Args:
         config: The cell. The default has the xArm Gripper, and limits slow enough for a real arm.
+        envelope: The reach and the links of an arm other than the xArm7.
         skills: In place of those that the configuration names.
         ask: Shows a person a plan, waits for up to that many seconds, and raises `NotApprovedError`
             unless it is approved. Without it, or if the configuration turns approval off, nobody is asked.
         record_notes: Stored with each run's record, beside the configuration. None records nothing.
     """
     config = config or CellConfig()
-    guarded = GuardedArm(arm, config.limits, ArmEnvelope(config.arm.tool_offset))
+    guarded = GuardedArm(arm, config.limits, envelope or ArmEnvelope(config.arm.tool_offset))
     belief = Belief()
     mover = Mover(guarded, belief, config.work_box)
     hand = Hand(mover, belief, build_grasps(config))
-    executor = Executor(
-        perceiver, planner, belief, mover, hand, skills or load_skills(config.skills), max_replans
-    )
-    if ask and config.approval:
-        executor.approver = partial(_ask_within, ask, config.approval_timeout)
+    approver = partial(_ask_within, ask, config.approval_timeout) if ask and config.approval else None
+    records = None
     if record_notes is not None:
-        executor.records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})
-    return executor
+        records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})
+    skills = skills or load_skills(config.skills)
+    return Executor(perceiver, planner, belief, mover, hand, skills, max_replans, approver, records)
 
 
 def build_grasps(config: CellConfig) -> GraspProposer:

@@ -37,6 +37,8 @@ class Executor:
         hand: Hand,
         skills: Mapping[str, Skill],
         max_replans: int,
+        approver: Approver | None,
+        records: Records | None,
     ) -> None:
         self._perceiver = perceiver
         self._planner = planner
@@ -45,9 +47,10 @@ class Executor:
         self._hand = hand
         self._skills = skills
         self._max_replans = max_replans
+        self._records = records
+        self.approver = approver
         self.on_progress: Callable[[Progress], None] = lambda _: None
-        self.approver: Approver | None = None
-        self.records: Records | None = None
+        """Is told as each look, plan, wait and step begins."""
 
     def run(
         self,
@@ -71,7 +74,7 @@ class Executor:
                 "Given steps are not checked against an instruction. Give a goal and rules instead."
             )
         request = PlanRequest(instruction, goal, rules, skills_only=True)
-        record = self.records.begin(request) if self.records else Record(None)
+        record = self._records.begin(request) if self._records else Record(None)
         result = TaskResult(record=record.folder)
         try:
             # What cannot be read is refused here, before anything moves.
@@ -114,6 +117,7 @@ class Executor:
         )
 
     def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:
+        """Look and plan. Then search for what is hidden, or go for the goal, or just do the given steps."""
         as_left = self._belief.scene
         if self._mover.is_parked:
             run.look()
@@ -132,7 +136,7 @@ class Executor:
         self._end_well(run.result, last)
 
     def _end_well(self, result: TaskResult, last: PlanResult) -> None:
-        """`last` is the planner's answer that the goal holds."""
+        """Report success. `last` is the planner's answer to the last look, which says that the goal holds."""
         scene = self._belief.scene
         hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
         parts = zip(last.goal, last.goal_entities, strict=True)
