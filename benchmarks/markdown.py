@@ -5,5 +5,7 @@ from collections.abc import Iterable
 
 def print_table(rows: Iterable[list[str]]) -> None:
     for number, row in enumerate(rows):
-        print(f"| {' | '.join(row)} |" + f"\n|{'---|' * len(row)}" * (number == 0), flush=True)
+        print(f"| {' | '.join(row)} |", flush=True)
+        if number == 0:
+            print(f"|{'---|' * len(row)}")
     print()

@@ -52,7 +52,8 @@ class MaskedWriter:
             start = len(written)
             while not matcher.is_stopped():
                 allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8)).tolist()
-                allowed += [self._model.end_token] * (len(written) == start > 0)
+                if len(written) == start > 0:
+                    allowed.append(self._model.end_token)
                 token = (
                     allowed[int(answer.score(written, allowed).argmax())] if len(allowed) > 1 else allowed[0]
                 )

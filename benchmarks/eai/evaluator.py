@@ -163,7 +163,7 @@ def _subgoal_verdict(info: str) -> Verdict:
     outcome, detail, *_ = ast.literal_eval(info)
     skipped = "ADDITIONAL_STEP" in info
     if outcome in ("Correct", "GoalUnreachable"):
-        return Verdict(outcome == "Correct", True, _GOAL_MISSED * (outcome != "Correct"), skipped)
+        return Verdict(outcome == "Correct", True, "" if outcome == "Correct" else _GOAL_MISSED, skipped)
     if outcome == "Runtime":
         return Verdict(False, False, _in_words(re.findall(r"'error_type': \['(\w+)'", info)[-1]), skipped)
     if isinstance(detail, str) and "Unknown primitive" in detail:

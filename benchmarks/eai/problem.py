@@ -50,7 +50,9 @@ class Problem:
 
     def _init(self) -> Iterator[str]:
         for name, thing in self.things.items():
-            traits = [*self._task.properties[thing], f"is-{thing.kind}", "is-knife" * ("knife" in thing.kind)]
+            traits = [*self._task.properties[thing], f"is-{thing.kind}"]
+            if "knife" in thing.kind:
+                traits.append("is-knife")
             yield from (f"({trait} {name})" for trait in traits if trait in household().predicates)
         for fact in self._task.facts:
             for things in product(*map(self._meant_by, fact.arguments)):

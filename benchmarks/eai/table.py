@@ -41,7 +41,9 @@ def failures(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
     by_cause = defaultdict(list)
     for outcome in _counted(outcomes):
         if failed := [verdict for verdict in outcome.verdicts if not verdict.success]:
-            cause = failed[0].cause + ", under some hash seeds" * (len(failed) < len(outcome.verdicts))
+            cause = failed[0].cause
+            if len(failed) < len(outcome.verdicts):
+                cause += ", under some hash seeds"
             status = outcome.answer["status"]
             by_cause[cause if status in ("ok", "") else f"`{status}`"].append(outcome)
     yield ["Cause", "Development", "Held out", "Tasks"]
