@@ -3,7 +3,7 @@ import pytest
 from clamp_core.plan import Source
 from clamp_planner.pddl.plan_text import read_plan
 from clamp_planner.validate import validate
-from tests.clamp_planner.pddl.test_reader import DOMAIN, PROBLEM
+from tests.clamp_planner.pddl.test_domain import DOMAIN, PROBLEM
 from tests.support import parsed
 
 

@@ -19,7 +19,7 @@ from clamp_bringup.client import Client, PeerLostError
 from clamp_core.ros.clients import ServiceCaller
 from clamp_core.ros.qos import LATCHED
 from tests.clamp_bringup.ros.running import NO_MODELS, Running
-from tests.clamp_planner.binding.test_binding import BINDING, KITCHEN
+from tests.clamp_planner.binding.test_from_scene import BINDING, KITCHEN
 from tests.support import eventually, tabletop_problem
 
 ITEMS = [f"item{i}" for i in range(20)]

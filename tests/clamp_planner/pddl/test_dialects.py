@@ -5,7 +5,7 @@ import pytest
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source
 from clamp_planner.pddl.problem import read_problem, write_problem
-from tests.clamp_planner.pddl.test_reader import DOMAIN, PROBLEM
+from tests.clamp_planner.pddl.test_domain import DOMAIN, PROBLEM
 from tests.support import entity, lines, parsed, planner_for, scene_of
 
 ROADS = """(define (domain roads) (:predicates (at ?x)) (:functions (fare) (toll ?x ?y))
