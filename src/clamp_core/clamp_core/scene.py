@@ -18,6 +18,9 @@ HOLLOW_KINDS = ("container", "fixture")
 FIXTURE_STATES = ("open", "closed", "ajar")
 """`ajar` is whatever is not seen to be one of the other two."""
 
+PAIR_STATES = ("blocks",)
+"""The kinds of relation between two entities that, like a fixture's state, go in `Scene.states`."""
+
 UNOPENED_STATES = ("closed", "ajar")
 
 TABLE = "table"
@@ -104,6 +107,8 @@ class Relation:
 
 @dataclass(frozen=True)
 class Scene:
+    """What one look showed: the things, how they stand to each other, and what else to keep clear of."""
+
     entities: tuple[Entity, ...]
     relations: tuple[Relation, ...]
     """One for each entity: what it rests on or in, or that it is held."""
@@ -114,7 +119,7 @@ class Scene:
     obstacles: Floats = field(default_factory=lambda: np.empty((0, 3)), compare=False, repr=False)
     """N x 3 points to avoid: depth that no entity explains, and what may stand where none is seen."""
     states: tuple[Relation, ...] = ()
-    """The state of each fixture, and what blocks it."""
+    """Every other relation: the state of each fixture, and what blocks it."""
     frame: Frame | None = field(default=None, compare=False, repr=False)
     """What it was perceived from, if that was in this process."""
 

@@ -16,7 +16,17 @@ from clamp_core.image_messages import raw_color
 from clamp_core.plan import Fact, SkillCall, Source, Step
 from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
-from clamp_core.scene import FIXTURE_STATES, TABLE, Entity, Handle, Kind, Opening, Relation, Scene
+from clamp_core.scene import (
+    FIXTURE_STATES,
+    PAIR_STATES,
+    TABLE,
+    Entity,
+    Handle,
+    Kind,
+    Opening,
+    Relation,
+    Scene,
+)
 from clamp_core.transforms import matrix
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
@@ -39,10 +49,11 @@ def scene_message(scene: Scene, header: Any) -> Any:
 def scene_from(message: Any, image: Any = None) -> Scene:
     entities = tuple(map(_entity_from, message.entities))
     given = [Relation(r.kind, r.subject, r.target) for r in message.relations]
-    states = [relation for relation in given if relation.kind in (*FIXTURE_STATES, "blocks")]
+    states = [relation for relation in given if relation.kind in (*FIXTURE_STATES, *PAIR_STATES)]
     relations = [relation for relation in given if relation not in states]
-    names, subjects = [entity.name for entity in entities], [relation.subject for relation in relations]
-    stated = [relation.subject for relation in states if relation.kind != "blocks"]
+    names = [entity.name for entity in entities]
+    subjects = [relation.subject for relation in relations]
+    stated = [relation.subject for relation in states if relation.kind in FIXTURE_STATES]
     for listed, what in ((names, "entities"), (subjects, "relations"), (stated, "states")):
         if len(set(listed)) < len(listed):
             raise InputError(f"The scene has two {what} for '{max(listed, key=listed.count)}'. Keep one.")
@@ -112,7 +123,7 @@ def _relation_message(relation: Relation) -> Any:
 
 
 def _check(relation: Relation, names: set[str]) -> None:
-    targets = {"on": names | {TABLE}, "in": names, "blocks": names}
+    targets = {"on": names | {TABLE}} | dict.fromkeys(("in", *PAIR_STATES), names)
     targets |= {kind: {""} for kind in ("held", *FIXTURE_STATES)}
     if relation.kind not in targets:
         raise InputError(f"The relation '{relation}' has an unknown kind. {suggest(relation.kind, targets)}")
@@ -124,7 +135,8 @@ def _check(relation: Relation, names: set[str]) -> None:
 
 def _cloud(points: Floats, header: Any) -> Any:
     cloud = PointCloud2(header=header, height=1, width=len(points), fields=_POINT_FIELDS, is_dense=True)
-    cloud.point_step, cloud.row_step = 12, 12 * len(points)
+    cloud.point_step = 12
+    cloud.row_step = 12 * len(points)
     cloud.data = array("B", points.astype("<f4").tobytes())
     return cloud
 
@@ -158,7 +170,10 @@ def _entity_message(entity: Entity, header: Any) -> Any:
 
 
 def _entity_from(message: Any) -> Entity:
-    name, kind, box, opening = message.name, message.kind or "object", message.box, message.opening
+    name = message.name
+    kind = message.kind or "object"
+    box = message.box
+    opening = message.opening
     if not _NAME.fullmatch(name) or name == TABLE:
         raise InputError(
             f"'{name}' cannot name an entity. Use lower-case letters, digits, _ and -, and not '{TABLE}'."

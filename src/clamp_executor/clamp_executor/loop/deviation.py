@@ -79,7 +79,7 @@ def had_its_effects(step: Step, before: Scene, after: Scene) -> bool:
 
 
 def _seen_instead(wanted: Relation, scene: Scene) -> Relation | None:
-    candidates = scene.states if wanted.kind in FIXTURE_STATES else scene.relations
-    return next(
-        (seen for seen in candidates if seen.subject == wanted.subject and seen.kind != "blocks"), None
-    )
+    candidates = scene.relations
+    if wanted.kind in FIXTURE_STATES:
+        candidates = tuple(state for state in scene.states if state.kind in FIXTURE_STATES)
+    return next((seen for seen in candidates if seen.subject == wanted.subject), None)
