@@ -39,7 +39,7 @@ class Load:
 
 
 class Belief:
-    """It lasts from one task to the next."""
+    """The scene as last known, the load in the gripper, and tracked facts. It lasts across tasks."""
 
     def __init__(self) -> None:
         self.scene = Scene((), ())
@@ -67,7 +67,7 @@ class Belief:
         return self.scene
 
     def merged_with(self, seen: Scene, robot_points: Floats | None = None) -> Scene:
-        """What is seen, and each known entity of which something explains why it is not.
+        """Return the seen scene, with the known entities added that are hidden rather than gone.
 
         `robot_points` are those of the arm, if it is in view. Raises `ExecutionError` if the gripper
         holds something that is not what it was thought to hold.

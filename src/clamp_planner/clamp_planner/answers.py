@@ -87,7 +87,7 @@ def cut_short(situation: Situation | None, error: RefusalError | DeadlineError) 
 
 
 def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
-    """With what every answer says of how the request was understood."""
+    """Make a result with the fields that every answer has: the goal and the rules as they were understood."""
     problem = situation.problem
     scene = situation.bound_scene
     rules = [rule for rule in (*situation.domain.rules, *problem.rules) if not rule.from_now]

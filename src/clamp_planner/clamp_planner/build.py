@@ -51,7 +51,8 @@ class PlannerFactory:
 
     def from_file(self, domain_file: Path, for_scenes: bool = False) -> ConstrainedPlanner:
         """With the binding file beside the domain, if there is one."""
-        domain_text, binding_file = read_pddl(domain_file), binding_beside(domain_file)
+        domain_text = read_pddl(domain_file)
+        binding_file = binding_beside(domain_file)
         if for_scenes and binding_file is None:
             raise InputError(
                 f"To plan from a camera, write the binding file {domain_file.with_suffix('.yaml')}. "

@@ -22,7 +22,10 @@ DARK: Rgb = (0.15, 0.15, 0.16)
 # How far a bar handle stands from its door.
 _STAND_OFF = 0.04
 # The heights of a lid's parts: the plug below it, the lid itself, the knob, and where the knob is held.
-PLUG, LID, _KNOB, _GRIP = 0.005, 0.005, 0.028, 0.016
+PLUG = 0.005
+LID = 0.005
+_KNOB = 0.028
+_GRIP = 0.016
 SLIDE_RESISTANCE = {"frictionloss": "2", "damping": "5"}
 HINGE_RESISTANCE = {"frictionloss": "0.25", "damping": "0.2"}
 
@@ -69,7 +72,8 @@ def moved_fixture(fixture: Fixture, x: float, y: float, yaw: float) -> Fixture:
 
 
 def canister() -> Furniture:
-    radius, height = 0.072, 0.066
+    radius = 0.072
+    height = 0.066
     outside = [(0, 0), (40, 0), (70, 0), (72, 3), (72, 35), (72, 65)]
     inside = [(70, 66), (68, 65), (68, 35), (68, 9), (64, 6), (30, 6), (0, 6)]
     skin = Skin(lathe(outline_of(outside + inside)), STEEL, 0.7)
@@ -79,7 +83,9 @@ def canister() -> Furniture:
 
 
 def lunchbox(color: str) -> Furniture:
-    x, y, height = 0.085, 0.12, 0.074
+    x = 0.085
+    y = 0.12
+    height = 0.074
     frame = painted_pieces(
         [(geom, PAINTS[color]) for geom in tray_geoms((-x, x), (-y, y), (0, height), 0.004)], 1
     )
@@ -91,7 +97,10 @@ def lunchbox(color: str) -> Furniture:
 
 
 def drawer() -> Furniture:
-    depth, half, height, travel = 0.18, 0.1, 0.1, 0.155
+    depth = 0.18
+    half = 0.1
+    height = 0.1
+    travel = 0.155
     tray = tray_geoms((-0.165, 0), (-0.085, 0.085), (0.012, 0.07), 0.004)
     front = box_geom((-0.005, 0), (-0.09, 0.09), (0.008, 0.088))
     part = [*((geom, PALE) for geom in (*tray, front)), *_bar(0, 0.06)]
@@ -108,7 +117,9 @@ def drawer() -> Furniture:
 
 def cabinet(side: int) -> Furniture:
     """Its door, hinged on the left for 1 or the right for -1, carries a rack that swings out with it."""
-    depth, half, height = 0.15, 0.12, 0.146
+    depth = 0.15
+    half = 0.12
+    height = 0.146
     near, far = sorted((side * (half - 0.02), side * (half - 0.17)))
     rack = tray_geoms((-0.133, -0.007), (near, far), (0.058, 0.095), 0.003)
     door = box_geom((-0.008, 0), (0.002 - half, half - 0.002), (0.008, height - 0.008))

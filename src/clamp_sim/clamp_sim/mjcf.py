@@ -21,9 +21,11 @@ _SOLID = {"group": "3", "condim": "6", "friction": "0.8 0.01 0.002", "solref": "
 _LOOSE = {"type": "free"}
 _SKIN = {"contype": "0", "conaffinity": "0", "mass": "0"}
 # A vessel's first solid is its base, which carries much of the weight of a real one too.
-_BASE_SHARE, _EVEN_SHARE = 0.3, 0.7
+_BASE_SHARE = 0.3
+_EVEN_SHARE = 0.7
 _TAPE = {"rgba": "0.25 0.25 0.25 1"}
-_TAPE_WIDTH, _TAPE_THICKNESS = 0.004, 0.0003
+_TAPE_WIDTH = 0.004
+_TAPE_THICKNESS = 0.0003
 
 
 @dataclass(frozen=True)

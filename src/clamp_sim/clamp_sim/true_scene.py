@@ -12,7 +12,8 @@ from clamp_sim.truth import own_bounds, true_center, true_relations
 from clamp_sim.world import World
 
 # A surface is at least this wide, and at most this share of its width high.
-_SURFACE_WIDTH, _SURFACE_ASPECT = 0.1, 0.22
+_SURFACE_WIDTH = 0.1
+_SURFACE_ASPECT = 0.22
 _NO_BOX = (0, 0, 0, 0)
 
 

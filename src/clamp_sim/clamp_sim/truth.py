@@ -12,8 +12,10 @@ from clamp_sim.world import FINGERS, FLOOR, World
 
 _SHUT_WITHIN = 0.012
 # The least upward part of a container's axis, and of the normal of a contact that bears weight.
-_UPRIGHT, _BEARING = 0.8, 0.5
-_ABOVE_THE_BASE, _BELOW_THE_RIM = 0.002, 0.005
+_UPRIGHT = 0.8
+_BEARING = 0.5
+_ABOVE_THE_BASE = 0.002
+_BELOW_THE_RIM = 0.005
 
 
 def true_center(world: World, name: str) -> Vector3:

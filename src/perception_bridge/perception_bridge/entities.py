@@ -40,7 +40,8 @@ def object_entity(track: Track, mask: Mask, bottom: float, cut_off: bool, phrase
 
 def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> Entity:
     """Returns the fixture's entity, with those of the phrases that it matches. Its box is the taught one."""
-    body, inside = seen.fixture.body, seen.fixture.inside
+    body = seen.fixture.body
+    inside = seen.fixture.inside
     rgb = typical_color(image, seen.mask)
     words = seen.name.replace("-", "_").split("_")
     length, width, height = body.size

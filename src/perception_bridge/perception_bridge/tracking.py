@@ -165,7 +165,8 @@ def _follow(track: Track, sighting: Sighting) -> None:
 
 
 def _cost_if_still(sighting: Sighting, track: Track) -> float:
-    now, before = sighting.shape, track.shape
+    now = sighting.shape
+    before = track.shape
     color_change = color_distance(sighting.color, track.rgb)
     shift = float(np.linalg.norm(now.center - before.center))
     if track.looks_missed or shift > before.length or color_change > _SHADED_COLOR:
@@ -198,7 +199,8 @@ def _cost_if_moved(sighting: Sighting, track: Track) -> float:
     growth = sighting.shape.length - first_length
     if color_change > _SAME_COLOR or growth > _SAME_SIZE + first_length / 3:
         return _IMPOSSIBLE
-    seen, known = sighting.description, track.description
+    seen = sighting.description
+    known = track.description
     if seen.resembles(known) or seen.label == known.label:
         unlikeness = 0.0
     elif _is_glimpse(sighting, track) or seen.matches(known.label) or known.matches(seen.label):

@@ -60,6 +60,7 @@ def run(arguments: Namespace) -> Outcome:
     detector = FAST_DETECTOR if arguments.fast else "models"
     factory = PlannerFactory(models)
     planner = factory.from_file(arguments.domain, for_scenes=True)
+    # What cannot be read is refused before the arm is connected.
     try:
         planner.parse("" if arguments.goal else arguments.instruction)
     except RefusalError as refusal:

@@ -25,7 +25,8 @@ class Workspace:
     @staticmethod
     def from_corners(values: Sequence[float]) -> "Workspace":
         """Takes the lowest corner's x, y and z, then the highest's, in metres. Raises `InputError`."""
-        low, high = np.array(values[:3]), np.array(values[3:])
+        low = np.array(values[:3])
+        high = np.array(values[3:])
         if len(values) != 6 or not (low < high).all():
             raise InputError(
                 "A workspace is six numbers: the lowest x, y and z, then the highest, in metres."

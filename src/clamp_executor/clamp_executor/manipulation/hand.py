@@ -46,7 +46,10 @@ class HandleMove(NamedTuple):
 
 
 class Hand:
-    """It keeps the belief's load true, and remembers what has failed so that a retry differs."""
+    """Picks, places and works handles, and tells the belief what it holds.
+
+    It remembers what has failed, so that a retry differs.
+    """
 
     def __init__(self, mover: Mover, belief: Belief, grasps: GraspProposer) -> None:
         self._mover = mover

@@ -17,7 +17,8 @@ def load_skills(files: Mapping[str, Path]) -> dict[str, Skill]:
     modules = {path: _run(path) for path in dict.fromkeys(files.values())}
     skills = dict(TABLETOP_SKILLS)
     for name, path in files.items():
-        functions, spelled = modules[path], name.replace("-", "_")
+        functions = modules[path]
+        spelled = name.replace("-", "_")
         if spelled not in functions:
             raise InputError(f"{path} has no function '{spelled}'. {suggest(spelled, functions)}")
         check = functions.get(f"check_{spelled}")

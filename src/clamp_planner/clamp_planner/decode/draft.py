@@ -16,7 +16,7 @@ _MAX_TOKENS = 256
 _PRIOR_GUESSES = 2
 
 OperatorSpelling = Callable[[Operator, bool], list[int]]
-"""Takes whether the line is the plan's first."""
+"""Gives the tokens of an operator's line. Its second argument is whether that is the plan's first line."""
 
 
 class Drafter:

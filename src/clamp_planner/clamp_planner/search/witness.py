@@ -15,7 +15,7 @@ from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import ALWAYS, Condition, GroundLiteral, all_of, literal
 from clamp_planner.task.operators import Plan
 
-# Work and overheads are in the units of `Space.nodes_for`.
+# Work and overheads are in the units of `SearchSpace.nodes_for`.
 _QUICK_WORK = 200_000
 _ROUND_WORK = 6_000_000
 _ROUND_OVERHEAD = 10_000

@@ -8,8 +8,10 @@ from clamp_sim.emulator.controller import Controller, Move
 from clamp_sim.emulator.protocol import Register, frame
 
 _FEEDBACK_REGISTER = 0xFF
-_FINISHED, _TRIGGERED = 2, 4
-_DONE, _DISCARDED = 0, 2
+_FINISHED = 2
+_TRIGGERED = 4
+_DONE = 0
+_DISCARDED = 2
 _KINDS: dict[int, int] = {
     Register.MOVE_LINE: _FINISHED,
     Register.FEEDBACK_CHECK: _FINISHED,

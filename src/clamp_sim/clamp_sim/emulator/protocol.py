@@ -8,9 +8,14 @@ from clamp_core.cell.address import EMULATOR_SERIAL
 from clamp_sim.arm import MAX_GAP
 from clamp_sim.emulator.controller import PULSES_OPEN, STOPPED, Controller
 
-_ERROR, _WARNING, _NOT_READY, _INVALID = 0x40, 0x20, 0x10, 0x08
-_UNKNOWN_COMMAND, _BAD_PARAMETER = 13, 12
-_READ, _WRITE = 3, 16
+_ERROR = 0x40
+_WARNING = 0x20
+_NOT_READY = 0x10
+_INVALID = 0x08
+_UNKNOWN_COMMAND = 13
+_BAD_PARAMETER = 12
+_READ = 3
+_WRITE = 16
 # The gripper's Modbus registers.
 _GRIPPER_ERROR = 0x000F
 _GRIPPER_ENABLE = 0x0100

@@ -25,7 +25,8 @@ from clamp_sim.tasks import DEFAULT_TASK
 from clamp_sim.truth import true_relations
 from clamp_sim.world import TICK
 
-_SLOWEST, _FASTEST = 0.01, 1.0
+_SLOWEST = 0.01
+_FASTEST = 1.0
 _MAX_REACH = 2.0
 _IDLE_STEP = 0.05
 

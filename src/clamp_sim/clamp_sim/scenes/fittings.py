@@ -16,14 +16,20 @@ from clamp_sim.scenes.errors import SceneValueError
 from clamp_sim.surfaces import Rgb, numbers
 from clamp_sim.thing import TRAY_FLOOR, Geom, Hollow, Span, box_geom, disc_geom, stave_geoms, tray_geoms
 
-_WALL, _BOARD = 0.004, 0.006
+_WALL = 0.004
+_BOARD = 0.006
 _CLEARANCE = 0.008
 _SMALLEST_BODY = 0.04
-_KNOB_RADIUS, _KNOB_ABOVE_GRIP = 0.011, 0.012
+_KNOB_RADIUS = 0.011
+_KNOB_ABOVE_GRIP = 0.012
 _LEAST_STAND_OFF = 0.005
-_BAR_HALF_LENGTH, _BAR_HALF_WIDTH = 0.032, 0.005
-_OVERTRAVEL, _OVERSWING = 0.006, 0.04
-_FRAME_MASS, _LID_MASS, _PART_MASS = 1.0, 0.12, 0.4
+_BAR_HALF_LENGTH = 0.032
+_BAR_HALF_WIDTH = 0.005
+_OVERTRAVEL = 0.006
+_OVERSWING = 0.04
+_FRAME_MASS = 1.0
+_LID_MASS = 0.12
+_PART_MASS = 0.4
 _STAVES = 24
 
 

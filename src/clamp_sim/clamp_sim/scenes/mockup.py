@@ -13,8 +13,10 @@ from clamp_sim.world import ARM_JOINTS, AT_VIEWING_POSE
 
 ROBOT = "the robot"
 _TOLERANCE = 0.0005
-_COARSE_STEP, _FINE_STEP = 0.004, 0.0005
-_WAITING_HEIGHT, _WAITING_SPACING = 10.0, 5.0
+_COARSE_STEP = 0.004
+_FINE_STEP = 0.0005
+_WAITING_HEIGHT = 10.0
+_WAITING_SPACING = 5.0
 # Collision tests between convex shapes can miss two whose centres coincide exactly.
 _NUDGE = 1e-6
 

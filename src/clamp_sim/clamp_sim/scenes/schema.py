@@ -13,9 +13,11 @@ from clamp_sim.camera_setup import USUAL_NOISE, USUAL_PLACE, USUAL_TARGET
 
 MAX_THINGS = 40
 MAX_ZONES = 20
-SMALLEST_SIDE, LARGEST_SIDE = 0.002, 1.0
+SMALLEST_SIDE = 0.002
+LARGEST_SIDE = 1.0
 _FURTHEST = 2.0
-_LOWEST_CAMERA, _NEAREST_TARGET = 0.05, 0.1
+_LOWEST_CAMERA = 0.05
+_NEAREST_TARGET = 0.1
 
 ThingKind = Literal["apple", "orange", "lemon", "banana", "donut", "block", "bowl", "mug", "plate"]
 ShapeName = Literal["box", "cylinder", "sphere", "bin", "tube", "shelf", "rack"]

@@ -19,7 +19,8 @@ from clamp_sim.thing import (
     tray_geoms,
 )
 
-_WALL, _BOARD = 0.004, 0.008
+_WALL = 0.004
+_BOARD = 0.008
 _THINNEST_WEB = 0.001
 _STAVES = 24
 

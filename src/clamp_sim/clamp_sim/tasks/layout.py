@@ -12,10 +12,13 @@ from clamp_sim.furniture import Furniture
 from clamp_sim.mjcf import Fitting, Placement
 from clamp_sim.thing import Thing
 
-_NEAR, _FAR, _SIDE = 0.24, 0.68, 0.36
+_NEAR = 0.24
+_FAR = 0.68
+_SIDE = 0.36
 _REACH = 0.66
 _GAP = 0.035
-_TRIES, _FRESH_STARTS = 4000, 50
+_TRIES = 4000
+_FRESH_STARTS = 50
 _CAMERA = np.array(USUAL_PLACE)
 
 Circle = tuple[float, float, float]

@@ -48,7 +48,8 @@ def solve(
 
     def predicted(unknowns: Floats) -> list[Floats]:
         """Returns the board's pose in each view. The unknowns are the camera's pose and the board's."""
-        camera_pose, board_pose = _matrix(unknowns[:6]), _matrix(unknowns[6:])
+        camera_pose = _matrix(unknowns[:6])
+        board_pose = _matrix(unknowns[6:])
         return [np.linalg.inv(link @ camera_pose) @ board_pose for link in links]
 
     def reprojection_errors(unknowns: Floats) -> Floats:

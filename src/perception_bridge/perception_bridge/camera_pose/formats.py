@@ -109,7 +109,8 @@ def _from_easy_handeye(parameters: _EasyHandeyeParameters, pose: _FlatPose) -> T
 
 def _from_easy_handeye2(saved: _EasyHandeye2) -> Transform:
     parent, child = saved.parameters.ends(saved.parameters.calibration_type == "eye_in_hand")
-    t, q = saved.transform.translation, saved.transform.rotation
+    t = saved.transform.translation
+    q = saved.transform.rotation
     return Transform(parent, child, (t.x, t.y, t.z), (q.x, q.y, q.z, q.w))
 
 

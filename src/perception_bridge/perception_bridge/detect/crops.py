@@ -26,7 +26,8 @@ class Crops(NamedTuple):
 def close_ups(image: Pixels, mask: Mask, contents: Mask) -> Crops:
     """Returns square pictures of the masked object. `contents` masks whatever lies in it or on it."""
     window = _window_around(mask)
-    pixels, own = image[window], mask[window]
+    pixels = image[window]
+    own = mask[window]
 
     # Left in, an apple would give its name to the bowl that it lies in.
     near_contents = ndimage.binary_dilation(contents[window], iterations=3)

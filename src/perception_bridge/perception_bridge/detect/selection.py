@@ -65,7 +65,8 @@ def _split_off(proposal: Segment, host: int, chosen: list[Mask], judge: MaskJudg
     if proposal.score <= _MIN_NESTED_SCORE:
         return None
     mask = proposal.mask
-    before, after = chosen[:host], chosen[host + 1 :]
+    before = chosen[:host]
+    after = chosen[host + 1 :]
     inner = mask & ~union(before + after, mask.shape)
     rest = _without_slivers(chosen[host] & ~mask)
     if _share(mask, inner) > _MOSTLY and judge.are_separate(inner, rest):
@@ -78,7 +79,8 @@ def _with_remainder(mask: Mask, chosen: list[Mask], judge: MaskJudge) -> list[Ma
     rest = _without_slivers(mask & ~union(chosen, mask.shape))
     if area(rest) < _NEW_TO_COMPLETE * area(mask) or not judge.is_large_enough(rest):
         return chosen
-    parts, others = [], []
+    parts = []
+    others = []
     for other in chosen:
         if _share(other, mask) > _WHOLLY and judge.is_part(other, rest):
             parts.append(other)

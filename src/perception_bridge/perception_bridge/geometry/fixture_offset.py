@@ -28,7 +28,8 @@ def seen_offset(fixture: Fixture, points: Floats, above_table: Mask) -> Floats:
     `points` are the frame's, height x width x 3 in the base frame. What they do not show is taken as zero.
     """
     body = fixture.body
-    coarse, raised = points[::2, ::2], above_table[::2, ::2]
+    coarse = points[::2, ::2]
+    raised = above_table[::2, ::2]
     near = body.depth_of(coarse) > -_AROUND
     rise = _rise(coarse[near & ~raised, 2], body)
     sample = voxel_downsample(coarse[near & raised], _SPACING) - np.array([0, 0, rise])

@@ -64,7 +64,8 @@ def _fraction_at(distance: float, travel: float) -> float:
 
 def _knobs(fixture: Fixture, points: Floats) -> Iterator[Handle]:
     """A lid may be on its body, on its parking spot, dropped flat elsewhere, or askew on its body."""
-    shut, parked = np.array(fixture.shut), np.array(fixture.open)
+    shut = np.array(fixture.shut)
+    parked = np.array(fixture.open)
     surface = KDTree(points)
 
     def share_seen(knob: Floats, scale: float) -> float:

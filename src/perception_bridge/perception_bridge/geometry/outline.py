@@ -57,7 +57,8 @@ class Outline:
         # For each angle, the rectangle's two axes as rows.
         axes = np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)
         along = axes @ self.corners.T
-        low, high = along.min(axis=-1), along.max(axis=-1)
+        low = along.min(axis=-1)
+        high = along.max(axis=-1)
         best = int((high - low).prod(axis=-1).argmin())
         sides = high[best] - low[best]
         center = (low[best] + high[best]) / 2 @ axes[best]

@@ -129,7 +129,8 @@ def _support_among_fixtures(shape: Shape, support: Support, fixtures: Sequence[S
 
 def _tops_at(point: Floats, seen: SeenFixture) -> list[float]:
     """Returns the heights of the fixture's body and of its lid, where they cover the point."""
-    fixture, body = seen.fixture, seen.fixture.body
+    fixture = seen.fixture
+    body = seen.fixture.body
     tops = []
     if body.depth_of(point) > 0:
         tops.append(body.top)

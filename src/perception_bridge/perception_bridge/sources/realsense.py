@@ -98,7 +98,8 @@ class RealSenseSource:
         self._pipeline.poll_for_frames()
         self._next_pair()
         aligned = self._align.process(self._next_pair())
-        color, depth = aligned.get_color_frame(), aligned.get_depth_frame()
+        color = aligned.get_color_frame()
+        depth = aligned.get_depth_frame()
         lens = _lens_of(color.profile.as_video_stream_profile().intrinsics)
         pixels = np.array(color.get_data())
         if color.profile.format() == self._sdk.format.bgr8:
@@ -117,7 +118,8 @@ class RealSenseSource:
         return self._mounting.place(frame, str(self._recording or "The RealSense"))
 
     def _start(self) -> None:
-        sdk, settings = self._sdk, self._settings
+        sdk = self._sdk
+        settings = self._settings
         config = sdk.config()
         pipeline = sdk.pipeline(self._context)
         if self._recording:
@@ -164,7 +166,8 @@ class RealSenseSource:
             arrived, frames = self._pipeline.try_wait_for_frames(_POLL_MILLISECONDS)
             if not arrived:
                 continue
-            color, depth = frames.get_color_frame(), frames.get_depth_frame()
+            color = frames.get_color_frame()
+            depth = frames.get_depth_frame()
             if not (color and depth):
                 continue
             if abs(color.timestamp - depth.timestamp) <= _MAX_SKEW_MILLISECONDS:

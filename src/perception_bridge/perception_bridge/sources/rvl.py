@@ -23,7 +23,8 @@ def decode_rvl(data: bytes, max_pixels: int) -> NDArray[np.uint16]:
     is_measured = np.zeros(columns * rows, bool)
     at = pixel = 0
     while pixel < columns * rows:
-        zeros, count = int(numbers[at]), int(numbers[at + 1])
+        zeros = int(numbers[at])
+        count = int(numbers[at + 1])
         at += 2
         pixel += zeros
         is_difference[at : at + count] = True

@@ -22,7 +22,8 @@ class Topic(NamedTuple):
         kind = type_name.rpartition("/")[2]
         # ROS 1's older tf package had a message of the same layout.
         if kind == "tfMessage":
-            package, kind = "tf2_msgs", "TFMessage"
+            package = "tf2_msgs"
+            kind = "TFMessage"
         return Topic(name, f"{package}/msg/{kind}", encoding)
 
 

@@ -90,12 +90,14 @@ class McapFile:
             summary = SeekingReader(self._file).get_summary()
         if not (summary and summary.chunk_indexes and summary.channels and summary.schemas):
             return False
-        self._schemas, self._channels = summary.schemas, summary.channels
+        self._schemas = summary.schemas
+        self._channels = summary.channels
         for chunk in summary.chunk_indexes:
             channels = chunk.message_index_offsets or summary.channels
             # A chunk of definitions alone has no times, and no index of messages.
             if chunk.message_end_time or chunk.message_index_offsets:
-                start, end = chunk.message_start_time, chunk.message_end_time
+                start = chunk.message_start_time
+                end = chunk.message_end_time
                 self._blocks.append(_Block(start, end, chunk.chunk_start_offset, channels.keys()))
         return bool(self._blocks)
 
