@@ -135,3 +135,17 @@ def test_a_prohibition_becomes_a_rule_or_is_refused(instruction, rules):
 def test_a_prohibition_that_blocks_the_goal_is_named():
     result = plan("put the pen in the box without opening it")
     assert (result.status, result.blocking_rules) == ("no_plan", ("(always (not (open box)))",))
+
+
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "put the pen in the box, close it, then open it",
+        "put the pen in the box, then close the box, then open the box",
+        "put the coin in the jar, then put the coin on the tray, then put the coin in the tin",
+    ],
+)
+def test_a_state_that_must_be_restored_only_to_be_undone_is_refused(instruction):
+    result = plan(instruction)
+    assert result.status == "refused"
+    assert "undone, restored and undone again" in result.message

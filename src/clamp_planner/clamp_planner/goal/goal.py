@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from clamp_planner.goal.contents import ContentsCheck
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
-from clamp_planner.goal.resolve import ResolvedClause
+from clamp_planner.goal.resolve import Exclusion, ResolvedClause
 from clamp_planner.goal.rules import RuleWriter
 from clamp_planner.goal.stages import in_stages, lasting_formulas
 from clamp_planner.pddl.model import Formula, Problem, Rule
@@ -20,6 +21,7 @@ class Goal:
 
 def goal_of(
     clauses: Sequence[ResolvedClause],
+    exclusions: Sequence[Exclusion],
     vocabulary: Vocabulary,
     problem: Problem,
     fixtures: Collection[str] = (),
@@ -33,6 +35,11 @@ def goal_of(
         thing.name for clause in prohibitions if clause.parsed.contact for thing in clause.subject.things
     }
     wanted = [_sparing(clause, spared) for clause in clauses if not clause.parsed.forbidden]
+    contents = ContentsCheck(wanted, vocabulary, problem.init)
+    for exclusion in exclusions:
+        contents.require_left_out(exclusion)
+    for prohibition in prohibitions:
+        contents.require_kept(prohibition)
     staged = in_stages(wanted, vocabulary)
     parts = lasting_formulas(staged)
 

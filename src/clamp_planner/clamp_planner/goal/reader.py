@@ -91,9 +91,10 @@ class GoalReader:
     def _goal(self, clauses: Sequence[ParsedClause], setting: _Setting) -> Goal:
         problem, things, camera = setting
         referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-        resolved = Resolver(self._vocabulary, referencer).resolve(clauses)
+        resolver = Resolver(self._vocabulary, referencer, problem.init)
+        resolved = resolver.resolve(clauses)
         fixtures = [thing.name for thing in things if thing.is_fixture]
-        return goal_of(resolved, self._vocabulary, problem, fixtures)
+        return goal_of(resolved, resolver.exclusions(clauses), self._vocabulary, problem, fixtures)
 
     def _rules_for_search(
         self, intent: Intent, setting: _Setting, scene: Scene | None

@@ -1,6 +1,6 @@
 """From a noun phrase to the objects that it picks out, or to a refusal that says why not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -98,6 +98,10 @@ class Referencer:
         else:
             self._maybe += reference.things
         return reference
+
+    def note_named(self, names: Collection[str]) -> None:
+        """Makes a later "other" or "another" leave out these things."""
+        self._named += [thing for thing in self._things if thing.name in names]
 
     def holds(self, atom: Atom) -> bool:
         """Whether the fact was true when the instruction was given."""

@@ -1,7 +1,8 @@
 """Step two of reading a goal: ties each clause to objects, and checks their types."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.ambiguity import Reading
@@ -9,7 +10,9 @@ from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.references import Fits, Reference, Referencer
+from clamp_planner.goal.sources import Sources
 from clamp_planner.goal.things import Referent
+from clamp_planner.pddl.model import Atom
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,16 @@ class ResolvedClause:
     parsed: ParsedClause = field(compare=False)
 
 
+class Exclusion(NamedTuple):
+    """A thing that a clause leaves out of what it moves, by words such as "except" or "but not"."""
+
+    thing: Referent
+    parsed: ParsedClause
+
+
 class Resolver:
-    def __init__(self, vocabulary: Vocabulary, referencer: Referencer) -> None:
+    def __init__(self, vocabulary: Vocabulary, referencer: Referencer, facts: Collection[Atom]) -> None:
+        self._sources = Sources(vocabulary, facts)
         self._vocabulary = vocabulary
         self._domain = vocabulary.domain
         self._referencer = referencer
@@ -43,10 +54,16 @@ class Resolver:
             subjects, targets = self._references(clause)
             if not clause.forbidden:
                 Reading(clause, subjects, targets, self._referencer).require_unambiguous()
+                self._sources.require_motion(clause, subjects, targets)
+                self._sources.note_arrival(clause, subjects, targets)
             if clause.needs_sequel:
                 unplaced += [(clause, subject) for subject in subjects]
             elif (clause.target or clause.states) and not clause.forbidden:
-                unplaced = [(taking, taken) for taking, taken in unplaced if not _is_among(taken, subjects)]
+                unplaced = [
+                    (taking, taken)
+                    for taking, taken in unplaced
+                    if not (_is_among(taken, subjects) and _completes(clause, taking))
+                ]
             for subject in subjects:
                 resolved += self._for_subject(clause, subject, targets)
             # A pronoun after a prohibition may reach back past it.
@@ -57,6 +74,16 @@ class Resolver:
             taking, _ = unplaced[0]
             raise RefusalError(f"'{taking.text}' does not say where it should end up. Add the place.")
         return resolved
+
+    def exclusions(self, clauses: Sequence[ParsedClause]) -> list[Exclusion]:
+        """What the clauses that move things leave out."""
+        found = []
+        for clause in clauses:
+            exceptions = [exception for subject in clause.subjects for exception in subject.excluded]
+            if clause.carries:
+                for exception in exceptions:
+                    found += [Exclusion(thing, clause) for thing in self._referencer.picked_out(exception)]
+        return found
 
     def _for_subject(
         self, clause: ParsedClause, subject: Reference, targets: Sequence[Reference]
@@ -74,12 +101,19 @@ class Resolver:
         """What the subjects pick out, and what the target does."""
         if clause.target is None:
             return self._subjects(clause, but=[]), []
+        is_new_place = clause.target not in self._known and clause.target.quantity != "pronoun"
         # A pronoun is not the clause's other argument, so that one goes first.
         if clause.subjects[0].quantity == "pronoun":
             targets = self._targets(clause, clause.target, but=[])
-            return self._subjects(clause, but=targets), targets
-        subjects = self._subjects(clause, but=[])
-        return subjects, self._targets(clause, clause.target, but=subjects)
+            subjects = self._subjects(clause, but=targets)
+        else:
+            subjects = self._subjects(clause, but=[])
+            targets = self._targets(clause, clause.target, but=subjects)
+        # A place that an earlier clause shares can no longer be narrowed.
+        if is_new_place and not clause.forbidden:
+            targets = [self._sources.without_source(subjects, target) for target in targets]
+            self._known[clause.target] = targets
+        return subjects, targets
 
     def _subjects(self, clause: ParsedClause, but: Sequence[Reference]) -> list[Reference]:
         of_states = [self._domain.predicates[state.predicate][0] for state in clause.states]
@@ -95,6 +129,7 @@ class Resolver:
         references = []
         for mention in clause.subjects:
             references += self._refer(mention, fits, f"used in '{clause.text}'", but)
+        self._sources.note_leaving(clause, references)
         return references
 
     def _targets(self, clause: ParsedClause, target: Mention, but: Sequence[Reference]) -> list[Reference]:
@@ -103,6 +138,8 @@ class Resolver:
         def fits(thing: Referent) -> bool:
             return any(self._domain.accepts(place, thing.type) for place in places)
 
+        if target.other:
+            self._referencer.note_named(self._sources.vacated)
         found = self._refer(target, fits, f"the place in '{clause.text}'", but)
         if target.side and found[0].rivals == 0:
             raise RefusalError(
@@ -170,6 +207,11 @@ class Resolver:
         if sense not in self._vocabulary.relations("on") or place.is_surface:
             return False
         return self._domain.accepts(self._vocabulary.signature(sense).subject, place.type)
+
+
+def _completes(sequel: ParsedClause, taking: ParsedClause) -> bool:
+    """To open a box completes "take the box", but not "take the box out", which still needs a place."""
+    return sequel.carries or not taking.has_source
 
 
 def _all_fit(references: Sequence[Reference], fits: Fits) -> bool:

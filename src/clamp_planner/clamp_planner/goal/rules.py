@@ -7,6 +7,7 @@ from clamp_planner.goal.formula import formulas_of, joined
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.resolve import ResolvedClause
 from clamp_planner.goal.stages import StagedClause, lasting_formulas
+from clamp_planner.goal.supports import placing_senses, resting_senses, supports_in, with_supports
 from clamp_planner.pddl.model import And, Atom, Formula, Not, Or, Problem, Rule
 from clamp_planner.pddl.semantics import Semantics
 
@@ -21,6 +22,7 @@ class RuleWriter:
         self._fixtures = fixtures
         self._world = Semantics(self._domain, problem)
         self._now = self._world.with_derived(problem.init)
+        self._supports = supports_in(problem.init, resting_senses(vocabulary))
 
     def for_keeping(self, staged: Sequence[StagedClause]) -> Iterator[Rule]:
         """What the first stage says to keep, and is so already, must stay so all along."""
@@ -32,11 +34,15 @@ class RuleWriter:
 
     def for_passing(self, staged: Sequence[StagedClause]) -> Iterator[Rule]:
         """What is undone later must still come about at some time."""
-        for each in staged:
-            if not each.lasts:
-                for part in formulas_of([each.clause]):
-                    if not self._holds(part):
-                        yield Rule("sometime", (part,))
+        for index, each in enumerate(staged):
+            if each.lasts:
+                continue
+            pending = [part for part in formulas_of([each.clause]) if not self._holds(part)]
+            if not pending:
+                before = [other for other in staged[:index] if other.clause.parsed is not each.clause.parsed]
+                self._require_not_restored(each.clause, before)
+            for part in pending:
+                yield Rule("sometime", (part,))
 
     def for_order(self, staged: Sequence[StagedClause]) -> Iterator[Rule]:
         """No part of a stage may come about before the earlier stages have."""
@@ -82,18 +88,24 @@ class RuleWriter:
 
     def _forbidden_outcomes(self, clause: ResolvedClause) -> Sequence[Formula]:
         if not clause.parsed.contact:
-            return formulas_of([clause])
+            direct = formulas_of([clause])
+            return [*direct, *(way for outcome in direct for way in self._ways_of_bringing(outcome))]
         names = [thing.name for thing in clause.subject.things]
         held = [state.predicate for state in self._vocabulary.states("hold") if state.value]
         if clause.parsed.contact == "move" and held:
             return self._ways_of_moving(names, held[0])
-        return [Atom(self._domain.touches, (name,)) for name in names]
+        touching = [Atom(self._domain.touches, (name,)) for name in names]
+        if not held:
+            return touching
+        # To carry a bowl disturbs what is in it, but a drawer may still be opened to get at something else.
+        carrying = [way for way in self._ways_of_moving(names, held[0]) if way.predicate == held[0]]
+        return [*touching, *(way for way in carrying if way.arguments[0] not in names)]
 
     def _ways_of_moving(self, names: Sequence[str], held: str) -> list[Atom]:
         """`held` is the predicate that is true of a thing in the hand."""
         [movable] = self._domain.predicates[held]
         ways = []
-        for name in self._with_supports(names):
+        for name in with_supports(names, self._supports):
             # A drawer is never held, but it moves, and so does what lies in it.
             if name in self._fixtures:
                 ways.append(Atom(self._domain.touches, (name,)))
@@ -101,19 +113,42 @@ class RuleWriter:
                 ways.append(Atom(held, (name,)))
         return ways
 
-    def _with_supports(self, names: Sequence[str]) -> list[str]:
-        """A thing also moves with whatever it is in or on."""
-        senses = [*self._vocabulary.relations("in"), *self._vocabulary.relations("on")]
-        resting = []
-        for atom in sorted(self._problem.init):
-            for sense in senses:
-                if atom.predicate == sense.predicate:
-                    resting.append(atom.arguments[::-1] if sense.reversed else atom.arguments)
-        found = list(names)
-        # The list grows as it is walked, so supports of supports are found too.
-        for name in found:
-            found += [support for thing, support in resting if thing == name and support not in found]
-        return found
+    def _ways_of_bringing(self, outcome: Formula) -> list[Formula]:
+        """A thing also gets to a place by lying in something that is put there."""
+        if not isinstance(outcome, Atom):
+            return []
+        ways: list[Formula] = []
+        for sense in placing_senses(self._vocabulary):
+            for name, [place] in supports_in([outcome], [sense]).items():
+                movable = self._vocabulary.signature(sense).subject
+                chain = with_supports([name], self._supports)
+                for depth, carrier in enumerate(chain[1:], 1):
+                    if carrier == place:
+                        break
+                    if self._domain.accepts(movable, self._problem.objects[carrier]):
+                        ways.append(And((*self._resting_facts(chain[:depth]), sense.atom(carrier, place))))
+        return ways
+
+    def _resting_facts(self, names: Sequence[str]) -> list[Atom]:
+        """The facts that say what these things lie in or on at first."""
+        facts = []
+        for name in names:
+            for support in self._supports.get(name, ()):
+                facts += [sense.atom(name, support) for sense in resting_senses(self._vocabulary)]
+        return [fact for fact in facts if fact in self._problem.init]
+
+    def _require_not_restored(self, passing: ResolvedClause, before: Sequence[StagedClause]) -> None:
+        """In "fill the shut box, close it, then open it", no rule tells the second closing from the first."""
+        for each in before:
+            if all(self._holds(part) for part in formulas_of([each.clause])):
+                continue
+            names = [thing.name for argument in each.clause.arguments for thing in argument.things]
+            involved = with_supports(names, self._supports)
+            if any(thing.name in involved for thing in passing.subject.things):
+                raise RefusalError(
+                    f"'{passing.parsed.text}' is so now, and would be undone, restored and undone again. "
+                    "Split the task."
+                )
 
     def _holds(self, formula: Formula) -> bool:
         return self._world.holds(formula, self._now, {})

@@ -196,6 +196,8 @@ LIFTING = frozenset(split_list("pick, lift, raise"))
 HOLDING = LIFTING | frozenset(split_list("grab, grasp, grip, hold"))
 FETCHING = frozenset(split_list("take, get, fetch, bring, remove, retrieve, unstack"))
 """Alone these leave open where the thing should end up."""
+REMOVING = frozenset(["remove", "unstack"])
+"""These say that the thing leaves its place, even if they do not name it."""
 TOUCHING = frozenset(split_list("touch, use, handle, disturb"))
 MOVING = HOLDING | FETCHING | frozenset(split_list("move, shift, carry, relocate"))
 """Forbidden with no destination, these mean that the thing stays where it is."""

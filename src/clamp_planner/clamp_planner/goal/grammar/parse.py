@@ -78,6 +78,9 @@ class Parser:
             raise not_a_task(text, self._vocabulary.domain)
         for subject in parsed.subjects:
             _require_count(subject)
+        picks_up = verb in english.HOLDING and bool(parsed.states)
+        parsed.carries = parsed.places or parsed.needs_sequel or picks_up
+        parsed.has_source = parsed.carries and _has_source(parsed, verb, clause.particle)
         return parsed
 
     def _acts_in_place(self, clause: Clause, verb: str) -> bool:
@@ -159,6 +162,17 @@ def _sort_places(clause: Clause, acts_in_place: bool) -> Place | None:
         for subject in described:
             subject.located.append((place.preposition, place.mention))
     return destination
+
+
+def _has_source(parsed: ParsedClause, verb: str, particle: str) -> bool:
+    """Whether the words tell the subjects to leave the place where they are."""
+    if verb in english.REMOVING or (
+        verb in english.FETCHING | english.LIFTING and particle in ("out", "off")
+    ):
+        return True
+    prepositions = {preposition for subject in parsed.subjects for preposition, _ in subject.located}
+    # "Move the pen that is in the jar" asks it to leave, but "open the jar that is on the tray" does not.
+    return "from" in prepositions or (parsed.moves and bool(prepositions))
 
 
 def _require_count(subject: Mention) -> None:

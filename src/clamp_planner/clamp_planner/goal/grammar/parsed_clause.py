@@ -30,6 +30,10 @@ class ParsedClause:
     """It says where the subjects go, even if by a state such as `on-table`."""
     moves: bool = False
     """It tells the robot to move the subjects, as "put" does and "make sure" does not."""
+    carries: bool = False
+    """The subjects are placed, taken or picked up, and so is whatever lies in them."""
+    has_source: bool = False
+    """The subjects must leave where they are, as in "take the key out" and "move it from the jar"."""
     goes_to: bool = False
     """Its preposition is "to", which does not say in or on."""
     place_implied: bool = False
