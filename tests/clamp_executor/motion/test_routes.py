@@ -1,6 +1,7 @@
 """Routes over what is seen, and the typed reasons for which one is refused."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from clamp_executor.failures import Blocked, FailureError, OutOfReach
 from clamp_executor.motion.clearance import Surroundings
 from clamp_executor.motion.guard import GuardedArm, Waypoint
 from clamp_executor.motion.routes import LoadExtent, route_over, surroundings
+from clamp_executor.motion.self_filter import SelfFilter
 from tests.clamp_executor.toy_cell import ToyCell
 from tests.support import entity, scene_of
 
@@ -90,3 +92,10 @@ def test_the_tool_stays_above_a_table_that_is_seen_higher_than_stated():
     arm = GuardedArm(ToyCell(), Limits(table_height=-0.02))
     with pytest.raises(FailureError, match="too close to the table"):
         arm.checked([Waypoint(ToolPose((0.4, 0, 0.0)), 1)], Surroundings(0.0), START)
+
+
+@pytest.mark.parametrize(("height", "kept"), [(0.1, 0), (0.04, 2)])
+def test_the_low_side_of_a_carried_bowl_is_no_obstacle_but_what_stands_under_it_is(height, kept):
+    scene = replace(scene_of(), obstacles=np.array([[0.08, -0.44, height], [0.08, -0.44, UNSEEN_TOP]]))
+    self_filter = SelfFilter(ARM.viewing_pose, LoadExtent(0.18, 0.04), ARM.envelope)
+    assert len(self_filter.without_robot(scene).obstacles) == kept

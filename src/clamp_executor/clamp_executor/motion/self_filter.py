@@ -1,5 +1,6 @@
 """Tells the robot from the things that the camera sees."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from clamp_executor.motion.routes import LoadExtent
 # Depth this near to the base's axis, a link or the gripper is the robot's, with its cables and any camera.
 _ROBOT_RADIUS = 0.12
 _BELOW_TOOL = 0.03
+_STEEPEST_TIP = math.tan(math.radians(30))
 # An entity is judged more narrowly, so that a thing beside the arm or between open fingers is kept.
 _LINK_RADIUS = 0.09
 _ABOVE_FINGERTIPS = 0.04
@@ -41,7 +43,10 @@ class SelfFilter:
         """The scene without the `own` entities, and without the obstacles that the robot accounts for."""
         seen = scene.seen_obstacles
         tops = scene.unseen_tops
-        lowest = self.tool.position[2] - self.load.down - _BELOW_TOOL
+        lowest = np.full(len(seen), self.tool.position[2] - self.load.down - _BELOW_TOOL)
+        # A bowl that is held by its rim tips, so its far side hangs lower.
+        if self.load.sideways:
+            lowest -= _STEEPEST_TIP * np.linalg.norm(seen[:, :2] - self.tool.position[:2], axis=1)
         hand_radius = max(_ROBOT_RADIUS, self.load.sideways + _BELOW_TOOL)
         on_base = np.linalg.norm(seen[:, :2], axis=1) < _ROBOT_RADIUS
         is_robot = on_base | self._is_on_arm(seen, _ROBOT_RADIUS, hand_radius, lowest)
@@ -52,7 +57,9 @@ class SelfFilter:
         is_robots_top = _distances_from_above(tops, robot) < _distances_from_above(tops, others)
         return replace(scene.without(own), obstacles=np.concatenate([seen[~is_robot], tops[~is_robots_top]]))
 
-    def _is_on_arm(self, points: Floats, link_radius: float, hand_radius: float, lowest: float) -> Mask:
+    def _is_on_arm(
+        self, points: Floats, link_radius: float, hand_radius: float, lowest: float | Floats
+    ) -> Mask:
         """Near a link, or in the upright cylinder around the gripper that reaches down to `lowest`."""
         offsets = points[:, None] - self.envelope.links(self.tool.position)
         on_links = np.linalg.norm(offsets, axis=-1).min(axis=1) < link_radius
