@@ -97,6 +97,15 @@ def test_what_was_shut_in_a_drawer_keeps_its_name():
     assert names(tracker, in_drawer) == ["red_block"]
 
 
+def test_it_does_so_too_if_the_gripper_made_the_open_drawer_seem_ajar():
+    tracker = Tracker()
+    in_drawer = seen(0.3, in_container=True, fixture="drawer")
+    names(tracker, in_drawer)
+    names(tracker, seen(0.3), shut=["drawer"])
+    names(tracker, shut=["drawer"])
+    assert names(tracker, in_drawer) == ["red_block"]
+
+
 def test_a_covered_plate_is_still_a_surface():
     tracker = Tracker()
     [plate] = tracker.update([seen(side=0.16, height=0.01, kind="surface")])

@@ -159,8 +159,11 @@ def _follow(track: Track, sighting: Sighting) -> None:
     # A covered plate is still a plate.
     if shape.kind == "object" and track.shape.kind != "object" and _same_surface(shape, track.shape):
         shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
+    # A gripper at its handle can make an open drawer seem ajar. What has not moved is still in it.
+    has_moved = np.linalg.norm(shape.center - track.shape.center) > _NUDGE
+    if sighting.fixture or has_moved:
+        track.fixture = sighting.fixture
     track.shape = shape
-    track.fixture = sighting.fixture
     track.looks_missed = 0
 
 
