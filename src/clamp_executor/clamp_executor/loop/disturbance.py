@@ -17,6 +17,7 @@ _SURFACE_NOISE = 0.005
 _NEARLY_ALL = 0.9
 _SAMPLES = 300
 _SLENDER = 1.4
+_LEAST_HEIGHT_TO_FALL = 0.06
 _FALLEN = 0.7
 # For depth that no entity explains.
 _ARMS_RANGE = 0.8
@@ -44,15 +45,20 @@ def disturbances(before: Scene, after: Scene, handled: Collection[str] = ()) -> 
             continue
         if old.name in at_sites and old.name in still_at_sites:
             continue
-        if disturbance := _change_to(old, after):
+        if disturbance := _change_to(old, after, _stands_slender(old, before)):
             yield disturbance
     if disturbance := _fallen_obstacle(before, after):
         yield disturbance
 
 
-def _change_to(old: Entity, after: Scene) -> Disturbance | None:
+def _stands_slender(entity: Entity, scene: Scene) -> bool:
+    """A block that is half hidden, as in a bowl, only seems so."""
+    is_inside = any(r.kind == "in" and r.subject == entity.name for r in scene.relations)
+    return not is_inside and entity.extent[2] > max(_SLENDER * entity.extent[0], _LEAST_HEIGHT_TO_FALL)
+
+
+def _change_to(old: Entity, after: Scene, is_slender: bool) -> Disturbance | None:
     new = after.entity(old.name)
-    is_slender = old.extent[2] > _SLENDER * old.extent[0]
     if new is None or not new.visible:
         kind: Literal["toppled", "missing"] = "toppled" if is_slender else "missing"
         return Disturbance(old.name, kind) if is_gone(old, after) else None
