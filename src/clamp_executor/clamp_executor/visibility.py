@@ -52,10 +52,15 @@ def are_gone(points: Floats, scene: Scene) -> bool:
     sample = points[:_SIGHT_LINES]
     if not len(sample):
         return False
-    there = are_still_there(sample, scene)
-    seen_through = ~there & ~_are_covered(sample, surface_of(scene), scene.camera_pose)
+    surface = surface_of(scene)
+    there = _lie_near(sample, surface)
+    seen_through = ~there & ~_are_covered(sample, surface, scene.camera_pose)
     return bool(seen_through.mean() > max(there.mean(), _ENOUGH_TO_TELL))
 
 
 def are_still_there(points: Floats, scene: Scene) -> Mask:
-    return np.asarray(KDTree(surface_of(scene)).query(points)[0]) < _NEAR_SURFACE
+    return _lie_near(points, surface_of(scene))
+
+
+def _lie_near(points: Floats, surface: Floats) -> Mask:
+    return np.asarray(KDTree(surface).query(points)[0]) < _NEAR_SURFACE
