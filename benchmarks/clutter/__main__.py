@@ -18,6 +18,7 @@ from benchmarks.clutter.tables import is_cut_off, scene_text
 from benchmarks.markdown import print_table
 from clamp_bringup.cli.options import whole_number
 from clamp_bringup.sim_run.simulation import RunSettings, run_in_simulator
+from clamp_core.cell.settings import CellConfig
 from clamp_core.config import Models
 from clamp_sim.build import cell_for, load_task
 from clamp_sim.faults import Fault, Saboteur
@@ -26,24 +27,25 @@ from clamp_sim.referee import Referee
 from clamp_sim.tasks import SimTask, apple_in_bowl
 
 
-def run_table(seed: int) -> runs.Record:
+def run_table(seed: int, approval: bool = True) -> runs.Record:
     text = scene_text(seed)
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"clutter-{seed}.yaml"
         path.write_text(text, encoding="utf-8")
         task = load_task(None, path, seed)
-    return _rollout(task, seed) | {"cut_off": is_cut_off(text)}
+    return _rollout(task, seed, approval=approval) | {"cut_off": is_cut_off(text)}
 
 
 def run_with_hand(seed: int) -> runs.Record:
     return _rollout(apple_in_bowl(seed), seed, "hand")
 
 
-def _rollout(task: SimTask, seed: int, fault: Fault | None = None) -> runs.Record:
+def _rollout(task: SimTask, seed: int, fault: Fault | None = None, approval: bool = True) -> runs.Record:
     cell = cell_for(task, seed)
     saboteur = Saboteur(cell, task, fault, seed) if fault else None
     any_touch = Referee(cell.world, replace(task, forbidden=list(cell.world.things)))
-    run = run_in_simulator(cell, task, RunSettings(Models(), fast=True), saboteur)
+    settings = RunSettings(Models(), fast=True, config=CellConfig(approval=approval))
+    run = run_in_simulator(cell, task, settings, saboteur)
     cell.camera.view.close()
     contacts = run.measures.contacts
     if run.result.status == "ok":
@@ -89,6 +91,7 @@ def _arguments() -> Namespace:
     )
     work.add_argument("--scene-of", type=whole_number, metavar="SEED", help="print that table's scene file")
     parser.add_argument("--first-seed", type=whole_number, default=0, metavar="S")
+    parser.add_argument("--no-approval", action="store_true", help="nobody vouches for what is out of sight")
     parser.add_argument("--json", action="store_true", help="print the totals and every run as JSON")
     return parser.parse_args()
 
@@ -102,7 +105,7 @@ def main() -> None:
     with_hand = arguments.hand is not None
     records = []
     for seed in range(arguments.first_seed, arguments.first_seed + (arguments.hand or arguments.tables)):
-        record = run_with_hand(seed) if with_hand else run_table(seed)
+        record = run_with_hand(seed) if with_hand else run_table(seed, not arguments.no_approval)
         records.append(record)
         if note := _note_on(record, with_hand):
             print(

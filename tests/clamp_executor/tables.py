@@ -42,7 +42,9 @@ class Rig:
         self.asked = []
         """The steps of each plan that was offered for approval."""
         planner = planner or build_planner(NO_MODELS)
-        self.executor = build_executor(self, planner, cell.arm, config.at_simulated_speed(), **options)
+        self.executor = build_executor(
+            self, planner, cell.arm, config.at_simulated_speed(), simulated=True, **options
+        )
         self.executor.on_progress = self._on_progress
         self.run = self.executor.run
 

@@ -44,6 +44,12 @@ class DepthView:
         room[covered] = self.depth[rows[covered].astype(int), columns[covered].astype(int)] - ahead[covered]
         return room
 
+    def surface_before(self, points: Floats) -> Floats:
+        """What the camera sees on its way to each of N x 3 points, or beyond it; NaN if that is unknown."""
+        rays = points - self.camera_pose[:3, 3]
+        ahead = rays @ self.camera_pose[:3, 2]
+        return np.asarray(points + rays * (self.room_behind(points) / ahead)[:, None])
+
     def _pixels_of(self, points: Floats) -> tuple[Floats, Floats, Floats, Mask]:
         right, down, ahead = transformed(points, inverted(self.camera_pose)).T
         lens = self.intrinsics

@@ -171,3 +171,5 @@ class PlanResult:
     """For each part of `goal`, the objects that it names."""
     rule_entities: tuple[str, ...] = ()
     """The objects that `rules` name."""
+    cautions: tuple[str, ...] = ()
+    """What a person must check before approving it. The executor adds these."""

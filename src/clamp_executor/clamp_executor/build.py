@@ -29,6 +29,7 @@ def build_executor(
     *,
     skills: Mapping[str, Skill] | None = None,
     ask: Callable[[PlanResult, float], None] | None = None,
+    simulated: bool = False,
     record_notes: Mapping[str, Any] | None = None,
     max_replans: int = MAX_REPLANS,
 ) -> Executor:
@@ -39,14 +40,16 @@ def build_executor(
         skills: In place of those that the configuration names.
         ask: Shows a person a plan, waits for up to that many seconds, and raises `NotApprovedError`
             unless it is approved. Without it, or if the configuration turns approval off, nobody is asked.
+        simulated: Nothing can be hurt, so the arm moves as if a person had approved each plan unread.
         record_notes: Stored with each run's record, beside the configuration. None records nothing.
     """
     config = config or CellConfig()
     guarded = GuardedArm(arm, config.limits)
     belief = Belief()
-    mover = Mover(guarded, belief, config.work_box, perceiver.peek)
-    hand = Hand(mover, belief, build_grasps(config))
     approver = (lambda plan: ask(plan, config.approval_timeout)) if ask and config.approval else None
+    vouches = config.approval and (simulated or ask is not None)
+    mover = Mover(guarded, belief, config.work_box, perceiver.peek, vouches)
+    hand = Hand(mover, belief, build_grasps(config))
     records = None
     if record_notes is not None:
         records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})

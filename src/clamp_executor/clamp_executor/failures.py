@@ -18,8 +18,15 @@ class Blocked:
     """The entity, unless it is depth that none explains."""
     near: tuple[float, float]
     of_unknown_height: bool = False
+    behind: str = ""
+    """If nothing is seen there, what hides the place."""
 
     def __str__(self) -> str:
+        if self.behind:
+            return (
+                f"the arm would have to pass behind {self.behind}, where the camera cannot see. "
+                "Move that, or turn approval on, so that a person can check the place."
+            )
         told = f"{self.by or 'something'} is in the way near ({self.near[0]:.2f}, {self.near[1]:.2f})"
         if not self.of_unknown_height:
             return told

@@ -1,15 +1,20 @@
 """Bottles and shelves, on contact physics: the whole arm goes round them, or the task says why not."""
 
 import math
+import re
 
 import numpy as np
 import pytest
+import yaml
 
 from benchmarks.clutter.tables import scene_text
 from clamp_bringup.sim_run.simulation import RunSettings, run_in_simulator
-from clamp_core.cell.settings import Limits
+from clamp_core.cell.settings import CellConfig, Limits
 from clamp_core.cell.workspace import Workspace
+from clamp_executor.build import build_executor
+from clamp_executor.loop.approval import NotApprovedError, Pending
 from clamp_executor.motion.surroundings import Surroundings
+from clamp_planner.build import build_planner
 from clamp_sim.build import cell_for, load_task
 from clamp_sim.truth import true_center
 from perception_bridge.build import build_perceiver
@@ -45,8 +50,9 @@ def open_scene(tmp_path):
 
 @pytest.fixture
 def run(open_scene):
-    def run_untouched(text, instruction=""):
-        run = run_in_simulator(*open_scene(text), RunSettings(NO_MODELS, True, instruction))
+    def run_untouched(text, instruction="", approval=True):
+        settings = RunSettings(NO_MODELS, True, instruction, config=CellConfig(approval=approval))
+        run = run_in_simulator(*open_scene(text), settings)
         assert (run.measures.contacts, run.measures.displaced) == ([], [])
         assert run.goal_met or run.result.status != "ok"
         return run.result
@@ -137,6 +143,22 @@ def test_a_thing_that_is_wholly_hidden_behind_another_is_gone_round_too(run):
     assert result.status == "ok", result.message
 
 
-def test_a_task_that_needs_the_space_where_a_whole_thing_hides_is_refused(run):
-    result = run(scene_text(2017))
+def test_with_nobody_to_ask_the_space_where_a_whole_thing_could_hide_is_solid(run):
+    result = run(scene_text(2017), approval=False)
     assert (result.status, result.steps) == ("refused", [])
+
+
+def test_whoever_approves_is_told_what_the_camera_cannot_see_behind(open_scene):
+    cell, _ = open_scene(scene_text(2017))
+    shown = []
+
+    def reject(plan, seconds):
+        shown.append(str(Pending(plan, seconds)))
+        raise NotApprovedError("The plan was rejected.")
+
+    perceiver = build_perceiver(cell.camera, NO_MODELS, Workspace(), cell.fast_detector)
+    executor = build_executor(perceiver, build_planner(NO_MODELS), cell.arm, ask=reject)
+    before = cell.arm.joints()
+    assert executor.run(yaml.safe_load(scene_text(2017))["instruction"]).status == "refused"
+    assert re.search(r"I cannot see behind \w+_bottle", shown[0])
+    assert np.array_equal(cell.arm.joints(), before)

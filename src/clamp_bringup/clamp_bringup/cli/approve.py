@@ -50,5 +50,6 @@ def _show(pending: Any) -> Outcome:
     lines = [f"Goal: {' '.join(pending.goal)}"]
     lines += [f"Rule: {rule}" for rule in pending.rules]
     lines += [f"  ({' '.join([step.action, *step.arguments])})" for step in pending.plan.steps]
+    lines += pending.cautions
     lines.append(f"To carry this out: clamp approve {pending.id}")
     return Outcome("ok", "\n".join(lines), {"pending": [pending.id]})

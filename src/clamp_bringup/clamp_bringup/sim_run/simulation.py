@@ -99,7 +99,9 @@ def run_in_simulator(
     camera = SteadyDepth(saboteur or cell.camera)
     detector = cell.fast_detector if settings.fast else None
     seen = TruthMatcher(build_perceiver(camera, settings.models, config.work_box, detector), cell)
-    executor = build_executor(seen, planner, saboteur or cell.arm, config, record_notes=settings.record_notes)
+    executor = build_executor(
+        seen, planner, saboteur or cell.arm, config, simulated=True, record_notes=settings.record_notes
+    )
     referee = Referee(cell.world, task)
     meter = RunMeter(cell.world)
 

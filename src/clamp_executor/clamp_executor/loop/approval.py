@@ -59,6 +59,7 @@ class Pending:
         notes = {"Goal": self.plan.goal, "Rules": self.plan.rules, "Not observable": self.plan.assumed}
         lines = [f"{title}: {' '.join(parts)}" for title, parts in notes.items() if parts]
         lines += [f"  {number}. {step}" for number, step in enumerate(self.plan.steps, start=1)]
+        lines += self.plan.cautions
         return "\n".join([*lines, f"To carry this out, within {self.seconds:g} s: clamp approve {self.id}"])
 
 

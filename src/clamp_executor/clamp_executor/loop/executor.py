@@ -129,7 +129,9 @@ class Executor:
 
     def _ask(self, approver: Approver, result: TaskResult, record: Record, plan: PlanResult) -> None:
         self.on_progress(Progress("waiting", result))
-        approver(plan)
+        hiders = self._mover.around.hiders
+        cautions = (f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders)
+        approver(replace(plan, cautions=tuple(cautions)))
         record.approval()
 
     def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:

@@ -121,7 +121,7 @@ class _Search:
         failures: list[Failure] = []
         placing_failures: list[Failure] = []
         for group in grasps.propose(entity, self._around):
-            if self._poses_tried > _POSES_TRIED:
+            if self._poses_tried > _POSES_TRIED * self._around.effort:
                 break
             earlier = len(placing_failures)
             for grasp in islice(self._order.ranked(group, misses), _GRASPS_TRIED):

@@ -41,8 +41,14 @@ class Mover:
     """
 
     def __init__(
-        self, arm: GuardedArm, belief: Belief, workspace: Workspace, peek: Callable[[], DepthView | None]
+        self,
+        arm: GuardedArm,
+        belief: Belief,
+        workspace: Workspace,
+        peek: Callable[[], DepthView | None],
+        vouches: bool = False,
     ) -> None:
+        """`vouches` says that whoever approves a plan also checks the places that the camera cannot see."""
         self.arm = arm
         self.robot = arm.robot
         self.workspace = workspace
@@ -52,6 +58,7 @@ class Mover:
         """The entities that the gripper is at."""
         self._belief = belief
         self._peek = peek
+        self._vouches = vouches
         self._around: Surroundings | None = None
         self._trying: Surroundings | None = None
         self._last_path: Floats = np.empty((0, len(self.robot.home)))
@@ -65,7 +72,9 @@ class Mover:
         scene = self._belief.surroundings
         if self._around is None or self._around.scene is not scene:
             fixtures = dict(self.workspace.fixtures)
-            self._around = Surroundings(self.robot, self.arm.joints(), scene, self.arm.limits, fixtures)
+            self._around = Surroundings(
+                self.robot, self.arm.joints(), scene, self.arm.limits, fixtures, self._vouches
+            )
         return self._trying or self._around
 
     def as_safely_as_possible(self, plan: Callable[[], Planned]) -> Planned:
@@ -79,7 +88,7 @@ class Mover:
                 try:
                     return plan()
                 except FailureError as error:
-                    if not isinstance(error.failure, Blocked | NoPath | KeptOut):
+                    if around.effort == 1 and not isinstance(error.failure, Blocked | NoPath | KeptOut):
                         raise
             self._trying = last
             return plan()

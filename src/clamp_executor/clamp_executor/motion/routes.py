@@ -35,7 +35,7 @@ def route(
     if cruise is not None:
         out, into = (_from_height(lane, cruise, around) for lane in (out, into))
     crossing = _Crossing(out, into, hand, around, keeps_height=cruise is not None)
-    last_out, last_in, across = crossing.straight() or crossing.searched(effort)
+    last_out, last_in, across = crossing.straight() or crossing.searched(effort * around.effort)
     path = np.concatenate([out.postures[:last_out], across, into.postures[:last_in][::-1]])
     corners = range(last_out, last_out + len(across))
     span = (out.first_free, len(path) - 1 - into.first_free)

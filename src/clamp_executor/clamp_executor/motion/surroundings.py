@@ -27,6 +27,7 @@ from clamp_executor.motion.unseen import ends_of, hiding_places
 _BERTH = 0.015
 _NARROW_BERTH = 0.008
 _HIDING_PLACES = "hiding places"
+_BRIEF_EFFORT = 0.2
 _TABLE_DISAGREEMENT = 0.03
 _FARTHEST = 3.0
 _AROUND_BASE = 0.16
@@ -34,6 +35,7 @@ _TABLE_SIZE = (4.0, 4.0, 0.2)
 # A column of unknown height is taken for part of an entity that is this near to it.
 _BESIDE_ENTITY = 0.1
 _NEARLY = 0.05
+_ON_SURFACE = 0.01
 _THICKEST_BOARD = 0.02
 _FEWEST_ON_BOARD = 5
 _SURFACE_NOISE = 0.003
@@ -47,12 +49,19 @@ class Surroundings:
     The search for a path uses `checker`, in which the clouds are grown into boxes. Grasps and the last check
     of a path use the points themselves, so that fingers can come close.
 
-    `joints` is where the arm stands. Raises `ExecutionError` if the scene makes no sense, or does not
-    agree with the cell's limits.
+    `joints` is where the arm stands. Places where a whole thing could hide are solid, unless a person
+    `vouches` for them. Raises `ExecutionError` if the scene makes no sense, or does not agree with the
+    cell's limits.
     """
 
     def __init__(
-        self, robot: Robot, joints: Floats, scene: Scene, limits: Limits, fixtures: Mapping[str, Fixture]
+        self,
+        robot: Robot,
+        joints: Floats,
+        scene: Scene,
+        limits: Limits,
+        fixtures: Mapping[str, Fixture],
+        vouches: bool = False,
     ) -> None:
         _require_sense(scene, limits)
         self.robot = robot
@@ -60,6 +69,8 @@ class Surroundings:
         self.limits = limits
         self.berth = _BERTH
         """How far a planned path stays from things, apart from its straight first and last stretch."""
+        self.effort = 1.0
+        """The share of the usual work that a search among these is worth."""
         self.table_height = max(limits.table_height, scene.table_height)
 
         # What is shut away is remembered where it lay when that was open.
@@ -68,9 +79,13 @@ class Surroundings:
             r.subject for r in scene.relations if r.kind == "in" and r.target in shut
         )
         standing = [e for e in scene.entities if e.name not in shut_away and len(e.points)]
-        self._vacant = vacant = _space_of_arm(robot, joints)
+        vacant = _space_of_arm(robot, joints)
         self.clouds = {e.name: filled_entity(e, scene, vacant, fixtures.get(e.name)) for e in standing}
         self.clouds |= {f"unexplained {n}": cloud for n, cloud in enumerate(filled_obstacles(scene, vacant))}
+        places = hiding_places(scene.view, scene.table_height) if scene.view else np.empty((0, 3))
+        self._hiding_places = places[~inside_any(vacant, places)]
+        if len(self._hiding_places) and not vouches:
+            self.clouds[_HIDING_PLACES] = self._hiding_places
 
         self._setting: tuple[object, ...] = ()
         self._index_points()
@@ -81,18 +96,19 @@ class Surroundings:
 
     @cached_property
     def from_safest(self) -> list["Surroundings"]:
-        """The surroundings in which to look for a way, in turn.
+        """The surroundings in which to look for a way, in turn. The last has less of a berth."""
+        narrow = self._with(self.clouds, _NARROW_BERTH)
+        if _HIDING_PLACES in self.clouds or not len(self._hiding_places):
+            return [self, narrow]
+        # A person may overlook something, so an easy way round the hiding places is still taken.
+        wary = self._with(self.clouds | {_HIDING_PLACES: self._hiding_places}, _BERTH)
+        wary.effort = _BRIEF_EFFORT
+        return [wary, self, narrow]
 
-        In both, places where a whole thing could hide are solid too. The second has less of a berth.
-        """
-        clouds = self.clouds
-        if self.scene.view:
-            places = hiding_places(self.scene.view, self.scene.table_height)
-            places = places[~inside_any(self._vacant, places)]
-            if len(places):
-                clouds = clouds | {_HIDING_PLACES: places}
-        wide = self if clouds is self.clouds else self._with(clouds, _BERTH)
-        return [wide, self._with(clouds, _NARROW_BERTH)]
+    @property
+    def hiders(self) -> list[str]:
+        """The things behind which a whole thing could hide, in words."""
+        return self._in_front_of(self._hiding_places)
 
     def owned_by(self, names: Collection[str]) -> Mask:
         """Which of the points belong to those entities."""
@@ -193,8 +209,25 @@ class Surroundings:
             vars(other).pop(cached, None)
         return other
 
+    def _in_front_of(self, places: Floats) -> list[str]:
+        """What the camera sees instead of those places."""
+        if self.scene.view is None or not len(places):
+            return []
+        surface = self.scene.view.surface_before(places)
+        surface = surface[np.isfinite(surface).all(axis=1)]
+        seen = {entity.name: entity.points for entity in self.scene.entities if len(entity.points)}
+        names = []
+        for name, points in seen.items():
+            is_its = np.isfinite(KDTree(points).query(surface, distance_upper_bound=_ON_SURFACE)[0])
+            if is_its.any():
+                names.append(name)
+        return names or ["something tall"]
+
     def _blocked_by(self, owner: str, point: Floats) -> Blocked:
         x, y, _ = vector3(point)
+        if owner == _HIDING_PLACES:
+            below = self._hiding_places[np.linalg.norm(self._hiding_places[:, :2] - [x, y], axis=1) < _NEARLY]
+            return Blocked(None, (x, y), behind=self._in_front_of(below)[0])
         if entity := self.scene.entity(owner):
             return Blocked(owner, (x, y), entity.cut_off)
         if self.clouds[owner][:, 2].max() < self.scene.table_height + UNSEEN_TOP - _NEARLY:

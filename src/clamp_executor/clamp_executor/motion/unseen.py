@@ -59,7 +59,7 @@ def unseen_footprint(seen: Floats, bottom: float, top: float, view: DepthView, b
 
     places = _at(grid[may_be], float(np.median(levels[: 1 + len(levels) // 2])))
     room = view.room_behind(places)
-    is_behind_itself = _is_hidden_by(tree, places, room, view)
+    is_behind_itself = _is_hidden_by(tree, places, view)
     is_behind_other = ~is_behind_itself & (is_tall | ~(room > -_WELL_IN_FRONT))
     is_shallow = _is_shallow(places[:, :2], outline, view.camera_pose[:2, 3], is_tall)
     may_be[may_be] = is_behind_other | (is_behind_itself & is_shallow & behind_itself)
@@ -121,13 +121,11 @@ def _at(places: Floats, height: float) -> Floats:
     return np.column_stack([places, np.full(len(places), height)])
 
 
-def _is_hidden_by(outline: KDTree, places: Floats, room: Floats, view: DepthView) -> Mask:
+def _is_hidden_by(outline: KDTree, places: Floats, view: DepthView) -> Mask:
     """Whether the surface that the camera sees in front of each place stands on that outline."""
-    rays = places - view.camera_pose[:3, 3]
-    ahead = rays @ view.camera_pose[:3, 2]
-    surface = places + rays * (np.nan_to_num(room) / ahead)[:, None]
-    is_near = np.isfinite(outline.query(surface[:, :2], distance_upper_bound=_OWN_SURFACE)[0])
-    return np.asarray(is_near & np.isfinite(room))
+    surface = view.surface_before(places)[:, :2]
+    distances, _ = outline.query(np.nan_to_num(surface), distance_upper_bound=_OWN_SURFACE)
+    return np.asarray(np.isfinite(distances) & np.isfinite(surface[:, 0]))
 
 
 def _is_shallow(places: Floats, outline: Floats, camera: Floats, is_tall: bool) -> Mask:

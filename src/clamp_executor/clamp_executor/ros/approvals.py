@@ -30,6 +30,7 @@ class Approvals:
         message = msg.Pending(
             id=pending.id, goal=list(plan.goal), rules=list(plan.rules), assumed=list(plan.assumed)
         )
+        message.cautions = list(plan.cautions)
         message.plan.steps = list(map(step_message, plan.steps))
         message.expires = (self._node.get_clock().now() + Duration(seconds=seconds)).to_msg()
         log.info("%s", pending)

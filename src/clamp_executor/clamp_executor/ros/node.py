@@ -67,7 +67,7 @@ class ExecutorNode(ManagedNode):
         config = self.cell_config().with_robot(self.setting("robot"))
         self._patience = float(self.setting("peer_timeout"))
         address = self.setting("robot_ip") or config.robot_ip
-        needs_approval = self.setting("approval")
+        simulated = False
         driver: XArm7 | ControlArm
         if address or self.setting("hardware"):
             driver = XArm7(Address.parse(address), config)
@@ -81,8 +81,8 @@ class ExecutorNode(ManagedNode):
                 robot = robot.with_shape_on_tool(mount.housing)
                 config = config.with_usual_viewing_pose(mount.viewing_pose, mount.viewing_yaw)
             self._arm = driver = ControlArm(self, robot, control_settings(self, robot))
-            if self.setting("simulated"):
-                needs_approval = False
+            simulated = self.setting("simulated")
+            if simulated:
                 config = config if self.setting("config") else config.at_simulated_speed()
         self._base_frame = driver.robot.base
         self._loop = build_executor(
@@ -90,7 +90,8 @@ class ExecutorNode(ManagedNode):
             self._planner,
             driver,
             config,
-            ask=self._approvals.ask if needs_approval else None,
+            ask=self._approvals.ask if self.setting("approval") and not simulated else None,
+            simulated=simulated,
             record_notes={},
             max_replans=self.setting("max_replans"),
         )
