@@ -32,6 +32,7 @@ _ESCAPES = [np.array([x, y, z], float) for z, x, y in product((1, 0), (-1, 0, 1)
 _COMFORT = 0.4
 _POSTURES_TRIED = 6
 _ON_PATH = 0.05
+_SAME_POSTURE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,6 +200,6 @@ def _postures_for(robot: Robot, pose: Floats, near: Floats) -> Iterator[Floats]:
         discomfort = np.linalg.norm(postures - ik.facing(robot, pose[:3, 3]), axis=1)
         costs = np.linalg.norm(postures - near, axis=1) + _COMFORT * discomfort
         for posture in postures[np.argsort(costs)]:
-            if not any(np.abs(posture - other).max() < _ON_PATH for other in given):
+            if not any(np.abs(posture - other).max() < _SAME_POSTURE for other in given):
                 yield posture
         given = list(postures)
