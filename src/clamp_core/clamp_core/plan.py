@@ -58,6 +58,26 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Question:
+    """What must be settled before a request can be planned."""
+
+    text: str
+    options: tuple[str, ...]
+    """Replies that would settle it. Other words for one of them, such as "the red one", do too."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier task of the same conversation, which "it", "now the lemon" and "undo that" refer to."""
+
+    instruction: str
+    goal: tuple[str, ...]
+    """As its result gave it."""
+    steps: tuple[Step, ...]
+    """Those that were started, as the planner returned them."""
+
+
+@dataclass(frozen=True)
 class PlanRequest:
     """What is true, what is wanted, and what is not allowed.
 
@@ -92,6 +112,12 @@ class PlanRequest:
     """In place of the goal: open this fixture and stop. The rules hold, but none of their work is done."""
     tidy_up: bool = False
     """In place of the goal: only put back what the history changed on the way, under those same rules."""
+    replies: tuple[str, ...] = ()
+    """The answers to the questions that this instruction has raised so far, in order."""
+    conversation: tuple[Turn, ...] = ()
+    """The earlier tasks, oldest first."""
+    confirm_open: bool = False
+    """Nobody will approve the plan, so one for an open request comes back as a question first."""
 
     def settled_by(self, result: "PlanResult") -> "PlanRequest":
         """This request with its goal and rules as the result read them, so that a replan keeps to them."""
@@ -173,3 +199,9 @@ class PlanResult:
     """The objects that `rules` name."""
     cautions: tuple[str, ...] = ()
     """What a person must check before approving it. The executor adds these."""
+    understood: str = ""
+    """The request in plain words, as far as it was understood."""
+    question: Question | None = None
+    """With `refused`, if an answer would settle it. Send the request again, with one more of `replies`."""
+    is_open: bool = False
+    """The request left the choice to the planner, as "tidy up" does. `goal` has what was chosen."""
