@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from clamp_core.errors import InputError
 from clamp_core.plan import SkillCall
-from clamp_core.scene import HOLLOW_KINDS, TABLE
+from clamp_core.scene import COLOR_NAMES, HOLLOW_KINDS, TABLE
 from clamp_executor.skills import Skill, skill_for
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_planner.binding.schema import Binding, Selector
 from clamp_planner.explain.audit import Finding
 from clamp_planner.pddl.model import Domain, Parameter, objects_for
-from perception_bridge.colors import COLOR_NAMES
 
 _Slot = tuple[str, int]
 """One argument of a skill: the skill's name, and the place of the argument, counted from zero."""

@@ -14,6 +14,11 @@ from clamp_core.robot.poses import ToolPose
 Kind = Literal["object", "container", "surface", "fixture"]
 """A container shows a hollow that opens upward, a surface is wide and flat, and a fixture was taught."""
 
+COLOR_NAMES = frozenset(
+    ["red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "gray", "white"]
+)
+"""The colours that an entity can have. Its name starts with one."""
+
 HOLLOW_KINDS = ("container", "fixture")
 
 FIXTURE_STATES = ("open", "closed", "ajar")

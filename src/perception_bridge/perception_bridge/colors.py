@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Pixels
+from clamp_core.scene import COLOR_NAMES
 from perception_bridge.masks import window_around
 
 # Upper ends, in degrees of hue.
@@ -24,8 +25,6 @@ _WEIGHT_OF_BRIGHTNESS = 0.25
 _HUE_SHIFTS = (-0.035, 0, 0.035)
 _SATURATION_GAINS = (0.6, 1, 1.8)
 _VALUE_GAINS = (0.7, 1, 1.3)
-
-COLOR_NAMES = frozenset([*(name for _, name in _HUES), "brown", "black", "gray", "white"])
 
 
 def typical_color(image: Pixels, mask: Mask) -> Floats:

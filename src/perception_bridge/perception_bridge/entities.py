@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Pixels
-from clamp_core.scene import Entity, Opening
-from perception_bridge.colors import COLOR_NAMES, color_name, could_be, typical_color
+from clamp_core.scene import COLOR_NAMES, Entity, Opening
+from perception_bridge.colors import color_name, could_be, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.masks import box_of
 from perception_bridge.tracks import Track

@@ -9,8 +9,7 @@ from PIL import Image
 
 from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import cache_arguments, load_model, load_processor, single_tile
-from clamp_core.scene import Kind
-from perception_bridge.colors import COLOR_NAMES
+from clamp_core.scene import COLOR_NAMES, Kind
 
 _BRANCHES = 7
 _MAX_TOKENS = 6

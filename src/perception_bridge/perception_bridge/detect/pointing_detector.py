@@ -13,7 +13,7 @@ from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import load_model
 from clamp_core.protocols import Description, Detection
-from perception_bridge.colors import COLOR_NAMES
+from clamp_core.scene import COLOR_NAMES
 from perception_bridge.detect.appearance import UNNAMED
 from perception_bridge.detect.crops import close_ups
 from perception_bridge.detect.molmo import Pointer, pointer_for, require_true_aim
