@@ -11,8 +11,9 @@ from typing import Any
 from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import load_model, load_pretrained, load_processor, single_tile
+from clamp_planner.models.passages import likelihoods_by_token
 from clamp_planner.models.prefix_cache import Output, Picture, PrefixCache
-from clamp_planner.models.protocol import Draft, Prompt, shrunk
+from clamp_planner.models.protocol import Draft, Passage, Prompt, shrunk
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message['content'] }}\n\n{% endfor %}"
 _CACHED_PREAMBLES = 4
@@ -144,6 +145,14 @@ class _LocalAnswer:
     def score(self, written: Sequence[int], candidates: Sequence[int], draft: Draft = tuple) -> Floats:
         scores: Floats = self._after(written, draft).log_probabilities[list(candidates)].cpu().numpy()
         return scores
+
+    def likelihoods(self, passages: Sequence[Passage]) -> Floats:
+        checkpoint()
+        prompt_tokens, picture, cache = self._begun
+        if picture or not cache.takes_trees:
+            return likelihoods_by_token(passages, self.score)
+        self.passes += 1
+        return cache.likelihoods(prompt_tokens, passages)
 
     def favourites(self, written: Sequence[int], count: int) -> list[int]:
         return list(self._after(written).log_probabilities.topk(count).indices.tolist())

@@ -1,12 +1,16 @@
 """A key-value cache that keeps whatever prefix the next sequence shares with the last."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
 from clamp_core.models.cache import cache_arguments
 from clamp_planner.models.attention import share_keys_between_heads
+from clamp_planner.models.passages import TokenTree, likelihoods_by_token
+from clamp_planner.models.protocol import Passage
 from clamp_planner.models.trie import shared_length
 
 
@@ -72,6 +76,35 @@ class PrefixCache:
         self._picture = picture
         self._logits = output.logits[0, -len(draft) - 1 :]
         self._hidden_states = fed[0][0]
+
+    @property
+    def takes_trees(self) -> bool:
+        """Whether the model lets the caller give positions. One that infers them from the mask does not."""
+        return "position_ids" in inspect.signature(self._weights.forward).parameters
+
+    def likelihoods(self, tokens: list[int], passages: Sequence[Passage]) -> Floats:
+        """Scores passages that follow the tokens of a prompt with no picture, all in one pass."""
+        import torch
+        from transformers import DynamicCache
+
+        self._room_after(len(tokens) + max(len(passage.tokens) for passage in passages))
+        shared = self._shared(tokens[:-1], None)
+        cache = self._cache if shared else DynamicCache()
+        cache.crop(shared - cache.get_seq_length())
+        self._tokens = []
+        self._logits = ()
+        tree = TokenTree(tokens[shared:], passages)
+        with torch.inference_mode():
+            inputs = tree.inputs(shared, self._weights)
+            logits = self._weights(**inputs, **cache_arguments(self._weights, cache)).logits[0]
+        # The prompt comes first in the tree, so the cache serves it again once the rest is cropped.
+        self._cache = cache
+        self._tokens = list(tokens)
+        self._picture = None
+        after = dict(zip(tree.read_after, logits, strict=True))
+        return likelihoods_by_token(
+            passages, lambda prefix, following: after[prefix].float().log_softmax(-1)[following].cpu().numpy()
+        )
 
     def _shared(self, tokens: list[int], picture: Picture | None) -> int:
         """How many of the tokens are cached already. With another picture, only those before it count."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from clamp_core.arrays import Floats, Pixels
 
@@ -47,6 +47,13 @@ def shrunk(pixels: Pixels) -> "Image":
     return image
 
 
+class Passage(NamedTuple):
+    """The start of an answer, of which the tokens from `start` on are to be scored."""
+
+    tokens: Sequence[int]
+    start: int
+
+
 class Answer(Protocol):
     """The model's answer to one prompt."""
 
@@ -60,6 +67,9 @@ class Answer(Protocol):
         `draft` guesses how the answer goes on. A model may pass over it too, and so need no pass for
         the later calls that follow it.
         """
+
+    def likelihoods(self, passages: Sequence[Passage]) -> Floats:
+        """The true log-probability of each passage's scored tokens, so that passages can be compared."""
 
     def favourites(self, written: Sequence[int], count: int) -> list[int]:
         """The likeliest next tokens of the whole vocabulary; none if the model cannot say."""

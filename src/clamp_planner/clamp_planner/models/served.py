@@ -16,7 +16,8 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.errors import SetupError, suggest
 from clamp_core.models.endpoint import Endpoint
-from clamp_planner.models.protocol import Draft, Prompt, shrunk
+from clamp_planner.models.passages import likelihoods_by_token
+from clamp_planner.models.protocol import Draft, Passage, Prompt, shrunk
 from clamp_planner.models.servers import LlamaCpp, Scorer, Server, Vllm
 
 _SERVERS: dict[str, type[LlamaCpp | Vllm]] = {"llamacpp": LlamaCpp, "vllm": Vllm}
@@ -134,6 +135,17 @@ class _ServedAnswer:
         self.passes += 1
         scores = self._scorer(list(written), list(candidates))
         return np.array([scores.get(token, -np.inf) for token in candidates])
+
+    def likelihoods(self, passages: Sequence[Passage]) -> Floats:
+        return likelihoods_by_token(passages, self._true_scores)
+
+    def _true_scores(self, written: Sequence[int], candidates: Sequence[int]) -> Floats:
+        """Scores are known only up to a constant, which one token of known probability gives away."""
+        anchor = self._scorer(list(written), [])
+        asked = list(dict.fromkeys([*candidates, *anchor]))
+        scores = self.score(written, asked)
+        shift = sum(true - scores[asked.index(token)] for token, true in anchor.items())
+        return np.asarray(scores[: len(candidates)] + shift)
 
     def favourites(self, written: Sequence[int], count: int) -> list[int]:
         return []

@@ -13,7 +13,10 @@ from clamp_planner.models.protocol import Prompt
 log = logging.getLogger(__name__)
 
 Scorer = Callable[[list[int], list[int]], dict[int, float]]
-"""From the answer so far and the candidates to their log-probabilities, up to a constant."""
+"""From the answer so far and the candidates to their log-probabilities, up to a constant.
+
+With no candidates, it gives the likeliest token's true log-probability; or nothing, if the constant is zero.
+"""
 
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 _OVERWHELMING_BIAS = 100
@@ -68,6 +71,8 @@ class LlamaCpp:
 
     def _scores(self, prompt: object, candidates: list[int]) -> dict[int, float]:
         """Only the likeliest tokens are reported, so one bias lifts all the candidates to the top."""
+        if not candidates:
+            return self._likeliest(prompt)
         body = {
             **self._model_field,
             "prompt": prompt,
@@ -84,6 +89,20 @@ class LlamaCpp:
             return {entry["id"]: math.log(entry["prob"]) for entry in entries if entry["prob"]}
 
         return self._endpoint.ask("/completion", body, read)
+
+    def _likeliest(self, prompt: object) -> dict[int, float]:
+        options = {
+            "n_predict": 1,
+            "n_probs": 1,
+            "temperature": 0,
+            "response_fields": ["completion_probabilities"],
+        }
+
+        def read(reply: Any) -> dict[int, float]:
+            entry = reply["completion_probabilities"][0]["top_logprobs"][0]
+            return {int(entry["id"]): float(entry["logprob"])}
+
+        return self._endpoint.ask("/completion", {**self._model_field, "prompt": prompt, **options}, read)
 
 
 class Vllm:
