@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -10,19 +11,16 @@ from statistics import median
 from typing import Any
 
 from benchmarks import masks, tables
-from clamp_core.files import read_pddl
+from clamp_core.config import NO_MODEL, Models
 from clamp_core.models.cache import load_model
 from clamp_core.plan import PlanRequest, PlanResult, Source
-from clamp_planner.decode.prompt import plan_prompt
-from clamp_planner.decode.settings import Decoding, GuideChoice
-from clamp_planner.domains import BUNDLED_DOMAIN
-from clamp_planner.goal.reader import GoalReader
+from clamp_planner.build import build_planner
+from clamp_planner.decode.prompt import Briefing, briefing_for
+from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.guide.file import read_guide
 from clamp_planner.models.huggingface import HuggingFaceModel
-from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.model import Problem
 from clamp_planner.pddl.problem import read_problem
-from clamp_planner.planner import ConstrainedPlanner
 from clamp_planner.validate import validate
 
 _SIZES = ((5, 3), (12, 5), (30, 10))
@@ -31,13 +29,11 @@ _SEEDS = 5
 
 class Bench:
     def __init__(self, name: str) -> None:
-        self.domain = read_domain(read_pddl(BUNDLED_DOMAIN))
         self.model = HuggingFaceModel(name)
+        self._planner = replace(build_planner(Models(planner=NO_MODEL, reader=NO_MODEL)), model=self.model)
+        self.domain = self._planner.domain
         self.model.load()
         self._weights = load_model("AutoModelForImageTextToText", name, "auto")
-        self._planner = ConstrainedPlanner(
-            self.domain, None, GoalReader(self.domain, {}, None), self.model, Decoding()
-        )
 
     def speed(self) -> Iterator[list[str]]:
         yield [
@@ -76,7 +72,7 @@ class Bench:
         for seed in range(tasks):
             text = tables.placements((5, 12)[seed % 2], 1 + seed % 3, seed)
             problem, ours = read_problem(Source(text, "problem"), self.domain), self._plan(text).steps
-            prompt = plan_prompt(self.domain, problem, "", None)
+            prompt = self._briefing(problem).prompt
             theirs = (
                 masks.steps_in(writer.write(mask, problem, prompt, len(ours) + 3))
                 for mask in ("none", "visibility")
@@ -122,7 +118,8 @@ class Bench:
         warm = self._plan(
             text.replace("(hand-empty)", f"(holding {moved})").replace(f"(on-table {moved})", "")
         )
-        tokens = self._prompt(problem) + self.model.encode("".join(f"{step}\n" for step in ours.steps))
+        sentences = map(self._briefing(problem).sentences.of, ours.steps)
+        tokens = self._prompt(problem) + self.model.encode("".join(f"{line}\n" for line in sentences))
         with torch.inference_mode():
             inputs = torch.tensor([tokens], device=self._weights.device)
             last = torch.arange(-count, 0, device=self._weights.device)
@@ -136,7 +133,10 @@ class Bench:
         return self._planner.with_decoding(**decoding).plan(PlanRequest(problem=Source(text, "problem")))
 
     def _prompt(self, problem: Problem) -> list[int]:
-        return self.model.begin(plan_prompt(self.domain, problem, "", None))[0]
+        return self.model.begin(self._briefing(problem).prompt)[0]
+
+    def _briefing(self, problem: Problem) -> Briefing:
+        return briefing_for(self.domain, self._planner.binding, problem, "", None)
 
     def _generate(self, problem: Problem, **options: Any) -> str:
         import torch

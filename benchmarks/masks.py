@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from typing import Any, Literal
 
@@ -31,6 +32,7 @@ class MaskedWriter:
         self._tokenizer = llguidance.hf.from_tokenizer(model.tokenizer, eos_token=model.end_token)
 
     def write(self, mask: Mask, problem: Problem, prompt: Prompt, max_steps: int) -> str:
+        prompt = in_pddl(prompt, self._domain)
         if mask == "none":
             return self._freely(prompt, max_steps)
         world, answer = Semantics(self._domain, problem), self._model.answer(prompt)
@@ -110,6 +112,15 @@ class MaskedWriter:
                 *(objects_for(p, self._domain, problem.objects) for p in action.parameters)
             ):
                 yield Step(name, arguments)
+
+
+def in_pddl(prompt: Prompt, domain: Domain) -> Prompt:
+    """The planner's prompt, but asking for steps in PDDL, which can be read whatever the model writes."""
+    system = ["You write plans for a robot, one action on each line. The actions are:"]
+    for action in domain.actions.values():
+        words = [action.name, *(parameter.name for parameter in action.parameters)]
+        system.append(f"({' '.join(words)})")
+    return replace(prompt, system="\n".join(system))
 
 
 def steps_in(text: str) -> list[Step]:

@@ -128,7 +128,7 @@ def _bodies(cell: Cell, scene: Scene) -> dict[str, str]:
 
 def _bare_prompt(planner: ConstrainedPlanner, request: PlanRequest) -> Prompt:
     """The planner's own, without the goal that it would read, and with an example of the format instead."""
-    prompt = read_request(planner.domain, planner.binding, request).prompt
+    prompt = masks.in_pddl(read_request(planner.reader, planner.binding, request).prompt, planner.domain)
     lines = (line for line in prompt.request.splitlines() if not line.startswith("Goal:"))
     return replace(prompt, request="\n".join(lines), examples=(_EXAMPLE,))
 

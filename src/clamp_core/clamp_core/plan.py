@@ -129,7 +129,7 @@ class Option:
     """One thing that could have been taken at a choice."""
 
     text: str
-    """A token, or with no model a whole step."""
+    """A token, the sentences that set one plan apart from others, or with no model a whole step."""
     model: float | None
     """The model's probability."""
     guide: float | None = None

@@ -79,7 +79,7 @@ class ConstrainedPlanner:
                     return witness
 
                 # Decode: the model chooses among the plans that are as good.
-                decoder = PlanDecoder(ground, witness, self.model, situation.prompt, self.decoding)
+                decoder = PlanDecoder(ground, witness, self.model, situation.briefing, self.decoding)
                 decoded, choices = decoder.decode()
 
                 # Validate, with code that shares nothing with the search.
@@ -110,7 +110,7 @@ class ConstrainedPlanner:
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
-                decoder = PlanDecoder(ground, witness, self.model, situation.prompt, self.decoding)
+                decoder = PlanDecoder(ground, witness, self.model, situation.briefing, self.decoding)
                 return decoder.sample(count, seed, hidden_state)
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from clamp_core.plan import PlanRequest
 from clamp_planner.binding.from_scene import BoundScene
-from clamp_planner.decode.prompt import plan_prompt
+from clamp_planner.decode.prompt import Briefing, briefing_for
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Formula, Problem, Rule, conjuncts
 
@@ -42,9 +42,13 @@ class Situation:
 
     @property
     def prompt(self) -> Prompt:
+        return self.briefing.prompt
+
+    @property
+    def briefing(self) -> Briefing:
         """What the model is told. The scene's image comes before the request's own."""
         request = self.request
         image = request.image
         if request.scene and request.scene.image is not None:
             image = request.scene.image
-        return plan_prompt(self.domain, self.problem, request.instruction, image)
+        return briefing_for(self.domain, self.binding, self.problem, request.instruction, image)

@@ -2,12 +2,19 @@
 
 import random
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from benchmarks import tables, tidying
 from clamp_planner.decode.decoder import decode_with_model, decode_without_model
+from clamp_planner.decode.line_writer import Voice
+from clamp_planner.decode.rivals import Referee
+from clamp_planner.decode.sense import Sense
+from clamp_planner.decode.sentences import Sentences
 from clamp_planner.decode.settings import Decoding, Sampling
+from clamp_planner.decode.side_effects import SideEffects
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.search.graph import StateGraph
@@ -32,7 +39,7 @@ class ToyModel:
 
     def __init__(self, temper, seed=0):
         self.temper, self.seed = TEMPERS[temper], seed
-        self.passes, self._passed = 0, []
+        self.passes, self._passed, self.judged = 0, [], []
 
     def encode(self, text):
         return list(text.encode())
@@ -43,6 +50,11 @@ class ToyModel:
     def answer(self, prompt):
         return self
 
+    def likelihoods(self, passages):
+        self.judged += [self.decode(passage.tokens) for passage in passages]
+        keys = ([self.seed, zlib.crc32(bytes(passage.tokens))] for passage in passages)
+        return np.array([self.temper(np.random.default_rng(key), 256)[0] for key in keys])
+
     def score(self, written, candidates, draft=tuple):
         if not self.passes or list(written) != self._passed[: len(written)]:
             self.passes, self._passed = self.passes + 1, [*written, *draft()]
@@ -51,8 +63,11 @@ class ToyModel:
         ]
 
 
-def start(domain, problem, enumerate_states=True, slack=1, tidy=True):
-    space = GroundProblem(domain, problem).space
+def start(domain, problem, *options, **named):
+    return mask_for(GroundProblem(domain, problem).space, *options, **named)
+
+
+def mask_for(space, enumerate_states=True, slack=1, tidy=True):
     witness = first_witness(space)
     budget = Budget.around(space.task, witness, slack, None)
     return ActionMask.at_start(
@@ -60,11 +75,14 @@ def start(domain, problem, enumerate_states=True, slack=1, tidy=True):
     )
 
 
-def decode(model, position, guided=True, temperature=0.0, **options):
+def decode(model, domain, problem, enumerate_states=True, guided=True, temperature=0.0, **options):
+    ground = GroundProblem(domain, problem)
+    position = mask_for(ground.space, enumerate_states)
+    side_effects, sentences = SideEffects(ground), Sentences(domain, problem.objects)
+    position = replace(position, witness=side_effects.lessened(position.witness, position.budget))
+    voice = Voice(model, model, sentences, Referee(Sense(model, sentences, "do it"), side_effects))
     guide = guided if isinstance(guided, Lookahead) else Lookahead.counting(position.task) if guided else None
-    return decode_with_model(
-        model, model, position, guide, Decoding(sampling=Sampling(temperature, 7)), **options
-    )
+    return decode_with_model(voice, position, guide, Decoding(sampling=Sampling(temperature, 7)), **options)
 
 
 def crowded_table():
@@ -81,8 +99,7 @@ def crowded_table():
 @pytest.mark.parametrize("temper", TEMPERS)
 def test_no_logits_give_an_invalid_or_untidy_plan(solvable_tasks, temper, enumerate_states):
     for seed, (domain, problem, brute, length) in enumerate(solvable_tasks):
-        position = start(domain, problem, enumerate_states)
-        decoded = decode(ToyModel(temper, seed), position, guided=seed % 2, temperature=seed % 3)
+        decoded = decode(ToyModel(temper, seed), domain, problem, enumerate_states, seed % 2, seed % 3)
         plan = tuple(op.step for op in decoded.plan)
         assert validate(domain, problem, plan).valid
         assert brute.is_tidy(plan)
@@ -115,7 +132,9 @@ def test_skipping_forced_tokens_and_drafting_change_no_plan(solvable_tasks, enum
         quick, slow = (
             decode(
                 ToyModel("random", seed),
-                start(domain, problem, enumerate_states),
+                domain,
+                problem,
+                enumerate_states,
                 True,
                 temperature,
                 skip_forced=shortcuts,
@@ -124,12 +143,13 @@ def test_skipping_forced_tokens_and_drafting_change_no_plan(solvable_tasks, enum
             for shortcuts in (True, False)
         )
         assert [op.step for op in quick.plan] == [op.step for op in slow.plan]
-        assert quick.model_passes < slow.model_passes == slow.tokens
+        assert quick.model_passes < slow.model_passes
 
 
 def test_a_model_that_follows_the_draft_is_run_less_often():
-    domain, problem = crowded_table()
-    text = "".join(f"{op.step}\n" for op in start(domain, problem).witness).encode()
+    domain, problem = parsed(BUNDLED_DOMAIN.read_text(), tables.placements(12, 5))
+    sentences = Sentences(domain, problem.objects)
+    text = "".join(f"{sentences.of(op.step)}\n" for op in start(domain, problem).witness).encode()
 
     def passes(draft):
         model = ToyModel("random")
@@ -137,16 +157,14 @@ def test_a_model_that_follows_the_draft_is_run_less_often():
         model.score = lambda written, tokens, *rest: (
             score(written, tokens, *rest) + 1e4 * (np.array(tokens) == text[len(written)])
         )
-        return decode(model, start(domain, problem), draft=draft).model_passes
+        return decode(model, domain, problem, draft=draft).model_passes
 
     assert passes(draft=True) < passes(draft=False)
 
 
 def test_the_model_chooses_among_valid_plans_and_cannot_pad_them():
     domain, problem = crowded_table()
-    plans = {
-        tuple(op.step for op in decode(ToyModel("random", s), start(domain, problem)).plan) for s in range(4)
-    }
+    plans = {tuple(op.step for op in decode(ToyModel("random", s), domain, problem).plan) for s in range(4)}
     assert len(plans) > 1
     assert all(len(plan) == 10 and validate(domain, problem, plan).valid for plan in plans)
 
@@ -155,7 +173,7 @@ def test_a_tokenizer_that_spells_all_lines_alike_still_gives_a_valid_plan():
     domain, problem = crowded_table()
     model = ToyModel("random")
     model.encode = lambda text: [1] * (len(text) // 12)
-    assert validate(domain, problem, [op.step for op in decode(model, start(domain, problem)).plan]).valid
+    assert validate(domain, problem, [op.step for op in decode(model, domain, problem).plan]).valid
 
 
 def test_sampling_without_a_model_follows_its_seed():
@@ -179,4 +197,13 @@ def test_taking_a_step_leaves_the_earlier_mask_as_it_was():
     second = first.after(witness[0])
     assert (second.prefix, second.witness) == (witness[:1], witness[1:])
     assert (first.prefix, first.witness, first.state) == ((), witness, first.task.init)
-    assert decode(ToyModel("random"), first).plan == decode(ToyModel("random"), first).plan
+    assert first.after(witness[0]).witness == second.witness
+
+
+@pytest.mark.parametrize("temper", TEMPERS)
+def test_no_likelihoods_give_an_invalid_plan_where_there_are_rivals(temper):
+    domain, problem = parsed(BUNDLED_DOMAIN.read_text(), next(tidying.tasks()).problem)
+    model = ToyModel(temper)
+    plan = [op.step for op in decode(model, domain, problem, temperature=1.0).plan]
+    assert (len(plan), validate(domain, problem, plan).valid) == (10, True)
+    assert "I put the novel on the bookshelf." in model.judged

@@ -99,5 +99,5 @@ def test_no_guide_gives_an_invalid_plan(solvable_tasks, poison):
             hmm, **{k: np.where(rng.random(t.shape) < 0.5, poison, t) for k, t in vars(hmm).items()}
         )
         guide = Lookahead(hmm, lambda op: SPELLINGS["meta"](op.step))
-        decoded = decode(ToyModel("random", seed), start(domain, problem, seed % 2), guide)
+        decoded = decode(ToyModel("random", seed), domain, problem, seed % 2, guide)
         assert validate(domain, problem, [op.step for op in decoded.plan]).valid

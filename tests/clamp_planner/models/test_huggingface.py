@@ -12,7 +12,8 @@ from clamp_core.models.cache import load_model, without_video
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
 from clamp_planner.models.huggingface import HuggingFaceModel
-from clamp_planner.models.protocol import Prompt
+from clamp_planner.models.passages import likelihoods_by_token
+from clamp_planner.models.protocol import Passage, Prompt
 from tests.support import scene_of, tabletop_problem
 
 TEMPLATE = (
@@ -157,6 +158,16 @@ def test_a_replan_with_a_new_image_reuses_the_text_before_it_even_after_a_cancel
     np.testing.assert_allclose(tiny.answer(second).score([], range(40)), fresh, atol=1e-3)
 
 
+def test_passages_scored_as_one_tree_equal_those_scored_token_by_token(tiny):
+    texts = ("put it in the bin.", "put it in the box.", "put it on a tray.", "go")
+    passages = [Passage(tiny.encode(text), start) for text, start in zip(texts, (6, 6, 3, 0), strict=True)]
+    for request in ("where?", "where now?", "where now?"):
+        answer = tiny.answer(Prompt(request, system="passages"))
+        together = answer.likelihoods(passages)
+        assert answer.passes == 1
+        np.testing.assert_allclose(together, likelihoods_by_token(passages, answer.score), atol=1e-2)
+
+
 def test_the_image_reaches_the_model(tiny):
     dark, bright = (
         tiny.answer(Prompt("plan", image=picture(0) // 8 + level)).score([], range(40)) for level in (0, 200)
@@ -186,4 +197,5 @@ def test_real_models_choose_among_valid_plans(name):
     result = build_planner(Models(planner=name)).plan(PlanRequest("<image>", problem=problem, scene=scene))
     assert (result.status, len(result.steps), result.stats.model_passes) == ("ok", 4, 1)
     model = HuggingFaceModel(name)
-    assert result.stats.tokens == len(model.encode("".join(f"{step}\n" for step in result.steps)))
+    said = "I pick up the pen.\nI put the pen in the jar.\nI pick up the key.\nI put the key in the jar.\n"
+    assert result.stats.tokens == len(model.encode(said))

@@ -20,7 +20,7 @@ from clamp_core.errors import CanceledError, InputError, SetupError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_model, build_planner
-from clamp_planner.models.protocol import Prompt
+from clamp_planner.models.protocol import Passage, Prompt
 from tests.support import ROOT, eventually, lines, scene_of, tabletop_problem
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -109,6 +109,9 @@ def test_llama_server_scores_as_the_same_weights_do_locally(llama):
     candidates = [local.encode(word)[0] for word in (" apple", " orange", " axe", " the", ")")]
     theirs, ours = (log_softmax(m.answer(prompt).score(m.encode(begun), candidates)) for m in (served, local))
     np.testing.assert_allclose(theirs, ours, atol=0.5)
+    passages = [Passage(local.encode(text), 1) for text in ("An apple.", "An orange tree", "An axe")]
+    theirs, ours = (m.answer(prompt).likelihoods(passages) for m in (served, local))
+    np.testing.assert_allclose(theirs, ours, atol=1.0)
 
 
 @pytest.mark.models
@@ -198,6 +201,14 @@ def test_a_model_of_a_router_is_picked_by_its_alias_and_named_when_its_propertie
     with serving(lambda path, _: (200, replies[path])) as (url, requests):
         assert build_model(f"{url}#small").end_token == 2
     assert requests[-1][1]["model"] == "org/m:Q4"
+
+
+def test_a_served_model_chooses_between_rival_plans():
+    goal = "(or (in pen aaa) (in pen zzz) (in pen bbb))"
+    problem = tabletop_problem("pen - item aaa zzz bbb - container", "(on-table pen)", goal)
+    with serving(vllm) as (url, _):
+        result = build_planner(Models(planner=url, reader="none")).plan(PlanRequest(problem=problem))
+    assert lines(result) == ["(pick pen)", "(put-in pen zzz)"]
 
 
 def test_a_busy_server_is_retried():

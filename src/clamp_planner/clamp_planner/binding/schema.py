@@ -12,6 +12,7 @@ from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
 from clamp_core.schemas import LOWER_CASE, Section, read_yaml
 from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
+from clamp_planner.binding.wording import read_template
 from clamp_planner.goal.grammar.words import same_noun
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.syntax import read_nodes
@@ -90,6 +91,7 @@ class Binding(Section):
     regions: dict[PddlName, Region] = {}
     facts: Names = []
     wording: dict[PddlName, Names] = {}
+    sentences: dict[PddlName, str] = {}
     restore: Names = []
 
     @property
@@ -135,6 +137,7 @@ def _check(binding: Binding, domain: Domain) -> None:
     _require_known("wording", "predicate", binding.wording, domain.predicates)
     _require_known("restore", "predicate", binding.restore, domain.predicates)
     _require_known("skills", "action", binding.skills, domain.actions)
+    _require_known("sentences", "action", binding.sentences, domain.actions)
     _require_known("table", "object", filter(None, [binding.table]), objects)
     _require_known("regions", "object", binding.regions, objects)
     for name, source in binding.predicates.items():
@@ -145,6 +148,8 @@ def _check(binding: Binding, domain: Domain) -> None:
     for name, selector in binding.types.items():
         if selector == Selector():
             raise InputError(f"types.{name}: it selects nothing. Give kinds, labels or colors.")
+    for action, text in binding.sentences.items():
+        read_template(text, domain.actions[action])
     for action, text in binding.skills.items():
         used = [argument for argument in _read_call(action, text).arguments if argument.startswith("?")]
         declared = [parameter.name for parameter in domain.actions[action].parameters]

@@ -1,32 +1,62 @@
 """At each choice: what the model wanted, what the masks removed and why, and what the guide changed."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
+
+import numpy as np
 
 from clamp_core.plan import Choice, Option
-from clamp_planner.decode.decoder import Branch, Fork
+from clamp_planner.decode.records import Branch, Fork
 from clamp_planner.decode.rejections import Rejections
+from clamp_planner.decode.rivals import Contest, Rival
+from clamp_planner.decode.sentences import Sentences
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.search.ground_problem import GroundProblem
 
 
 def explain_choices(
-    forks: Sequence[Fork], ground: GroundProblem, model: LanguageModel | None
+    forks: Sequence[Fork | Contest], ground: GroundProblem, model: LanguageModel | None, sentences: Sentences
 ) -> tuple[Choice, ...]:
     """Puts the forks that a decoder recorded into words.
 
-    With no model, every step is a choice. A token is one if several were admitted, or if the model's
-    favourite was not.
+    With no model, every step is a choice. With one, rival plans are, and so is a token if several were
+    admitted or if the model's favourite was not.
     """
-    rejections = Rejections(ground)
-    if model is None:
-        return tuple(_choice_of_step(fork, rejections) for fork in forks)
+    rejections = Rejections(ground, sentences)
     choices = []
     for fork in forks:
-        choice = _choice_of_token(fork, rejections, model)
-        admitted = [branch for branch in fork.branches if branch.admitted]
-        if len(admitted) > 1 or choice.options[0].removed:
-            choices.append(choice)
+        if isinstance(fork, Contest):
+            choices.append(_choice_of_plan(fork, sentences))
+        elif model is None:
+            choices.append(_choice_of_step(fork, rejections))
+        else:
+            choice = _choice_of_token(fork, rejections, model)
+            admitted = [branch for branch in fork.branches if branch.admitted]
+            if len(admitted) > 1 or choice.options[0].removed:
+                choices.append(choice)
     return tuple(choices)
+
+
+def _choice_of_plan(contest: Contest, sentences: Sentences) -> Choice:
+    """A rival is shown as the sentences that set it apart, with its share of the model's liking."""
+    shared = reduce(and_, (Counter(rival.plan) for rival in (*contest.judged, *contest.dismissed)))
+
+    def text(rival: Rival) -> str:
+        steps = list((Counter(rival.plan) - shared).elements()) or rival.plan[:1]
+        return " ".join(sentences.of(operator.step) for operator in steps)
+
+    total = np.logaddexp.reduce([rival.sense for rival in contest.judged])
+    best_lookahead = max(rival.lookahead for rival in contest.judged)
+    options = [
+        Option(text(rival), float(np.exp(rival.sense - total)), rival.lookahead - best_lookahead)
+        for rival in sorted(contest.judged, key=lambda rival: -rival.sense)
+    ]
+    for rival in contest.dismissed:
+        left = " ".join(str(contest.mask.task.facts[fact]) for fact in rival.side_effects)
+        options.append(Option(text(rival), None, removed=f"leaves {left}, which the goal does not ask for"))
+    return _choice(contest, "", options, text(contest.winner))
 
 
 def _choice_of_step(fork: Fork, rejections: Rejections) -> Choice:
@@ -55,13 +85,15 @@ def _choice_of_token(fork: Fork, rejections: Rejections, model: LanguageModel) -
 def _option(
     fork: Fork, branch: Branch, text: str, probability: float | None, rejections: Rejections
 ) -> Option:
+    if branch.outranked:
+        return Option(text, probability, removed="leads only to plans that lost to the one chosen above")
     if not branch.admitted:
         return Option(text, probability, removed=rejections.of_operators(fork.mask, branch.operators))
     best_lookahead = max(other.lookahead for other in fork.branches if other.admitted)
     return Option(text, probability, branch.lookahead - best_lookahead)
 
 
-def _choice(fork: Fork, begun: str, options: Sequence[Option], chosen: str) -> Choice:
+def _choice(fork: Fork | Contest, begun: str, options: Sequence[Option], chosen: str) -> Choice:
     allowed = [option for option in options if not option.removed]
     taken = next(option for option in allowed if option.text == chosen)
     guide_decided = (taken.guide or 0) > (allowed[0].guide or 0)

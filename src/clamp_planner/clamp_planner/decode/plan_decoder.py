@@ -5,14 +5,20 @@ from functools import cached_property
 
 from clamp_core.plan import Choice
 from clamp_planner.decode.choices import explain_choices
-from clamp_planner.decode.decoder import Decoded, decode_with_model, decode_without_model
+from clamp_planner.decode.decoder import decode_with_model, decode_without_model
+from clamp_planner.decode.line_writer import Voice
+from clamp_planner.decode.prompt import Briefing
+from clamp_planner.decode.records import Decoded
+from clamp_planner.decode.rivals import Referee
+from clamp_planner.decode.sense import Sense
 from clamp_planner.decode.settings import Decoding, Sampling
+from clamp_planner.decode.side_effects import SideEffects
 from clamp_planner.lookahead.adapt import adapt
 from clamp_planner.lookahead.alphabet import mention_order
 from clamp_planner.lookahead.lookahead import Lookahead
 from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
-from clamp_planner.models.protocol import Answer, LanguageModel, Prompt
+from clamp_planner.models.protocol import Answer, LanguageModel
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask, Budget
@@ -32,15 +38,15 @@ class PlanDecoder:
         ground: GroundProblem,
         witness: Plan,
         model: LanguageModel | None,
-        prompt: Prompt,
+        briefing: Briefing,
         decoding: Decoding,
     ) -> None:
         self._ground = ground
         self._space = ground.space
         self._witness = witness
         self._model = model
-        self._prompt = prompt
-        self._answer: Answer | None = model.answer(prompt) if model else None
+        self._briefing = briefing
+        self._answer: Answer | None = model.answer(briefing.prompt) if model else None
         self._decoding = decoding
         self._budget = Budget.around(self._space.task, witness, decoding.slack, decoding.horizon)
 
@@ -49,7 +55,7 @@ class PlanDecoder:
         if self._witness_will_do():
             return Decoded(self._witness, exact=True), ()
         decoded = self._decode(self._lookahead(), self._decoding)
-        return decoded, explain_choices(decoded.forks, self._ground, self._model)
+        return decoded, explain_choices(decoded.forks, self._ground, self._model, self._briefing.sentences)
 
     def sample(self, count: int, seed: int, hidden_state: bool = False) -> Samples:
         """Draws valid plans from the model under the masks alone, with no guide.
@@ -92,14 +98,33 @@ class PlanDecoder:
                 update.after,
             )
             guide = update.guide
-        seen = self._answer.hidden_state if self._answer and self._prompt.image is not None else None
+        has_image = self._briefing.prompt.image is not None
+        seen = self._answer.hidden_state if self._answer and has_image else None
         return guide.lookahead(grounding.problem, self._model, seen)
 
     def _decode(self, guide: Lookahead | None, decoding: Decoding) -> Decoded:
-        mask = ActionMask.at_start(self._space, self._witness, self._budget, self._graph, self._decoding.tidy)
-        if self._model and self._answer:
-            return decode_with_model(self._model, self._answer, mask, guide, decoding)
+        witness = self._wise_witness if self._model else self._witness
+        mask = ActionMask.at_start(self._space, witness, self._budget, self._graph, self._decoding.tidy)
+        if self._voice:
+            return decode_with_model(self._voice, mask, guide, decoding)
         return decode_without_model(mask, guide, decoding)
+
+    @cached_property
+    def _voice(self) -> Voice | None:
+        if self._model is None or self._answer is None:
+            return None
+        sentences = self._briefing.sentences
+        sense = Sense(self._model, sentences, self._briefing.instruction)
+        return Voice(self._model, self._answer, sentences, Referee(sense, self._side_effects))
+
+    @cached_property
+    def _side_effects(self) -> SideEffects:
+        return SideEffects(self._ground)
+
+    @cached_property
+    def _wise_witness(self) -> Plan:
+        """Side effects are avoided from the start, before the model can spend the spare steps."""
+        return self._side_effects.lessened(self._witness, self._budget)
 
     @cached_property
     def _graph(self) -> StateGraph | None:

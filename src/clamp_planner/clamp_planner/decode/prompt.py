@@ -1,16 +1,33 @@
 """What the model is told before it writes a plan."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
 from clamp_core.arrays import Pixels
+from clamp_planner.decode.sentences import Sentences
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Problem
 
+if TYPE_CHECKING:
+    from clamp_planner.binding.schema import Binding
 
-def plan_prompt(domain: Domain, problem: Problem, instruction: str, image: Pixels | None) -> Prompt:
-    """Returns the prompt for one problem. What a replan leaves unchanged comes first, to stay cached."""
-    system = ["You write plans for a robot, one action on each line. The actions are:"]
-    for action in domain.actions.values():
-        words = [action.name, *(parameter.name for parameter in action.parameters)]
-        system.append(f"({' '.join(words)})")
+
+class Briefing(NamedTuple):
+    """All the words that decoding needs."""
+
+    prompt: Prompt
+    sentences: Sentences
+    instruction: str
+
+
+def briefing_for(
+    domain: Domain, binding: Binding | None, problem: Problem, instruction: str, image: Pixels | None
+) -> Briefing:
+    """In the prompt, what a replan leaves unchanged comes first, to stay cached."""
+    sentences = Sentences(domain, problem.objects, binding)
+    forms = (template.filled("X" * len(template.gaps)) for template in sentences.templates.values())
+    system = ["You are a robot. Say what you do, one sentence on each line:", *dict.fromkeys(forms)]
 
     lead = f"Objects: {' '.join(problem.objects)}\n"
     rules = [*domain.rules, *problem.rules]
@@ -21,4 +38,5 @@ def plan_prompt(domain: Domain, problem: Problem, instruction: str, image: Pixel
     if instruction:
         request.append(f"Task: {instruction}")
     request += [f"Goal: {problem.goal}", "Write the plan."]
-    return Prompt("\n".join(request), "\n".join(system), image=image, lead=lead)
+    prompt = Prompt("\n".join(request), "\n".join(system), image=image, lead=lead)
+    return Briefing(prompt, sentences, instruction)

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from clamp_core.plan import Step
-from clamp_planner.pddl.model import objects_for
+from clamp_planner.decode.sentences import Sentences
 from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask
@@ -13,12 +12,9 @@ from clamp_planner.task.monitors import BROKEN
 from clamp_planner.task.operators import Operator
 
 
-class _Malformed(NamedTuple):
-    reason: str
-
-
 class Rejections:
-    def __init__(self, ground: GroundProblem) -> None:
+    def __init__(self, ground: GroundProblem, sentences: Sentences) -> None:
+        self._sentences = sentences
         self._ground = ground
         self._domain = ground.grounding.domain
         self._problem = ground.grounding.problem
@@ -34,11 +30,13 @@ class Rejections:
     def of_text(self, mask: ActionMask, line: str) -> str:
         """Explains the start of a line that no applicable action has among its tokens."""
         line = line.lstrip()
-        if any(f"{op.step}\n".startswith(line) for op in mask.task.applicable(mask.state)):
+        if any(
+            f"{self._sentences.of(op.step)}\n".startswith(line) for op in mask.task.applicable(mask.state)
+        ):
             return "is not how the tokenizer splits any possible step"
-        step = self._step_starting(line)
-        if isinstance(step, _Malformed):
-            return step.reason
+        step = self._sentences.step_starting(line.removesuffix("\n"))
+        if step is None:
+            return "fits no action's syntax with known objects of the right types"
         facts = self._semantics.with_derived(self._problem.init)
         for operator in mask.prefix:
             facts = self._semantics.after(operator.step, facts)
@@ -46,27 +44,6 @@ class Rejections:
             return f"{step} cannot be done: {fault.rstrip('.')}"
         ban = self._ground.bans.against(step.action, step.arguments)
         return f"{step} {ban or self._breach(mask, step)}"
-
-    def _step_starting(self, line: str) -> Step | _Malformed:
-        """The first well-typed step that starts so, or else what is wrong with the line."""
-        for name, action in self._domain.actions.items():
-            text = f"({name}"
-            arguments: list[str] = []
-            if not _agree(text, line):
-                continue
-            for parameter in action.parameters:
-                if not _agree(f"{text} ", line):
-                    break
-                typed = objects_for(parameter, self._domain, self._problem.objects)
-                fitting = [o for o in typed if _agree(f"{text} {o} ", line) or _agree(f"{text} {o})", line)]
-                if not fitting:
-                    return _Malformed(f"names no known object of type {' or '.join(parameter.types)}")
-                least_used = min(fitting, key=arguments.count)
-                text += f" {least_used}"
-                arguments.append(least_used)
-            if len(arguments) == len(action.parameters) and f"{text})\n".startswith(line):
-                return Step(name, tuple(arguments))
-        return _Malformed("is not part of any action's syntax")
 
     def _breach(self, mask: ActionMask, step: Step) -> str:
         grounding = self._ground.grounding
@@ -80,7 +57,3 @@ class Rejections:
     @cached_property
     def _semantics(self) -> Semantics:
         return Semantics(self._domain, self._problem)
-
-
-def _agree(first: str, second: str) -> bool:
-    return first.startswith(second) or second.startswith(first)

@@ -1,11 +1,13 @@
 """How a plan is chosen among the valid ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_planner.lookahead.lookahead import Weights
 from clamp_planner.lookahead.trained import TrainedGuide
 
 GuideChoice = Literal["count", "none"] | TrainedGuide
@@ -21,7 +23,7 @@ class Sampling:
     temperature: float = 0.0
     seed: int = 0
 
-    def ranked(self, scores: Floats, position: int) -> list[int]:
+    def ranked(self, scores: Floats, *position: int) -> list[int]:
         """Returns the indices of the log-scores, best first, for that position in the answer.
 
         Taking the first admissible one samples from the masked distribution (the Gumbel-max trick).
@@ -29,7 +31,7 @@ class Sampling:
         scores = finite(scores)
         if self.temperature:
             # Noise depends on the position alone, so skipping forced tokens cannot shift later draws.
-            noise = np.random.default_rng([self.seed, position]).gumbel(size=len(scores))
+            noise = np.random.default_rng([self.seed, *position]).gumbel(size=len(scores))
             scores = scores + self.temperature * noise
         return [int(index) for index in np.argsort(-scores, kind="stable")]
 
@@ -52,6 +54,12 @@ class Decoding:
     explain: bool = False
     tidy: bool = True
     """False is for ablations: plans stay valid, but may wander within the budget."""
+
+    def guide_term(self, weights: Weights, lines: Sequence[int]) -> float:
+        """What the guide adds to the score of a choice that leaves these of the weighed actions open."""
+        joint = np.logaddexp.reduce(weights.joint[lines])
+        prior = np.logaddexp.reduce(weights.prior[lines])
+        return self.weight * float(finite(np.array(joint - prior)))
 
 
 def finite(scores: Floats) -> Floats:

@@ -182,6 +182,13 @@ class Lookahead:
             known[state, steps] = _rescaled(np.exp(log_scales - largest)[None] @ rows, largest)
 
 
+def weigh(guide: Lookahead | None, mask: ActionMask, operators: Sequence[Operator]) -> Weights:
+    """With no guide, all operators weigh the same."""
+    if guide:
+        return guide.weights(mask, operators)
+    return Weights(joint=np.zeros(len(operators)), prior=np.zeros(len(operators)))
+
+
 def _rescaled(rows: Floats, log_scales: Floats) -> _Scaled:
     scales = rows.sum(axis=1) + _TINY
     return _Scaled(rows / scales[:, None], log_scales + np.log(scales))

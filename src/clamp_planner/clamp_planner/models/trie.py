@@ -10,7 +10,7 @@ from clamp_core.interrupt import checkpoint
 from clamp_planner.models.protocol import LanguageModel
 
 LINE_END = ")\n"
-"""What every line of a plan but the first comes after."""
+"""What every line of a plan in PDDL but the first comes after."""
 
 
 @dataclass(frozen=True)

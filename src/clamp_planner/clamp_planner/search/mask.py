@@ -78,9 +78,7 @@ class ActionMask:
 
     def after(self, operator: Operator) -> ActionMask:
         """Returns the mask for the step after this one. Raises `ValueError` if it is not admitted."""
-        witness = self._verdict(operator).witness
-        if witness is None:
-            raise ValueError(f"{operator.step} was not admitted")
+        witness = self.completion(operator)
         state = self.task.apply(operator, self.state)
         return replace(
             self,
@@ -107,6 +105,22 @@ class ActionMask:
     def admits(self, operator: Operator) -> bool:
         """Whether an applicable operator may come next. Finding out may take a search."""
         return self._verdict(operator).witness is not None
+
+    def completion(self, operator: Operator) -> Plan:
+        """The witness that would follow the operator. Raises `ValueError` if that is not admitted."""
+        found = self._verdict(operator).witness
+        if found is None:
+            raise ValueError(f"{operator.step} was not admitted")
+        if self.graph and operator is not self.witness[0]:
+            # The graph gives any completion. The present one's steps were perhaps chosen with care.
+            repaired = self.repaired(operator)
+            if (
+                repaired is not None
+                and len(repaired) <= len(found)
+                and self._acceptable((operator, *repaired))
+            ):
+                return repaired
+        return found
 
     def ruled_out(self, operator: Operator) -> bool:
         """True for a rejection that needs no costly search; `admits` decides the rest."""
