@@ -48,6 +48,8 @@ class Observer:
         self._permission = permission or Permission()
         self._last_look: Scene | None = None
         """What a look is compared with, to tell whether it shows something new."""
+        self.in_view: set[str] = set()
+        """The entities that the last look itself showed. The rest of its scene is remembered."""
 
     @property
     def hides_some_of_table(self) -> bool:
@@ -194,6 +196,7 @@ class Observer:
     def _note(self, scene: Scene, seen: Scene, was_unhindered: bool = True) -> None:
         """Record a look, and withdraw the permission if it shows something new."""
         self._record.look(scene)
+        self.in_view = {entity.name for entity in seen.entities}
         before = self._last_look if self._permission.is_needed else None
         if before and shows_something_new(before, scene, self._mover.arm.limits.tool_box, was_unhindered):
             self._permission.withdraw()

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clamp_core.plan import PlanResult, Status, Step
+from clamp_core.plan import PlanResult, Question, Status, Step
+from clamp_core.scene import Scene
 
 
 class Disturbance(NamedTuple):
@@ -43,6 +44,16 @@ class TaskResult:
     """What the planner answered, if that is what ended the task."""
     record: Path | None = None
     """The folder of the run's record."""
+    instruction: str = ""
+    """The words of the request. After a reply, still those of the request."""
+    understood: str = ""
+    """The request in plain words, as far as it was understood."""
+    question: Question | None = None
+    """With `refused`, if an answer would settle it."""
+    is_open: bool = False
+    """The request left the choice to the planner. `goal` has what was chosen."""
+    setbacks: list[str] = field(default_factory=list)
+    """Why each step that failed did, in order."""
 
     @property
     def disturbed(self) -> tuple[str, ...]:
@@ -52,6 +63,18 @@ class TaskResult:
     def adopt_goal(self, plan: PlanResult) -> None:
         self.goal = plan.goal
         self.rules = plan.rules
+        self.understood = plan.understood
+        self.is_open = plan.is_open
+
+
+class Sight(NamedTuple):
+    """What a look showed for which nothing moved. What is only remembered is not `visible` in its scene."""
+
+    scene: Scene
+    is_whole: bool
+    """Whether all of the table was in view."""
+    is_hand_known: bool = True
+    """False if the fingers may or may not hold something, as after a stop in the middle of a grip."""
 
 
 class Progress(NamedTuple):

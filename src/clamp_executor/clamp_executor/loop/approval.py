@@ -57,10 +57,19 @@ class Pending:
 
     def __str__(self) -> str:
         notes = {"Goal": self.plan.goal, "Rules": self.plan.rules, "Not observable": self.plan.assumed}
-        lines = [f"{title}: {' '.join(parts)}" for title, parts in notes.items() if parts]
+        lines = understanding(self.plan.understood, self.plan.is_open)
+        lines += [f"{title}: {' '.join(parts)}" for title, parts in notes.items() if parts]
         lines += [f"  {number}. {step}" for number, step in enumerate(self.plan.steps, start=1)]
         lines += self.plan.cautions
         return "\n".join([*lines, f"To carry this out, within {self.seconds:g} s: clamp approve {self.id}"])
+
+
+def understanding(understood: str, is_open: bool) -> list[str]:
+    """The lines that tell whoever approves a plan what it is for."""
+    lines = [f"Understood: {understood}"] if understood else []
+    if is_open:
+        lines.append("The request left the choice to me. Approve only if this is what you want.")
+    return lines
 
 
 class Consent:

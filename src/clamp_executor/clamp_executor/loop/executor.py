@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from clamp_core.arrays import Vector3
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Perceiver, Planner
+from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
+from clamp_executor.loop.conversation import Conversation
+from clamp_executor.loop.endings import end_badly, end_well
 from clamp_executor.loop.first_look import look_first
-from clamp_executor.loop.goal_loop import LostSightError, follow_once, reach_goal
+from clamp_executor.loop.goal_loop import follow_once, reach_goal
 from clamp_executor.loop.look_inside import search_then_reach_goal
 from clamp_executor.loop.looks import Looks
 from clamp_executor.loop.rehearsal import Rehearsal
@@ -22,14 +24,14 @@ from clamp_executor.permission import Approver, Permission
 from clamp_executor.primitives import Primitives
 from clamp_executor.queries import Queries
 from clamp_executor.records.writing import Record, Records
-from clamp_executor.result import Progress, TaskResult, sentence
+from clamp_executor.result import Progress, Sight, TaskResult
 from clamp_executor.skills import Skill
 
 
 class Executor:
     """Carries out tasks, one at a time. `clamp_executor.build.build_executor` makes one.
 
-    What the gripper holds, what is hidden, and tracked facts are remembered from one task to the next.
+    What the gripper holds, what is hidden, tracked facts and the conversation last from one task to the next.
     """
 
     def __init__(
@@ -53,6 +55,7 @@ class Executor:
         self._max_replans = max_replans
         self._records = records
         self.approver = approver
+        self.conversation = Conversation()
         self.on_progress: Callable[[Progress], None] = lambda _: None
         """Is told as each look, plan, wait and step begins."""
 
@@ -62,14 +65,17 @@ class Executor:
         goal: str = "",
         steps: Sequence[Step] | None = None,
         rules: Source | None = None,
+        replies: Sequence[str] = (),
     ) -> TaskResult:
         """Do one task. Only a look after the last step declares success.
 
         Args:
             instruction: What a person said. It is read once, and replans keep to that reading.
+                If it answers the question that the last task ended in, that task goes on.
             goal: PDDL formulas, in place of the instruction.
             steps: A plan to validate and start with, in place of the planner's first.
             rules: Safety rules, added to the domain's and the instruction's.
+            replies: The answers to the questions that the instruction raises, in order.
 
         A refusal or a failure is a result. Any other error, such as a cancel, stops the arm and is raised.
         """
@@ -77,30 +83,57 @@ class Executor:
             raise InputError(
                 "Given steps are not checked against an instruction. Give a goal and rules instead."
             )
-        request = PlanRequest(instruction, goal, rules, skills_only=True)
-        record = self._records.begin(request) if self._records else Record(None)
-        result = TaskResult(record=record.folder)
+        task = self.conversation.task_for(PlanRequest(instruction, goal, rules, skills_only=True), replies)
+        # An approver sees what the planner chose for an open request. With none, it is asked as a question.
+        request = replace(task.request, conversation=self.conversation.turns, confirm_open=not self.approver)
+        said = [reply.text for reply in task.replies]
+        record = self._records.begin(request, said) if self._records else Record(None)
+        result = TaskResult(record=record.folder, instruction=request.instruction)
+        run = None
         try:
+            if task.is_declined:
+                raise RefusalError("Nothing is done, then. Say what should go where.")
             # What cannot be read is refused here, before anything moves.
-            phrases = self._planner.parse("" if goal else instruction)
-            self._carry_out(self._begin(phrases, result, record), request, steps)
+            phrases = self._planner.parse("" if request.goal else request.instruction)
+            run = self._begin(phrases, result, record)
+            run.replies = task.replies
+            self._carry_out(run, request, steps)
         except (ExecutionError, RefusalError) as error:
-            _end_badly(result, error, self._belief.lingering_intruder)
+            end_badly(result, error, self._belief.lingering_intruder)
         except BaseException as error:
             # Moves block, so the arm is at rest when a request turns out to be malformed.
             if type(error) is not InputError:
                 self._mover.arm.stop()
-            record.end(replace(result, status="failed", message=str(error) or "Interrupted."))
+            result.status = "failed"
+            result.message = str(error) or "Interrupted."
+            result.question = None
+            record.end(result)
             raise
         finally:
             self._belief.track(result.steps)
             self._belief.forget_facts_about(self._belief.lost)
+            self.conversation.note(replace(task, replies=run.replies) if run else task, result)
         record.end(result)
         return result
+
+    def look(self) -> Sight:
+        """See the table from where the arm stands. Nothing moves, and nothing is recorded."""
+        observer = self._begin(self._planner.parse(""), TaskResult(), Record(None)).looks.observer
+        as_left = self._belief.scene
+        known = observer.glance() or as_left
+        self._forget_what_changed_since(as_left)
+        entities = (replace(entity, visible=entity.name in observer.in_view) for entity in known.entities)
+        fingers_agree = bool(self._belief.load) == bool(known.held)
+        return Sight(
+            replace(known, entities=tuple(entities)),
+            is_whole=self._belief.is_current,
+            is_hand_known=fingers_agree and not self._hand.has_unfinished_grip,
+        )
 
     def forget(self) -> None:
         """Call this after a reset of the arm, when a person may have changed anything."""
         self._hand.forget()
+        self.conversation.clear()
 
     def _begin(self, phrases: Sequence[str], result: TaskResult, record: Record) -> TaskRun:
         self._belief.begin_task()
@@ -131,16 +164,18 @@ class Executor:
         self.on_progress(Progress("waiting", result))
         hiders = self._mover.around.hiders
         cautions = (f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders)
-        approver(replace(plan, cautions=tuple(cautions)))
+        # A replan is for a formal goal, and no longer knows the words.
+        shown = result if result.understood else plan
+        approver(replace(plan, cautions=tuple(cautions), understood=shown.understood, is_open=shown.is_open))
         record.approval()
 
     def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:
         """Look and plan. Then search for what is hidden, or go for the goal, or just do the given steps."""
         as_left = self._belief.scene
         look_first(run, request, steps)
-        self._belief.forget_facts_about(self._belief.lost | self._belief.moved_since(as_left))
+        self._forget_what_changed_since(as_left)
 
-        plan = run.plan(request, steps)
+        plan = run.read_and_plan(request, steps)
         run.result.adopt_goal(plan)
         if plan.hiding_places:
             last = search_then_reach_goal(run, request, plan)
@@ -148,39 +183,7 @@ class Executor:
             last = reach_goal(run, request.settled_by(plan), plan)
         else:
             last = follow_once(run, request, plan)
-        self._end_well(run.result, last)
+        end_well(run.result, last, self._belief.scene)
 
-    def _end_well(self, result: TaskResult, last: PlanResult) -> None:
-        """Report success. `last` is the planner's answer to the last look, which says that the goal holds."""
-        scene = self._belief.scene
-        hidden = {entity.name for entity in scene.entities if not entity.visible} - {scene.held}
-        parts = zip(last.goal, last.goal_entities, strict=True)
-        result.assumed = tuple(
-            part for part, names in parts if part in last.assumed or hidden.intersection(names)
-        )
-        result.status = "ok"
-        if not result.goal:
-            result.message = "Every step is done."
-        elif result.steps:
-            result.message = "The goal is reached."
-        else:
-            result.message = "The goal already holds."
-        if result.assumed:
-            result.message += f" Assumed, since the camera cannot confirm it: {' '.join(result.assumed)}."
-        _tell_of_disturbances(result)
-
-
-def _end_badly(result: TaskResult, error: ExecutionError | RefusalError, intruder: Vector3 | None) -> None:
-    if not (result.steps or result.disturbances):
-        result.status = "refused"
-    result.message = sentence(str(error))
-    if intruder:
-        x, y, z = intruder
-        result.message += f" What stopped the arm is still at ({x:.2f}, {y:.2f}, {z:.2f})."
-    _tell_of_disturbances(result, told=error.names if isinstance(error, LostSightError) else ())
-
-
-def _tell_of_disturbances(result: TaskResult, told: Sequence[str] = ()) -> None:
-    untold = [str(disturbance) for name, disturbance in result.disturbances.items() if name not in told]
-    if untold:
-        result.message += f" While the arm worked, {'; '.join(untold)}."
+    def _forget_what_changed_since(self, as_left: Scene) -> None:
+        self._belief.forget_facts_about(self._belief.lost | self._belief.moved_since(as_left))

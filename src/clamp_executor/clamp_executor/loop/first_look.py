@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
+from clamp_executor.loop.replies import plan_with_replies
 from clamp_executor.loop.task_run import TaskRun
 from clamp_executor.permission import MOVE_ASIDE
 
@@ -30,7 +32,10 @@ def _preview(
     if known is None:
         return MOVE_ASIDE
     try:
-        plan = run.plan(replace(request, scene=known), steps)
+        # A reply is not tied to a question that was raised in so poor a view.
+        plan, _ = plan_with_replies(
+            partial(run.plan, steps=steps), replace(request, scene=known), run.replies
+        )
     except InputError:
         # The goal may name something that the arm hides.
         return MOVE_ASIDE

@@ -158,4 +158,5 @@ def _early_consent(run: TaskRun, plan: PlanResult) -> Consent:
 def _require_ok(run: TaskRun, plan: PlanResult) -> None:
     if plan.status != "ok":
         run.result.planner_status = plan.status
+        run.result.question = plan.question
         raise RefusalError(plan.message)

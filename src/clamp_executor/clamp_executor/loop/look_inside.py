@@ -56,7 +56,7 @@ def _search(run: TaskRun, request: PlanRequest, aside: PlanRequest, refusal: Pla
     for place in refusal.hiding_places:
         log.info("%s Looking inside %s.", plan.message, place)
         tries.append(_look_inside(run, replace(aside, look_inside=place)))
-        plan = run.plan(request)
+        plan = run.read_and_plan(request)
         if not plan.hiding_places:
             break
     return InsideSearch(plan, tuple(tries), len(run.result.steps))

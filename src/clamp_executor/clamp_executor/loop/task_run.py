@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from clamp_core.errors import ExecutionError, RefusalError
@@ -23,6 +24,7 @@ from clamp_executor.loop.deviation import (
 from clamp_executor.loop.disturbance import ToppledError, disturbances
 from clamp_executor.loop.looks import Looks
 from clamp_executor.loop.rehearsal import Rehearsal, next_place
+from clamp_executor.loop.replies import Reply, plan_with_replies
 from clamp_executor.permission import MOVE_ASIDE, Permission
 from clamp_executor.primitives import Primitives
 from clamp_executor.queries import Queries
@@ -57,6 +59,8 @@ class TaskRun:
     record: Record
     approved_early: PlanResult | None = None
     """What was approved before the arm moved aside for the first look."""
+    replies: tuple[Reply, ...] = ()
+    """What the person has said to the request's questions."""
 
     @property
     def steps_done(self) -> int:
@@ -68,6 +72,11 @@ class TaskRun:
         request = self.as_of_now(request)
         plan = self.planner.plan(request) if steps is None else self.planner.check(request, steps)
         self.record.plan(request, plan, why)
+        return plan
+
+    def read_and_plan(self, request: PlanRequest, steps: Sequence[Step] | None = None) -> PlanResult:
+        """`plan`, for a request whose words are still to be read, and so may need the replies."""
+        plan, self.replies = plan_with_replies(partial(self.plan, steps=steps), request, self.replies)
         return plan
 
     def as_of_now(self, request: PlanRequest) -> PlanRequest:
@@ -92,6 +101,8 @@ class TaskRun:
         succeeded = failed is None and had_its_effects(step, before, after)
         deviation = failed or unexpected(step, before, after)
         self.result.steps[-1] = replace(step, failed=not succeeded)
+        if not succeeded:
+            self.result.setbacks.append(str(deviation or f"{step} did not have its effects"))
         self.record.outcome(self.result.steps[-1], str(deviation or ""))
         self.note_disturbances(before, step.arguments)
         return StepOutcome(succeeded, deviation)

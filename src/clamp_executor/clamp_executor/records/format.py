@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, FiniteFloat
 
 from clamp_core.files import state_folder
+from clamp_core.plan import Question
 
 VERSION = 1
 HEADER = "run.json"
@@ -26,6 +27,7 @@ class Header(BaseModel):
     instruction: str = ""
     goal: str = ""
     rules: str = ""
+    replies: list[str] = []
     config: dict[str, Any] = {}
 
 
@@ -62,6 +64,7 @@ class Planned(_Event):
     rules: tuple[str, ...]
     banned: tuple[str, ...]
     steps: list[str]
+    understood: str = ""
 
 
 class Approved(_Event):
@@ -91,6 +94,8 @@ class Ended(_Event):
     goal: tuple[str, ...]
     assumed: tuple[str, ...]
     replans: int
+    understood: str = ""
+    question: Question | None = None
 
 
 class Scored(_Event):

@@ -43,6 +43,7 @@ def report_of(run: Run) -> str:
     return environment.from_string(template).render(
         run=run,
         end=next((event for event in events if isinstance(event, stored.Ended)), None),
+        understood=_understood(events),
         spent=_seconds_spent(events),
         score=next((event for event in events if isinstance(event, stored.Scored)), None),
         seconds=max([0.0, *(event.time for event in events)]),
@@ -50,6 +51,13 @@ def report_of(run: Run) -> str:
         pictures={number: _picture(run, number) for number in changes},
         config=json.dumps(run.header.config, indent=1, ensure_ascii=False),
     )
+
+
+def _understood(events: list[stored.Event]) -> str:
+    """As the end has it. A run that was killed has only its plans, of which the first read the words."""
+    ends = [event for event in events if isinstance(event, stored.Ended)]
+    plans = [event for event in events if isinstance(event, stored.Planned) and event.status == "ok"]
+    return next((event.understood for event in ends or plans), "")
 
 
 def _seconds_spent(events: list[stored.Event]) -> dict[str, float]:

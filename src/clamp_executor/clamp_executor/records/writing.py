@@ -5,7 +5,7 @@ import logging
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import chain
@@ -40,7 +40,7 @@ class Records:
         self._settings = settings
         self._config = dict(config)
 
-    def begin(self, request: PlanRequest) -> "Record":
+    def begin(self, request: PlanRequest, replies: Sequence[str] = ()) -> "Record":
         """Makes the folder of a new run. Raises `InputError` if it cannot, so that the run never starts."""
         now = datetime.now().astimezone()
         header = stored.Header(
@@ -49,6 +49,7 @@ class Records:
             instruction=request.instruction,
             goal=request.goal,
             rules=request.rules.text if request.rules else "",
+            replies=list(replies),
             config=self._config,
         )
         try:
@@ -119,6 +120,7 @@ class Record:
             rules=plan.rules,
             banned=tuple(map(str, request.banned)),
             steps=[str(step) for step in plan.steps],
+            understood=plan.understood,
         )
 
     def approval(self) -> None:
@@ -143,6 +145,8 @@ class Record:
             goal=task.goal,
             assumed=task.assumed,
             replans=task.replans,
+            understood=task.understood,
+            question=task.question,
         )
 
     def score(self, fault: str, objection: str) -> None:
