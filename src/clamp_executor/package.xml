@@ -15,6 +15,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>python3-inflection</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>std_srvs</exec_depend>

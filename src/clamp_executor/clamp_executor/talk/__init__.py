@@ -1,0 +1,1 @@
+"""What a person says that is no task: a question about the table or the last run, and "stop"."""
