@@ -90,7 +90,7 @@ class Client:
     def plan(self, instruction: str = "", timeout: float = 60.0, **fields: Any) -> Any:
         """Asks for a plan, and moves nothing.
 
-        `fields` are those of `GetPlan`'s request, such as `goal`, `domain`, `problem` or `scene`.
+        `fields` are those of `GetPlan`'s request, such as `goal`, `problem`, `scene` or `replies`.
         """
         request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
         self._plan.await_server(min(timeout, _FIND_SERVER))
@@ -115,16 +115,26 @@ class Client:
         on_feedback: OnFeedback = None,
         timeout: float = 1800.0,
         rules: str = "",
+        replies: Sequence[str] = (),
     ) -> Any:
-        """Carries out an instruction or a PDDL goal. A timeout or Ctrl-C cancels it, and stops the arm."""
-        task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
+        """Carries out an instruction or a PDDL goal. A timeout or Ctrl-C cancels it, and stops the arm.
+
+        The instruction may also be the reply to the last result's `question`, a question of your own, or
+        "stop". `replies` answer the questions that it raises, in order.
+        """
+        task = _task(instruction, goal, rules, replies)
         return self._start(self._run, task, on_feedback, timeout).result(timeout)
 
     def start_task(
-        self, instruction: str = "", goal: str = "", on_feedback: OnFeedback = None, rules: str = ""
+        self,
+        instruction: str = "",
+        goal: str = "",
+        on_feedback: OnFeedback = None,
+        rules: str = "",
+        replies: Sequence[str] = (),
     ) -> SentGoal:
         """Returns at once, with `done`, `cancel()` and `result(timeout)`."""
-        task = RunTask.Goal(instruction=instruction, goal=goal, rules=rules)
+        task = _task(instruction, goal, rules, replies)
         return self._start(self._run, task, on_feedback, _FIND_SERVER)
 
     def execute_plan(
@@ -190,3 +200,9 @@ class Client:
                 self._executor.spin_once(timeout_sec=0.5)
             except Exception as error:  # A fault in a feedback callback must not disable cancel.
                 self.node.get_logger().error(f"A callback failed: {error!r}")
+
+
+def _task(instruction: str, goal: str, rules: str, replies: Sequence[str]) -> Any:
+    if isinstance(replies, str):
+        raise InputError(f"replies is a list. Write replies=[{replies!r}].")
+    return RunTask.Goal(instruction=instruction, goal=goal, rules=rules, replies=list(replies))

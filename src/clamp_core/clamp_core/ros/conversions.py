@@ -15,7 +15,7 @@ from clamp_core.depth_view import DepthView
 from clamp_core.errors import InputError, suggest
 from clamp_core.frame import Intrinsics
 from clamp_core.image_messages import raw_color, raw_rows
-from clamp_core.plan import Fact, SkillCall, Source, Step
+from clamp_core.plan import Fact, Question, SkillCall, Source, Step, Turn
 from clamp_core.ros.entities import cloud_message, entity_from, entity_message, points_from
 from clamp_core.ros.geometry import image_message, pose_from, pose_message, values_of, xyz
 from clamp_core.scene import FIXTURE_STATES, PAIR_STATES, TABLE, Relation, Scene
@@ -157,6 +157,24 @@ def fact_message(fact: Fact) -> Any:
 
 def fact_from(message: Any) -> Fact:
     return Fact(message.predicate, tuple(message.arguments), message.holds)
+
+
+def turn_message(turn: Turn) -> Any:
+    return msg.Turn(
+        instruction=turn.instruction, goal=list(turn.goal), steps=list(map(step_message, turn.steps))
+    )
+
+
+def turn_from(message: Any) -> Turn:
+    return Turn(message.instruction, tuple(message.goal), tuple(map(step_from, message.steps)))
+
+
+def question_message(question: Question | None) -> Any:
+    return msg.Question(text=question.text, options=list(question.options)) if question else msg.Question()
+
+
+def question_from(message: Any) -> Question | None:
+    return Question(message.text, tuple(message.options)) if message.text else None
 
 
 def source_from(text: str, name: str) -> Source | None:

@@ -63,6 +63,11 @@ class Jobs:
     def running(self) -> int:
         return len(self._jobs)
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether some request has its turn."""
+        return self._turn.locked()
+
     def serve(self, service_type: Any, name: str, handler: Handler) -> None:
         async def answer(request: Any, response: Any) -> Any:
             return await self.run(handler, request, response, Job())
@@ -135,8 +140,9 @@ class Jobs:
         finally:
             self._places.release()
 
-    def cancel_all(self, reason: str) -> None:
-        for job in self._jobs:
+    def cancel_all(self, reason: str, spare: Job | None = None) -> None:
+        # The difference is a copy, which a worker thread needs.
+        for job in self._jobs - {spare}:
             job.canceled = reason
 
 

@@ -30,6 +30,8 @@ class Approvals:
         message = msg.Pending(
             id=pending.id, goal=list(plan.goal), rules=list(plan.rules), assumed=list(plan.assumed)
         )
+        message.understood = plan.understood
+        message.is_open = plan.is_open
         message.cautions = list(plan.cautions)
         message.plan.steps = list(map(step_message, plan.steps))
         message.expires = (self._node.get_clock().now() + Duration(seconds=seconds)).to_msg()

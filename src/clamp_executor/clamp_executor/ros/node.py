@@ -1,10 +1,10 @@
 """The executor node: the closed loop, with the other parts reached over ROS."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from clamp_msgs.action import ExecutePlan, RunTask
-from clamp_msgs.msg import ErrorCode
 from clamp_msgs.srv import Reset
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
@@ -13,10 +13,10 @@ from clamp_core.cell.address import Address
 from clamp_core.cell.wrist_mount import WristMount
 from clamp_core.errors import ClampError, DeadlineError, InputError
 from clamp_core.interrupt import interrupted_by, time_limit
-from clamp_core.plan import Source, Step
+from clamp_core.plan import Source
 from clamp_core.ros.clients import Deadline, Pulse
-from clamp_core.ros.codes import STATUS_CODES, PeerLostError
-from clamp_core.ros.conversions import source_from, step_from, step_message
+from clamp_core.ros.codes import PeerLostError
+from clamp_core.ros.conversions import question_message, source_from, step_from
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
@@ -31,6 +31,9 @@ from clamp_executor.ros.arm_state import PublishedXArm
 from clamp_executor.ros.control.arm import ControlArm
 from clamp_executor.ros.control.settings import control_settings, declare_control_parameters
 from clamp_executor.ros.peers import RemotePerceiver, RemotePlanner
+from clamp_executor.ros.reporting import feedback_sender, fill_ending
+from clamp_executor.talk.dialogue import STOPPED, Dialogue
+from clamp_executor.talk.utterances import is_stop, may_mean_stop
 
 
 class ExecutorNode(ManagedNode):
@@ -85,7 +88,7 @@ class ExecutorNode(ManagedNode):
             if simulated:
                 config = config if self.setting("config") else config.at_simulated_speed()
         self._base_frame = driver.robot.base
-        self._loop = build_executor(
+        executor = build_executor(
             self._perceiver,
             self._planner,
             driver,
@@ -95,6 +98,7 @@ class ExecutorNode(ManagedNode):
             record_notes={},
             max_replans=self.setting("max_replans"),
         )
+        self._dialogue = Dialogue(executor, driver.stop, self._arm.engaged)
 
     def tear_down(self) -> None:
         if self._arm:
@@ -127,6 +131,8 @@ class ExecutorNode(ManagedNode):
 
     def _stop(self, _: Any, response: Any) -> Any:
         self.jobs.cancel_all("Stopped through executor/stop.")
+        if self.jobs.accepting:
+            self._dialogue.executor.conversation.drop_question()
         response.success = self._arm is not None and self._arm.halt("it was stopped through executor/stop")
         response.message = "The arm was told to stop." if response.success else "The arm is not answering."
         return response
@@ -134,51 +140,48 @@ class ExecutorNode(ManagedNode):
     def _reset(self, request: Any, result: Any, _: Job) -> None:
         with self.jobs.turn():
             result.message = self._owned_arm.reset(request.open_gripper)
-            self._loop.forget()
+            self._dialogue.executor.forget()
 
-    def _run_task(self, goal: Any, result: Any, job: Job) -> None:
-        if not (goal.instruction.strip() or goal.goal.strip()):
+    def _run_task(self, asked: Any, result: Any, job: Job) -> None:
+        words, goal = asked.instruction, asked.goal.strip()
+        if not (words.strip() or goal):
             raise InputError("There is no task. Give an instruction or a goal.")
-        self._carry_out(goal.instruction, goal, None, result, job, RunTask.Feedback)
+        if not goal and (is_stop(words) or (self.jobs.is_busy and may_mean_stop(words))):
+            self.jobs.cancel_all(STOPPED, spare=job)
+            result.answer = self._dialogue.stop()
+            return
+        rules = source_from(asked.rules, "rules")
+        with self._turn(feedback_sender(job, result, RunTask.Feedback)):
+            if goal:
+                outcome: TaskResult | str = self._dialogue.run(words, goal, rules=rules)
+            else:
+                outcome = self._dialogue.hear(words, rules, asked.replies)
+        if isinstance(outcome, str):
+            result.answer = outcome
+            return
+        result.question = question_message(outcome.question)
+        result.is_open = outcome.is_open
+        self._finish(result, outcome)
 
-    def _execute_plan(self, goal: Any, result: Any, job: Job) -> None:
-        self._carry_out("", goal, list(map(step_from, goal.plan.steps)), result, job, ExecutePlan.Feedback)
+    def _execute_plan(self, asked: Any, result: Any, job: Job) -> None:
+        steps = list(map(step_from, asked.plan.steps))
+        with self._turn(feedback_sender(job, result, ExecutePlan.Feedback)):
+            task = self._dialogue.run("", asked.goal.strip(), steps, source_from(asked.rules, "rules"))
+        self._finish(result, task)
 
-    def _carry_out(
-        self,
-        instruction: str,
-        asked: Any,
-        steps: Sequence[Step] | None,
-        result: Any,
-        job: Job,
-        feedback_type: Any,
-    ) -> None:
-        def report(progress: Progress) -> None:
-            # The result is kept up to date, so that a task cut short still says how far it got.
-            _fill(result, progress.task)
-            feedback = feedback_type(stage=progress.stage, goal=result.goal, replans=result.replans)
-            feedback.step_number = len(result.steps)
-            feedback.rules = result.rules
-            if progress.remaining:
-                feedback.step, *remaining = map(step_message, progress.remaining)
-                feedback.remaining = remaining
-            job.report(feedback)
-
+    @contextmanager
+    def _turn(self, on_progress: Callable[[Progress], None]) -> Iterator[None]:
+        """One task or question at a time, within the time limit, and only while the other nodes answer."""
         with self.jobs.turn():
             self._await_peers()
-            self._loop.on_progress = report
-            engaged = self._owned_arm.engaged()
-            with time_limit(self.setting("task_timeout")), interrupted_by(self._require_peers), engaged:
-                task = self._loop.run(
-                    instruction, asked.goal.strip(), steps, source_from(asked.rules, "rules")
-                )
-        _fill(result, task)
+            self._dialogue.executor.on_progress = on_progress
+            with time_limit(self.setting("task_timeout")), interrupted_by(self._require_peers):
+                yield
+
+    def _finish(self, result: Any, task: TaskResult) -> None:
+        fill_ending(result, task)
         if task.status == "ok":
             self.get_logger().info(task.message)
-        else:
-            own_code = ErrorCode.REFUSED if task.status == "refused" else ErrorCode.EXECUTION_FAILED
-            result.error_code = STATUS_CODES[task.planner_status] or own_code
-            result.error_msg = task.message
 
     def _await_peers(self) -> None:
         """Just after start-up they may be running, and not yet discovered."""
@@ -191,15 +194,6 @@ class ExecutorNode(ManagedNode):
     def _require_peers(self) -> None:
         if lost := self._lost_peers():
             raise lost
-
-
-def _fill(result: Any, task: TaskResult) -> None:
-    result.goal = list(task.goal)
-    result.rules = list(task.rules)
-    result.assumed = list(task.assumed)
-    result.disturbed = list(task.disturbed)
-    result.steps = list(map(step_message, task.steps))
-    result.replans = task.replans
 
 
 def main() -> None:

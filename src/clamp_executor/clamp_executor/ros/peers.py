@@ -18,11 +18,13 @@ from clamp_core.ros.clients import ActionCaller, ServiceCaller
 from clamp_core.ros.codes import STATUS_CODES, raise_if_failed
 from clamp_core.ros.conversions import (
     fact_message,
+    question_from,
     scene_from,
     scene_message,
     solid_message,
     step_from,
     step_message,
+    turn_message,
     view_from,
 )
 from clamp_core.ros.geometry import duration, header, image_message
@@ -96,6 +98,9 @@ class RemotePlanner:
             stop_at_goal=request.stop_at_goal,
             look_inside=request.look_inside,
             tidy_up=request.tidy_up,
+            replies=list(request.replies),
+            conversation=list(map(turn_message, request.conversation)),
+            confirm_open=request.confirm_open,
             timeout=duration(self._timeout),
             **self._situation(request),
         )
@@ -107,6 +112,8 @@ class RemotePlanner:
             assumed=tuple(result.assumed),
             unreachable=tuple(result.unreachable),
             hiding_places=tuple(result.hiding_places),
+            question=question_from(result.question),
+            is_open=result.is_open,
         )
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
@@ -136,6 +143,7 @@ def _plan_result(result: Any) -> PlanResult:
     return PlanResult(
         _STATUSES[result.error_code],
         result.error_msg,
+        understood=result.understood,
         goal=tuple(result.goal),
         goal_entities=tuple(tuple(part.names) for part in result.goal_entities),
         rules=tuple(result.rules),

@@ -17,7 +17,16 @@ from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.program import collect_garbage_rarely
 from clamp_core.ros.codes import STATUS_CODES, NoSceneError
-from clamp_core.ros.conversions import fact_from, image_from, scene_from, source_from, step_from, step_message
+from clamp_core.ros.conversions import (
+    fact_from,
+    image_from,
+    question_message,
+    scene_from,
+    source_from,
+    step_from,
+    step_message,
+    turn_from,
+)
 from clamp_core.ros.geometry import duration, seconds_of
 from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
@@ -105,6 +114,9 @@ class PlannerNode(ManagedNode):
             stop_at_goal=message.stop_at_goal,
             look_inside=message.look_inside,
             tidy_up=message.tidy_up,
+            replies=tuple(message.replies),
+            conversation=tuple(map(turn_from, message.conversation)),
+            confirm_open=message.confirm_open,
             image=None if request.scene else image_from(message.image),
         )
         progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))
@@ -155,6 +167,7 @@ class PlannerNode(ManagedNode):
 
 def _fill(result: Any, planned: PlanResult) -> None:
     result.plan = Plan(steps=list(map(step_message, planned.steps)))
+    result.understood = planned.understood
     result.goal = list(planned.goal)
     result.goal_entities = [Names(names=list(names)) for names in planned.goal_entities]
     result.rules = list(planned.rules)
@@ -165,6 +178,8 @@ def _fill(result: Any, planned: PlanResult) -> None:
 
 def _fill_details(result: Any, planned: PlanResult) -> None:
     """The fields that only an answer to planning has."""
+    result.question = question_message(planned.question)
+    result.is_open = planned.is_open
     result.assumed = list(planned.assumed)
     result.untyped = list(planned.untyped)
     result.unreachable = list(planned.unreachable)
