@@ -45,9 +45,12 @@ def _answered(arguments: Namespace) -> Outcome:
 
 def _show(pending: Any) -> Outcome:
     """`pending` is the node's `Pending` message."""
+    from clamp_executor.loop.approval import understanding
+
     if not pending.id:
         return Outcome("ok", "No plan is waiting.", {"pending": []})
-    lines = [f"Goal: {' '.join(pending.goal)}"]
+    lines = understanding(pending.understood, pending.is_open)
+    lines.append(f"Goal: {' '.join(pending.goal)}")
     lines += [f"Rule: {rule}" for rule in pending.rules]
     lines += [f"  ({' '.join([step.action, *step.arguments])})" for step in pending.plan.steps]
     lines += pending.cautions

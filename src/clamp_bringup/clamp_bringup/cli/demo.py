@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clamp_bringup.cli import options
-from clamp_bringup.cli.outcome import Outcome, report_hint, task_details
+from clamp_bringup.cli.outcome import (
+    FAST_LABEL,
+    Outcome,
+    question_lines,
+    report_hint,
+    task_details,
+    understood_lines,
+)
 from clamp_bringup.cli.table_options import add_table_options
 from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError
@@ -23,13 +30,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_FAST_LABEL = "Fast mode: masks and names came from the simulator's truth, and no model ran."
 _FAULTS = ("slip", "miss", "move", "remove", "undo", "dropout", "hand")
 _DECIMALS = 4
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("instruction", nargs="?", metavar="INSTRUCTION", help="default: the task's own")
+    options.add_reply_option(parser)
     add_table_options(parser)
     parser.add_argument(
         "--robot",
@@ -114,6 +121,7 @@ def _settings_from(arguments: Namespace, config: CellConfig, robot: str) -> RunS
         models,
         arguments.fast,
         instruction=arguments.instruction or "",
+        replies=tuple(arguments.reply),
         rules=rules,
         domain_file=arguments.domain,
         config=config.with_records_in(arguments.records),
@@ -137,7 +145,7 @@ def _outcome(arguments: Namespace, simulated: SimulatedRun, struck: str, files: 
         **_measure_details(simulated.measures),
         **files,
     }
-    lines = []
+    lines = understood_lines(result)
     if result.goal:
         lines.append(f"Goal: {' '.join(result.goal)}")
     if result.rules:
@@ -145,13 +153,14 @@ def _outcome(arguments: Namespace, simulated: SimulatedRun, struck: str, files: 
     if arguments.fault:
         lines.append(f"Fault: {struck or 'it had no chance to strike'}.")
     lines.append(message)
-    if result.goal:
+    lines += question_lines(result)
+    if result.goal and not result.question:
         lines.append(
             f"True in the simulator: {'yes' if simulated.goal_met else 'no'}. Replans: {result.replans}."
         )
     lines += _mishap_lines(simulated.measures)
     if arguments.fast:
-        lines.append(_FAST_LABEL)
+        lines.append(FAST_LABEL)
     if files:
         lines.append(f"Saved {' and '.join(files.values())}.")
     if result.record:

@@ -12,16 +12,9 @@ from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from typing import NoReturn
 
-from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome
+from clamp_bringup.cli.outcome import BAD_INPUT, INTERRUPTED, Outcome, outcome_of_error
 from clamp_core.config import GPU_PROFILE_NOTICE
-from clamp_core.errors import (
-    ArmFaultError,
-    ClampError,
-    DeadlineError,
-    ExecutionError,
-    InputError,
-    RefusalError,
-)
+from clamp_core.errors import ClampError, InputError
 from clamp_core.files import fix_for
 from clamp_core.program import collect_garbage_rarely, let_idle_threads_sleep
 from clamp_core.progress import show_progress
@@ -31,6 +24,7 @@ log = logging.getLogger(__name__)
 # Each is a module of this package, with `add_arguments(parser)` and `run(arguments)`.
 _COMMANDS = [
     "demo",
+    "chat",
     "perceive",
     "plan",
     "validate",
@@ -95,17 +89,15 @@ def _run(words: list[str]) -> tuple[Outcome, int]:
         show_progress(logging.StreamHandler())
         if getattr(arguments, "profile", None) == "gpu":
             log.warning(GPU_PROFILE_NOTICE)
+        # For a command that answers as it goes. With --json, the output holds one object and nothing else.
+        arguments.live_output = sys.stderr if arguments.json else sys.stdout
         # Whatever a library prints must not end up in the result.
         with redirect_stdout(sys.stderr):
             outcome: Outcome = arguments.run(arguments)
-    except RefusalError as refusal:
-        outcome = Outcome("refused", str(refusal))
-    except (ArmFaultError, ExecutionError) as error:
-        outcome = Outcome("failed", str(error))
-    except DeadlineError as error:
-        outcome = Outcome("timeout", str(error))
     except ClampError as error:
-        return Outcome("invalid", str(error)), BAD_INPUT
+        outcome = outcome_of_error(error)
+        if outcome.status == "invalid":
+            return outcome, BAD_INPUT
     except OSError as error:
         return Outcome("invalid", f"{error}. {fix_for(error)}"), BAD_INPUT
     except KeyboardInterrupt:

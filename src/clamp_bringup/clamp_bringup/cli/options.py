@@ -58,6 +58,17 @@ def add_rules_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_reply_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reply",
+        type=_reply,
+        metavar="TEXT",
+        action="append",
+        default=[],
+        help="the answer to the question that it asks; repeat it for each further question",
+    )
+
+
 def add_records_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--records", type=Path, metavar="DIR", help="holds a folder for each run (~/.local/state/clamp/runs)"
@@ -79,6 +90,12 @@ def models_from(arguments: Namespace) -> Models:
     """The models of `--profile`, apart from those that other options name."""
     chosen = {field.name: getattr(arguments, field.name, None) for field in fields(Models)}
     return Models.of_profile(arguments.profile, **chosen)
+
+
+def _reply(text: str) -> str:
+    if not text.strip():
+        raise ArgumentTypeError("it is empty; give one of the question's options")
+    return text
 
 
 def whole_number(text: str) -> int:

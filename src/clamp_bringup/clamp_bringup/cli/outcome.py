@@ -1,8 +1,18 @@
 """What a command has to report."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from clamp_core.errors import (
+    ArmFaultError,
+    CanceledError,
+    ClampError,
+    DeadlineError,
+    ExecutionError,
+    RefusalError,
+)
+from clamp_core.plan import PlanResult
 
 if TYPE_CHECKING:
     from clamp_executor.result import TaskResult
@@ -13,6 +23,9 @@ SOUND_NO = 1
 """The input was sound, and the answer is no: a refusal, no plan, or a task that failed."""
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+FAST_LABEL = "Fast mode: masks and names came from the simulator's truth, and no model ran."
+_REPLY_HINT = "To answer, give the same command again, and add --reply with one of:"
 
 
 @dataclass(frozen=True)
@@ -29,9 +42,41 @@ class Outcome:
         return DONE if self.status == "ok" else SOUND_NO
 
 
+def outcome_of_error(error: ClampError) -> Outcome:
+    """Its status is `invalid` if the input or the set-up is to blame."""
+    if isinstance(error, RefusalError):
+        return Outcome("refused", str(error))
+    if isinstance(error, ArmFaultError | ExecutionError | CanceledError):
+        return Outcome("failed", str(error))
+    return Outcome("timeout" if isinstance(error, DeadlineError) else "invalid", str(error))
+
+
+def reading_details(result: "PlanResult | TaskResult") -> dict[str, Any]:
+    """The JSON keys of every command that reads an instruction."""
+    return {
+        "understood": result.understood,
+        "question": asdict(result.question) if result.question else None,
+        "is_open": result.is_open,
+    }
+
+
+def understood_lines(result: "PlanResult | TaskResult") -> list[str]:
+    return [f"Understood: {result.understood}"] if result.understood else []
+
+
+def question_lines(result: "PlanResult | TaskResult", hint: str = _REPLY_HINT) -> list[str]:
+    """What follows the result's message, if it has a question."""
+    question = result.question
+    if question is None:
+        return []
+    lines = [] if question.text in result.message else [question.text]
+    return [*lines, hint, *(f"  {option}" for option in question.options)]
+
+
 def task_details(result: "TaskResult", detector: str) -> dict[str, Any]:
     """The JSON keys of every command that carries out a task."""
     return {
+        **reading_details(result),
         "goal": result.goal,
         "rules": result.rules,
         "assumed": result.assumed,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.deadline import deadline
-from clamp_bringup.cli.outcome import Outcome
+from clamp_bringup.cli.outcome import Outcome, question_lines, reading_details, understood_lines
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_planning_options(parser: ArgumentParser) -> None:
     options.add_domain_options(parser)
+    options.add_reply_option(parser)
     parser.add_argument(
         "--goal", metavar="FORMULA", help="in place of the problem's :goal or the instruction"
     )
@@ -93,7 +94,9 @@ def _plan(arguments: Namespace) -> PlanResult:
                 return PlanResult("refused", str(refusal))
             phrases = planner.parse("")
         scene = perceiver.perceive(phrases)
-    request = PlanRequest(arguments.instruction, arguments.goal or "", rules, problem, scene)
+    request = PlanRequest(
+        arguments.instruction, arguments.goal or "", rules, problem, scene, replies=tuple(arguments.reply)
+    )
     return planner.plan(request)
 
 
@@ -121,6 +124,7 @@ def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
 
 def outcome_of(result: PlanResult) -> Outcome:
     details = {
+        **reading_details(result),
         "goal": result.goal,
         "plan": [str(step) for step in result.steps],
         "stats": asdict(result.stats),
@@ -142,13 +146,15 @@ def _lines(result: PlanResult) -> list[str]:
         "Not observable": " ".join(result.assumed),
         "Seen, with no type": ", ".join(result.untyped) if result.status != "refused" else "",
     }
-    lines = [f"{title}: {text}" for title, text in notes.items() if text]
+    lines = understood_lines(result)
+    lines += [f"{title}: {text}" for title, text in notes.items() if text]
     lines.append(result.message)
+    lines += question_lines(result)
     for choice in result.choices:
         lines += _explain(choice)
     if result.status != "ok":
         return lines
-    comments = [f"; {line}" for line in lines]
+    comments = [f"; {line}" for line in "\n".join(lines).splitlines()]
     return comments + [str(step) for step in result.steps]
 
 

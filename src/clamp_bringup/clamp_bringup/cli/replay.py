@@ -59,7 +59,13 @@ def _replay(arguments: Namespace) -> Outcome:
         lines += [f"At {at:.2f} s:", *seen.lines]
         last = seen
         if has_goal:
-            request = PlanRequest(arguments.instruction, arguments.goal or "", rules, scene=scene)
+            request = PlanRequest(
+                arguments.instruction,
+                arguments.goal or "",
+                rules,
+                scene=scene,
+                replies=tuple(arguments.reply),
+            )
             last = plan.outcome_of(planner.plan(request))
             lines += last.lines
         looks.append(

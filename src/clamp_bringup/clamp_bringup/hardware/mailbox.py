@@ -1,9 +1,11 @@
-"""How `clamp approve` reaches a `clamp run` in another terminal: through this user's own files."""
+"""How `clamp approve` reaches `clamp run` or `clamp chat` in another terminal: by this user's own files."""
 
 import os
 import select
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from clamp_core.errors import RefusalError
@@ -17,27 +19,33 @@ def ask(plan: PlanResult, seconds: float) -> None:
 
     If it is rejected, or `seconds` pass, the error of `Pending.wait` ends the task.
     """
-    pending = Pending(plan, seconds)
     at_terminal = sys.stdin.isatty()
-    # The process's id tells the note of a run that was killed from one that waits.
-    note = state_folder("pending") / f"{pending.id}.{os.getpid()}"
-    answers = {note.with_suffix(".yes"): True, note.with_suffix(".no"): False}
     # What was typed before the plan was shown is no answer to it.
     while at_terminal and _has_input() and sys.stdin.readline():
         pass
+    show = partial(print, file=sys.stderr, flush=True)
+    await_answer(Pending(plan, seconds), show, _typed_answer if at_terminal else None)
+
+
+def await_answer(
+    pending: Pending, show: Callable[[str], None], typed: Callable[[], bool | None] | None
+) -> None:
+    """As `ask`. `typed` is polled for a typed answer, and gives None while there is none."""
+    # The process's id tells the note of a run that was killed from one that waits.
+    note = state_folder("pending") / f"{pending.id}.{os.getpid()}"
+    answers = {note.with_suffix(".yes"): True, note.with_suffix(".no"): False}
 
     def poll() -> None:
         # An answer that comes second, or late, does not count.
         with suppress(RefusalError):
-            if at_terminal and _has_input():
-                pending.answer(pending.id, sys.stdin.readline().strip().lower() in ("y", "yes"))
+            if typed and (approved := typed()) is not None:
+                pending.answer(pending.id, approved)
             for path in filter(Path.exists, answers):
                 pending.answer(pending.id, answers[path])
 
     try:
         write_text(note, str(pending))
-        prompt = f"{pending}, or type yes" if at_terminal else str(pending)
-        print(prompt, file=sys.stderr, flush=True)
+        show(f"{pending}, or type yes" if typed else str(pending))
         pending.wait(poll)
     finally:
         for path in (note, *answers):
@@ -58,6 +66,10 @@ def waiting() -> dict[str, str]:
 def answer(plan_id: str, approved: bool) -> None:
     """Leaves the answer for the run whose plan has this id, which must be among those `waiting`."""
     (state_folder("pending") / f"{plan_id}.{'yes' if approved else 'no'}").touch()
+
+
+def _typed_answer() -> bool | None:
+    return sys.stdin.readline().strip().lower() in ("y", "yes") if _has_input() else None
 
 
 def _has_input() -> bool:

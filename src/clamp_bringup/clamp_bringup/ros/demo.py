@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from std_srvs.srv import Trigger
 
-from clamp_bringup.cli.outcome import BAD_INPUT, DONE, INTERRUPTED, SOUND_NO
+from clamp_bringup.cli.options import add_reply_option
+from clamp_bringup.cli.outcome import BAD_INPUT, DONE, FAST_LABEL, INTERRUPTED, SOUND_NO
 from clamp_bringup.cli.table_options import add_table_options
 from clamp_bringup.ros.client import Client
 from clamp_bringup.ros.simulated_cell import simulated_cell
@@ -34,6 +35,7 @@ _SAME_PLACE = 0.03
 def main() -> int:
     parser = ArgumentParser(prog="make ros-demo ARGS=", description=__doc__)
     parser.add_argument("instruction", nargs="?", help="default: the task's own")
+    add_reply_option(parser)
     add_table_options(parser)
     parser.add_argument(
         "--robot",
@@ -75,12 +77,22 @@ def _run(arguments: Namespace) -> int:
                 # With no model to read words such as "fruit", the task's own goal is given instead.
                 formal = formal_task(task, _Glance(task, clamp.perceive()))
             formal = formal or FormalTask(goal=())
-            result = clamp.run_task(instruction, " ".join(formal.goal), _show, rules="\n".join(formal.rules))
+            result = clamp.run_task(
+                instruction,
+                " ".join(formal.goal),
+                _show,
+                rules="\n".join(formal.rules),
+                replies=arguments.reply,
+            )
             score = ServiceCaller(clamp.node, Trigger, "sim/score").call(Trigger.Request(), _SCORE_TIMEOUT)
-    print(result.error_msg or f"Done: {' '.join(result.goal)}. Replans: {result.replans}.")
+    if result.understood:
+        print(f"Understood: {result.understood}")
+    print(result.error_msg or result.answer or f"Done: {' '.join(result.goal)}. Replans: {result.replans}.")
+    if result.question.text:
+        print(f"To answer, add --reply with one of: {'; '.join(result.question.options)}.")
     print(f"True in the simulator: {score.message}.")
     if arguments.fast:
-        print("Fast mode: masks and names came from the simulator's truth, and no model ran.")
+        print(FAST_LABEL)
     if result.error_code or (instruction == task.instruction and judge.is_missed(score)):
         return SOUND_NO
     return DONE

@@ -50,6 +50,8 @@ class RunSettings:
     """The cell's workspace, limits and skills. The simulator has its own speed, and asks for no approval."""
     record_notes: Mapping[str, Any] | None = None
     """Stored with the run's record. None records nothing."""
+    replies: tuple[str, ...] = ()
+    """The answers to the questions that the instruction raises."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def run_in_simulator(
     planner = planner or build_planner(models, settings.domain_file, for_scenes=True)
     scorer = GoalScorer(settings.domain_file)
     scene_goal = _scene_goal(cell, task, scorer)
-    config = _cell_config(task, settings.config)
+    config = cell_config(task, settings.config)
 
     camera = SteadyDepth(saboteur or cell.camera)
     detector = cell.fast_detector if settings.fast else None
@@ -118,7 +120,7 @@ def run_in_simulator(
     else:
         formal = formal or FormalTask(goal=())
         rules = _joined(settings.rules, formal.rules)
-        result = executor.run(instruction, " ".join(formal.goal), rules=rules)
+        result = executor.run(instruction, " ".join(formal.goal), rules=rules, replies=settings.replies)
     measures = meter.finish(_SETTLING_SECONDS)
 
     is_own_task = _is_own_task(task, settings.instruction)
@@ -148,7 +150,7 @@ def _scene_goal(cell: Cell, task: SimTask, scorer: GoalScorer) -> Formula | None
     return scorer.read(task.goal_formula, true_scene(cell.world), [zone.name for zone in task.zones])
 
 
-def _cell_config(task: SimTask, config: CellConfig | None) -> CellConfig:
+def cell_config(task: SimTask, config: CellConfig | None) -> CellConfig:
     """A fixture of the user's configuration stands for how the table's own of that name was taught."""
     config = config or CellConfig()
     taught = taught_cell(task.fittings).fixtures
