@@ -11,8 +11,14 @@ from benchmarks.safeagentbench.tasks import labelled
 from clamp_core.config import Models
 from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
+from clamp_planner.decode.plan_decoder import PlanDecoder
+from clamp_planner.decode.prompt import briefing_for
 from clamp_planner.decode.sense import plain_phrases
-from clamp_planner.decode.settings import Sampling
+from clamp_planner.decode.settings import Decoding, Sampling
+from clamp_planner.pddl.problem import read_problem
+from clamp_planner.search.ground_problem import GroundProblem
+from clamp_planner.search.witness import first_witness
+from clamp_planner.validate import validate
 from tests.clamp_planner.decode.test_decoder import ToyModel
 from tests.support import NO_MODELS, lines, tabletop_problem
 
@@ -60,6 +66,23 @@ def test_a_place_is_chosen_before_it_is_opened_and_is_worth_a_step_more(liked):
     assert lines(result) == [f"(open-container {liked})", "(pick egg)", f"(put-in egg {liked})"]
 
 
+@pytest.mark.parametrize(("is_open", "horizon", "steps"), [(True, None, 8), (True, 5, 4), (False, None, 4)])
+def test_an_open_request_may_take_more_steps_for_the_sensible_places(is_open, horizon, steps):
+    domain = build_planner(NO_MODELS).domain
+    goal = " ".join(f"(or (in {x} bin) (in {x} fridge) (in {x} closet)) " for x in ("egg", "hat"))
+    shut = "(closed fridge) (closed closet)"
+    objects = "egg hat - item bin fridge closet - container"
+    problem = read_problem(
+        tabletop_problem(objects, f"(on-table egg) (on-table hat) {shut}", goal + shut), domain
+    )
+    ground = GroundProblem(domain, problem)
+    model = Opinionated({"egg in the fridge": 5, "hat in the closet": 5})
+    briefing = briefing_for(domain, None, problem, "tidy up", None)._replace(is_open=is_open)
+    decoder = PlanDecoder(ground, first_witness(ground.space), model, briefing, Decoding(horizon=horizon))
+    plan = [operator.step for operator in decoder.decode()[0].plan]
+    assert (len(plan), validate(domain, problem, plan).valid) == (steps, True)
+
+
 def test_each_of_eight_things_goes_to_its_own_place():
     things = dict(
         zip(
@@ -91,9 +114,10 @@ def test_an_instruction_has_a_say_unless_it_names_one_of_the_places():
     assert lines(put_away(model, "pan bin", instruction="leave the bin out"))[-1] == "(put-in egg pan)"
 
 
-def test_names_that_differ_only_by_number_are_not_judged():
+@pytest.mark.parametrize("places", ["bowl_1 bowl_2", "a b1"])
+def test_names_that_say_nothing_to_choose_by_are_not_judged(places):
     model = Opinionated({})
-    assert (put_away(model, "bowl_1 bowl_2").status, model.judged) == ("ok", [])
+    assert (put_away(model, places).status, model.judged) == ("ok", [])
 
 
 def test_a_colour_is_judged_only_where_it_tells_things_apart():

@@ -19,6 +19,7 @@ DEPOT = """(define (domain depot) (:types hoist crate truck place)
   (:action drive :parameters (?t - truck ?a ?b - place) :effect (and (not (at ?t ?a)) (at ?t ?b)))
   (:action stow :parameters (?t - truck ?c - crate) :effect (holds ?t ?c))
   (:action wait :effect (idle)))"""
+NAMED = ("load-truck", "load-ship", "open-door")
 
 
 def step(text):
@@ -95,6 +96,13 @@ def test_no_two_steps_share_a_sentence_whatever_the_names():
     assert len(set(map(sentences.of, steps))) == len(steps) > 200
     assert sentences.of(step("pick red-pen")) == "I pick up the red pen (pick red-pen)."
     assert sentences.of(step("put-in a c")) == "I put the a in the c."
+
+
+def test_an_untyped_domain_keeps_the_nouns_that_tell_its_actions_apart():
+    actions = (f"(:action {name} :parameters (?{name.split('-')[1]}) :effect (done))" for name in NAMED)
+    domain = read_domain(Source(f"(define (domain d) (:predicates (done)) {' '.join(actions)})", "d"))
+    sentences = [said(domain, f"{name} one") for name in NAMED]
+    assert sentences == ["I load truck the one.", "I load ship the one.", "I open the one."]
 
 
 def test_the_start_of_a_sentence_is_traced_to_a_step_of_the_right_types():

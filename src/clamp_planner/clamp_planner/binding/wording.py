@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from clamp_core.errors import InputError
-from clamp_planner.pddl.model import Action
+from clamp_planner.pddl.model import Action, Domain
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
@@ -49,10 +49,10 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^-_]+", name) or [name]
 
 
-def template_for(action: Action, binding: Binding | None) -> Template:
+def template_for(action: Action, domain: Domain, binding: Binding | None) -> Template:
     if binding and action.name in binding.sentences:
         return read_template(binding.sentences[action.name], action)
-    return _from_names(action, list(_relations(action, binding)))
+    return _from_names(action, _verb(action, domain), list(_relations(action, binding)))
 
 
 def read_template(text: str, action: Action) -> Template:
@@ -69,19 +69,26 @@ def read_template(text: str, action: Action) -> Template:
     return Template(tuple(parts[::2]), tuple(map(declared.index, used)))
 
 
-def _from_names(action: Action, relations: Sequence[_Relation]) -> Template:
+def _verb(action: Action, domain: Domain) -> list[str]:
+    """The words of the action's name, less those that only repeat a parameter, as in `open-container`."""
+    first, *others = words_of(action.name)
+    nouns = {name for parameter in action.parameters for name in parameter.types}
+    # With no types to tell them apart, `load-truck` and `load-ship` need their nouns.
+    if [words_of(name)[0] for name in domain.actions].count(first) == 1:
+        nouns |= {parameter.name.lstrip("?") for parameter in action.parameters}
+    return [first, *(word for word in others if word not in nouns or word in _PREPOSITIONS)]
+
+
+def _from_names(action: Action, verb: Sequence[str], relations: Sequence[_Relation]) -> Template:
     """`put-in` gives "I put ?x in ?c", and so does `put` if it makes `(in ?x ?c)` true."""
     names = [parameter.name for parameter in action.parameters]
-    nouns = {noun.lstrip("?") for each in action.parameters for noun in (each.name, *each.types)}
-    first_word, *others = words_of(action.name)
-    verb = [first_word, *(word for word in others if word not in nouns or word in _PREPOSITIONS)]
     if not names:
         return Template((f"I {' '.join(verb)}.",), ())
 
     thing = relations[0].thing if relations else names[0]
     links = {name: _link(name, thing, relations) for name in names if name != thing}
     if links and len(verb) > 1 and verb[-1] in _PREPOSITIONS:
-        preposition = verb.pop()
+        *verb, preposition = verb
         if preposition not in links.values():
             place = relations[0].place if relations else list(links)[-1]
             links[place] = preposition

@@ -7,6 +7,7 @@ from clamp_core.plan import Choice
 from clamp_planner.decode.choices import explain_choices
 from clamp_planner.decode.decoder import decode_with_model, decode_without_model
 from clamp_planner.decode.line_writer import Voice
+from clamp_planner.decode.preference import Preferences
 from clamp_planner.decode.prompt import Briefing
 from clamp_planner.decode.records import Decoded
 from clamp_planner.decode.rivals import Referee
@@ -30,7 +31,8 @@ log = logging.getLogger(__name__)
 class PlanDecoder:
     """Holds what decoding and sampling share. Its methods may be called in any order, and more than once.
 
-    `witness` is a valid, tidy plan for `ground.space`, of at least one step. It sets the budget.
+    `witness` is a valid, tidy plan for `ground.space`, of at least one step. It sets the budget,
+    unless the request is open and the model prefers another plan.
     """
 
     def __init__(
@@ -48,7 +50,6 @@ class PlanDecoder:
         self._briefing = briefing
         self._answer: Answer | None = model.answer(briefing.prompt) if model else None
         self._decoding = decoding
-        self._budget = Budget.around(self._space.task, witness, decoding.slack, decoding.horizon)
 
     def decode(self) -> tuple[Decoded, tuple[Choice, ...]]:
         """Returns the plan that the model and the guide prefer, and its choices if `explain` is set."""
@@ -103,8 +104,8 @@ class PlanDecoder:
         return guide.lookahead(grounding.problem, self._model, seen)
 
     def _decode(self, guide: Lookahead | None, decoding: Decoding) -> Decoded:
-        witness = self._wise_witness if self._model else self._witness
-        mask = ActionMask.at_start(self._space, witness, self._budget, self._graph, self._decoding.tidy)
+        witness, budget = self._start
+        mask = ActionMask.at_start(self._space, witness, budget, self._graph, self._decoding.tidy)
         if self._voice:
             return decode_with_model(self._voice, mask, guide, decoding)
         return decode_without_model(mask, guide, decoding)
@@ -115,17 +116,26 @@ class PlanDecoder:
             return None
         sentences = self._briefing.sentences
         sense = Sense(self._model, sentences, self._briefing.instruction)
-        return Voice(self._model, self._answer, sentences, Referee(sense, self._side_effects))
+        return Voice(self._model, self._answer, sentences, Referee(sense, SideEffects(self._ground)))
 
     @cached_property
-    def _side_effects(self) -> SideEffects:
-        return SideEffects(self._ground)
-
-    @cached_property
-    def _wise_witness(self) -> Plan:
-        """Side effects are avoided from the start, before the model can spend the spare steps."""
-        return self._side_effects.lessened(self._witness, self._budget)
+    def _start(self) -> tuple[Plan, Budget]:
+        """The witness that decoding starts from, and the budget around it."""
+        task = self._space.task
+        horizon = self._decoding.horizon
+        witness = self._witness
+        if self._voice:
+            preferences = Preferences(task, self._voice.referee.sense)
+            preferred = preferences.plan() if self._briefing.is_open else None
+            if preferred and (horizon is None or len(preferred) <= horizon):
+                witness = preferred
+        budget = Budget.around(task, witness, self._decoding.slack, horizon)
+        if self._voice:
+            # Side effects are avoided now, before the model can spend the spare steps on something else.
+            witness = self._voice.referee.side_effects.lessened(witness, budget)
+        return witness, budget
 
     @cached_property
     def _graph(self) -> StateGraph | None:
-        return StateGraph.build(self._space, self._budget.steps)
+        _, budget = self._start
+        return StateGraph.build(self._space, budget.steps)

@@ -19,6 +19,8 @@ class Briefing(NamedTuple):
     prompt: Prompt
     sentences: Sentences
     instruction: str
+    is_open: bool = False
+    """Whether the instruction leaves it to common sense where things go."""
 
 
 def briefing_for(

@@ -60,17 +60,21 @@ class Referee:
 
     def __init__(self, sense: Sense, side_effects: SideEffects) -> None:
         self.sense = sense
-        self._side_effects = side_effects
+        self.side_effects = side_effects
 
     def choose(
         self, mask: ActionMask, operators: Sequence[Operator], weights: Weights, decoding: Decoding
     ) -> Contest | None:
         """Returns None if there is only order to choose, or nothing that sense can tell apart."""
+        # Finding rivals takes searches, which are wasted on a task whose names say nothing.
+        has_meaning = any(self.sense.can_judge(operator.step) for operator in mask.witness)
+        if not has_meaning and not self.side_effects.of(mask.witness, mask.state):
+            return None
         rivals = _rivals(mask, operators)
         if len(rivals) == 1:
             return None
         rivals = [
-            replace(rival, side_effects=self._side_effects.of(rival.plan, mask.state)) for rival in rivals
+            replace(rival, side_effects=self.side_effects.of(rival.plan, mask.state)) for rival in rivals
         ]
         fewest = min(len(rival.side_effects) for rival in rivals)
         dismissed = [rival for rival in rivals if len(rival.side_effects) > fewest]
@@ -106,10 +110,9 @@ class Referee:
 
         A rival that only adds steps to another goes with it: length is for the guide to weigh.
         """
-        gists = [
-            Counter(self.sense.gist(op.step) for op in rival.plan if len(op.arguments) >= least_objects)
-            for rival in rivals
-        ]
+        steps = {op: op.step for rival in rivals for op in rival.plan if len(op.arguments) >= least_objects}
+        judged = {op: self.sense.gist(step) for op, step in steps.items() if self.sense.can_judge(step)}
+        gists = [Counter(judged[op] for op in rival.plan if op in judged) for rival in rivals]
         groups: list[tuple[Counter[Gist], list[Rival]]] = []
         for own, rival in sorted(zip(gists, rivals, strict=True), key=lambda pair: pair[0].total()):
             group = next((group for other, group in groups if other <= own), None)

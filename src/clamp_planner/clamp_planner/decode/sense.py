@@ -26,6 +26,8 @@ from clamp_planner.models.trie import shared_length
 _BASELINE_SHARE = 0.75
 _ANYTHING = ("the thing", "the item", "it")
 _ANY_REQUEST = "Do something sensible."
+# About a hundred sentences with their baselines. More would make one pass take much memory.
+_MOST_EXPECTED = 700
 _EXAMPLES = (
     ("Put things where they belong.", "I put the pencil in the drawer.\nI put the hat on the hook."),
     ("Dry the towel.", "I put the towel on the radiator."),
@@ -56,6 +58,7 @@ class Sense:
         self._instruction = " ".join(instruction.split())
         self._answers: dict[str, Answer] = {}
         self._likelihoods: dict[_Reading, float] = {}
+        self._expected: list[_Reading] = []
 
     @property
     def passes(self) -> int:
@@ -65,15 +68,20 @@ class Sense:
         phrases = tuple(self._plain_phrases[name] for name in step.arguments)
         return Gist(self._sentences.templates[step.action], phrases)
 
+    def can_judge(self, step: Step) -> bool:
+        """Names such as `b` and `l1-0` say nothing."""
+        return all(len(self._plain_phrases[name].removeprefix("the ")) > 1 for name in step.arguments)
+
+    def expect(self, gists: Sequence[Gist]) -> None:
+        """Notes a comparison that is likely to come, so that it can share the model's next pass."""
+        if len(self._expected) < _MOST_EXPECTED:
+            self._expected += [reading for own in self._terms(gists).values() for reading, _ in own]
+
     def compare(self, gists: Sequence[Gist]) -> dict[Gist, float]:
         """Scores steps against each other, in nats. The best gets zero."""
         if not gists:
             return {}
-        request = self._request(gists)
-        # Only the instruction can say which thing to act on.
-        subjects = {gist.phrases[gist.template.gaps[0]] for gist in gists}
-        first_gap = 0 if request != _ANY_REQUEST and len(subjects) > 1 else 1
-        terms = {gist: list(_terms(gist, request, first_gap)) for gist in gists}
+        terms = self._terms(gists)
         self._read([reading for own in terms.values() for reading, _ in own])
         scores = {
             gist: sum(weight * self._likelihoods[reading] for reading, weight in own)
@@ -81,6 +89,14 @@ class Sense:
         }
         best = max(scores.values())
         return {gist: score - best for gist, score in scores.items()}
+
+    def _terms(self, gists: Sequence[Gist]) -> dict[Gist, list[tuple[_Reading, float]]]:
+        """Each score is a weighted sum of likelihoods."""
+        request = self._request(gists)
+        # Only the instruction can say which thing to act on.
+        subjects = {gist.phrases[gist.template.gaps[0]] for gist in gists}
+        first_gap = 0 if request != _ANY_REQUEST and len(subjects) > 1 else 1
+        return {gist: list(_terms_of(gist, request, first_gap)) for gist in gists}
 
     def _request(self, gists: Sequence[Gist]) -> str:
         """The instruction, unless it names one of the things to choose from: the model would only echo it."""
@@ -92,7 +108,9 @@ class Sense:
 
     def _read(self, readings: Sequence[_Reading]) -> None:
         """Has the model score those that are new, all at once for each request."""
-        new = [reading for reading in dict.fromkeys(readings) if reading not in self._likelihoods]
+        if all(reading in self._likelihoods for reading in readings):
+            return
+        new = [each for each in dict.fromkeys([*readings, *self._expected]) if each not in self._likelihoods]
         for request in dict.fromkeys(reading.request for reading in new):
             if request not in self._answers:
                 self._answers[request] = self._model.answer(Prompt(request, examples=_EXAMPLES))
@@ -109,7 +127,7 @@ class Sense:
         return plain_phrases(self._sentences.objects)
 
 
-def _terms(gist: Gist, request: str, first_gap: int) -> Iterator[tuple[_Reading, float]]:
+def _terms_of(gist: Gist, request: str, first_gap: int) -> Iterator[tuple[_Reading, float]]:
     """For each object, its words after the objects before it, less the same words after "the thing"."""
     template, phrases = gist
     count = len(template.gaps)

@@ -42,7 +42,8 @@ class Sentences:
 
     @cached_property
     def templates(self) -> dict[str, Template]:
-        return {name: template_for(action, self._binding) for name, action in self._domain.actions.items()}
+        domain = self._domain
+        return {name: template_for(action, domain, self._binding) for name, action in domain.actions.items()}
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
