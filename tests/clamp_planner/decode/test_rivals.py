@@ -48,9 +48,9 @@ def plan(model, objects, init, goal, instruction="", **decoding):
     return planner.plan(PlanRequest(instruction, problem=tabletop_problem(objects, init, goal)))
 
 
-def put_away(model, places, init="", **options):
+def put_away(model, places, init="", others="", **options):
     goal = f"(or {' '.join(f'(in egg {place})' for place in places.split())})"
-    return plan(model, f"egg - item {places} - container", f"(on-table egg) {init}", goal, **options)
+    return plan(model, f"egg {others} - item {places} - container", f"(on-table egg) {init}", goal, **options)
 
 
 @pytest.mark.parametrize("places", ["big_box big_pan bag", "bag big_pan big_box"])
@@ -81,6 +81,21 @@ def test_an_open_request_may_take_more_steps_for_the_sensible_places(is_open, ho
     decoder = PlanDecoder(ground, first_witness(ground.space), model, briefing, Decoding(horizon=horizon))
     plan = [operator.step for operator in decoder.decode()[0].plan]
     assert (len(plan), validate(domain, problem, plan).valid) == (steps, True)
+
+
+def test_the_spare_step_opens_the_place_of_one_thing_among_several():
+    model = Opinionated({"egg in the fridge": 3, "hat in the box": 3, "rag in the bin": 3})
+    goal = " ".join(f"(or (in {x} bin) (in {x} box) (in {x} fridge))" for x in ("hat", "egg", "rag"))
+    init = "(on-table hat) (on-table egg) (on-table rag) (closed fridge)"
+    result = plan(model, "hat egg rag - item bin box fridge - container", init, goal)
+    placed = dict(step.arguments for step in result.steps if step.action == "put-in")
+    assert placed == {"egg": "fridge", "hat": "box", "rag": "bin"}
+
+
+def test_an_alternative_beyond_the_budget_leaves_the_model_unasked():
+    model = Opinionated({"egg in the fridge": 3})
+    result = put_away(model, "box fridge", "(closed fridge) (on lid fridge) (covered fridge)", others="lid")
+    assert (lines(result)[-1], model.judged, result.stats.model_passes) == ("(put-in egg box)", [], 0)
 
 
 def test_each_of_eight_things_goes_to_its_own_place():
@@ -160,4 +175,4 @@ def test_a_thing_is_not_set_aside_in_what_the_task_uses(task, thing):
 def test_the_default_model_puts_things_where_they_belong():
     [task] = tidying.tasks([4])
     result = build_planner(Models(reader="none")).plan(task.request)
-    assert tidying.sensible(task, result.steps).count(True) >= len(task.belongs) - 1
+    assert tidying.sensible(task.belongs, result.steps).count(True) >= len(task.belongs) - 1

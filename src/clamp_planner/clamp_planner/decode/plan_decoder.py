@@ -104,8 +104,7 @@ class PlanDecoder:
         return guide.lookahead(grounding.problem, self._model, seen)
 
     def _decode(self, guide: Lookahead | None, decoding: Decoding) -> Decoded:
-        witness, budget = self._start
-        mask = ActionMask.at_start(self._space, witness, budget, self._graph, self._decoding.tidy)
+        mask = self._mask(self._sensible_witness)
         if self._voice:
             return decode_with_model(self._voice, mask, guide, decoding)
         return decode_without_model(mask, guide, decoding)
@@ -118,24 +117,39 @@ class PlanDecoder:
         sense = Sense(self._model, sentences, self._briefing.instruction)
         return Voice(self._model, self._answer, sentences, Referee(sense, SideEffects(self._ground)))
 
+    def _mask(self, witness: Plan) -> ActionMask:
+        return ActionMask.at_start(self._space, witness, self._budget, self._graph, self._decoding.tidy)
+
     @cached_property
-    def _start(self) -> tuple[Plan, Budget]:
-        """The witness that decoding starts from, and the budget around it."""
-        task = self._space.task
-        horizon = self._decoding.horizon
-        witness = self._witness
-        if self._voice:
-            preferences = Preferences(task, self._voice.referee.sense)
-            preferred = preferences.plan() if self._briefing.is_open else None
-            if preferred and (horizon is None or len(preferred) <= horizon):
-                witness = preferred
-        budget = Budget.around(task, witness, self._decoding.slack, horizon)
-        if self._voice:
-            # Side effects are avoided now, before the model can spend the spare steps on something else.
-            witness = self._voice.referee.side_effects.lessened(witness, budget)
-        return witness, budget
+    def _sensible_witness(self) -> Plan:
+        """What sense prefers is settled first, before the model can spend the spare steps on other things."""
+        if self._voice is None:
+            return self._witness
+        preferred = self._preferred
+        witness = preferred if preferred and self._budget.allows(preferred) else self._witness
+        return self._voice.referee.side_effects.lessened(witness, self._budget)
+
+    @cached_property
+    def _preferred(self) -> Plan | None:
+        """The plan that meets the goal's alternatives as the model likes, unless there is nothing to ask."""
+        if self._voice is None:
+            return None
+        preferences = Preferences(self._space.task, self._voice.referee.sense)
+        if not preferences.exist or (not self._may_take_longer and self._mask(self._witness).is_forced()):
+            return None
+        return preferences.plan()
+
+    @property
+    def _may_take_longer(self) -> bool:
+        """Whether the budget grows to fit the preferred plan."""
+        return self._briefing.is_open and self._decoding.horizon is None
+
+    @cached_property
+    def _budget(self) -> Budget:
+        longer = self._preferred if self._may_take_longer else None
+        decoding = self._decoding
+        return Budget.around(self._space.task, longer or self._witness, decoding.slack, decoding.horizon)
 
     @cached_property
     def _graph(self) -> StateGraph | None:
-        _, budget = self._start
-        return StateGraph.build(self._space, budget.steps)
+        return StateGraph.build(self._space, self._budget.steps)

@@ -1,4 +1,4 @@
-"""For an open request, a plan that puts each thing in its most sensible place, however long that takes.
+"""A plan that puts each thing in its most sensible place, for decoding to start from.
 
 The shortest plan would never open a fridge for the milk while a bin stands open.
 """
@@ -7,13 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from clamp_planner.decode.sense import Gist, Sense
+from clamp_planner.search.best_first import greedy_search
 from clamp_planner.search.shorten import shortened
 from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import tidied
-from clamp_planner.search.witness import NoWitness, any_plan
 from clamp_planner.task.condition import Condition, all_of
 from clamp_planner.task.operators import Plan
 from clamp_planner.task.task import Task
+
+# In the units of `SearchSpace.nodes_for`.
+_SEARCH_WORK = 200_000
+_FEWEST_NODES = 50
 
 
 class Preferences:
@@ -27,14 +31,19 @@ class Preferences:
         for gists in self._choices:
             sense.expect(list(gists.values()))
 
+    @property
+    def exist(self) -> bool:
+        """Whether the goal has alternatives that sense can tell apart."""
+        return bool(self._choices)
+
     def plan(self) -> Plan | None:
-        """A tidy plan that meets each `or` by its favourite, if there are any and a plan is quickly found."""
-        if not self._choices:
-            return None
+        """A tidy plan that meets each `or` by the model's favourite, if one is quickly found."""
         task = self._task
         space = SearchSpace(replace(task, goal=all_of([task.goal, *map(self._favourite, self._choices)])))
-        plan = any_plan(space, patient=False)
-        return None if isinstance(plan, NoWitness) else tidied(task, shortened(space, plan), task.init)
+        plan = greedy_search(
+            space, task.init, space.task.goal, _FEWEST_NODES + space.nodes_for(_SEARCH_WORK)
+        ).plan
+        return None if plan is None else tidied(task, shortened(space, plan), task.init)
 
     def _favourite(self, gists: Mapping[Condition, Gist]) -> Condition:
         scores = self._sense.compare(list(gists.values()))

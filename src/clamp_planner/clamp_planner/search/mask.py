@@ -34,6 +34,9 @@ class Budget:
         cheapest = min((op.cost for op in task.operators if op.cost > 0), default=0)
         return Budget(len(witness) + spare, cost_of(witness) + spare * cheapest + COST_TOLERANCE)
 
+    def allows(self, plan: Plan) -> bool:
+        return len(plan) <= self.steps and cost_of(plan) <= self.cost
+
 
 class _Verdict(NamedTuple):
     witness: Plan | None
@@ -121,6 +124,16 @@ class ActionMask:
             ):
                 return repaired
         return found
+
+    def is_forced(self) -> bool:
+        """Whether the witness is the only completion that is admitted."""
+        mask = self
+        while mask.witness:
+            others = (op for op in mask.task.applicable(mask.state) if op is not mask.witness[0])
+            if any(map(mask.admits, others)):
+                return False
+            mask = mask.after(mask.witness[0])
+        return True
 
     def ruled_out(self, operator: Operator) -> bool:
         """True for a rejection that needs no costly search; `admits` decides the rest."""
@@ -226,7 +239,7 @@ class ActionMask:
         return _Verdict(None, proved=outcome.exhausted)
 
     def _fits(self, completion: Plan) -> bool:
-        return len(completion) <= self.steps_left and cost_of(self.prefix + completion) <= self.budget.cost
+        return self.budget.allows(self.prefix + completion)
 
     def _acceptable(self, completion: Plan) -> bool:
         if not self._fits(completion):
