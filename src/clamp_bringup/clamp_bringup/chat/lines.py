@@ -43,6 +43,10 @@ class Lines:
         self._is_asking = False
         threading.Thread(target=self._read, daemon=True).start()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._waiting
+
     def take(self) -> Line | None:
         """Waits for the next line, which is being worked on until `finish`. None at the end of the input."""
         with self._changed:

@@ -66,7 +66,7 @@ class Chat:
         return exchanges
 
     def _next_line(self) -> Line | None:
-        if self.lines.is_terminal:
+        if self.lines.is_terminal and self.lines.is_empty:
             print(_PROMPT, end="", file=sys.stderr, flush=True)
         line = self.lines.take()
         if line and not self.lines.is_terminal:
@@ -112,7 +112,7 @@ class Chat:
             self._show_understood(progress.task)
 
     def _show_understood(self, task: TaskResult) -> None:
-        if task is not self._announced:
+        if task is not self._announced and task.understood != task.instruction:
             self._announced = task
             for line in understood_lines(task):
                 self.show(line)

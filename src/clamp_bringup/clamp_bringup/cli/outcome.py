@@ -61,7 +61,9 @@ def reading_details(result: "PlanResult | TaskResult") -> dict[str, Any]:
 
 
 def understood_lines(result: "PlanResult | TaskResult") -> list[str]:
-    return [f"Understood: {result.understood}"] if result.understood else []
+    """There are none if its question says the same."""
+    asked = result.question.text if result.question else ""
+    return [] if result.understood in asked else [f"Understood: {result.understood}"]
 
 
 def question_lines(result: "PlanResult | TaskResult", hint: str = _REPLY_HINT) -> list[str]:

@@ -91,7 +91,7 @@ def _plan(arguments: Namespace) -> PlanResult:
             phrases = planner.parse(arguments.instruction)
         except RefusalError as refusal:
             if not (arguments.goal or problem):
-                return PlanResult("refused", str(refusal))
+                return PlanResult("refused", str(refusal), understood=refusal.understood)
             phrases = planner.parse("")
         scene = perceiver.perceive(phrases)
     request = PlanRequest(

@@ -6,6 +6,7 @@ from clamp_bringup.cli import options, robot
 from clamp_bringup.cli.on_arm import ArmSetup, until_signalled
 from clamp_bringup.cli.outcome import Outcome, question_lines, report_hint, task_details, understood_lines
 from clamp_core.errors import InputError, RefusalError
+from clamp_executor.result import TaskResult
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Outcome:
     from clamp_bringup.hardware import mailbox
-    from clamp_executor.result import TaskResult
 
     if not (arguments.instruction.strip() or arguments.goal.strip()):
         raise InputError("There is no task. Give an instruction or --goal FORMULA.")
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> Outcome:
     try:
         setup.planner.parse("" if arguments.goal else arguments.instruction)
     except RefusalError as refusal:
-        return Outcome("refused", str(refusal), task_details(TaskResult("refused"), setup.detector))
+        return _outcome(TaskResult("refused", str(refusal), understood=refusal.understood), setup.detector)
     with setup.connected(mailbox.ask) as (executor, arm):
 
         def task() -> TaskResult:
@@ -44,5 +44,11 @@ def run(arguments: Namespace) -> Outcome:
                 )
 
         result = until_signalled(arm, task)
-    lines = [*understood_lines(result), result.message, *question_lines(result), report_hint(result)]
-    return Outcome(result.status, result.message, task_details(result, setup.detector), lines)
+    return _outcome(result, setup.detector)
+
+
+def _outcome(result: TaskResult, detector: str) -> Outcome:
+    lines = [*understood_lines(result), result.message, *question_lines(result)]
+    if result.record:
+        lines.append(report_hint(result))
+    return Outcome(result.status, result.message, task_details(result, detector), lines)

@@ -34,6 +34,8 @@ def end_badly(result: TaskResult, error: ExecutionError | RefusalError, intruder
         result.status = "refused"
     if result.status != "refused":
         result.question = None
+    if isinstance(error, RefusalError):
+        result.understood = result.understood or error.understood
     result.message = sentence(str(error))
     if intruder:
         x, y, z = intruder
