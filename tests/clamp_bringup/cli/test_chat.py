@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -130,3 +131,35 @@ def test_bad_options_are_told_before_any_line_is_read(tmp_path, options, advice)
     done = subprocess.run(command, input=TASK, capture_output=True, text=True, cwd=tmp_path, timeout=120)
     assert (done.returncode, done.stdout) == (2, "")
     assert advice in done.stderr
+
+
+def test_a_whole_conversation_in_the_simulator(tmp_path, clamp):
+    scene = tmp_path / "table.yaml"
+    scene.write_text(
+        "things:\n"
+        "  lemon: {kind: lemon, at: [0.5, -0.15]}\n"
+        "  block_1: {kind: block, color: red, at: [0.4, -0.05]}\n"
+        "  block_2: {kind: block, color: blue, at: [0.55, 0.0]}\n"
+        "  bowl: {kind: bowl, at: [0.45, 0.2]}\n"
+    )
+    expected = [
+        ("can you put the block in the bowl?", "refused", []),
+        ("the red one", "ok", ["(in red_block "]),
+        ("now the lemon", "ok", ["(in yellow_lemon "]),
+        ("put it back", "ok", ["(on-table yellow_lemon)"]),
+        ("undo that", "ok", ["(in yellow_lemon "]),
+        ("tidy up", "refused", ["(in blue_block "]),
+        ("yes", "ok", ["(in blue_block "]),
+    ]
+    output = script(["--scene", scene], *(said for said, _, _ in expected), "how many things are in the bowl")
+    *tasks, count = output["exchanges"]
+    for task, (said, status, goal) in zip(tasks, expected, strict=True):
+        assert (task["said"], task["status"], len(task["goal"])) == (said, status, len(goal)), task
+        assert all(map(str.startswith, task["goal"], goal))
+        assert (task["question"] is None) == (status == "ok") == bool(task["steps"])
+    assert count["message"].startswith("I count 3.")
+    assert {"lemon in bowl", "block_1 in bowl", "block_2 in bowl"} <= set(output["relations_in_simulator"])
+
+    page = Path(clamp("report", tasks[1]["record"])[1]["report"]).read_text()
+    assert "the red one" in page
+    assert tasks[1]["understood"] in page
