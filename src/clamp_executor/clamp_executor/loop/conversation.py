@@ -1,6 +1,5 @@
 """What has been said and done so far, which the next request may refer to."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,7 +15,7 @@ TURNS_KEPT = 10
 
 @dataclass(frozen=True)
 class Task:
-    """A request, with the replies that it has had."""
+    """A request, with the conversation before it and the replies that it has had."""
 
     request: PlanRequest
     replies: tuple[Reply, ...] = ()
@@ -36,14 +35,11 @@ class Conversation:
     """The latest tasks, and the question that waits for a reply."""
 
     def __init__(self) -> None:
-        self._turns: deque[Turn] = deque(maxlen=TURNS_KEPT)
+        self.turns: tuple[Turn, ...] = ()
+        """Oldest first."""
         self._waiting: _Waiting | None = None
         self.last: TaskResult | None = None
         """How the latest task ended."""
-
-    @property
-    def turns(self) -> tuple[Turn, ...]:
-        return tuple(self._turns)
 
     @property
     def question(self) -> Question | None:
@@ -62,7 +58,7 @@ class Conversation:
         waiting = self._waiting
         reply = self._reply_in(request, replies, waiting.task) if waiting else None
         if waiting is None or reply is None:
-            return Task(request, tuple(map(Reply, replies)))
+            return Task(replace(request, conversation=self.turns), tuple(map(Reply, replies)))
         task, asked = waiting
         if request.rules and request.rules.text != (task.request.rules.text if task.request.rules else ""):
             raise InputError(
@@ -73,17 +69,18 @@ class Conversation:
     def note(self, task: Task, result: TaskResult) -> None:
         """Take in how a task ended. It replaces any question that waited."""
         self.last = result
-        self._waiting = None
-        if result.question:
-            self._waiting = _Waiting(task, _as_asked(result))
-        elif result.goal or result.steps:
-            self._turns.append(Turn(task.request.instruction, result.goal, tuple(result.steps)))
+        self._waiting = _Waiting(task, _as_asked(result)) if result.question else None
+        # A request that came to nothing counts while it is the latest, so that "the lemon, then" does not
+        # reach past it and repeat an older one.
+        earlier = (turn for turn in task.request.conversation if turn.goal or turn.steps)
+        latest = Turn(task.request.instruction, result.goal, tuple(result.steps))
+        self.turns = (*earlier, latest)[-TURNS_KEPT:]
 
     def drop_question(self) -> None:
         self._waiting = None
 
     def clear(self) -> None:
-        self._turns.clear()
+        self.turns = ()
         self._waiting = None
         self.last = None
 

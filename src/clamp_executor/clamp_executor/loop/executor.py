@@ -85,7 +85,7 @@ class Executor:
             )
         task = self.conversation.task_for(PlanRequest(instruction, goal, rules, skills_only=True), replies)
         # An approver sees what the planner chose for an open request. With none, it is asked as a question.
-        request = replace(task.request, conversation=self.conversation.turns, confirm_open=not self.approver)
+        request = replace(task.request, confirm_open=not self.approver)
         said = [reply.text for reply in task.replies]
         record = self._records.begin(request, said) if self._records else Record(None)
         result = TaskResult(record=record.folder, instruction=request.instruction)
@@ -177,6 +177,8 @@ class Executor:
 
         plan = run.read_and_plan(request, steps)
         run.result.adopt_goal(plan)
+        if steps is not None and not plan.goal:
+            run.result.understood = f"Do the given steps. {plan.understood}".strip()
         if plan.hiding_places:
             last = search_then_reach_goal(run, request, plan)
         elif plan.goal:

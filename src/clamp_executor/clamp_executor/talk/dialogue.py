@@ -10,7 +10,7 @@ from clamp_executor.loop.conversation import Task
 from clamp_executor.loop.executor import Executor
 from clamp_executor.result import TaskResult
 from clamp_executor.talk.questions import answer
-from clamp_executor.talk.utterances import as_question, yes_or_no
+from clamp_executor.talk.utterances import as_question, is_courtesy, yes_or_no
 
 STOPPED = "I was told to stop."
 """Why a task ended, for the error that its checkpoint raises."""
@@ -48,6 +48,9 @@ class Dialogue:
                 return answer(question, self.executor.look, self._conversation.last)
             if yes_or_no(words):
                 raise RefusalError(self._why_no_reply())
+            # As a refused request, it would stand between a task and its follow-up.
+            if is_courtesy(words):
+                return "I am listening."
         return self.run(words, rules=rules, replies=replies)
 
     def run(
@@ -64,7 +67,7 @@ class Dialogue:
             with self._engaged(), self._stoppable():
                 return self.executor.run(instruction, goal, steps, rules, replies)
         except ClampError as error:
-            self._note_failure(PlanRequest(instruction, goal), error, before)
+            self._note_failure(instruction, error, before)
             raise
 
     def stop(self) -> str:
@@ -89,12 +92,14 @@ class Dialogue:
             with self._lock:
                 self._is_in_task = False
 
-    def _note_failure(self, request: PlanRequest, error: ClampError, before: TaskResult | None) -> None:
+    def _note_failure(self, instruction: str, error: ClampError, before: TaskResult | None) -> None:
         """The arm's driver may refuse a task before it begins, or know more of why it ended."""
         last = self._conversation.last
         if last is None or last is before:
-            last = TaskResult(instruction=request.instruction)
-            self._conversation.note(Task(request), last)
+            last = TaskResult(instruction=instruction)
+            self._conversation.note(
+                Task(PlanRequest(instruction, conversation=self._conversation.turns)), last
+            )
         last.status = "failed"
         last.message = str(error)
 

@@ -17,6 +17,12 @@ _AFTER_STOP = (
 _ONLY_STOP = re.compile(f"{_LEAD_IN}(?:emergency )?{_STOP_WORD}(?: (?:{_STOP_WORD}|{_AFTER_STOP}))*")
 _BEGINS_AS_STOP = re.compile(rf"{_LEAD_IN}{_STOP_WORD}\b|(?:no ?)+$|.*\b(?:stop+|halt|abort)\b")
 
+_COURTESY = re.compile(
+    r"(?:(?:ok|okay|hi|hello|hey|thanks|thank you|good|great|nice|perfect|well done|job|work|robot) ?)+"
+)
+
+# In characters. Matching a longer one could take minutes, and the planner refuses it at once.
+_LONGEST_QUESTION = 2000
 _TELL_ME = r"(?:(?:tell|show) me|do you know|i want to know|i wonder)"
 _QUESTION_WORD = r"(?:what|where|which|who|why|how|is|are|was|were|did|does|has|have you|do you)"
 _ASKS = re.compile(rf"{_QUESTION_WORD}\b|{_TELL_ME} |(?:see|describe|list)\b")
@@ -43,6 +49,10 @@ def may_mean_stop(utterance: str) -> bool:
     return is_stop(utterance) or _BEGINS_AS_STOP.match(plain(utterance)) is not None
 
 
+def is_courtesy(utterance: str) -> bool:
+    return _COURTESY.fullmatch(plain(utterance)) is not None
+
+
 def yes_or_no(utterance: str) -> str | None:
     """`YES` or `NO`, if it says that and nothing else."""
     question = Question("", (YES, NO))
@@ -52,6 +62,8 @@ def yes_or_no(utterance: str) -> str | None:
 
 def as_question(utterance: str) -> str | None:
     """Its plain words with no lead-in, if it only asks for information. None for a request."""
+    if len(utterance) > _LONGEST_QUESTION:
+        return None
     if re.search(r"[?.!;]\s+\w|\bif (?:so|not|it is)\b", utterance):
         # "Is the drawer open? If so, close it."
         return None
