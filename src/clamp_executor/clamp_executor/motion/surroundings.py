@@ -31,6 +31,7 @@ _BRIEF_EFFORT = 0.2
 _TABLE_DISAGREEMENT = 0.03
 _FARTHEST = 3.0
 _AROUND_BASE = 0.16
+_AROUND_GRIPPER = 0.15
 _TABLE_SIZE = (4.0, 4.0, 0.2)
 # A column of unknown height is taken for part of an entity that is this near to it.
 _BESIDE_ENTITY = 0.1
@@ -82,6 +83,7 @@ class Surroundings:
         vacant = _space_of_arm(robot, joints)
         self.clouds = {e.name: filled_entity(e, scene, vacant, fixtures.get(e.name)) for e in standing}
         self.clouds |= {f"unexplained {n}": cloud for n, cloud in enumerate(filled_obstacles(scene, vacant))}
+        self._tool = robot.tool_pose(joints)[:3, 3]
         places = hiding_places(scene.view, scene.table_height) if scene.view else np.empty((0, 3))
         self._hiding_places = places[~inside_any(vacant, places)]
         if len(self._hiding_places) and not vouches:
@@ -101,7 +103,11 @@ class Surroundings:
         if _HIDING_PLACES in self.clouds or not len(self._hiding_places):
             return [self, narrow]
         # A person may overlook something, so an easy way round the hiding places is still taken.
-        wary = self._with(self.clouds | {_HIDING_PLACES: self._hiding_places}, _BERTH)
+        # Where the gripper starts, no way could keep out of them.
+        is_far = np.linalg.norm(self._hiding_places[:, :2] - self._tool[:2], axis=1) > _AROUND_GRIPPER
+        if not is_far.any():
+            return [self, narrow]
+        wary = self._with(self.clouds | {_HIDING_PLACES: self._hiding_places[is_far]}, _BERTH)
         wary.effort = _BRIEF_EFFORT
         return [wary, self, narrow]
 
