@@ -146,7 +146,7 @@ def test_a_replan_with_a_new_image_reuses_the_text_before_it_even_after_a_cancel
     fresh = tiny.answer(second).score([], range(40))
     tiny.answer(first).score([], range(40))
     fed = []
-    hook = tiny._weights.get_input_embeddings().register_forward_pre_hook(
+    hook = tiny.weights.get_input_embeddings().register_forward_pre_hook(
         lambda _, ids: fed.append(ids[0].numel())
     )
     np.testing.assert_allclose(tiny.answer(second).score([], range(40)), fresh, atol=1e-3)

@@ -29,7 +29,7 @@ class HuggingFaceModel:
     def __init__(self, name: str, device: str = "auto") -> None:
         self.name = name
         self._device = device
-        self._cache_for = lru_cache(_CACHED_PREAMBLES)(lambda _preamble: PrefixCache(self._weights))
+        self._cache_for = lru_cache(_CACHED_PREAMBLES)(lambda _preamble: PrefixCache(self.weights))
 
     @property
     def reveals_image_state(self) -> bool:
@@ -127,7 +127,7 @@ class HuggingFaceModel:
         return " " if self._chat(Prompt("?"), tokenize=False).endswith(":") else ""
 
     @property
-    def _weights(self) -> Any:
+    def weights(self) -> Any:
         loader = "AutoModelForImageTextToText" if self._takes_images else "AutoModelForCausalLM"
         return load_model(loader, self.name, self._device)
 

@@ -13,6 +13,9 @@ from clamp_planner.models.passages import TokenTree, likelihoods_by_token
 from clamp_planner.models.protocol import Passage
 from clamp_planner.models.trie import shared_length
 
+# On a CPU, starting a pass costs about as much as this many tokens in it.
+_TOKENS_PER_PASS = 30
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -76,6 +79,40 @@ class PrefixCache:
         self._picture = picture
         self._logits = output.logits[0, -len(draft) - 1 :]
         self._hidden_states = fed[0][0]
+
+    def run_branches(self, stem: list[int], branches: Sequence[list[int]]) -> Any:
+        """The logits after each of several texts that go on from the stem, all from one pass."""
+        import torch
+
+        # What the branches share need be read only once.
+        shared = min(shared_length(branch[:-1], branches[0]) for branch in branches)
+        if shared * (len(branches) - 1) < _TOKENS_PER_PASS:
+            shared = 0
+        stem = [*stem, *branches[0][:shared]]
+        branches = [branch[shared:] for branch in branches]
+        if self._tokens[: len(stem)] != stem:
+            self.run(stem, (), None)
+        self._cache.crop(len(stem) - self._cache.get_seq_length())
+        self._tokens = []
+        self._logits = ()
+
+        lengths = torch.tensor([len(branch) for branch in branches])
+        owners = torch.arange(len(branches)).repeat_interleave(lengths)
+        positions = len(stem) + torch.cat([torch.arange(len(branch)) for branch in branches])
+        sees_own = (owners[:, None] == owners).tril()
+        sees = torch.cat([torch.ones(len(owners), len(stem), dtype=torch.bool), sees_own], dim=1)
+        dtype = self._weights.dtype
+        inputs = {
+            "input_ids": torch.tensor([[token for branch in branches for token in branch]]),
+            "position_ids": positions[None],
+            "attention_mask": torch.where(sees, 0, torch.finfo(dtype).min).to(dtype)[None, None],
+            "logits_to_keep": lengths.cumsum(0) - 1,
+        }
+        inputs = {name: tensor.to(self._weights.device) for name, tensor in inputs.items()}
+        with torch.inference_mode():
+            output = self._weights(**inputs, **cache_arguments(self._weights, self._cache))
+        self._tokens = stem
+        return output.logits[0]
 
     @property
     def takes_trees(self) -> bool:

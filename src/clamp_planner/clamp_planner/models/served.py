@@ -38,7 +38,7 @@ class _Listing(NamedTuple):
 
 def _read_listing(entry: Any) -> _Listing:
     status = entry.get("status", {}).get("value", "")
-    return _Listing(entry["id"], entry["owned_by"], tuple(entry.get("aliases", ())), status)
+    return _Listing(entry["id"], entry.get("owned_by", ""), tuple(entry.get("aliases", ())), status)
 
 
 class ServedModel:
@@ -53,7 +53,7 @@ class ServedModel:
         self._endpoint = Endpoint(url)
         self.name = url
         self._choice = urldefrag(url).fragment
-        self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(_as_text(text)))
+        self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(as_text(text)))
 
     @cached_property
     def end_token(self) -> int:
@@ -76,10 +76,10 @@ class ServedModel:
     def scorer(self, prompt: Prompt) -> Scorer:
         plain = replace(
             prompt,
-            request=_as_text(prompt.request),
-            system=_as_text(prompt.system),
-            lead=_as_text(prompt.lead),
-            examples=tuple((_as_text(request), _as_text(answer)) for request, answer in prompt.examples),
+            request=as_text(prompt.request),
+            system=as_text(prompt.system),
+            lead=as_text(prompt.lead),
+            examples=tuple((as_text(request), as_text(answer)) for request, answer in prompt.examples),
         )
         png = io.BytesIO()
         if prompt.image is not None:
@@ -88,8 +88,7 @@ class ServedModel:
 
     @cached_property
     def _server(self) -> Server:
-        listed = self._endpoint.ask("/v1/models", None, lambda reply: list(map(_read_listing, reply["data"])))
-        model = self._named_model(listed) if self._choice else self._default_model(listed)
+        model = chosen_model(self._endpoint, self._choice)
         if model.owner not in _SERVERS:
             raise SetupError(
                 f"The server at {self._endpoint.url} is neither llama.cpp nor vLLM, "
@@ -97,27 +96,34 @@ class ServedModel:
             )
         return _SERVERS[model.owner](self._endpoint, model.name)
 
-    def _named_model(self, listed: list[_Listing]) -> _Listing:
-        for model in listed:
-            if self._choice in (model.name, *model.aliases):
-                return model
-        hint = suggest(self._choice, (model.name for model in listed))
-        raise SetupError(f"The server at {self._endpoint.url} has no model '{self._choice}'. {hint}")
 
-    def _default_model(self, listed: list[_Listing]) -> _Listing:
-        """llama.cpp's router lists every model on its disk, and would load whichever one is asked for."""
-        if not listed:
-            raise SetupError(f"The server at {self._endpoint.url} has no models. Start it with one.")
-        if len(listed) == 1 or not listed[0].router_status:
-            return listed[0]
-        running = [model for model in listed if model.router_status != "unloaded"]
-        if len(running) == 1:
-            return running[0]
-        names = ", ".join(model.name for model in listed)
-        raise SetupError(
-            f"The server at {self._endpoint.url} has several models: {names}. "
-            "End the address with #NAME to pick one."
-        )
+def chosen_model(endpoint: Endpoint, choice: str) -> _Listing:
+    """The server's model of that name, or with no name its only one."""
+    listed = endpoint.ask("/v1/models", None, lambda reply: list(map(_read_listing, reply["data"] or [])))
+    return _named_model(endpoint, listed, choice) if choice else _default_model(endpoint, listed)
+
+
+def _named_model(endpoint: Endpoint, listed: list[_Listing], choice: str) -> _Listing:
+    for model in listed:
+        if choice in (model.name, *model.aliases):
+            return model
+    hint = suggest(choice, (model.name for model in listed))
+    raise SetupError(f"The server at {endpoint.url} has no model '{choice}'. {hint}")
+
+
+def _default_model(endpoint: Endpoint, listed: list[_Listing]) -> _Listing:
+    """Ollama and llama.cpp's router list every model on disk, and would load whichever is asked for."""
+    if not listed:
+        raise SetupError(f"The server at {endpoint.url} has no models. Start it with one.")
+    if len(listed) == 1 or (listed[0].owner in _SERVERS and not listed[0].router_status):
+        return listed[0]
+    running = [model for model in listed if model.router_status != "unloaded"]
+    if len(running) == 1:
+        return running[0]
+    names = ", ".join(model.name for model in listed)
+    raise SetupError(
+        f"The server at {endpoint.url} has several models: {names}. End the address with #NAME to pick one."
+    )
 
 
 class _ServedAnswer:
@@ -154,6 +160,6 @@ class _ServedAnswer:
         return None
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """In ASCII, because llama.cpp fails when the token that it samples is part of a character."""
     return _CONTROL_START.sub(r"\g<0> ", text).encode("ascii", "backslashreplace").decode()
