@@ -16,7 +16,7 @@ class Models:
     segmenter: str = "facebook/sam2.1-hiera-tiny"
     namer: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     matcher: str = "google/siglip2-base-patch16-224"
-    reader: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    reader: str = "HuggingFaceTB/SmolLM3-3B"
     planner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     pointer: str = NO_MODEL
     """A Molmo model, or its server, to find and name objects in place of the namer and the matcher."""

@@ -2,6 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clamp_core.plan import Question
 
 
 class ClampError(Exception):
@@ -18,6 +22,11 @@ class SetupError(ClampError):
 
 class RefusalError(ClampError):
     """The request is well formed, but acting on it would be a guess."""
+
+    question: "Question | None" = None
+    """What would settle it, if an answer could."""
+    understood: str = ""
+    """The request in plain words, as far as it was understood."""
 
 
 class UnseenError(RefusalError):

@@ -44,7 +44,7 @@ def chosen_option(question: Question, reply: str) -> int | None:
 
 def _words(text: str) -> list[str]:
     words = re.findall(r"\d+|[^\W\d_]+", text.lower())
-    return [word for word in words if word not in _IDLE]
+    return [word.removesuffix("most") or word for word in words if word not in _IDLE]
 
 
 def _is_made_of(words: list[str], phrases: set[str]) -> bool:

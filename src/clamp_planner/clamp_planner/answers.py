@@ -11,8 +11,9 @@ from clamp_planner import look_inside
 from clamp_planner.binding.unobserved import require_sources_for_plan, require_sources_for_proof
 from clamp_planner.explain.no_plan import reason_for
 from clamp_planner.goal.reader import MaybeHiddenError
+from clamp_planner.goal.wording import in_words
 from clamp_planner.pddl.history import Facts
-from clamp_planner.pddl.model import Formula, literals
+from clamp_planner.pddl.model import Formula, Or, conjuncts, literals
 from clamp_planner.pddl.problem import write_problem
 from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.ground_problem import GroundProblem
@@ -31,10 +32,25 @@ def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
         return replace(_answer(situation, "invalid", verdict.message), failed_step=verdict.failed_step)
     if situation.bound_scene:
         require_sources_for_plan(situation.domain, situation.problem, steps, situation.bound_scene.sourced)
+    if situation.is_open:
+        situation = _as_chosen(situation, verdict.states[-1])
     kept = steps[: _length_to_stop(situation, verdict.states)]
     return replace(
         _answer(situation, "ok", verdict.message), steps=_filled_in(situation, kept, verdict.states)
     )
+
+
+def confirmed(situation: Situation, result: PlanResult) -> PlanResult:
+    """The plan for an open request is held back until the person agrees, if nobody else will approve it."""
+    if not (result.status == "ok" and result.is_open and situation.request.confirm_open):
+        return result
+    try:
+        situation.asker.confirm(
+            RefusalError("That leaves the choice to me."), f"Is this right? {result.understood}"
+        )
+    except RefusalError as refusal:
+        return replace(result, status="refused", message=str(refusal), question=refusal.question, steps=())
+    return result
 
 
 def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) -> PlanResult:
@@ -69,6 +85,7 @@ def refused(situation: Situation, refusal: RefusalError) -> PlanResult:
         if openings:
             situation = situation.with_rules(refusal.rules)
     result = _answer(situation, "refused", str(refusal))
+    result = replace(result, question=refusal.question, understood=refusal.understood or result.understood)
     return replace(result, hiding_places=tuple(openings), look_inside=tuple(map(str, openings.values())))
 
 
@@ -100,8 +117,22 @@ def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
         rule_entities=_objects_in(formula for rule in rules for formula in rule.formulas),
         assumed=tuple(str(part) for part in situation.asked if scene and not scene.is_observable(part)),
         untyped=scene.untyped if scene else (),
+        understood=in_words(
+            situation.asked, [r for r in problem.rules if not r.from_now], situation.vocabulary
+        ),
+        is_open=situation.is_open,
         problem="" if problem.goal is None else write_problem(problem, situation.domain),
     )
+
+
+def _as_chosen(situation: Situation, last: Facts) -> Situation:
+    """Narrows each choice to what the plan chose, so that a replan keeps to what was confirmed."""
+    semantics = Semantics(situation.domain, situation.problem)
+    asked = []
+    for part in situation.asked:
+        ways = part.parts if isinstance(part, Or) else (part,)
+        asked += conjuncts(next((way for way in ways if semantics.holds(way, last, {})), part))
+    return replace(situation, asked=tuple(asked))
 
 
 def _objects_in(formulas: Iterable[Formula]) -> tuple[str, ...]:

@@ -14,10 +14,10 @@ from clamp_planner.binding.observations import OBSERVATIONS
 from clamp_planner.decode.settings import Decoding, GuideChoice
 from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.goal.grammar.vocabulary import Sense
-from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import LanguageModel
+from clamp_planner.models.reading import LocalReader, ReadingModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner
 
@@ -29,9 +29,8 @@ class PlannerFactory:
     """Planners for any domain that share one pair of models."""
 
     def __init__(self, models: Models, decoding: Decoding | None = None) -> None:
-        self._reader = build_model(models.reader, models.device)
+        self._reader = build_reader(models.reader, models.device)
         self._writer = build_model(models.planner, models.device)
-        self._judge = Judge(self._reader) if self._reader else None
         self._decoding = decoding or Decoding()
 
     def load_models(self) -> None:
@@ -46,7 +45,7 @@ class PlannerFactory:
             from clamp_planner.binding.schema import read_binding
 
             binding = read_binding(binding_text, domain)
-        reader = GoalReader(domain, _wording(binding) if binding else {}, self._judge)
+        reader = GoalReader(domain, _wording(binding) if binding else {}, self._reader)
         return ConstrainedPlanner(domain, binding, reader, self._writer, self._decoding)
 
     def from_file(self, domain_file: Path, for_scenes: bool = False) -> ConstrainedPlanner:
@@ -81,6 +80,15 @@ def build_model(name: str, device: str = "auto") -> LanguageModel | None:
 
         return ServedModel(name)
     return None if name.lower() == NO_MODEL else HuggingFaceModel(name, device)
+
+
+def build_reader(name: str, device: str = "auto") -> ReadingModel | None:
+    """From the same, where the server may be any that has OpenAI's chat API."""
+    if is_server(name):
+        from clamp_planner.models.chat_reader import ChatReader
+
+        return ChatReader(name)
+    return None if name.lower() == NO_MODEL else LocalReader(HuggingFaceModel(name, device))
 
 
 def build_guide(name: str) -> GuideChoice:

@@ -66,7 +66,7 @@ class ConstrainedPlanner:
         try:
             with time_limit(self.decoding.timeout):
                 # Understand: read the PDDL and the scene, and then the words.
-                situation = read_request(self.domain, self.binding, request)
+                situation = read_request(self.reader, self.binding, request)
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 
@@ -87,11 +87,11 @@ class ConstrainedPlanner:
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
         stats = PlanStats(model_passes=decoded.model_passes, tokens=decoded.tokens, exact=decoded.exact)
-        return _found(replace(result, choices=choices, stats=stats))
+        return answers.confirmed(situation, _found(replace(result, choices=choices, stats=stats)))
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
         """Validate a plan from anywhere, and fill in its steps as `plan` does. The goal is optional."""
-        situation = read_request(self.domain, self.binding, request)
+        situation = read_request(self.reader, self.binding, request)
         plain = [Step(step.action.lower(), tuple(name.lower() for name in step.arguments)) for step in steps]
         try:
             return answers.validated(situation, plain)
@@ -105,7 +105,7 @@ class ConstrainedPlanner:
         situation = None
         try:
             with time_limit(count * self.decoding.timeout):
-                situation = understand(read_request(self.domain, self.binding, request), self.reader)
+                situation = understand(read_request(self.reader, self.binding, request), self.reader)
                 ground = _ground_problem(situation)
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
@@ -119,7 +119,7 @@ class ConstrainedPlanner:
         self, request: PlanRequest, plans: Sequence[Sequence[Step]], hidden_state: bool = False
     ) -> Samples:
         """Put plans from elsewhere in the form that `sample` gives."""
-        situation = read_request(self.domain, self.binding, request)
+        situation = read_request(self.reader, self.binding, request)
         if request.instruction:
             situation = read_instruction(situation, self.reader)
         state = self.model.answer(situation.prompt).hidden_state() if self.model and hidden_state else None

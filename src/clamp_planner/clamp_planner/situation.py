@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from clamp_core.plan import PlanRequest
 from clamp_planner.binding.from_scene import BoundScene
 from clamp_planner.decode.prompt import Briefing, briefing_for
+from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.questions import Asker
 from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Formula, Problem, Rule, conjuncts
 
@@ -25,12 +27,16 @@ class Situation:
     binding: Binding | None
     bound_scene: BoundScene | None
     """The request's scene, if it has one."""
+    vocabulary: Vocabulary
+    asker: Asker
     problem: Problem
     """What is to be solved. It has no goal while that is still to be read from the instruction."""
     asked: tuple[Formula, ...] = ()
     """The parts of the goal that the answer reports. The problem's goal may ask to close up as well."""
     stop_when: Formula | None = None
     """The plan is cut off once this holds."""
+    is_open: bool = False
+    """The instruction leaves a choice to common sense."""
 
     def with_goal(self, goal: Formula) -> Situation:
         return replace(self, problem=replace(self.problem, goal=goal), asked=tuple(conjuncts(goal)))
@@ -51,4 +57,5 @@ class Situation:
         image = request.image
         if request.scene and request.scene.image is not None:
             image = request.scene.image
-        return briefing_for(self.domain, self.binding, self.problem, request.instruction, image)
+        briefing = briefing_for(self.domain, self.binding, self.problem, request.instruction, image)
+        return briefing._replace(is_open=self.is_open)

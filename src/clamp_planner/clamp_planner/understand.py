@@ -12,9 +12,10 @@ from clamp_planner import look_inside
 from clamp_planner.binding.from_scene import BoundScene
 from clamp_planner.binding.restore import facts_to_restore
 from clamp_planner.binding.tracked import tracked_values
+from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import TRUE, And, Domain, Formula, Rule, conjuncts
+from clamp_planner.pddl.model import TRUE, And, Formula, Rule, conjuncts
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.pddl.syntax import Node, read_nodes
@@ -24,8 +25,9 @@ if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
 
 
-def read_request(domain: Domain, binding: Binding | None, request: PlanRequest) -> Situation:
+def read_request(reader: GoalReader, binding: Binding | None, request: PlanRequest) -> Situation:
     """Read all of a request but its instruction. Raises `InputError` if any of it is malformed."""
+    domain = reader.vocabulary.domain
     bound_scene = None
     if request.scene is not None:
         if binding is None:
@@ -38,7 +40,9 @@ def read_request(domain: Domain, binding: Binding | None, request: PlanRequest) 
     else:
         raise InputError("There is nothing to plan in. Give a problem or a scene.")
 
-    situation = Situation(request, domain, binding, bound_scene, problem)
+    situation = Situation(
+        request, domain, binding, bound_scene, reader.vocabulary, Asker(request.replies), problem
+    )
     if request.goal:
         situation = situation.with_goal(_read_formulas(Source(request.goal, "goal"), situation))
     elif problem.goal is not None:
@@ -71,8 +75,8 @@ def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
         name = request.problem.name if request.problem else "the request"
         raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
     table = situation.binding.table if request.scene and situation.binding else ""
-    goal = reader.read(request.instruction, situation.problem, request.scene, table, request.history)
-    return situation.with_goal(And(goal.parts)).with_rules(goal.rules)
+    goal = reader.read(request, situation.problem, situation.asker, table)
+    return replace(situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open)
 
 
 def _postponing(situation: Situation) -> Situation:

@@ -4,8 +4,9 @@ import pytest
 
 from clamp_core.config import Models
 from clamp_core.errors import RefusalError
+from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
-from tests.support import NO_MODELS
+from tests.support import NO_MODELS, tabletop_problem
 
 
 @pytest.mark.parametrize(
@@ -16,7 +17,7 @@ from tests.support import NO_MODELS
         ("wash the apple", "wash"),
         ("pour the juice into the bowl", "pour"),
         ("put the apple next to the bowl", "next to"),
-        ("put the apple in the bowl or the mug", "'or'"),
+        ("put the apple in the bowl or the pear in the mug", "'or'"),
         ("put the apple", "put the apple"),
     ],
 )
@@ -31,7 +32,11 @@ def test_parse_gives_the_phrases_and_the_labels():
     assert "bowl" in planner.parse(" ")
 
 
-def test_parse_loads_no_model(tmp_path):
+def test_a_plain_command_loads_no_model(tmp_path):
     planner = build_planner(Models(planner="none", reader=str(tmp_path / "absent")))
-    with pytest.raises(RefusalError, match="lock"):
-        planner.parse("lock the drawer")
+    instruction = "put the pens and the key in the red jar, then close it"
+    assert planner.parse(instruction)[:3] == ("pen", "key", "red jar")
+    things = ["pen_1", "pen_2", "key", "coin"]
+    facts = " ".join(f"(on-table {name})" for name in things)
+    problem = tabletop_problem(f"{' '.join(things)} - item red_jar - container", f"{facts} (open red_jar)")
+    assert planner.plan(PlanRequest(instruction, problem=problem)).status == "ok"

@@ -119,7 +119,7 @@ def test_things_picked_up_together_are_carried_one_at_a_time():
         ("put the pen in the jar without the knife", None),
         ("put the pen in the jar without dropping it", None),
         ("put the pen in the jar without touching the saw", None),
-        ("put the pen in the jar or the tin", None),
+        ("put the pen in the jar or the key in the tin", None),
         ("put the pen in the jar after lunch", None),
         ("don't touch the knife", None),
     ],

@@ -20,6 +20,7 @@ def plan(instruction):
     [
         ("take the pen out of the blue jar and put it in a jar", "(in pen red_jar)"),
         ("take the pen out of the blue jar and put it in another jar", "(in pen red_jar)"),
+        ("move the pen to another jar", "(in pen red_jar)"),
         ("move the pen from the blue jar to a jar", "(in pen red_jar)"),
         ("move the pen from the blue jar to the other jar", "(in pen red_jar)"),
         ("move the pen that is in the blue jar into any jar", "(in pen red_jar)"),
@@ -40,12 +41,10 @@ def test_an_indefinite_place_is_not_the_one_that_is_left(instruction, goal):
         ("move the pen to a jar", "may or may not count blue_jar"),
         ("take the pen and put it in a jar", "may or may not count blue_jar"),
         ("put the key on the red mat, then move it to a mat", "may or may not count red_mat"),
-        ("move the pen to another jar", "which 'another jar' leaves out"),
         ("take the pen out of the blue jar and put it in the blue jar", "taken from"),
         ("move the pen from the blue jar to a blue jar", "taken from"),
         ("take the key off the table and put it on the table", "taken from"),
         ("put the key into a jar and move the pen from the blue jar there", "taken from"),
-        ("take the tin off the blue mat and close it", "does not say where it should end up"),
     ],
 )
 def test_a_motion_that_could_be_met_with_none_is_refused(instruction, reason):

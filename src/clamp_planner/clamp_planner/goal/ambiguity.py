@@ -8,8 +8,9 @@ from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.references import Reference, Referencer
+from clamp_planner.goal.relations import Relations
+from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.things import Referent
-from clamp_planner.pddl.model import Atom
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,13 @@ class Reading:
     subjects: Sequence[Reference]
     targets: Sequence[Reference]
     referencer: Referencer
+    setting: Setting
 
     def require_unambiguous(self) -> None:
         """Raises `RefusalError`, which says how to put it more plainly, if there is a second reading."""
         self._require_distinct_subjects()
         self._require_no_tower()
         self._require_destination()
-        self._require_plain_count()
         self._require_no_exchange()
         self._require_whole_things()
         self._require_subjects_no_places()
@@ -41,10 +42,7 @@ class Reading:
 
     def _is_there(self, thing: Referent) -> bool:
         """Whether the thing is already as the clause asks."""
-        holds = self.referencer.holds
-        if self.clause.states:
-            return all(holds(Atom(s.predicate, (thing.name,))) == s.value for s in self.clause.states)
-        return self.referencer.is_related(thing, self.clause.senses, self._places)
+        return Relations(self.setting).holds_already(self.clause, thing, self._places)
 
     def _require_distinct_subjects(self) -> None:
         """In "the pens, the red one and the blue one" the list explains, and adds nothing."""
@@ -68,17 +66,6 @@ class Reading:
         )
         if describes or preserves or nests:
             raise self._refusal("may say where things are now, not where they go. Use 'into' or 'onto'.")
-
-    def _require_plain_count(self) -> None:
-        """With a pen in the jar, "put a pen in the jar" may ask for one more or for nothing."""
-        if not self.clause.moves:
-            return
-        for subject in self.subjects:
-            there = [thing.name for thing in subject.things if self._is_there(thing)]
-            if subject.indefinite and there:
-                raise self._refusal(
-                    f"may or may not count what is there already: {', '.join(there)}. Name what to move."
-                )
 
     def _require_no_exchange(self) -> None:
         """With the key in the jar, "the pen in the jar instead of the key" may ask for the key to go."""

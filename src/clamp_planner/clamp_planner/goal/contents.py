@@ -6,7 +6,7 @@ from itertools import product
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.references import Reference
-from clamp_planner.goal.resolve import Exclusion, ResolvedClause
+from clamp_planner.goal.resolved import Exclusion, ResolvedClause
 from clamp_planner.goal.supports import Supports, placing_senses, resting_senses, supports_in, with_supports
 from clamp_planner.pddl.model import Atom
 

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.references import Reference
-from clamp_planner.goal.resolve import ResolvedClause
+from clamp_planner.goal.resolved import ResolvedClause
 from clamp_planner.pddl.model import And, Atom, Formula, Not, Or
 
 _MAX_ALTERNATIVES = 500
@@ -84,6 +84,8 @@ def _all_literals(clauses: Sequence[ResolvedClause], choice: Assignment) -> list
 
 
 def _literals(clause: ResolvedClause, choice: Assignment) -> list[Formula]:
+    if clause.formula:
+        return [clause.formula]
     candidates = [_names(argument, choice) for argument in clause.arguments]
     # "Everything in the box" leaves out the box.
     atoms = [Atom(clause.predicate, names) for names in product(*candidates) if _are_distinct(names)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from clamp_planner.goal.contents import ContentsCheck
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
-from clamp_planner.goal.resolve import Exclusion, ResolvedClause
+from clamp_planner.goal.resolved import Exclusion, ResolvedClause
 from clamp_planner.goal.rules import RuleWriter
 from clamp_planner.goal.stages import in_stages, lasting_formulas
 from clamp_planner.pddl.model import Formula, Problem, Rule
@@ -17,6 +17,8 @@ class Goal:
     """All of these must hold at the end."""
     rules: tuple[Rule, ...] = ()
     """These must be kept on the way."""
+    is_open: bool = False
+    """Common sense is to choose, so a person must confirm the choice."""
 
 
 def goal_of(
@@ -42,15 +44,16 @@ def goal_of(
         contents.require_kept(prohibition)
     staged = in_stages(wanted, vocabulary)
     parts = lasting_formulas(staged)
+    is_open = any(clause.is_open for clause in wanted)
 
     has_order = len({each.stage for each in staged}) > 1 or not all(each.lasts for each in staged)
     if not (has_order or prohibitions or any(clause.parsed.keeps for clause in clauses)):
-        return Goal(parts)
+        return Goal(parts, is_open=is_open)
     writer = RuleWriter(vocabulary, problem, fixtures)
     rules = [*writer.for_keeping(staged), *writer.for_passing(staged), *writer.for_order(staged)]
     for clause in prohibitions:
         rules += writer.for_prohibition(clause)
-    return Goal(parts, tuple(dict.fromkeys(rules)))
+    return Goal(parts, tuple(dict.fromkeys(rules)), is_open)
 
 
 def _sparing(clause: ResolvedClause, spared: Collection[str]) -> ResolvedClause:

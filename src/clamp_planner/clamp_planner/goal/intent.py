@@ -1,31 +1,36 @@
 """What an instruction asks for, as far as its words tell without a scene."""
 
-from dataclasses import dataclass
-
+from clamp_planner.goal.conditions import Conditional, split_conditions
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.chunks import chunks_of
+from clamp_planner.goal.grammar.errands import follow_up
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parse import Parser
-from clamp_planner.goal.grammar.parsed_clause import ParsedClause
+from clamp_planner.goal.grammar.tokens import require_short
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.grammar.words import singular
 
 
-@dataclass(frozen=True)
-class Intent:
-    clauses: tuple[ParsedClause, ...]
-    """In the order spoken."""
-    phrases: tuple[str, ...]
-    """What perception should look for, such as "red block"."""
+def phrases_of(instruction: str, vocabulary: Vocabulary) -> list[str]:
+    """What perception should look for, such as "red block".
+
+    Raises `RefusalError` if no scene could make the instruction readable as it stands.
+    """
+    require_short(instruction)
+    mentions = []
+    for part in split_conditions(instruction):
+        texts = [part.statement, part.then, part.otherwise] if isinstance(part, Conditional) else [part]
+        for text in filter(None, texts):
+            mentions += _mentions_in(text, vocabulary)
+    return list(dict.fromkeys(_visual_phrase(mention) for mention in mentions if _names_a_kind(mention)))
 
 
-def read_intent(instruction: str, vocabulary: Vocabulary) -> Intent:
-    """Raises `RefusalError` if no scene could make the instruction readable."""
-    clauses = Parser(vocabulary).parse(instruction)
+def _mentions_in(text: str, vocabulary: Vocabulary) -> list[Mention]:
+    if clause := follow_up(text, vocabulary):
+        return clause.subjects
+    Parser(vocabulary).parse(text)
     # Parsing rewrites some noun phrases, so these are taken afresh from the words as spoken.
-    mentions = [chunk.mention for chunk in chunks_of(instruction, vocabulary) if chunk.mention]
-    phrases = [_visual_phrase(mention) for mention in mentions if _names_a_kind(mention)]
-    return Intent(tuple(clauses), tuple(dict.fromkeys(phrases)))
+    return [chunk.mention for chunk in chunks_of(text, vocabulary) if chunk.mention]
 
 
 def _names_a_kind(mention: Mention) -> bool:

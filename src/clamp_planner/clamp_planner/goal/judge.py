@@ -1,98 +1,206 @@
-"""The questions that goal reading puts to a language model. Every answer is decoded under a mask."""
+"""The questions that goal reading puts to a language model. Answers are log-odds: 0 is an even chance.
 
-from functools import lru_cache
+A small model's answer depends on the wording, so the questions that matter most are put in several ways.
+The examples are model-written.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_planner.goal.grammar.words import with_article
-from clamp_planner.models.protocol import LanguageModel, Prompt
-from clamp_planner.models.trie import Trie
+from clamp_planner.models.reading import ReadingModel
 
-_NEGLIGIBLE = 0.02
-"""An answer that is less likely than this is not followed to its end."""
-_ANSWERS_KEPT = 4096
+_ANSWERS_KEPT = 20_000
+_LEAST_SHARE = 1e-4
+# Below this, a second opinion could not make a difference that counts.
+_HOPELESS = -2.5
+_MOST_FOR_LISTED = 1.5
 
-_KIND_SYSTEM = "You say whether a thing can be called by another name. Answer yes or no."
-_KIND_EXAMPLES = (
-    ("hammer", "tool", True),
-    ("hammer", "wrench", False),
-    ("sofa", "couch", True),
-    ("carrot", "potato", False),
-    ("carrot", "vegetable", True),
-    ("pizza", "vegetable", False),
-    ("glue stick", "glue", True),
-    ("pencil case", "pencil", False),
-    ("pail", "bucket", True),
-    ("cupboard", "oven", False),
-    ("sock", "shoe", False),
-    ("rock", "stone", True),
+
+class _Form(NamedTuple):
+    """A way of asking: a heading, examples, and the two answers, of which the cautious one is last."""
+
+    heading: str
+    line: str
+    answers: tuple[str, str]
+    yes: str
+    no: str
+    """Like `yes`, examples with `;` between them and `/` between their parts."""
+
+    @property
+    def lead(self) -> str:
+        # They alternate unevenly, so that no rhythm suggests the next answer.
+        examples = [
+            f"{self.about(*example.strip().split('/'))} {answer}\n"
+            for answer, listed in zip(self.answers, (self.yes, self.no), strict=True)
+            for example in listed.split(";")
+        ]
+        order = np.random.default_rng(0).permutation(len(examples))
+        return f"{self.heading}\n\n{''.join(examples[index] for index in order)}"
+
+    def about(self, first: str, second: str = "") -> str:
+        a_first, a_second = (with_article(name or "?") for name in (first, second))
+        return self.line.format(first=first, second=second, a_first=a_first, a_second=a_second)
+
+
+_SYNONYMS = """settee/sofa; trousers/pants; bike/bicycle; tap/faucet; cooker/stove; bookshelf/bookcase;
+    hoover/vacuum cleaner; garden hose/hose; piano/grand piano"""
+_LOOK_ALIKES = """violin/viola; frog/toad; boot/sandal; cabbage/lettuce; wine glass/beer glass;
+    raspberry/blackberry; washer/dryer; shower/bath; guitar case/guitar; goat/coat"""
+_SAME_THING = (
+    _Form(
+        "Each line has two names. They are the same if people use both for one and the same object, "
+        "and different if they name two objects that are only alike.",
+        "{first} / {second}:",
+        ("same", "different"),
+        _SYNONYMS,
+        _LOOK_ALIKES,
+    ),
+    _Form(
+        "Would an ordinary person use the second name for the first thing?",
+        "{a_second} is also called {a_first}:",
+        ("true", "false"),
+        _SYNONYMS,
+        _LOOK_ALIKES,
+    ),
+    _Form(
+        "Shop catalogue. Do the two search terms lead to the same product, or to different products?",
+        "{first} | {second} |",
+        ("same", "different"),
+        _SYNONYMS,
+        _LOOK_ALIKES,
+    ),
 )
-
-_SAME_SYSTEM = "You say whether two words name the same thing or different things. Answer same or different."
-_SAME_EXAMPLES = (
-    ("sofa, couch", "same"),
-    ("violin, viola", "different"),
-    ("rock, stone", "same"),
-    ("frog, toad", "different"),
-    ("boot, sandal", "different"),
-    ("trousers, pants", "same"),
-    ("cabbage, lettuce", "different"),
-    ("bike, bicycle", "same"),
-    ("chair, stool", "different"),
-    ("pillow, cushion", "same"),
-    ("raspberry, blackberry", "different"),
-    ("tap, faucet", "same"),
+_SHORT_FOR = _Form(
+    "Do people say the short name when they mean the thing with the long name?",
+    "{first} for {second}:",
+    ("yes", "no"),
+    """vacuum/vacuum cleaner; hose/garden hose; tape/roll of tape; shades/sun shades;
+    stereo/stereo system; cards/card deck""",
+    """guitar/guitar case; bird/bird cage; tomato/tomato soup; shoe/shoe polish;
+    horse/sea horse; walnut/walnut shell""",
+)
+_MEMBER = _Form(
+    "Does the thing belong to the group?",
+    "{first} | {second} |",
+    ("yes", "no"),
+    """tools/hammer; things to read/atlas; dairy products/yogurt; things made of metal/paper clip;
+    birds/penguin""",
+    """vegetables/pizza; footwear/sock; musical instruments/violin case; flowers/vase; nuts/walnut shell;
+    tools/nail""",
+)
+_HAS_QUALITY = _Form(
+    "What things are usually like.",
+    "{a_second} is usually {first}:",
+    ("true", "false"),
+    "green/cucumber; rubbish/used tissue; sharp/razor; rubbish/egg shell; red/fire engine; soft/pillow",
+    "blue/tomato; rubbish/wallet; soft/brick; rubbish/loaf; purple/hammer; round/ruler",
+)
+_GROUP = _Form(
+    "Is it a broad category, with many different kinds of thing in it, or one specific kind of thing?",
+    "{first}:",
+    ("category", "specific"),
+    "furniture; musical instruments; dairy products; garment; things to read; gadgets",
+    "violins; settee; raspberries; wine glass; hoover; door keys; spanners",
+)
+_TYPO = _Form(
+    "Someone typed the first word. Is it a misspelling of the second, or a real word of its own?",
+    "{first} -> {second}:",
+    ("misspelling", "word"),
+    "umbrela/umbrella; giutar/guitar; voilet/violet; kandle/candle; mirrorr/mirror",
+    "goat/coat; viola/violin; batter/butter; rack/rock; clock/cloak; paint/pants",
+)
+_SAME_ACTION = (
+    _Form(
+        "Do the two commands mean the same action, or different actions?",
+        "{first} | {second} |",
+        ("same", "different"),
+        """lob the scarf in the trunk/put the scarf in the trunk; yank the hatch open/open the hatch;
+        tip the sack into the crate/empty the sack into the crate;
+        perch the hat on the hook, ta/put the hat on the hook;
+        dig the coin out of the jug/take the coin out of the jug""",
+        """grate the cheese into the dish/put the cheese in the dish; bolt the gate/close the gate;
+        tip the sack into the crate/put the sack in the crate;
+        glue the tile to the wall/move the tile to the wall;
+        iron the shirt on the board/put the shirt on the board""",
+    ),
+    _Form(
+        "In a request to a robot, is the first verb only a casual word for the second, "
+        "or does it ask for more?",
+        "{first} -> {second}:",
+        ("casual", "more"),
+        "lob/put; yank/open; perch/put; dig/take; lug/move; nab/pick; trade/swap; ditch/throw",
+        "grate/put; bolt/close; glue/move; iron/put; spray/put; unscrew/take; roll/move",
+    ),
+)
+_SORTING = (
+    "Sort each thing into its group, or none.\n\nGroups: tools; dairy products; things to read; none\n"
+    "yogurt: dairy products\natlas: things to read\ncandle: none\nhammer: tools\n\n"
 )
 
 
 class Judge:
     """Asks a model what words mean, and remembers its latest answers."""
 
-    def __init__(self, model: LanguageModel) -> None:
+    def __init__(self, model: ReadingModel) -> None:
         self._model = model
-        self._probabilities = lru_cache(_ANSWERS_KEPT)(self._decode)
+        self._answers: dict[tuple[str, str, tuple[str, ...]], Floats] = {}
 
-    def is_a(self, thing: str, name: str) -> float:
-        """The probability that `thing` is a kind of `name`, or another word for it."""
-        examples = tuple((_kind_question(a, b), "yes" if answer else "no") for a, b, answer in _KIND_EXAMPLES)
-        yes, _ = self._probabilities(_KIND_SYSTEM, examples, _kind_question(thing, name), ("yes", "no"))
-        return yes
+    def same_thing(self, said: str, names: Sequence[str]) -> Floats:
+        """For each name, whether what was said is another word for it, and not for something like it."""
+        first, *others = _SAME_THING
+        odds = self._odds(first, [(said, name) for name in names])
+        hopeful = np.flatnonzero(odds > _HOPELESS)
+        opinions = [self._odds(form, [(said, names[index]) for index in hopeful]) for form in others]
+        odds[hopeful] = np.mean([odds[hopeful], *opinions], axis=0)
+        return odds
 
-    def same_thing(self, first: str, second: str) -> float:
-        """The probability that two words name one thing, and not two of a family."""
-        question = f"{first}, {second}"
-        same, _ = self._probabilities(_SAME_SYSTEM, _SAME_EXAMPLES, question, ("same", "different"))
-        return same
+    def loosely_same(self, said: str, names: Sequence[str]) -> Floats:
+        """The most lenient opinion alone."""
+        return self._odds(_SAME_THING[0], [(said, name) for name in names])
 
-    def _decode(
-        self, system: str, examples: tuple[tuple[str, str], ...], question: str, options: tuple[str, ...]
-    ) -> list[float]:
-        """The probability of each option, from the likely branches of their trie, renormalised at forks."""
-        answer = self._model.answer(Prompt(question, system, examples))
-        probabilities = [0.0] * len(options)
-        root = Trie.of([self._model.encode(option) for option in options])
-        pending: list[tuple[Trie, list[int], float]] = [(root, [], 1.0)]
-        while pending:
-            node, written, probability = pending.pop()
-            children = node.children(self._model.end_token)
-            if len(node.lines) == 1 or not children:
-                for line in node.lines:
-                    probabilities[line] = probability / len(node.lines)
-                continue
-            shares = _softmax(answer.score(written, list(children))) if len(children) > 1 else np.ones(1)
-            for (token, child), share in zip(children.items(), shares, strict=True):
-                # NaN compares false, so a broken model ends with no likely answer, and a refusal.
-                if probability * share > _NEGLIGIBLE:
-                    pending.append((child, [*written, token], probability * float(share)))
-        return probabilities
+    def is_short_for(self, short: str, long: str) -> float:
+        return float(self._odds(_SHORT_FOR, [(short, long)])[0])
 
+    def members(self, groups: Sequence[str], names: Sequence[str]) -> tuple[Floats, Floats]:
+        """Whether each named thing is in each group, and a score for which it fits best: names x groups."""
+        alone = self._odds(_MEMBER, [(group, name) for name in names for group in groups])
+        lines = [f"Groups: {'; '.join(groups)}; none\n{name}:" for name in names]
+        together = self._log_shares(_SORTING, lines, (*groups, "none"))
+        alone = alone.reshape(-1, len(groups))
+        listed = together[:, :-1] - together[:, -1:]
+        # With a list before it, the model seldom says "none", so that counts for less.
+        return (2 * alone + np.minimum(listed, _MOST_FOR_LISTED)) / 3, (alone + listed) / 2
 
-def _softmax(scores: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        shares: Floats = np.exp(scores - np.logaddexp.reduce(scores))
-    return shares
+    def have_quality(self, quality: str, names: Sequence[str]) -> Floats:
+        return self._odds(_HAS_QUALITY, [(quality, name) for name in names])
 
+    def is_group(self, said: str) -> bool:
+        return bool(self._odds(_GROUP, [(said,)])[0] > 0)
 
-def _kind_question(thing: str, name: str) -> str:
-    return f"Is {with_article(thing)} {with_article(name)}?"
+    def is_typo(self, typed: str, word: str) -> float:
+        return float(self._odds(_TYPO, [(typed, word)])[0])
+
+    def same_action(self, said: tuple[str, str], restated: tuple[str, str]) -> float:
+        """Each is a command and its verb."""
+        pairs = zip(said, restated, strict=True)
+        return float(
+            np.mean([self._odds(form, [pair]) for form, pair in zip(_SAME_ACTION, pairs, strict=True)])
+        )
+
+    def _odds(self, form: _Form, cases: Sequence[tuple[str, ...]]) -> Floats:
+        shares = self._log_shares(form.lead, [form.about(*case) for case in cases], form.answers)
+        return np.asarray(shares[:, 0] - shares[:, 1])
+
+    def _log_shares(self, lead: str, lines: Sequence[str], options: tuple[str, ...]) -> Floats:
+        if len(self._answers) > _ANSWERS_KEPT:
+            self._answers.clear()
+        new = [line for line in dict.fromkeys(lines) if (lead, line, options) not in self._answers]
+        for line, shares in zip(new, self._model.shares(lead, new, options) if new else (), strict=True):
+            # A broken model's answer counts as the cautious one.
+            sound = shares if np.isfinite(shares).all() else np.eye(len(options))[-1]
+            self._answers[lead, line, options] = np.log(np.maximum(sound, _LEAST_SHARE))
+        return np.array([self._answers[lead, line, options] for line in lines]).reshape(-1, len(options))

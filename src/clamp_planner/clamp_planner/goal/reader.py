@@ -1,27 +1,34 @@
-"""Reads an instruction in two steps: parse it without the scene, then resolve its phrases against it.
+"""Reads an instruction: parse it, or the model's restatement of it, and then resolve it against the scene.
 
-Masking a goal to the known objects in one step would turn an absent banana into the nearest apple.
+No step that chooses words sees the scene, which would turn an absent banana into the nearest apple.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
-from clamp_core.plan import Step
+from clamp_core.plan import PlanRequest, Step
 from clamp_core.scene import Scene
+from clamp_planner.goal.branches import chosen_clauses
 from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
-from clamp_planner.goal.grammar.words import name_words
-from clamp_planner.goal.intent import Intent, read_intent
+from clamp_planner.goal.grammar.words import name_words, singular
+from clamp_planner.goal.intent import phrases_of
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.references import Referencer
+from clamp_planner.goal.matching import NoMatchError
+from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.resolve import Resolver
+from clamp_planner.goal.restating.checks import Comparison
+from clamp_planner.goal.restating.examples import NOTHING
+from clamp_planner.goal.restating.restater import Restater, on_one_line
+from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.things import Referent
+from clamp_planner.goal.wording import in_words
+from clamp_planner.models.reading import ReadingModel
 from clamp_planner.pddl.history import atom_of
 from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
 
@@ -35,85 +42,124 @@ class MaybeHiddenError(RefusalError):
     def __init__(self, unseen: UnseenError, rules: Sequence[Rule]) -> None:
         super().__init__(str(unseen))
         self.places = unseen.places
+        self.question = unseen.question
         self.rules = rules
 
 
-class _Setting(NamedTuple):
-    """What the phrases of an instruction are resolved against."""
-
-    problem: Problem
-    things: Sequence[Referent]
-    camera_pose: Floats
-
-
 class GoalReader:
-    def __init__(self, domain: Domain, wording: Mapping[Sense, Sequence[str]], judge: Judge | None) -> None:
+    def __init__(
+        self, domain: Domain, wording: Mapping[Sense, Sequence[str]], model: ReadingModel | None
+    ) -> None:
         """`wording` gives further phrases for the domain's predicates.
 
-        With no judge, only the words of the domain and of the objects' names are understood.
+        With no model, only plain commands in the words of the domain and of the objects' names are read.
         """
         self._domain = domain
-        self._vocabulary = Vocabulary(domain, wording)
-        self._judge = judge
+        self.vocabulary = Vocabulary(domain, wording)
+        self._judge = Judge(model) if model else None
+        self._restater = Restater(model, self.vocabulary) if model else None
 
     def phrases(self, instruction: str) -> list[str]:
         """What perception should look for. Raises `RefusalError` if no scene could make it readable."""
-        return list(read_intent(instruction, self._vocabulary).phrases)
+        return phrases_of(self._plain(instruction), self.vocabulary)
 
-    def read(
-        self,
-        instruction: str,
-        problem: Problem,
-        scene: Scene | None = None,
-        table: str = "",
-        history: Sequence[Step] = (),
-    ) -> Goal:
-        """The goal and the rules that the instruction states, over the problem's objects.
+    def read(self, request: PlanRequest, problem: Problem, asker: Asker, table: str = "") -> Goal:
+        """The goal and the rules that the request's instruction states, over the problem's objects.
 
-        The `scene` says what those objects look like and where they are. `table` names the object that is
-        the table, if any. After a `history`, the words still mean what they did before its first step.
+        The request's scene says what those objects look like and where they are. `table` names the object
+        that is the table, if any. After a history, the words still mean what they did before its first step.
 
-        Raises `RefusalError` rather than guess, and `MaybeHiddenError` if a search might settle the matter.
+        Raises `RefusalError` rather than guess, with a question if an answer would settle it, and
+        `MaybeHiddenError` if a search might.
         """
-        intent = read_intent(instruction, self._vocabulary)
+        scene = request.scene
         things = [self._referent(name, kind, scene, table) for name, kind in problem.objects.items()]
-        if history:
-            problem, things = _before_history(problem, things, history)
-        setting = _Setting(problem, things, scene.camera_pose if scene else np.eye(4))
+        if request.history:
+            problem, things = _before_history(problem, things, request.history)
+        camera = scene.camera_pose if scene else np.eye(4)
+        setting = Setting(
+            self.vocabulary,
+            problem,
+            things,
+            camera,
+            self._judge,
+            asker,
+            request.conversation,
+            on_one_line(request.instruction),
+        )
+
+        instruction = request.instruction
+        plain = self._plain(instruction)
+        if plain == instruction and self._restater:
+            # Which wording is used must not depend on the replies, or they would answer other questions.
+            try:
+                return self._read_plain(plain, replace(setting, asker=Asker()), None)
+            except RefusalError as refusal:
+                plain = self._without_stray_words(instruction, refusal, setting)
         try:
-            return self._goal(intent.clauses, setting)
+            goal = self._read_plain(plain, setting, scene)
+            if plain != instruction:
+                self._require_faithful(plain, goal, setting)
+        except RefusalError as refusal:
+            refusal.understood = refusal.understood or plain
+            raise
+        return goal
+
+    def _plain(self, instruction: str) -> str:
+        """The instruction if the parser reads it, or else a restatement that it reads."""
+        try:
+            phrases_of(instruction, self.vocabulary)
+        except RefusalError as refusal:
+            restated = self._restater.restate(instruction) if self._restater else ""
+            if not restated or restated == NOTHING:
+                raise
+            try:
+                phrases_of(restated, self.vocabulary)
+            except RefusalError as second:
+                second.understood = restated
+                raise second from refusal
+            return restated
+        return instruction
+
+    def _without_stray_words(self, instruction: str, refusal: RefusalError, setting: Setting) -> str:
+        """The parser takes any word after "the" for part of a name, as in "in the bowl mate"."""
+        if not (self._restater and isinstance(refusal, NoMatchError) and len(refusal.mention.tokens) > 1):
+            return instruction
+        restated = self._restater.restate(instruction)
+        if not restated or " ".join(refusal.mention.tokens) in restated:
+            return instruction
+        with suppress(RefusalError):
+            self._read_plain(restated, replace(setting, asker=Asker()), None)
+            return restated
+        return instruction
+
+    def _require_faithful(self, restated: str, goal: Goal, setting: Setting) -> None:
+        assert self._judge, "only a model restates"
+        in_goal = {word for part in (*goal.parts, *goal.rules) for word in name_words(str(part))}
+        # Where a thing is taken from may go unsaid.
+        loose = (
+            thing for thing in setting.things if setting.is_movable(thing) and not setting.contents_of(thing)
+        )
+        bystanders = {singular(thing.head) for thing in loose if thing.head not in in_goal}
+        if reason := Comparison(setting.said, restated, self.vocabulary).doubt(self._judge, bystanders):
+            doubt = RefusalError(reason)
+            doubt.understood = in_words(goal.parts, goal.rules, self.vocabulary)
+            setting.asker.confirm(doubt, f"Is this what you want? {doubt.understood}")
+
+    def _read_plain(self, plain: str, setting: Setting, scene: Scene | None) -> Goal:
+        clauses, topics = chosen_clauses(plain, setting)
+        try:
+            return _goal(clauses, setting, topics)
         except UnseenError as unseen:
-            rules = self._rules_for_search(intent, setting, scene)
+            rules = _rules_for_search(plain, setting) if scene and scene.states else None
             if rules is None:
                 raise
             raise MaybeHiddenError(unseen, rules) from unseen
 
-    def _goal(self, clauses: Sequence[ParsedClause], setting: _Setting) -> Goal:
-        problem, things, camera = setting
-        referencer = Referencer(things, problem.init, camera, self._vocabulary, self._judge)
-        resolver = Resolver(self._vocabulary, referencer, problem.init)
-        resolved = resolver.resolve(clauses)
-        fixtures = [thing.name for thing in things if thing.is_fixture]
-        return goal_of(resolved, resolver.exclusions(clauses), self._vocabulary, problem, fixtures)
-
-    def _rules_for_search(
-        self, intent: Intent, setting: _Setting, scene: Scene | None
-    ) -> tuple[Rule, ...] | None:
-        """The rules to keep while looking for a thing that may be hidden. None if no search is allowed."""
-        if not (scene and scene.states):
-            return None
-        # Opening something in order to look must not come ahead of its turn.
-        first_stage = min(clause.stage for clause in intent.clauses)
-        if any(clause.states and clause.stage > first_stage for clause in intent.clauses):
-            return None
-        # A prohibition that cannot be read is refused here, with its own reason.
-        standing = [clause for clause in intent.clauses if clause.forbidden or clause.keeps]
-        return self._goal(standing, setting).rules
-
     def _referent(self, name: str, type_name: str, scene: Scene | None, table: str) -> Referent:
         domain = self._domain
         kinds = (kind for kind in domain.types if domain.accepts(Parameter("?x", (kind,)), type_name))
-        places = (self._vocabulary.signature(sense).place for sense in self._vocabulary.relations("in"))
+        places = (self.vocabulary.signature(sense).place for sense in self.vocabulary.relations("in"))
         return Referent(
             name,
             type_name,
@@ -122,6 +168,26 @@ class GoalReader:
             entity=scene.entity(name) if scene else None,
             alias="table" if name == table else "",
         )
+
+
+def _goal(
+    clauses: Sequence[ParsedClause], setting: Setting, topics: Sequence[Sequence[Referent]] = ()
+) -> Goal:
+    resolver = Resolver(setting, topics)
+    resolved = resolver.resolve(clauses)
+    fixtures = [thing.name for thing in setting.things if thing.is_fixture]
+    return goal_of(resolved, resolver.exclusions(clauses), setting.vocabulary, setting.problem, fixtures)
+
+
+def _rules_for_search(plain: str, setting: Setting) -> tuple[Rule, ...] | None:
+    """The rules to keep while looking for a thing that may be hidden. None if no search is allowed."""
+    clauses, _ = chosen_clauses(plain, setting)
+    # Opening something in order to look must not come ahead of its turn.
+    first_stage = min(clause.stage for clause in clauses)
+    if any(clause.states and clause.stage > first_stage for clause in clauses):
+        return None
+    # A prohibition that cannot be read is refused here, with its own reason.
+    return _goal([clause for clause in clauses if clause.forbidden or clause.keeps], setting).rules
 
 
 def _before_history(

@@ -1,20 +1,17 @@
-"""From a noun phrase to the objects that it picks out, or to a refusal that says why not."""
+"""From a noun phrase to the objects that it picks out, or to a question or a refusal."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.grammar.words import is_plural_of, singular
-from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.matching import NameMatcher
-from clamp_planner.goal.spatial import select
-from clamp_planner.goal.things import Referent, listed
-from clamp_planner.pddl.model import Atom
+from clamp_planner.goal.setting import Setting
+from clamp_planner.goal.spatial import select, told_apart
+from clamp_planner.goal.things import Referent, either, listed
 
 Fits = Callable[[Referent], bool]
 
@@ -52,38 +49,35 @@ class _Matches(NamedTuple):
 class Referencer:
     """Resolves the noun phrases of one instruction, in which earlier phrases bear on later ones."""
 
-    def __init__(
-        self,
-        things: Sequence[Referent],
-        facts: frozenset[Atom],
-        camera: Floats,
-        vocabulary: Vocabulary,
-        judge: Judge | None,
-    ) -> None:
-        self._things = things
-        self._facts = facts
-        self._camera = camera
-        self._vocabulary = vocabulary
-        self._matcher = NameMatcher(things, judge)
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._things = setting.things
+        self._asker = setting.asker
+        self.matcher = NameMatcher(setting.things, setting.judge, setting.asker)
         self._named: list[Referent] = []
         self._maybe: list[Referent] = []
         """Those among which an indefinite phrase has yet to choose."""
         self._swept: list[Referent] = []
         """Those that an "all" or a plural has taken in."""
+        self._matched: dict[Mention, _Matches] = {}
 
-    def refer(self, mention: Mention, fits: Fits, role: str) -> Reference:
+    def refer(self, mention: Mention, fits: Fits, role: str, preferred: Sequence[Fits] = ()) -> Reference:
         """The things that the phrase picks out.
 
-        `fits` says which things the predicate accepts, and `role` words that for a refusal.
+        `fits` says which things the predicate accepts, and `role` words that for a refusal. Each of
+        `preferred` narrows them down, unless it would leave none.
         Raises `UnseenError` if nothing matches, and `RefusalError` if it is not clear what does.
         """
         found, many, selector = self._matches(mention, [thing for thing in self._things if fits(thing)])
-        found = self._narrowed(mention, found)
+        found = self._narrowed(mention, found, many)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
         if not usable or (many and not vague and mention.quantity != "any" and usable != found):
             unfit = ", ".join(f"{thing.name} ({thing.type})" for thing in found if thing not in usable)
             raise RefusalError(f"'{mention.text}' means {unfit}, which cannot be {role}.")
+        if not selector and (not many or mention.quantity == "any"):
+            for is_preferred in preferred:
+                usable = list(filter(is_preferred, usable)) or usable
         reference = self._counted(mention, self._meant(usable, many, selector), many)
         reference = replace(
             reference,
@@ -99,54 +93,113 @@ class Referencer:
             self._maybe += reference.things
         return reference
 
+    def candidates(self, mention: Mention, fits: Fits) -> list[Referent]:
+        """What its nouns could mean, before where things are is taken into account."""
+        return self._matches(mention, list(filter(fits, self._things))).things
+
+    def picked_out(self, mention: Mention) -> list[Referent]:
+        """The things meant by a phrase that only describes another, as an exception or a place does."""
+        if mention.quantity == "any" or mention.other:
+            raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
+        found, many, selector = self._matches(mention, self._things)
+        found = self._narrowed(mention, found, many)
+        return list(self._counted(mention, self._meant(found, many, selector), many).things)
+
     def note_named(self, names: Collection[str]) -> None:
         """Makes a later "other" or "another" leave out these things."""
         self._named += [thing for thing in self._things if thing.name in names]
 
-    def holds(self, atom: Atom) -> bool:
-        """Whether the fact was true when the instruction was given."""
-        return atom in self._facts
+    def one_of(self, doubt: RefusalError, said: str, things: Sequence[Referent]) -> Referent:
+        """Asks the person which is meant."""
+        options = told_apart(things, self._setting.camera)
+        return things[
+            self._asker.choose(doubt, f"Which do you mean by '{said}': {either(options)}?", options)
+        ]
 
-    def is_related(self, thing: Referent, senses: Sequence[Sense], places: Sequence[Referent]) -> bool:
-        """Whether the thing stood in any of these relations to any of the places."""
-        return any(self.holds(sense.atom(thing.name, place.name)) for sense in senses for place in places)
+    def those_at(self, things: Sequence[Referent], preposition: str, place: Mention) -> list[Referent]:
+        """Those that are at anything which the phrase may name. Their being there tells which it is."""
+        setting = self._setting
+        if states := setting.states_naming(preposition, place):
+            return [thing for thing in things if setting.is_in_state(thing, states)]
+        senses = setting.senses_of(preposition)
+        if self._names_something(place):
+            found, many, selector = self._matches(place, self._things)
+            places = self._meant(self._narrowed(place, found, many), many, selector)
+        else:
+            present = [
+                other for other in self._things if any(setting.is_related(t, senses, [other]) for t in things)
+            ]
+            places = self.matcher.might_name(place, present)
+        return [thing for thing in things if setting.is_related(thing, senses, places)]
+
+    def those_holding(self, things: Sequence[Referent], content: Mention) -> list[Referent]:
+        inside = self.candidates(content, self._setting.is_movable)
+        senses = self._setting.senses_of("from")
+        return [t for t in things if any(self._setting.is_related(each, senses, [t]) for each in inside)]
+
+    def _names_something(self, mention: Mention) -> bool:
+        nouns = [word for word in mention.words if word not in english.SELECTORS] or mention.words
+        return not nouns or bool(self.matcher.named(mention) or self.matcher.by_words(nouns))
 
     def _matches(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
+        """A phrase is matched once, so that no question is put twice."""
+        if mention not in self._matched:
+            self._matched[mention] = (self._match_any if mention.alternatives else self._match)(
+                mention, among
+            )
+        return self._matched[mention]
+
+    def _match_any(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
+        """Of "a book or a magazine", one may be absent."""
+        options = [mention, *mention.alternatives]
+        present = [option for option in options if self._names_something(option)] or options[:1]
+        found = [thing for option in present for thing in self._match(option, among).things]
+        return _Matches([thing for thing in self._things if thing in found], many=True)
+
+    def _match(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
         if mention.quantity == "pronoun" or not mention.words:
             raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
-        if thing := self._matcher.named(mention):
+        if thing := self.matcher.named(mention):
             return _Matches([thing])
+        if mention.describes:
+            return _Matches(self.matcher.matching(mention, mention.words, among, many=True), many=True)
         *modifiers, head = mention.words
+        in_full = self.matcher.by_words(mention.words)
+        if modifiers and head in english.PARTS and mention.is_place and self._setting.judge and not in_full:
+            *modifiers, head = modifiers
         in_names = {word for thing in self._things for word in thing.words}
-        selectors = [word for word in modifiers if word in english.SELECTORS and word not in in_names]
-        modifiers = [word for word in modifiers if word not in selectors]
+        free = [word for word in modifiers if word not in in_names]
+        # With no camera, a word of position or size is one more that only a name can confirm.
+        can_see = any(thing.entity for thing in self._things) or self._setting.judge is None
+        selectors = [word for word in free if word in english.SELECTORS and can_see]
+        tests = {word: test for word in free if (test := self._setting.test_for(word))}
+        modifiers = [word for word in modifiers if word not in (*selectors, *tests)]
         # "Scissors" is no plural if a thing has that name.
         plural = head not in in_names and (
             singular(head) != head or any(is_plural_of(head, w) for w in in_names)
         )
         many = mention.quantity != "the" or plural or (head in english.COLLECTIVES and not selectors)
+        many = many or mention in self.matcher.sorted_into or (head in english.WASTE and not mention.is_place)
         if selectors and (len(selectors) > 1 or many):
             raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
         matched: list[Referent] = []
-        for noun in mention.stands_for or [head]:
-            matched += self._matcher.matching(mention, [*modifiers, noun], among, many)
-        if not matched:
-            raise self._nothing_matches(mention)
-        found = [thing for thing in self._things if thing in matched]
+        nouns = [noun for noun in mention.stands_for if self.matcher.by_words([*modifiers, noun])]
+        for noun in nouns or mention.stands_for[-1:] or [head]:
+            matched += self.matcher.matching(mention, [*modifiers, noun], among, many)
+        found = [t for t in self._things if t in matched and all(test(t) for test in tests.values())]
+        if not found:
+            raise RefusalError(f"'{mention.text}' is true of none of: {listed(matched)}.")
         return _Matches(found, many, selectors[0] if selectors else None)
 
-    def _nothing_matches(self, mention: Mention) -> RefusalError:
-        seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
-        message = f"Nothing matches '{mention.text}'. {seen}: {listed(self._things) or 'none'}."
-        # In "the bowl somehow" nothing is missing, so there is nothing to search for.
-        if any(thing.is_followed_by_more(mention.words) for thing in self._things):
-            return RefusalError(f"{message} Leave out '{mention.words[-1]}' if it is no part of a name.")
-        return UnseenError(message)
-
-    def _narrowed(self, mention: Mention, found: list[Referent]) -> list[Referent]:
-        """Leaves out what "other", the exceptions and the present place of the phrase rule out."""
+    def _narrowed(self, mention: Mention, found: list[Referent], many: bool) -> list[Referent]:
+        """Leaves out what "other", the exceptions, and the phrase's place and contents rule out."""
         left = [thing for thing in found if not (mention.other and thing in self._named)]
-        if mention.other and (left == found or any(thing in self._maybe for thing in left)):
+        if mention.other and left == found:
+            # As in "the red bowl, no, the other bowl", of which only the last is restated.
+            left = [thing for thing in found if thing.spoken_name not in self._setting.said] or found
+        has_no_first = left == found and len(found) > 1
+        is_unclear = has_no_first or any(thing in self._maybe for thing in left)
+        if mention.other and mention not in self.matcher.sorted_into and is_unclear:
             raise RefusalError(f"I cannot tell which '{mention.text}' leaves out. Name that one first.")
         for exception in mention.excluded:
             ruled_out = self.picked_out(exception)
@@ -159,24 +212,54 @@ class Referencer:
                     f"I cannot tell whether '{exception.text}' is left out or added. Use two sentences."
                 )
             left = [thing for thing in left if thing not in ruled_out]
+        means_all = many and mention.quantity != "any" and not mention.count
         for preposition, place in mention.located:
-            there = self._those_at(left, preposition, place)
-            if left and not there:
-                raise self._not_there(mention, preposition, place)
-            left = there
+            left = left and self._located(mention, left, preposition, place, means_all)
+        for content in mention.holding:
+            reason = f"I see no '{mention.text}' with {content.text} in or on it."
+            left = left and (self.those_holding(left, content) or self._anyway(mention, left, reason))
         if not left:
             raise RefusalError(
                 f"The instruction rules out everything that '{mention.text}' could mean: {listed(found)}."
             )
         return left
 
-    def picked_out(self, mention: Mention) -> list[Referent]:
-        """The things meant by a phrase that only describes another, as an exception or a place does."""
-        if mention.quantity == "any" or mention.other:
-            raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
-        found, many, selector = self._matches(mention, self._things)
-        found = self._narrowed(mention, found)
-        return list(self._counted(mention, self._meant(found, many, selector), many).things)
+    def _located(
+        self, mention: Mention, things: list[Referent], preposition: str, place: Mention, means_all: bool
+    ) -> list[Referent]:
+        setting = self._setting
+        where = f"in or on {place.text}" if preposition == "from" else f"{preposition} {place.text}"
+        senses = setting.senses_of(preposition)
+        is_state = bool(setting.states_naming(preposition, place))
+        if not is_state and not (senses and any(map(setting.placements_of, things))):
+            # No fact tells what furniture stands by. A thing that can be moved may be meant as a goal.
+            is_loose = self._names_something(place) and any(
+                map(setting.is_movable, self._matches(place, self._things).things)
+            )
+            if setting.judge and not (is_loose or means_all):
+                return things
+            return self._anyway(mention, things, f"I cannot act on '{where}'.")
+        if means_all and not is_state:
+            places = self.picked_out(place)
+            there = [thing for thing in things if setting.is_related(thing, senses, places)]
+        else:
+            there = self.those_at(things, preposition, place)
+        if there:
+            return there
+        hiding = [thing.name for thing in self._things if thing.is_fixture and thing.head in place.words]
+        if hiding:
+            raise UnseenError(f"I do not see '{mention.text}' {where}.", hiding)
+        if singular(mention.words[-1]) in english.GENERIC_NOUNS:
+            raise RefusalError(f"There is nothing {where}.")
+        return self._anyway(mention, things, f"'{mention.text}' is not {where}.")
+
+    def _anyway(self, mention: Mention, things: list[Referent], reason: str) -> list[Referent]:
+        """Those that fit all but one part of the phrase, if the person agrees."""
+        names = [thing.name for thing in things]
+        self._asker.confirm(
+            RefusalError(reason), f"Shall I use {either(names)} for '{mention.text}' all the same?"
+        )
+        return things
 
     def _meant(self, things: list[Referent], many: bool, selector: str | None) -> list[Referent]:
         # One thing that the speaker could see comes before one that a search has turned up.
@@ -188,29 +271,17 @@ class Referencer:
         moved = [thing.name for thing in things if thing.handled and not thing.is_fixture]
         if moved:
             raise RefusalError(f"I have moved {moved[0]}, so I cannot tell which was {selector}. Name it.")
-        return [select(selector, things, self._camera)]
+        try:
+            return [select(selector, things, self._setting.camera)]
+        except RefusalError as doubt:
+            return [self.one_of(doubt, selector, things)]
 
-    def _those_at(self, things: list[Referent], preposition: str, place: Mention) -> list[Referent]:
-        meanings = ("in", "on", "at") if preposition == "from" else (preposition,)
-        for meaning in meanings:
-            # A state such as `on-table` has the place in its name.
-            if states := self._vocabulary.states(meaning, *place.words):
-                return [thing for thing in things if self.holds(Atom(states[0].predicate, (thing.name,)))]
-        senses = [sense for meaning in meanings for sense in self._vocabulary.relations(meaning)]
-        places = self.picked_out(place)
-        return [thing for thing in things if self.is_related(thing, senses, places)]
-
-    def _not_there(self, mention: Mention, preposition: str, place: Mention) -> RefusalError:
-        where = f"in or on {place.text}" if preposition == "from" else f"{preposition} {place.text}"
-        hiding = [thing.name for thing in self._things if thing.is_fixture and thing.head in place.words]
-        if hiding:
-            return UnseenError(f"I do not see '{mention.text}' {where}.", hiding)
-        return RefusalError(f"'{mention.text}' is not {where}.")
-
-    @staticmethod
-    def _counted(mention: Mention, things: list[Referent], many: bool) -> Reference:
+    def _counted(self, mention: Mention, things: list[Referent], many: bool) -> Reference:
         if not many and len(things) > 1:
-            raise RefusalError(f"'{mention.text}' could be any of: {listed(things)}. Use one of these names.")
+            doubt = RefusalError(
+                f"'{mention.text}' could be any of: {listed(things)}. Use one of these names."
+            )
+            things = [self.one_of(doubt, mention.text, things)]
         count = mention.count or len(things)
         if len(things) < count or (len(things) > count and mention.quantity == "all"):
             raise RefusalError(f"'{mention.text}' means {count}, but I find {len(things)}: {listed(things)}.")

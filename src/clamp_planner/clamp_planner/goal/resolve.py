@@ -1,78 +1,59 @@
 """Step two of reading a goal: ties each clause to objects, and checks their types."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.ambiguity import Reading
+from clamp_planner.goal.errands import Errands
+from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
-from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
+from clamp_planner.goal.grammar.words import singular
+from clamp_planner.goal.nesting import unnested
+from clamp_planner.goal.pronouns import Antecedents, all_fit, is_among
 from clamp_planner.goal.references import Fits, Reference, Referencer
+from clamp_planner.goal.relations import Relations
+from clamp_planner.goal.resolved import Exclusion, ResolvedClause
+from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.sources import Sources
 from clamp_planner.goal.things import Referent
-from clamp_planner.pddl.model import Atom
-
-
-@dataclass(frozen=True)
-class ResolvedClause:
-    """A predicate over every combination of the things that its arguments pick out."""
-
-    predicate: str
-    """Empty where the clause forbids contact."""
-    arguments: tuple[Reference, ...]
-    value: bool
-    """Whether the predicate is to be true or false."""
-    subject: Reference
-    """The argument that is acted on."""
-    parsed: ParsedClause = field(compare=False)
-
-
-class Exclusion(NamedTuple):
-    """A thing that a clause leaves out of what it moves, by words such as "except" or "but not"."""
-
-    thing: Referent
-    parsed: ParsedClause
 
 
 class Resolver:
-    def __init__(self, vocabulary: Vocabulary, referencer: Referencer, facts: Collection[Atom]) -> None:
-        self._sources = Sources(vocabulary, facts)
-        self._vocabulary = vocabulary
-        self._domain = vocabulary.domain
-        self._referencer = referencer
+    def __init__(self, setting: Setting, topics: Sequence[Sequence[Referent]] = ()) -> None:
+        """`topics` are the groups of things that a condition has just spoken of."""
+        self._setting = setting
+        self._vocabulary = setting.vocabulary
+        self._domain = setting.vocabulary.domain
+        self._sources = Sources(setting.vocabulary, setting.problem.init, setting.asker)
+        self._referencer = Referencer(setting)
+        self._antecedents = Antecedents(setting, self._referencer, topics)
+        self._relations = Relations(setting)
+        self._errands = Errands(setting)
         self._known: dict[Mention, list[Reference]] = {}
-        self._antecedents: list[list[Reference]] = []
 
     def resolve(self, clauses: Sequence[ParsedClause]) -> list[ResolvedClause]:
         """One resolved clause for each subject and predicate. Raises `RefusalError` rather than guess."""
+        self._referencer.matcher.sorted_into = _sorted_into(clauses, self._setting.said)
         resolved: list[ResolvedClause] = []
         # The things that were taken, as in "take the key out", and have yet to be given a place.
         unplaced: list[tuple[ParsedClause, Reference]] = []
-        for clause in clauses:
-            subjects, targets = self._references(clause)
-            if not clause.forbidden:
-                Reading(clause, subjects, targets, self._referencer).require_unambiguous()
-                self._sources.require_motion(clause, subjects, targets)
-                self._sources.note_arrival(clause, subjects, targets)
-            if clause.needs_sequel:
-                unplaced += [(clause, subject) for subject in subjects]
-            elif (clause.target or clause.states) and not clause.forbidden:
-                unplaced = [
-                    (taking, taken)
-                    for taking, taken in unplaced
-                    if not (_is_among(taken, subjects) and _completes(clause, taking))
-                ]
-            for subject in subjects:
-                resolved += self._for_subject(clause, subject, targets)
-            # A pronoun after a prohibition may reach back past it.
-            if not clause.forbidden:
-                self._antecedents = []
-            self._antecedents += [group for group in (subjects, targets) if group]
-        if unplaced:
-            taking, _ = unplaced[0]
-            raise RefusalError(f"'{taking.text}' does not say where it should end up. Add the place.")
+        for spoken in clauses:
+            for clause in unnested(spoken, self._referencer, self._setting):
+                subjects, targets = self._checked_references(clause)
+                if clause.needs_sequel:
+                    unplaced += [(clause, subject) for subject in subjects]
+                elif (clause.target or clause.states or clause.errand) and not clause.forbidden:
+                    unplaced = [
+                        (taking, taken)
+                        for taking, taken in unplaced
+                        if not (is_among(taken, subjects) and _completes(clause, taking))
+                    ]
+                resolved += self._for_clause(clause, subjects, targets)
+                self._antecedents.note(subjects, targets, clause.forbidden)
+        for taking, taken in unplaced:
+            resolved += self._errands.taken(taking, taken)
         return resolved
 
     def exclusions(self, clauses: Sequence[ParsedClause]) -> list[Exclusion]:
@@ -85,17 +66,39 @@ class Resolver:
                     found += [Exclusion(thing, clause) for thing in self._referencer.picked_out(exception)]
         return found
 
-    def _for_subject(
-        self, clause: ParsedClause, subject: Reference, targets: Sequence[Reference]
+    def _checked_references(self, clause: ParsedClause) -> tuple[list[Reference], list[Reference]]:
+        subjects, targets = self._references(clause)
+        if not clause.forbidden:
+            subjects = self._without_those_there(clause, subjects, targets)
+            Reading(clause, subjects, targets, self._referencer, self._setting).require_unambiguous()
+            targets = self._sources.with_motion(clause, subjects, targets)
+            self._sources.note_arrival(clause, subjects, targets)
+        return subjects, targets
+
+    def _for_clause(
+        self, clause: ParsedClause, subjects: Sequence[Reference], targets: Sequence[Reference]
     ) -> list[ResolvedClause]:
+        if clause.errand:
+            return self._errands.resolve(clause, subjects)
         if clause.contact:
-            return [ResolvedClause("", (subject,), True, subject, clause)]
-        states = [
-            ResolvedClause(state.predicate, (subject,), state.value, subject, clause)
-            for state in clause.states
-        ]
-        relations = [self._relation(clause, subject, target) for target in targets]
-        return states + relations
+            return [ResolvedClause("", (subject,), True, subject, clause) for subject in subjects]
+        resolved = []
+        for subject in subjects:
+            resolved += [
+                ResolvedClause(s.predicate, (subject,), s.value, subject, clause) for s in clause.states
+            ]
+            for target in targets:
+                resolved += self._relations.between(clause, subject, target)
+        # "Put only the pen in the jar" moves no more, but "leave only the pen in the jar" allows no more.
+        if not (clause.moves or (clause.carries and not clause.places)) and any(
+            mention.only for mention in clause.subjects
+        ):
+            resolved += self._errands.leaving_only(clause, subjects, targets)
+        # Whether a thing is rubbish is for its owner to say.
+        is_judged = any(
+            singular(mention.words[-1]) in english.WASTE for mention in clause.subjects if mention.words
+        )
+        return [replace(each, is_open=True) for each in resolved] if is_judged else resolved
 
     def _references(self, clause: ParsedClause) -> tuple[list[Reference], list[Reference]]:
         """What the subjects pick out, and what the target does."""
@@ -103,7 +106,7 @@ class Resolver:
             return self._subjects(clause, but=[]), []
         is_new_place = clause.target not in self._known and clause.target.quantity != "pronoun"
         # A pronoun is not the clause's other argument, so that one goes first.
-        if clause.subjects[0].quantity == "pronoun":
+        if clause.subjects[0].quantity == "pronoun" and not clause.target.other:
             targets = self._targets(clause, clause.target, but=[])
             subjects = self._subjects(clause, but=targets)
         else:
@@ -118,8 +121,11 @@ class Resolver:
     def _subjects(self, clause: ParsedClause, but: Sequence[Reference]) -> list[Reference]:
         of_states = [self._domain.predicates[state.predicate][0] for state in clause.states]
         of_relations = [self._vocabulary.signature(sense).subject for sense in clause.senses]
+        is_carried = clause.needs_sequel or clause.errand in ("away", "discard", "down", "back", "swap")
 
         def fits(thing: Referent) -> bool:
+            if is_carried and not self._setting.is_movable(thing):
+                return False
             if not all(self._domain.accepts(parameter, thing.type) for parameter in of_states):
                 return False
             return not of_relations or any(
@@ -128,20 +134,25 @@ class Resolver:
 
         references = []
         for mention in clause.subjects:
-            references += self._refer(mention, fits, f"used in '{clause.text}'", but)
+            # With a block in hand, "put the block down" is about that one.
+            preferred = [self._setting.is_held] if clause.places and mention.quantity == "the" else []
+            references += self._refer(mention, fits, f"used in '{clause.text}'", but, preferred)
         self._sources.note_leaving(clause, references)
         return references
 
     def _targets(self, clause: ParsedClause, target: Mention, but: Sequence[Reference]) -> list[Reference]:
-        places = [self._vocabulary.signature(sense).place for sense in clause.senses]
-
-        def fits(thing: Referent) -> bool:
-            return any(self._domain.accepts(place, thing.type) for place in places)
-
+        moved = [thing.name for reference in but if not reference.choose for thing in reference.things]
         if target.other:
-            self._referencer.note_named(self._sources.vacated)
-        found = self._refer(target, fits, f"the place in '{clause.text}'", but)
-        if target.side and found[0].rivals == 0:
+            self._referencer.note_named({*moved, *self._sources.vacated, *self._sources.places_of(moved)})
+        vacated = self._sources.vacated
+        preferred: list[Fits] = [
+            lambda thing: self._relations.fits_as_said(clause, thing),
+            lambda thing: thing.name not in moved,
+            lambda thing: thing.name not in vacated,
+        ]
+        role = f"the place in '{clause.text}'"
+        found = self._refer(target, lambda thing: self._relations.fits(clause, thing), role, but, preferred)
+        if target.side and found[0].rivals == 0 and found[0].things[0].entity:
             raise RefusalError(
                 f"'{target.side}' picks out no one of several, and I cannot aim at a part of "
                 f"{found[0].things[0].name}. Leave it out."
@@ -150,63 +161,46 @@ class Resolver:
             raise RefusalError(f"'{clause.text}' names several places. Say what goes where.")
         return found
 
-    def _refer(self, mention: Mention, fits: Fits, role: str, but: Sequence[Reference]) -> list[Reference]:
-        """A mention that several clauses share is resolved once. A pronoun never means one of `but`."""
+    def _refer(
+        self, mention: Mention, fits: Fits, role: str, but: Sequence[Reference], preferred: Sequence[Fits]
+    ) -> list[Reference]:
+        """A mention that several clauses share is resolved once."""
         if mention not in self._known:
             if mention.quantity == "pronoun":
-                self._known[mention] = self._antecedent(mention, fits, but)
+                self._known[mention] = self._antecedents.of(mention, fits, but)
             else:
-                self._known[mention] = [self._referencer.refer(mention, fits, role)]
-        if not _all_fit(self._known[mention], fits):
+                self._known[mention] = [self._referencer.refer(mention, fits, role, preferred)]
+        if not all_fit(self._known[mention], fits):
             raise RefusalError(f"'{mention.text}' cannot be {role}.")
         return self._known[mention]
 
-    def _antecedent(self, pronoun: Mention, fits: Fits, but: Sequence[Reference]) -> list[Reference]:
-        wants_one = pronoun.text.endswith("it")
-        options = []
-        for group in self._antecedents:
-            is_one = sum(reference.count for reference in group) == 1
-            is_taken = any(_is_among(reference, but) for reference in group)
-            if is_one == wants_one and _all_fit(group, fits) and not is_taken:
-                options.append(group)
-        if len(options) != 1 or pronoun.excluded or pronoun.located:
-            raise RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
-        return options[0]
-
-    def _relation(self, clause: ParsedClause, subject: Reference, target: Reference) -> ResolvedClause:
-        senses = [sense for sense in clause.senses if self._accepts(sense, subject, target)]
-        # "To the bowl" means in it: of the predicates that fit, the one made for that type of place.
-        breadth = {sense: self._count_place_types(sense) for sense in senses}
-        narrowest = [sense for sense in senses if breadth[sense] == min(breadth.values())]
-        if len(narrowest) != 1:
-            options = " or ".join(sense.predicate for sense in narrowest or clause.senses)
-            raise RefusalError(
-                f"I cannot tell how '{clause.text}' fits {options}. Say it in the domain's words."
+    def _without_those_there(
+        self, clause: ParsedClause, subjects: list[Reference], targets: Sequence[Reference]
+    ) -> list[Reference]:
+        """With a pen in the jar, "one more pen" is another, and "put a pen in the jar" may be."""
+        asks_for_more = any(mention.more for mention in clause.subjects)
+        if not (clause.moves or asks_for_more) or any(target.choose for target in targets):
+            return subjects
+        places = [thing for target in targets for thing in target.things]
+        narrowed = []
+        for subject in subjects:
+            there = [t for t in subject.things if self._relations.holds_already(clause, t, places)]
+            others = tuple(thing for thing in subject.things if thing not in there)
+            if not (subject.indefinite and there):
+                narrowed.append(subject)
+                continue
+            names = ", ".join(thing.name for thing in there)
+            doubt = RefusalError(
+                f"'{clause.text}' may or may not count what is there already: {names}. Name what to move."
             )
-        [sense] = narrowest
-        would_stack = any(self._would_stack(sense, place) for place in target.things)
-        if clause.goes_to and would_stack and not clause.forbidden:
-            raise RefusalError(
-                f"'{clause.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
+            if len(others) < subject.count:
+                raise doubt
+            if not asks_for_more:
+                self._setting.asker.confirm(doubt, f"Shall I add {subject.count} more, besides {names}?")
+            narrowed.append(
+                replace(subject, things=others, choose=subject.count if len(others) > subject.count else None)
             )
-        arguments = (target, subject) if sense.reversed else (subject, target)
-        return ResolvedClause(sense.predicate, arguments, True, subject, clause)
-
-    def _accepts(self, sense: Sense, subject: Reference, target: Reference) -> bool:
-        signature = self._vocabulary.signature(sense)
-        subjects_fit = all(self._domain.accepts(signature.subject, thing.type) for thing in subject.things)
-        places_fit = all(self._domain.accepts(signature.place, thing.type) for thing in target.things)
-        return subjects_fit and places_fit
-
-    def _count_place_types(self, sense: Sense) -> int:
-        place = self._vocabulary.signature(sense).place
-        return len([name for name in self._domain.types if self._domain.accepts(place, name)])
-
-    def _would_stack(self, sense: Sense, place: Referent) -> bool:
-        """A thing moved to a tray goes on it, but one moved to a knife does not."""
-        if sense not in self._vocabulary.relations("on") or place.is_surface:
-            return False
-        return self._domain.accepts(self._vocabulary.signature(sense).subject, place.type)
+        return narrowed
 
 
 def _completes(sequel: ParsedClause, taking: ParsedClause) -> bool:
@@ -214,12 +208,21 @@ def _completes(sequel: ParsedClause, taking: ParsedClause) -> bool:
     return sequel.carries or not taking.has_source
 
 
-def _all_fit(references: Sequence[Reference], fits: Fits) -> bool:
-    return all(fits(thing) for reference in references for thing in reference.things)
+def _sorted_into(clauses: Sequence[ParsedClause], said: str) -> list[Mention]:
+    """The phrases of a request such as "tools in the drawer and toys in the box", which share things out."""
+    groups = [
+        (mention, clause.target)
+        for clause in clauses
+        if clause.target and not clause.forbidden
+        for mention in clause.subjects
+        if mention.is_plural or _is_bare(mention, said)
+    ]
+    is_sorting = any(mention.is_plural for mention, _ in groups) and len({place for _, place in groups}) > 1
+    return [mention for mention, _ in groups] if is_sorting else []
 
 
-def _is_among(reference: Reference, others: Sequence[Reference]) -> bool:
-    """Two indefinite phrases are never the same, since they may choose different things."""
-    if reference.choose is not None:
-        return any(other is reference for other in others)
-    return any(other.choose is None and other.things == reference.things for other in others)
+def _is_bare(mention: Mention, said: str) -> bool:
+    """Whether it was said with no "the", as "flour" and "camping gear" are. A restatement may add one."""
+    if not mention.words or mention.quantity != "the":
+        return False
+    return not mention.determined or (mention.text.startswith("the ") and mention.text not in said)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import formulas_of, joined
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
-from clamp_planner.goal.resolve import ResolvedClause
+from clamp_planner.goal.resolved import ResolvedClause
 from clamp_planner.goal.stages import StagedClause, lasting_formulas
 from clamp_planner.goal.supports import placing_senses, resting_senses, supports_in, with_supports
 from clamp_planner.pddl.model import And, Atom, Formula, Not, Or, Problem, Rule
@@ -73,7 +73,7 @@ class RuleWriter:
             if not each.lasts and each.undone_in != stage:
                 passing += formulas_of([each.clause])
         asked = formulas_of([each.clause for each in current])
-        pending = [part for part in asked if not self._holds(part)]
+        pending = [part for part in asked if not (self._holds(part) or part in lasting)]
         repeated = [part for part in pending if part in passing]
         if repeated:
             raise RefusalError(f"The instruction asks for {repeated[0]} twice over. Split the task.")

@@ -6,15 +6,18 @@ from dataclasses import replace
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.references import Reference
 from clamp_planner.goal.supports import placing_senses, supports_in
+from clamp_planner.goal.things import either
 from clamp_planner.pddl.model import Atom
 
 
 class Sources:
     """Follows where each thing is from clause to clause, and which things were told to leave their places."""
 
-    def __init__(self, vocabulary: Vocabulary, facts: Collection[Atom]) -> None:
+    def __init__(self, vocabulary: Vocabulary, facts: Collection[Atom], asker: Asker) -> None:
+        self._asker = asker
         self._facts = facts
         self._places = supports_in(facts, placing_senses(vocabulary))
         self._leaving: set[str] = set()
@@ -25,7 +28,7 @@ class Sources:
     @property
     def vacated(self) -> set[str]:
         """The places that things are being taken from."""
-        return self._places_of(self._leaving)
+        return self.places_of(self._leaving)
 
     def note_leaving(self, clause: ParsedClause, subjects: Sequence[Reference]) -> None:
         if clause.has_source:
@@ -43,18 +46,18 @@ class Sources:
 
     def without_source(self, subjects: Sequence[Reference], target: Reference) -> Reference:
         """In "from the blue bowl to a bowl", a bowl is any but the blue one."""
-        sources = self._places_of(self._leaving.intersection(_names(subjects)))
+        sources = self.places_of(self._leaving.intersection(_names(subjects)))
         others = tuple(thing for thing in target.things if thing.name not in sources)
         if not target.indefinite or not others or others == target.things:
             return target
         return replace(target, things=others, choose=1 if len(others) > 1 else None)
 
-    def require_motion(
-        self, clause: ParsedClause, subjects: Sequence[Reference], targets: Sequence[Reference]
-    ) -> None:
-        """Raises `RefusalError` if a clause that asks for a motion could be met with none."""
+    def with_motion(
+        self, clause: ParsedClause, subjects: Sequence[Reference], targets: list[Reference]
+    ) -> list[Reference]:
+        """The targets. Raises `RefusalError` if a clause that asks for a motion could be met with none."""
         if not clause.places:
-            return
+            return targets
         names = _names(subjects)
         is_open = any(target.indefinite for target in targets)
         for name in names:
@@ -65,18 +68,25 @@ class Sources:
                     f"'{clause.text}' may leave {name} where it is taken from. Name another place."
                 )
         shared = set(_names(targets)).intersection(*(self._places.get(name, ()) for name in names))
-        if is_open and clause.moves and shared:
-            raise RefusalError(
-                f"'{clause.text}' may or may not count {min(shared)}, which has {', '.join(names)} already. "
-                "Name the place."
-            )
+        if not (is_open and clause.moves and shared):
+            return targets
+        doubt = RefusalError(
+            f"'{clause.text}' may or may not count {min(shared)}, which has {', '.join(names)} already. "
+            "Name the place."
+        )
+        others = [thing for thing in targets[0].things if thing.name not in shared]
+        if not others:
+            raise doubt
+        options = [thing.name for thing in others]
+        chosen = others[self._asker.choose(doubt, f"Shall it go to {either(options)}?", options)]
+        return [Reference((chosen,))]
 
     def _is_there(self, name: str, clause: ParsedClause, targets: Sequence[Reference]) -> bool:
         if targets:
-            return not self._places_of([name]).isdisjoint(_names(targets))
+            return not self.places_of([name]).isdisjoint(_names(targets))
         return all((Atom(state.predicate, (name,)) in self._facts) == state.value for state in clause.states)
 
-    def _places_of(self, names: Collection[str]) -> set[str]:
+    def places_of(self, names: Collection[str]) -> set[str]:
         return {place for name in names for place in self._places.get(name, ())}
 
 

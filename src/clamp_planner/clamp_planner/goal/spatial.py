@@ -1,6 +1,7 @@
 """Picks among like things by where they are, as the camera sees them, or by size."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -72,3 +73,13 @@ def select(word: str, things: Sequence[Referent], camera: Floats) -> Referent:
     if has_no_middle or has_close_rival:
         raise RefusalError(f"None is clearly the '{word}' one. Name one of: {listed(things)}.")
     return chosen
+
+
+def told_apart(things: Sequence[Referent], camera: Floats) -> list[str]:
+    """Their names. Where those differ only by a number, which nobody can see, each gets its position too."""
+    places: dict[Referent, str] = {}
+    if len({thing.spoken_name for thing in things}) < len(things):
+        for word in ("nearest", "farthest", "middle", "left", "right"):
+            with suppress(RefusalError):
+                places[select(word, things, camera)] = word
+    return [f"{thing.name} ({places[thing]})" if thing in places else thing.name for thing in things]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clamp_planner.goal.formula import formulas_of
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
-from clamp_planner.goal.resolve import ResolvedClause
+from clamp_planner.goal.resolved import ResolvedClause
 from clamp_planner.pddl.model import Atom, Domain, Formula
 
 

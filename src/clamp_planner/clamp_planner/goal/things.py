@@ -55,6 +55,33 @@ class Referent:
     def modifiers(self) -> tuple[str, ...]:
         return tuple(word for word in self.words if word != self.head and not word.isdigit())
 
+    @property
+    def spoken_name(self) -> str:
+        """With no number: "red soda can"."""
+        return " ".join(word for word in name_words(self.name) if not word.isdigit()) or self.name
+
+    @property
+    def kind(self) -> str:
+        """With no number, colour, size or material: "soda can"."""
+        modifiers = [word for word in self.modifiers if word not in english.LOOKS]
+        return " ".join([*modifiers, self.head])
+
+    @property
+    def looks(self) -> set[tuple[str, str]]:
+        """What its name and the camera tell of its colour, size, position and material."""
+        words = [*self.modifiers, self.entity.color if self.entity else ""]
+        return {english.LOOKS[word] for word in words if word in english.LOOKS}
+
+    @property
+    def colors(self) -> set[str]:
+        return {value for aspect, value in self.looks if aspect == "color"}
+
+    @property
+    def is_bin(self) -> bool:
+        """A storage bin is none."""
+        is_bare_bin = self.kind == "bin"
+        return self.stores and (is_bare_bin or not (english.BINS - {"bin"}).isdisjoint(self.words))
+
     def is_described_by(self, word: str) -> bool:
         return any(same_noun(word, own) for own in (*self.words, *self.type_words))
 
@@ -79,3 +106,9 @@ def listed(things: Sequence[Referent]) -> str:
     names = list(dict.fromkeys(thing.name for thing in things))
     more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
     return ", ".join(names[:_MAX_LISTED]) + more
+
+
+def either(names: Sequence[str]) -> str:
+    """As in "a, b or c", for a question."""
+    *earlier, last = names[:_MAX_LISTED]
+    return f"{', '.join(earlier)} or {last}" if earlier else last

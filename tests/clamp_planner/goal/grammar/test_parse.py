@@ -36,8 +36,7 @@ def plan(instruction):
         ("put the pen in the box before it closes", "'it closes'"),
         ("put the pen in the jar again and again", "'and again'"),
         # Amounts and exclusions
-        ("make sure only the pen is in the tin", "'only'"),
-        ("I want just the pen on the tray", "'just'"),
+        ("put the pen only in the tin", "'only'"),
         ("put a couple of beads in the jar", "'a couple of'"),
         ("put any beads in the jar", "'any beads'"),
         ("put anything that is on the tray in the jar", "'anything'"),
@@ -47,14 +46,12 @@ def plan(instruction):
         ("put all the beads in the jar, not from the tray", "'not from the tray'"),
         ("put all the beads except the green ones that are on the tray in the jar", "'except'"),
         # Verbs that do not mean put
-        ("dump the tin into the trash can", "dump"),
+        ("pour the tin into the trash can", "pour"),
         ("stand the milk on the tray", "stand"),
         ("hold the pen to the tray", "hold"),
         ("fix the trash can", "fix"),
         # A place that is no destination
-        ("throw away the pen on the tray", "where things are now"),
         ("tidy up the pen on the tray", "where things are now"),
-        ("put the pen on the tray away", "does not say where to"),
         ("the fork in the tin has to go", "'go'"),
         ("move the fork into the tin onto the tray", "more than one place"),
         ("put the pen below the key", "below"),
@@ -88,13 +85,16 @@ def test_what_needs_no_scene_is_refused_when_parsed(instruction, named):
         ("put everything in the tin on the table", "where things are now"),
         ("put the pen in the tin instead of the fork", "'the fork', which is there now"),
         ("the pen goes on the tray, not the coin", "'the coin', which is there now"),
-        ("add a bead to the tray", "there already: green_bead"),
+        ("put a bead on the tray", "there already: green_bead"),
+        ("throw away the pen on the tray", "'the pen' is not on the tray"),
+        ("put the pen on the tray away", "'the pen' is not on the tray"),
+        ("make sure only the box is open", "asks to take away"),
         ("put three beads on the tray", "there already: green_bead"),
         ("put the beads, the red one and the blue one, in the jar", "twice over"),
         ("put all the beads except the red bead and the pen in the jar", "'the pen' is left out or added"),
         ("put the milk in the cup", "inside milk_carton"),
         ("take the milk and put it in the cup", "inside milk_carton"),
-        ("put the trash in the jar", "inside trash_can"),
+        ("put the trash in the jar", "whether 'the trash' covers"),
         ("put the pen in the jar, then the cup", "a second place"),
         ("stack the beads in the jar", "tower"),
     ],
@@ -135,7 +135,7 @@ def test_filling_keeps_its_order():
     assert rules == ("(sometime-before (in key jar) (in pen jar))",)
 
 
-@pytest.mark.parametrize("word", ["zorp", "only", "slowly", "tomorrow", "if", "i need", "dump"])
+@pytest.mark.parametrize("word", ["zorp", "slowly", "tomorrow", "if", "i need", "pour"])
 @pytest.mark.parametrize(
     "instruction",
     [

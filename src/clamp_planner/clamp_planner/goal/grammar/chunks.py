@@ -95,6 +95,10 @@ class _Chunker:
         # "Just put it down" is a plain command, unlike "just the pen" and "don't just put it down".
         if phrase == "just" and may_lead_in and self._verb_is_next():
             return
+        is_before_subject = self._previous in (Tag.VERB, Tag.ENSURE) or not self._chunks
+        if phrase in ("only", "just") and is_before_subject and starts_noun_phrase(self._tokens.peek()):
+            self._read_noun_phrase().only = True
+            return
         if phrase in unsupported.REASONS:
             raise unsupported.cannot_act_on(phrase)
         tag = english.FIXED_PHRASES[phrase]
@@ -110,11 +114,13 @@ class _Chunker:
         if tag not in (Tag.FILLER, Tag.OPENER):
             self._add(tag, phrase)
 
-    def _read_noun_phrase(self) -> None:
+    def _read_noun_phrase(self) -> Mention:
         # With no verb, as in "I want the door closed", the sense is that of "have".
         verb = next((chunk.text for chunk in reversed(self._chunks) if chunk.tag is Tag.VERB), "have")
         mention = NounPhraseReader(self._tokens, self._vocabulary, verb).read()
+        mention.is_place = self._previous is Tag.PREPOSITION and self._chunks[-1].text != "with"
         self._add(Tag.THING, mention.text, mention)
+        return mention
 
     def _read_open_word(self, word: str) -> None:
         """Reads a word that no list holds: a verb, a state, or the start of a noun phrase."""

@@ -52,6 +52,7 @@ def _one_subject_a_stage(clauses: list[Clause]) -> list[Clause]:
 def _require_complete(clause: Clause) -> None:
     # A verb and a place alone may be "switch on the fan", which only the domain can tell.
     has_subject = clause.subjects or (clause.verb and not clause.verb_implied and len(clause.places) == 1)
+    has_subject = has_subject or clause.verb == "tidy"
     has_task = clause.verb or clause.places or clause.state or clause.particle
     if not (has_subject and has_task):
         raise _nothing_to_do(clause)

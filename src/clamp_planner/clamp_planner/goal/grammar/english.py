@@ -148,6 +148,28 @@ SELECTORS = {
 """Adjectives that pick one of several like things by its position or its size."""
 
 COLORS = frozenset(split_list("red, orange, yellow, green, blue, purple, pink, brown, black, gray, white"))
+LOOKS = {
+    **{word: ("color", word) for word in (*COLORS, *split_list("tan, beige, silver, gold, golden"))},
+    **{
+        word: (
+            "size" if meaning.endswith("est") and meaning not in ("nearest", "farthest") else "position",
+            meaning,
+        )
+        for word, meaning in SELECTORS.items()
+    },
+    **{
+        word: ("position", word.replace("upper", "top").replace("lower", "bottom"))
+        for word in split_list("top, upper, bottom, lower")
+    },
+    **{
+        word: ("material", word.removesuffix("en"))
+        for word in split_list("wood, wooden, metal, plastic, ceramic")
+    },
+    **{word: ("shape", word) for word in split_list("round, square")},
+}
+"""Adjectives that say how a thing looks, and not what it is. Each has its aspect, and its value of that."""
+HELD = frozenset(split_list("held, grasped, gripped, lifted"))
+SUITABLE = frozenset(split_list("suitable, appropriate, proper, sensible"))
 ALSO_A_NOUN = frozenset(["orange"])
 ONLY_COLORS = COLORS - ALSO_A_NOUN
 COLLECTIVES = frozenset(
@@ -169,6 +191,12 @@ PACKAGING_OR_STORAGE = frozenset(split_list("box, jar, bag"))
 VESSELS = frozenset(split_list("bowl, cup, mug, glass, pot, pan, jug, pitcher, kettle"))
 """What goes in these is poured out of its packaging."""
 SURFACES = frozenset(split_list("surface, table, counter, shelf, tray, plate, saucer, mat, pad, board"))
+FLAT = frozenset(split_list("table, counter, mat, pad, board, floor"))
+"""Nothing is loosely said to be "in" one of these."""
+PARTS = frozenset(split_list("top, back, side, edge, corner, front, middle, center, centre, end, surface"))
+"""The top of a bench is the bench, as a place."""
+STORAGE = frozenset(split_list("shelf, rack"))
+"""What is on one of these is put away."""
 BINS = WASTE | frozenset(split_list("bin, recycling, dustbin, trashcan, wastebasket"))
 
 PLACING = frozenset(
@@ -188,6 +216,8 @@ All but those of `PLACING` also make sense with none: "move the pen on the tray"
 """
 DISCARDING = frozenset(split_list("throw, toss, chuck"))
 """With away or out, these mean discard."""
+EMPTYING = frozenset(split_list("empty, clear, unload, dump, tip"))
+SWAPPING = frozenset(split_list("swap, exchange"))
 KEEPING = frozenset(["keep", "leave"])
 """Said of what is so already, these mean that it stays so all along."""
 SYNONYMS = {"shut": "close"}

@@ -37,10 +37,36 @@ class Mention:
     """The phrases after its "except"."""
     located: list[tuple[str, Mention]] = field(default_factory=list)
     """Where it is now: a preposition and its object."""
+    holding: list[Mention] = field(default_factory=list)
+    """The pen of "a jar with a pen in it"."""
+    alternatives: list[Mention] = field(default_factory=list)
+    """The phrases after its "or"."""
+    or_vessel: bool = False
+    """In "dump the X", it is everything in X, or else X itself if nothing can be in that."""
+    is_place: bool = False
+    """It follows a preposition."""
+    only: bool = False
+    more: bool = False
+    """As "one more pen" and "add a pen" do, it leaves out those that are in the place already."""
+    describes: bool = False
+    """Its words, which were in square brackets, describe things and do not name them."""
 
     @property
     def words(self) -> tuple[str, ...]:
         return name_words(" ".join(self.tokens))
+
+    @property
+    def is_plural(self) -> bool:
+        """Whether it is for all the things of some kind."""
+        if not self.words or self.quantity == "any" or self.count:
+            return False
+        noun = self.words[-1]
+        return self.describes or singular(noun) != noun or noun in english.COLLECTIVES
+
+    @property
+    def group(self) -> str:
+        """Its words as the name of a category."""
+        return " ".join(("other", *self.words) if self.other else self.words)
 
 
 def quantify(mention: Mention, determiners: list[str]) -> None:
@@ -49,6 +75,7 @@ def quantify(mention: Mention, determiners: list[str]) -> None:
     mention.determined = bool(words)
     mention.each = bool(words & {"each", "every"})
     mention.other = bool(words & {"other", "another", "remaining", "rest", "else"})
+    mention.more = "more" in words
     numbers = [english.NUMBERS.get(word) or int(word) for word in determiners if is_number(word)]
     if mention.quantity == "pronoun":
         if numbers or words & english.INDEFINITE:
@@ -57,7 +84,7 @@ def quantify(mention: Mention, determiners: list[str]) -> None:
     if len(numbers) > 1 or 0 in numbers:
         raise RefusalError(f"I cannot tell how many '{' '.join(determiners)}' means. Give one number.")
 
-    lead = determiners[0] if determiners else "the"
+    lead = determiners[0] if determiners and determiners != ["other"] else "the"
     if lead == "both":
         mention.count = 2
     elif numbers:

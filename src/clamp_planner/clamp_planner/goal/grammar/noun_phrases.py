@@ -16,7 +16,8 @@ def is_determiner(word: str) -> bool:
 
 def starts_noun_phrase(word: str) -> bool:
     """Whether the word can only be the first of a noun phrase."""
-    return is_determiner(word) or word in english.PRONOUNS or word in english.WHOLE_PHRASES
+    is_whole = word in english.PRONOUNS or word in english.WHOLE_PHRASES or word.startswith("[")
+    return is_determiner(word) or is_whole
 
 
 class NounPhraseReader:
@@ -30,6 +31,9 @@ class NounPhraseReader:
         """Takes the phrase from the tokens. Raises `RefusalError` if the thing or its number is unclear."""
         tokens = self._tokens
         start = tokens.position
+        if tokens.peek().startswith("["):
+            text = tokens.take().strip("[]")
+            return Mention(text, text.split(), "all", describes=True)
         mention = Mention("", [])
         determiners = self._determiners()
         if tokens.peek() in english.PRONOUNS:
@@ -74,10 +78,10 @@ class NounPhraseReader:
         if is_determiner(word):
             return True
         if not earlier:
-            return False
+            return word == "other"
         if word in ("piece", "pieces", "rest"):
             return self._tokens.peek(1) == "of"
-        return word in ("of", "other", "remaining")
+        return word in ("of", "other", "remaining") or (word == "more" and is_number(earlier[-1]))
 
     def _whole_phrase(self, is_first_word: bool) -> list[str]:
         """Takes words such as "everything else", and gives the determiners that they stand for."""

@@ -1,5 +1,6 @@
 """Step one of reading a goal: which predicates the clauses ask for. It uses no scene and no model."""
 
+from dataclasses import replace
 from typing import Literal
 
 from clamp_core.errors import RefusalError
@@ -8,6 +9,7 @@ from clamp_planner.goal.grammar.chunks import chunks_of, unreadable
 from clamp_planner.goal.grammar.clause import Clause, Place
 from clamp_planner.goal.grammar.clauses import clauses_of, link_ones
 from clamp_planner.goal.grammar.english import Tag
+from clamp_planner.goal.grammar.errands import errand_of, follow_up, reread_emptying
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.placement import not_a_task, read_filling, read_placement
@@ -24,6 +26,8 @@ class Parser:
 
     def parse(self, instruction: str) -> list[ParsedClause]:
         """The clauses in the order spoken. Raises `RefusalError` if any word cannot be accounted for."""
+        if clause := follow_up(instruction, self._vocabulary):
+            return [clause]
         spoken = chunks_of(instruction, self._vocabulary)
         words = [chunk for chunk in spoken if chunk.tag is not Tag.COMMA]
         if words and words[-1].tag in (Tag.AND, Tag.ENSURE):
@@ -48,6 +52,10 @@ class Parser:
             contact: Literal["touch", "move"] = "touch" if verb in english.TOUCHING else "move"
             return ParsedClause(clause.text, clause.subjects, stage=0, forbidden=True, contact=contact)
         outcome = self._request(clause)
+        if outcome.errand or outcome.needs_sequel:
+            raise RefusalError(
+                f"I cannot tell what 'not {outcome.text}' forbids. Say what must not be moved."
+            )
         return ParsedClause(
             outcome.text,
             outcome.subjects,
@@ -62,11 +70,18 @@ class Parser:
         # Messages quote the clause as it was before any of its words were reread.
         text = clause.text
         self._reread_particle(clause)
+        reread_emptying(clause, self._vocabulary)
         verb = _base_form(clause.verb)
         parsed = ParsedClause(text, clause.subjects, clause.stage, keeps=verb in english.KEEPING)
+        if errand := errand_of(clause, verb, self._vocabulary):
+            _sort_places(clause, acts_in_place=True)
+            return replace(parsed, errand=errand, carries=True)
+        _reread_contents(clause, verb)
+        for subject in clause.subjects:
+            subject.more = subject.more or verb == "add"
         destination = _sort_places(clause, self._acts_in_place(clause, verb))
         if destination is None:
-            if verb in english.FETCHING and not clause.state:
+            if verb in english.FETCHING and not clause.state and clause.particle in ("", "out", "off", "up"):
                 parsed.needs_sequel = True
             else:
                 parsed.states = self._states(clause, verb)
@@ -142,6 +157,13 @@ class Parser:
         return []
 
 
+def _reread_contents(clause: Clause, verb: str) -> None:
+    """In "put a jar with a pen on the tray", the pen is in the jar."""
+    prepositions = [place.preposition for place in clause.places]
+    if verb in english.PUTTING and len(prepositions) > 1 and prepositions[0] == "with" and clause.subjects:
+        clause.subjects[-1].holding.append(clause.places.pop(0).mention)
+
+
 def _sort_places(clause: Clause, acts_in_place: bool) -> Place | None:
     """Returns the destination, if there is one. The other places are noted as where the subjects are now."""
     places = [place for place in clause.places if place.preposition != "from"]
@@ -149,7 +171,13 @@ def _sort_places(clause: Clause, acts_in_place: bool) -> Place | None:
     if places and (places[-1].directional or not acts_in_place):
         destination = places[-1]
     # In "put everything in the jar on the tray" the first place can only say which things are meant.
-    is_everything = clause.subjects[-1].tokens == ["thing"] and len(places) == 2
+    is_everything = len(places) == 2 and clause.subjects[-1].tokens == ["thing"]
+    # In "on the shelf by the door" and "into the jar on the tray", the second place says which is meant.
+    if len(places) == 2 and not is_everything and _is_landmark(*places, acts_in_place):
+        destination, landmark = places
+        destination.mention.located.append((landmark.preposition, landmark.mention))
+        clause.places = [place for place in clause.places if place is not landmark]
+        places = [destination]
     has_one_destination = destination is not None and (destination.directional or is_everything)
     if len(places) > 1 and (not has_one_destination or any(place.directional for place in places[:-1])):
         raise RefusalError(
@@ -162,6 +190,11 @@ def _sort_places(clause: Clause, acts_in_place: bool) -> Place | None:
         for subject in described:
             subject.located.append((place.preposition, place.mention))
     return destination
+
+
+def _is_landmark(first: Place, second: Place, acts_in_place: bool) -> bool:
+    may_describe = not second.directional and second.preposition != "with"
+    return may_describe and first.preposition != "with" and (first.directional or not acts_in_place)
 
 
 def _has_source(parsed: ParsedClause, verb: str, particle: str) -> bool:

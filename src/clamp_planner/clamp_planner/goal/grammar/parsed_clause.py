@@ -6,6 +6,8 @@ from typing import Literal
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.vocabulary import Sense, UnaryState
 
+Errand = Literal["away", "discard", "tidy", "down", "back", "swap", "undo", "again"]
+
 
 @dataclass
 class ParsedClause:
@@ -18,8 +20,10 @@ class ParsedClause:
     target: Mention | None = None
     senses: list[Sense] = field(default_factory=list)
     states: list[UnaryState] = field(default_factory=list)
+    errand: Errand | None = None
+    """In place of those, what is asked for if its goal depends on how things stand."""
     needs_sequel: bool = False
-    """As for "take the key out": it is no goal until a later clause says where the key goes."""
+    """As for "take the key out": a later clause may say where the key goes."""
     one_subject: bool = False
     """To "stack" several things on one may mean a tower, in no stated order."""
     may_describe: bool = False

@@ -38,7 +38,7 @@ class ClauseSplitter:
         if chunk.tag in _SEPARATORS:
             self._separate(chunk, segment)
         elif chunk.tag is Tag.OR:
-            raise cannot_act_on(chunk.text)
+            self._read_alternative(chunk, segment)
         elif chunk.tag is Tag.VERB:
             if segment.verb or (segment.subjects and segment.places):
                 raise unreadable(chunk)
@@ -146,7 +146,10 @@ class ClauseSplitter:
     def _read_preposition(self, chunk: Chunk, segment: Clause) -> None:
         meaning = english.PREPOSITIONS[chunk.text]
         needs_place = segment.verb in english.PUTTING - english.CAUSING
-        if self._next_are(Tag.THING):
+        if meaning == "with" and segment.subjects and self._contents_are_next():
+            _last_mention(segment).holding.append(self._take_mention())
+            del self._chunks[:2]
+        elif self._next_are(Tag.THING):
             segment.places.append(Place(meaning, self._take_mention(), chunk.text in english.DIRECTIONAL))
         elif chunk.text in ("on", "off") and not needs_place and not segment.particle:
             # "Turn the lamp on."
@@ -156,6 +159,40 @@ class ClauseSplitter:
             segment.places.append(_unnamed_place(meaning))
         else:
             raise unreadable(chunk)
+
+    def _contents_are_next(self) -> bool:
+        """As "a pen in it" is, after "a jar with"."""
+        if not self._next_are(Tag.THING, Tag.PREPOSITION, Tag.THING):
+            return False
+        return english.PREPOSITIONS[self._chunks[1].text] in ("in", "on") and self._chunks[2].text == "it"
+
+    def _read_alternative(self, chunk: Chunk, segment: Clause) -> None:
+        """Reads "the pen or the key", and "in the jar or on the tray", as a choice of one."""
+        place = segment.places[-1] if segment.places else None
+        if place and self._next_are(Tag.PREPOSITION, Tag.THING):
+            meanings = {place.preposition, english.PREPOSITIONS[self._chunks.pop(0).text]}
+            if not meanings <= {"in", "on", "to"}:
+                raise cannot_act_on(chunk.text)
+            place.preposition = "to" if len(meanings) > 1 else place.preposition
+        # In "the pen in the jar or the key on the tray", whole commands are the alternatives.
+        is_command = place is not None and self._next_are(Tag.THING, Tag.PREPOSITION)
+        if is_command or not (segment.subjects and self._next_are(Tag.THING)):
+            raise cannot_act_on(chunk.text)
+        first = _last_mention(segment)
+        second = self._take_mention()
+        if any(
+            each.is_plural or (each.count or 1) > 1 or each.quantity in ("all", "pronoun")
+            for each in (first, second)
+        ):
+            raise cannot_act_on(chunk.text)
+        if english.COLORS.issuperset(first.words) and len(second.tokens) > 1:
+            first.tokens.append(second.tokens[-1])
+        if second.tokens[-1] == "one":
+            second.stands_for = first.tokens[-1:]
+        first.alternatives.append(second)
+        first.text += f" or {second.text}"
+        first.quantity = "any"
+        first.count = 1
 
     def _read_exception(self, chunk: Chunk) -> None:
         owner = next((segment for segment in reversed(self._segments) if segment.subjects), None)
@@ -177,7 +214,8 @@ class ClauseSplitter:
             not owner.places and self._next_are(Tag.COMMA, Tag.AND)
         )
         described = self._next_are(Tag.THAT) or self._next_are(Tag.PREPOSITION, Tag.THING, Tag.PREPOSITION)
-        if ambiguous_list or described or (owner.places and self._next_are(Tag.PREPOSITION)):
+        names_place = self._next_are(Tag.PREPOSITION) and self._chunks[0].text not in english.DIRECTIONAL
+        if ambiguous_list or described or (owner.places and names_place):
             raise unreadable(chunk)
 
     def _next_are(self, *tags: Tag | tuple[Tag, ...]) -> bool:

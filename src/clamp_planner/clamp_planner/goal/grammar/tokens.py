@@ -8,7 +8,7 @@ from clamp_core.errors import InputError, RefusalError
 from clamp_planner.goal.grammar import english, unsupported
 from clamp_planner.limits import MAX_INSTRUCTION_LENGTH
 
-_TOKEN = re.compile(r"<[^\s<>]*\w[^\s<>]*>|\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
+_TOKEN = re.compile(r"\[\w[\w' -]*\]|<[^\s<>]*\w[^\s<>]*>|\w+(?:['-]\w+)*|->|[^\w\s\"'`“”‘()#]")  # noqa: RUF001
 _LIST_NUMBER = re.compile(r"(?:^|\s)\d+[.)]\s+(?=[a-z])")
 _POLITE_QUESTION = re.compile(r"\b(can|could|would|will) you\b|\bdo you mind\b|\bplease\b")
 _QUESTION = re.compile(r"[^.!?]*\?")
@@ -30,7 +30,7 @@ class Tokens:
     """The words and marks of an instruction, with a position that moves forward as they are read."""
 
     def __init__(self, instruction: str) -> None:
-        """Raises `RefusalError` for a question or a broken-off sentence, and `InputError` for a long text."""
+        """Raises `RefusalError` for a question or a broken-off sentence."""
         self._tokens: list[str] = _TOKEN.findall(_normalized(instruction))
         self.position = 0
 
@@ -74,15 +74,18 @@ class Tokens:
 
 def is_word(token: str) -> bool:
     """PDDL files from elsewhere may have names such as `<image>`."""
-    return token[:1].isalnum() or (token.startswith("<") and token != "<")
+    return token[:1].isalnum() or (token.startswith(("<", "[")) and len(token) > 1)
 
 
-def _normalized(instruction: str) -> str:
-    """In lower case, with "then" for the numbers of a list, and "don't" for other ways to forbid."""
+def require_short(instruction: str) -> None:
     if len(instruction) > MAX_INSTRUCTION_LENGTH:
         raise InputError(
             f"The instruction is over the limit of {MAX_INSTRUCTION_LENGTH} characters. Split the task."
         )
+
+
+def _normalized(instruction: str) -> str:
+    """In lower case, with "then" for the numbers of a list, and "don't" for other ways to forbid."""
     text = unicodedata.normalize("NFKC", instruction).lower().replace("\u2019", "'").replace("\ufeff", "")
     if _LIST_NUMBER.match(text):
         text = _LIST_NUMBER.sub(" then ", text)

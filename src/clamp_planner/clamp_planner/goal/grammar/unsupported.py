@@ -51,6 +51,18 @@ def cannot_act_on(phrase: str, reason: str = "") -> RefusalError:
     return RefusalError(f"I cannot act on '{phrase}'. {reason or REASONS.get(phrase, _NO_GOAL)}")
 
 
+def changes_the_task(word: str) -> bool:
+    """Whether it is a word of manner, time or amount, which no restatement may leave out unasked."""
+    is_adverb = bool(_ADVERB.fullmatch(word)) and word not in (
+        "actually",
+        "really",
+        "finally",
+        "kindly",
+        "lovely",
+    )
+    return is_adverb or word == "some" or (REASONS.get(word) in (_MANNER, _TIME, _AMOUNT) and word != "more")
+
+
 def require_no_adverb(word: str) -> None:
     if _ADVERB.fullmatch(word):
         raise cannot_act_on(word, _MANNER)

@@ -10,7 +10,13 @@ from clamp_planner.pddl.model import Action, Atom, Domain, Parameter
 
 _EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}
 _GENERAL_VERBS = (
-    english.PUTTING | english.MOVING | english.TOUCHING | english.CAUSING | english.FILLING.keys()
+    english.PUTTING
+    | english.MOVING
+    | english.TOUCHING
+    | english.CAUSING
+    | english.FILLING.keys()
+    | english.EMPTYING
+    | english.SWAPPING
 )
 
 
@@ -64,6 +70,10 @@ class Vocabulary:
     def knows_verb(self, word: str) -> bool:
         synonym = english.SYNONYMS.get(word, word)
         return stem(word) in self._verb_stems or stem(synonym) in self._verb_stems
+
+    def has_own_verb(self, verb: str) -> bool:
+        """Whether one of the domain's actions is called so."""
+        return any(name_words(action)[:1] == (verb,) for action in self.domain.actions)
 
     def is_inflected(self, verb: str) -> bool:
         """True of "moved" and "moving", but not of a domain's own "shred"."""

@@ -1,0 +1,140 @@
+"""Which things a phrase means, when their names do not say: by a model's view of synonyms and categories."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from clamp_core.arrays import Floats, Mask
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.words import same_noun, singular
+from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.things import Referent
+
+# Log-odds.
+_SURE = 0.0
+_DOUBTFUL = -1.5
+_DOUBTFUL_MEMBER = -0.5
+_SURE_MEMBER = 0.5
+_CLEAR_LEAD = 1.0
+# Two of a family share a noun, as a wine glass and a beer glass do, so that is no sign that they are one.
+_SURE_OF_KIN = 1.0
+# Where things are sorted into several groups, most are in one of them.
+_SURE_IN_SORTING = -1.5
+_DOUBTFUL_IN_SORTING = -3.0
+_LEAD_IN_SORTING = 0.5
+# A beanie is among "the hats", but the model also counts a lemon among "the limes".
+_SURE_OF_NARROW = 2.0
+_NEAR_SPELLING = 0.74
+
+
+class Likeness(NamedTuple):
+    sure: list[Referent]
+    doubtful: list[Referent]
+    ranked: list[Referent]
+    """All that were asked about, the likeliest first."""
+
+
+def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
+    """The word of a name that it is a slip for, or else itself. A lime is never respelled as a line."""
+    known = sorted({own for thing in things for own in thing.words if own.isalpha()})
+    if any(same_noun(word, own) for own in known):
+        return word
+    for near in get_close_matches(singular(word), known, n=1, cutoff=_NEAR_SPELLING):
+        meant = near if singular(word) == word or near.endswith("s") else f"{near}s"
+        if judge.is_typo(word, meant) > _SURE:
+            return meant
+    return word
+
+
+def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> Likeness:
+    """For a phrase that names one kind of thing."""
+    said = [word for word in words[:-1] if word not in english.LOOKS] + [singular(words[-1])]
+    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
+    names = list(dict.fromkeys(thing.kind for thing in possible))
+    unknown = [name for name in names if not _is_called(name, said)]
+    odds = dict.fromkeys(names, np.inf) | dict(
+        zip(unknown, judge.same_thing(" ".join(said), unknown), strict=True)
+    )
+
+    for name in unknown:
+        spoken = " ".join([*said[:-1], words[-1]])
+        short, long = sorted((spoken, name), key=len)
+        if set(map(singular, short.split())) < set(map(singular, long.split())):
+            odds[name] = (odds[name] + 2 * judge.is_short_for(short, long)) / 3
+
+    best = max(odds.values(), default=_DOUBTFUL)
+    ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
+    contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
+    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else _SURE)]
+    doubtful = [thing for thing in contenders if thing not in sure]
+    others = [thing for thing in things if thing not in possible]
+    namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
+    return Likeness(sure, doubtful, [*namesakes, *ranked])
+
+
+def might_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
+    """The same, for where other signs agree already, so that a loose name will do."""
+    said = [word for word in words[:-1] if word not in english.LOOKS] + [singular(words[-1])]
+    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
+    odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
+    return [t for t, each in zip(possible, odds, strict=True) if each > _DOUBTFUL or _is_called(t.kind, said)]
+
+
+def in_group(
+    judge: Judge, group: str, rivals: Sequence[str], things: Sequence[Referent], is_broad: bool
+) -> Likeness:
+    """For a category. The `rivals` are those that the request sends elsewhere, and a thing is in only one."""
+    groups = sorted({group, *rivals})
+    odds, fits = judge.members(groups, [thing.spoken_name for thing in things])
+    column = groups.index(group)
+    own = odds[:, column]
+    lead = fits[:, column] - np.delete(fits, column, axis=1).max(axis=1, initial=-np.inf)
+    least_sure, least = (
+        (_SURE_IN_SORTING, _DOUBTFUL_IN_SORTING) if rivals else (_SURE_MEMBER, _DOUBTFUL_MEMBER)
+    )
+    if not is_broad:
+        least_sure, least = _SURE_OF_NARROW, _SURE_MEMBER
+    is_sure = (own > least_sure) & (lead > _LEAD_IN_SORTING) & (own >= odds.max(axis=1))
+    is_doubtful = ~is_sure & (own > least) & (lead >= 0)
+    # What such things are kept in is seldom one of them.
+    is_doubtful &= np.array([not thing.stores for thing in things], bool)
+    return _likeness(things, own, is_sure, is_doubtful)
+
+
+def with_quality(judge: Judge, quality: str, things: Sequence[Referent]) -> Likeness:
+    """For "the yellow things", among which a banana is, though its name does not say so."""
+    odds = judge.have_quality(quality, [thing.spoken_name for thing in things])
+    return _likeness(things, odds, odds > _SURE_MEMBER, (odds <= _SURE_MEMBER) & (odds > _DOUBTFUL_MEMBER))
+
+
+def _likeness(things: Sequence[Referent], own: Floats, is_sure: Mask, is_doubtful: Mask) -> Likeness:
+    return Likeness(
+        [things[index] for index in np.flatnonzero(is_sure)],
+        [things[index] for index in np.flatnonzero(is_doubtful)],
+        [things[index] for index in np.argsort(-own, kind="stable")],
+    )
+
+
+def _is_called(kind: str, said: Sequence[str]) -> bool:
+    """As a "side table" is by "table", and a "bathtub" by "bath tub"."""
+    *modifiers, head = kind.split()
+    is_spelled_out = same_noun("".join(said), kind.replace(" ", ""))
+    return is_spelled_out or (same_noun(said[-1], head) and set(said[:-1]) <= set(modifiers))
+
+
+def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
+    """Whether it is known to be of another colour, size or material than was said."""
+    for word in modifiers:
+        if word in english.LOOKS:
+            aspect, value = english.LOOKS[word]
+            known = {own for of, own in thing.looks if of == aspect}
+            if known and value not in known:
+                return True
+    return False
+
+
+def _are_kin(said: Sequence[str], thing: Referent) -> bool:
+    own = thing.kind.split()
+    return len(own) > 1 and same_noun(said[-1], own[-1])

@@ -1,0 +1,80 @@
+"""What "it" and "them" stand for: something in the clause before, in the hand, or in the last task."""
+
+from collections.abc import Sequence
+
+from clamp_core.errors import RefusalError
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.words import singular
+from clamp_planner.goal.references import Fits, Reference, Referencer
+from clamp_planner.goal.setting import Setting
+from clamp_planner.goal.things import Referent
+
+
+class Antecedents:
+    def __init__(
+        self, setting: Setting, referencer: Referencer, topics: Sequence[Sequence[Referent]]
+    ) -> None:
+        """`topics` are the groups of things that a condition has just spoken of."""
+        self._referencer = referencer
+        self._groups = [[Reference(tuple(group))] for group in topics or _on_the_speakers_mind(setting)]
+        self.are_from_outside = True
+        self._vessel: list[Reference] = []
+        """What the last clause put something in."""
+
+    def note(self, subjects: list[Reference], targets: list[Reference], is_prohibition: bool) -> None:
+        # A pronoun after a prohibition may reach back past it.
+        if self.are_from_outside or not is_prohibition:
+            self._groups = []
+        self.are_from_outside = False
+        self._groups += [group for group in (subjects, targets) if group]
+        self._vessel = targets if all(thing.stores for each in targets for thing in each.things) else []
+
+    def of(self, pronoun: Mention, fits: Fits, but: Sequence[Reference]) -> list[Reference]:
+        """A pronoun never means one of `but`. Where it could mean several, the person is asked."""
+        wants_one = pronoun.text.endswith("it")
+        options = []
+        for group in self._groups:
+            is_one = sum(reference.count for reference in group) == 1
+            is_taken = any(is_among(reference, but) for reference in group)
+            # Keys and scissors are one thing each.
+            head = group[0].things[0].head
+            if (
+                (is_one == wants_one or (is_one and singular(head) != head))
+                and all_fit(group, fits)
+                and not is_taken
+            ):
+                options.append(group)
+        # After "put the pen in the jar", to carry "them" is to carry the jar.
+        if not (options or wants_one) and self._vessel and all_fit(self._vessel, fits):
+            options = [self._vessel]
+        doubt = RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
+        if not options or pronoun.excluded or (pronoun.located and not self.are_from_outside):
+            raise doubt
+        # A task is about what it moved, and only then about where to.
+        if len(options) == 1 or self.are_from_outside:
+            return options[0]
+        if not wants_one or any(reference.choose for group in options for reference in group):
+            raise doubt
+        things = [group[0].things[0] for group in options]
+        return options[things.index(self._referencer.one_of(doubt, pronoun.text, things))]
+
+
+def all_fit(references: Sequence[Reference], fits: Fits) -> bool:
+    return all(fits(thing) for reference in references for thing in reference.things)
+
+
+def is_among(reference: Reference, others: Sequence[Reference]) -> bool:
+    """Two indefinite phrases are never the same, since they may choose different things."""
+    if reference.choose is not None:
+        return any(other is reference for other in others)
+    return any(other.choose is None and other.things == reference.things for other in others)
+
+
+def _on_the_speakers_mind(setting: Setting) -> list[list[Referent]]:
+    done = setting.last_outcomes
+    subjects = dict.fromkeys(subject for subject, atom, _ in done if len(atom.arguments) == 2)
+    subjects = subjects or dict.fromkeys(subject for subject, _, _ in done)
+    places = dict.fromkeys(name for _, atom, _ in done for name in atom.arguments if name not in subjects)
+    held = [thing for thing in setting.things if setting.is_held(thing)]
+    groups = (held, [setting.by_name[name] for name in subjects], [setting.by_name[name] for name in places])
+    return [group for group in groups if group]

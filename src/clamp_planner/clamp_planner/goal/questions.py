@@ -1,0 +1,41 @@
+"""Turns a doubt into a question. The planner keeps no state, so a request comes with the replies so far."""
+
+from collections.abc import Sequence
+
+from clamp_core.errors import RefusalError
+from clamp_core.plan import Question
+from clamp_core.replies import NO, NONE_OF_THESE, YES, chosen_option
+
+_DECLINED = "Then I will do nothing. Say it in other words."
+
+
+class Asker:
+    """Hands out one request's replies, in the order in which its doubts come up."""
+
+    def __init__(self, replies: Sequence[str] = ()) -> None:
+        self._replies = list(replies)
+
+    def choose(self, doubt: RefusalError, text: str, options: Sequence[str]) -> int:
+        """The index of the chosen option. With no reply yet, `doubt` is raised with the question."""
+        index = self._settle(doubt, Question(text, (*options, NONE_OF_THESE)))
+        if index == len(options):
+            raise RefusalError(_DECLINED)
+        return index
+
+    def is_so(self, doubt: RefusalError, text: str) -> bool:
+        """The same for a question whose answer is yes or no."""
+        return self._settle(doubt, Question(text, (YES, NO))) == 0
+
+    def confirm(self, doubt: RefusalError, text: str) -> None:
+        """The same for a question to which only a yes lets the task go on."""
+        if not self.is_so(doubt, text):
+            raise RefusalError(_DECLINED)
+
+    def _settle(self, doubt: RefusalError, question: Question) -> int:
+        # A reply that picks nothing is passed over, so that the question is put again.
+        while self._replies:
+            index = chosen_option(question, self._replies.pop(0))
+            if index is not None:
+                return index
+        doubt.question = question
+        raise doubt

@@ -1,0 +1,1 @@
+"""Has a model say a request again as plain commands, and checks that it says the same."""
