@@ -83,6 +83,13 @@ def test_an_open_request_may_take_more_steps_for_the_sensible_places(is_open, ho
     assert (len(plan), validate(domain, problem, plan).valid) == (steps, True)
 
 
+def test_put_it_away_opens_and_shuts_the_sensible_place():
+    planner = replace(build_planner(NO_MODELS), model=Opinionated({"egg in the fridge": 5}))
+    problem = tabletop_problem("egg - item bin fridge - container", "(on-table egg) (closed fridge)")
+    result = planner.plan(PlanRequest("put the egg away", problem=problem))
+    assert lines(result)[-2:] == ["(put-in egg fridge)", "(close-container fridge)"]
+
+
 def test_the_spare_step_opens_the_place_of_one_thing_among_several():
     model = Opinionated({"egg in the fridge": 3, "hat in the box": 3, "rag in the bin": 3})
     goal = " ".join(f"(or (in {x} bin) (in {x} box) (in {x} fridge))" for x in ("hat", "egg", "rag"))

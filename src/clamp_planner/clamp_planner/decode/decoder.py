@@ -50,6 +50,6 @@ def decode_with_model(
         line = writer.write(mask, written)
         written += line.tokens
         forks += line.forks
-        mask = mask.after(line.operator)
+        mask = mask.after(line.operator, keep_steps=True)
     passes = voice.answer.passes + voice.referee.sense.passes
     return Decoded(mask.prefix, mask.exact, passes, len(written), tuple(forks))

@@ -153,4 +153,4 @@ def _completions(
     for line in lines:
         operator = operators[line]
         if line not in skipped and mask.admits(operator):
-            yield line, (operator, *mask.completion(operator))
+            yield line, (operator, *mask.completion(operator, keep_steps=True))

@@ -79,9 +79,9 @@ class ActionMask:
         visited = frozenset([init] if tidy else [])
         return ActionMask(space, budget, graph, tidy, prefix=(), state=init, witness=witness, visited=visited)
 
-    def after(self, operator: Operator) -> ActionMask:
+    def after(self, operator: Operator, keep_steps: bool = False) -> ActionMask:
         """Returns the mask for the step after this one. Raises `ValueError` if it is not admitted."""
-        witness = self.completion(operator)
+        witness = self.completion(operator, keep_steps)
         state = self.task.apply(operator, self.state)
         return replace(
             self,
@@ -109,13 +109,16 @@ class ActionMask:
         """Whether an applicable operator may come next. Finding out may take a search."""
         return self._verdict(operator).witness is not None
 
-    def completion(self, operator: Operator) -> Plan:
-        """The witness that would follow the operator. Raises `ValueError` if that is not admitted."""
+    def completion(self, operator: Operator, keep_steps: bool) -> Plan:
+        """The witness that would follow the operator. Raises `ValueError` if that is not admitted.
+
+        With `keep_steps`, it has the present witness's steps if it can, since those were chosen with care.
+        """
         found = self._verdict(operator).witness
         if found is None:
             raise ValueError(f"{operator.step} was not admitted")
-        if self.graph and operator is not self.witness[0]:
-            # The graph gives any completion. The present one's steps were perhaps chosen with care.
+        # Without a graph, a repair is the first thing that the verdict tries.
+        if keep_steps and self.graph and operator is not self.witness[0]:
             repaired = self.repaired(operator)
             if (
                 repaired is not None
