@@ -1,27 +1,32 @@
 """The papers' ablation ladder, on one model and held-out tasks. Prints Markdown tables.
 
-Make the folders and the guide with `clamp guide scenes` and `clamp guide train`, or bring your own.
+Make the folders with `benchmarks.tidying` or `clamp guide scenes`, or bring your own, and the guide with
+`clamp guide train`. A `NAME.yaml` beside a problem gives the sensible place of each thing.
 """
 
 import logging
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 import numpy as np
+import yaml
 from scipy.stats import binomtest
 from tqdm import tqdm
 
-from benchmarks import masks, programs, sense
+from benchmarks import masks, programs, sense, tidying
 from benchmarks.markdown import print_table
 from clamp_core.config import NO_MODEL, Models
+from clamp_core.files import read_pddl
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_planner.build import build_planner
+from clamp_planner.decode.prompt import briefing_for
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.guide import corpus
@@ -29,9 +34,9 @@ from clamp_planner.guide.file import read_guide
 from clamp_planner.guide.online import OnlinePlanner
 from clamp_planner.lookahead.adapt import adapt
 from clamp_planner.models.huggingface import HuggingFaceModel
+from clamp_planner.pddl.model import Domain, Problem
+from clamp_planner.pddl.problem import read_problem
 from clamp_planner.planner import ConstrainedPlanner
-from clamp_planner.situation import Situation
-from clamp_planner.understand import read_request
 from clamp_planner.validate import validate
 
 Rungs = dict[str, Callable[[PlanRequest], PlanResult]]
@@ -40,6 +45,7 @@ _WEAK = dict(
     zip(("Unconstrained", "Syntax", "+ visibility", "+ executability"), get_args(masks.Mask), strict=True)
 )
 _SPARE_STEPS = 2
+_COLUMNS = ("Format", "Entities", "Executable", "Goal", "Sensible place", "Length / optimal", "Seconds")
 
 
 class Marks(NamedTuple):
@@ -47,6 +53,8 @@ class Marks(NamedTuple):
     known_entities: bool
     executable: bool
     reaches_goal: bool
+    sensible: Sequence[bool]
+    """For each thing that has a labelled place."""
     over_optimal: float
     seconds: float
 
@@ -76,32 +84,44 @@ def ladder(planner: ConstrainedPlanner, rungs: Rungs, arguments: Namespace) -> I
     model = planner.model
     assert isinstance(model, HuggingFaceModel), "the weaker rungs need full logits, and so a local model"
     writer = masks.MaskedWriter(model, planner.domain)
+    weak = _WEAK if arguments.weak else {}
     results: dict[str, list[Marks]] = {}
     for example in tqdm(corpus.examples_in(arguments.tasks), "Tasks"):
-        request = example.request()
-        situation = read_request(planner.domain, None, request)
         if not (best := programs.optimal(arguments.domain, example.problem, 60).plan):
             continue
+        request = example.request()
+        problem = read_problem(read_pddl(example.problem), planner.domain)
+        prompt = briefing_for(
+            planner.domain, planner.binding, problem, request.instruction, request.image
+        ).prompt
+        labels = example.problem.with_suffix(".yaml")
+        belongs = yaml.safe_load(labels.read_text()) if labels.exists() else {}
         limit = len(best) + arguments.slack + _SPARE_STEPS
-        writers = {
-            n: partial(writer.write, m, situation.problem, situation.prompt, limit)
-            for n, m in _WEAK.items()
-            if arguments.weak
-        }
+        writers = {name: partial(writer.write, mask, problem, prompt, limit) for name, mask in weak.items()}
         writers |= {name: partial(_text, plan, request) for name, plan in rungs.items()}
         for name, write in writers.items():
-            # Each rung starts with the prompt, and nothing after it, in the cache.
-            model.answer(situation.prompt).score([model.end_token], [0])
+            # Each rung starts with its prompt, and nothing after it, in the cache.
+            own_prompt = masks.in_pddl(prompt, planner.domain) if name in weak else prompt
+            model.answer(own_prompt).score([model.end_token], [0])
             start = time.perf_counter()
             text = write()
+            seconds = time.perf_counter() - start
             results.setdefault(name, []).append(
-                _marks(planner, situation, text, len(best), time.perf_counter() - start)
+                _marks(planner.domain, problem, belongs, text, len(best), seconds)
             )
     count = len(next(iter(results.values())))
-    yield [f"{count} tasks", "Format", "Entities", "Executable", "Goal", "Length / optimal", "Seconds"]
+    yield [f"{count} tasks", *_COLUMNS]
     for name, marks in results.items():
-        *checks, lengths, seconds = zip(*marks, strict=True)
-        yield [name, *map(share, checks), average([n for n in lengths if n]), average(seconds)]
+        *checks, sensible, lengths, times = zip(*marks, strict=True)
+        placed = list(chain(*sensible))
+        lengths_of_valid = [length for length in lengths if length]
+        yield [
+            name,
+            *map(share, checks),
+            share(placed) if placed else "",
+            average(lengths_of_valid),
+            average(times),
+        ]
 
 
 def sensible_choices(rungs: Rungs) -> Iterator[list[str]]:
@@ -132,25 +152,24 @@ def _text(plan: Callable[[PlanRequest], PlanResult], request: PlanRequest) -> st
 
 
 def _marks(
-    planner: ConstrainedPlanner, situation: Situation, text: str, optimal: int, seconds: float
+    domain: Domain, problem: Problem, belongs: Mapping[str, str], text: str, optimal: int, seconds: float
 ) -> Marks:
     """Each check includes those before it."""
-    steps, actions = masks.steps_in(text), planner.domain.actions
+    steps, actions = masks.steps_in(text), domain.actions
     well_formed = bool(steps) and masks.is_only_steps(text)
     well_formed &= all(
         s.action in actions and len(s.arguments) == len(actions[s.action].parameters) for s in steps
     )
-    known = well_formed and all(
-        name in situation.problem.objects for step in steps for name in step.arguments
-    )
-    verdict = validate(planner.domain, situation.problem, steps)
+    known = well_formed and all(name in problem.objects for step in steps for name in step.arguments)
+    verdict = validate(domain, problem, steps)
     reaches = known and verdict.valid
     return Marks(
         well_formed,
         known,
         known and not verdict.failed_step,
         reaches,
-        reaches * len(steps) / optimal,
+        [reaches and right for right in tidying.sensible(belongs, steps)],
+        len(steps) / optimal if reaches else 0,
         seconds,
     )
 

@@ -1,8 +1,14 @@
 """Tasks with two valid plans, of which common sense picks one. Model-written and model-labelled."""
 
+import logging
+from argparse import ArgumentParser
 from collections.abc import Iterator
 
+from benchmarks import runs, tidying
+from benchmarks.markdown import print_table
+from clamp_core.config import NO_MODEL, Models
 from clamp_core.plan import PlanRequest, Source
+from clamp_planner.build import build_planner
 
 # Each pair of containers comes with a thing for each, so that a liking for one container scores half.
 _PAIRS = (
@@ -38,3 +44,27 @@ def tasks() -> Iterator[tuple[PlanRequest, str]]:
                     ),
                     sensible,
                 )
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks.sense", description=__doc__)
+    parser.add_argument("--model", default=Models.planner, metavar="NAME", help="or none")
+    planner = build_planner(Models(planner=parser.parse_args().model, reader=NO_MODEL))
+    # A table has both a goal and an instruction, of which the planner would warn every time.
+    logging.disable(logging.WARNING)
+    outcomes = {
+        "One thing, two containers": [
+            planner.plan(request).steps[-1].arguments[-1] == sensible for request, sensible in tasks()
+        ],
+        "Tables to tidy": [
+            right
+            for task in tidying.tasks()
+            for right in tidying.sensible(task.belongs, planner.plan(task.request).steps)
+        ],
+    }
+    rows = ([name, f"{sum(right)} of {len(right)}"] for name, right in outcomes.items())
+    print_table(iter([["Set", "Things in their sensible place"], *rows]))
+
+
+if __name__ == "__main__":
+    runs.run(main)
