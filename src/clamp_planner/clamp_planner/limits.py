@@ -30,6 +30,8 @@ MAX_REPLAYED_ATOMS = 30_000_000
 """Atoms in the steps of a plan, and in the rules and derived predicates of each state along it."""
 MAX_REPLAYED_FACTS = 10_000_000
 """Facts in all the states along a plan together."""
+MAX_RESTATED_LENGTH = 500
+"""Characters. A longer instruction must be in plain commands."""
 MAX_INSTRUCTION_LENGTH = 2_000
 """In characters."""
 MAX_HIDDEN_STATES = 512

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats
+from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.words import with_article
 from clamp_planner.models.reading import ReadingModel
 
@@ -17,6 +18,7 @@ _ANSWERS_KEPT = 20_000
 _LEAST_SHARE = 1e-4
 # Below this, a second opinion could not make a difference that counts.
 _HOPELESS = -2.5
+_CLEARLY = 1.0
 _MOST_FOR_LISTED = 1.5
 
 
@@ -136,6 +138,7 @@ _SAME_ACTION = (
         "grate/put; bolt/close; glue/move; iron/put; spray/put; unscrew/take; roll/move",
     ),
 )
+_COLORS = "The usual colour of things.\n\ncucumber: green\nshirt: any\nfire engine: red\ncoal: black\n"
 _SORTING = (
     "Sort each thing into its group, or none.\n\nGroups: tools; dairy products; things to read; none\n"
     "yogurt: dairy products\natlas: things to read\ncandle: none\nhammer: tools\n\n"
@@ -154,7 +157,10 @@ class Judge:
         first, *others = _SAME_THING
         odds = self._odds(first, [(said, name) for name in names])
         hopeful = np.flatnonzero(odds > _HOPELESS)
-        opinions = [self._odds(form, [(said, names[index]) for index in hopeful]) for form in others]
+        # A bookshelf is called a shelf, and not the other way round.
+        is_kind_of = [said.endswith(name) and each > 0 for name, each in zip(names, odds, strict=True)]
+        pairs = [(names[index], said) if is_kind_of[index] else (said, names[index]) for index in hopeful]
+        opinions = [self._odds(form, pairs) for form in others]
         odds[hopeful] = np.mean([odds[hopeful], *opinions], axis=0)
         return odds
 
@@ -176,10 +182,14 @@ class Judge:
         return (2 * alone + np.minimum(listed, _MOST_FOR_LISTED)) / 3, (alone + listed) / 2
 
     def have_quality(self, quality: str, names: Sequence[str]) -> Floats:
-        return self._odds(_HAS_QUALITY, [(quality, name) for name in names])
+        if quality not in english.COLORS:
+            return self._odds(_HAS_QUALITY, [(quality, name) for name in names])
+        colors = (quality, *sorted(english.COLORS - {quality}), "any")
+        shares = self._log_shares(_COLORS, [f"{name}:" for name in names], colors)
+        return np.asarray(shares[:, 0] - np.logaddexp.reduce(shares[:, 1:], axis=1))
 
     def is_group(self, said: str) -> bool:
-        return bool(self._odds(_GROUP, [(said,)])[0] > 0)
+        return bool(self._odds(_GROUP, [(said,)])[0] > _CLEARLY)
 
     def is_typo(self, typed: str, word: str) -> float:
         return float(self._odds(_TYPO, [(typed, word)])[0])

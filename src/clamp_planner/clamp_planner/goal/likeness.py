@@ -17,6 +17,8 @@ _SURE = 0.0
 _DOUBTFUL = -1.5
 _DOUBTFUL_MEMBER = -0.5
 _SURE_MEMBER = 0.5
+# Beside members that are this much clearer, a doubtful one is none.
+_FAR_BELOW = 3.5
 _CLEAR_LEAD = 1.0
 # Two of a family share a noun, as a wine glass and a beer glass do, so that is no sign that they are one.
 _SURE_OF_KIN = 1.0
@@ -50,19 +52,9 @@ def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
 
 def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> Likeness:
     """For a phrase that names one kind of thing."""
-    said = [word for word in words[:-1] if word not in english.LOOKS] + [singular(words[-1])]
+    said = _kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
-    names = list(dict.fromkeys(thing.kind for thing in possible))
-    unknown = [name for name in names if not _is_called(name, said)]
-    odds = dict.fromkeys(names, np.inf) | dict(
-        zip(unknown, judge.same_thing(" ".join(said), unknown), strict=True)
-    )
-
-    for name in unknown:
-        spoken = " ".join([*said[:-1], words[-1]])
-        short, long = sorted((spoken, name), key=len)
-        if set(map(singular, short.split())) < set(map(singular, long.split())):
-            odds[name] = (odds[name] + 2 * judge.is_short_for(short, long)) / 3
+    odds = _odds_of_names(judge, said, words[-1], [thing.kind for thing in possible])
 
     best = max(odds.values(), default=_DOUBTFUL)
     ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
@@ -74,12 +66,17 @@ def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]
     return Likeness(sure, doubtful, [*namesakes, *ranked])
 
 
-def might_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
+def might_name(
+    judge: Judge, words: Sequence[str], things: Sequence[Referent], has_rival: bool
+) -> list[Referent]:
     """The same, for where other signs agree already, so that a loose name will do."""
-    said = [word for word in words[:-1] if word not in english.LOOKS] + [singular(words[-1])]
+    said = _kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
     odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
-    return [t for t, each in zip(possible, odds, strict=True) if each > _DOUBTFUL or _is_called(t.kind, said)]
+    pairs = zip(possible, odds, strict=True)
+    if has_rival:
+        return [thing for thing, each in pairs if each > _SURE and not same_noun(thing.head, said[-1])]
+    return [thing for thing, each in pairs if each > _DOUBTFUL or _is_called(thing.kind, said)]
 
 
 def in_group(
@@ -98,6 +95,8 @@ def in_group(
         least_sure, least = _SURE_OF_NARROW, _SURE_MEMBER
     is_sure = (own > least_sure) & (lead > _LEAD_IN_SORTING) & (own >= odds.max(axis=1))
     is_doubtful = ~is_sure & (own > least) & (lead >= 0)
+    if is_sure.any():
+        is_doubtful &= own > own[is_sure].min() - _FAR_BELOW
     # What such things are kept in is seldom one of them.
     is_doubtful &= np.array([not thing.stores for thing in things], bool)
     return _likeness(things, own, is_sure, is_doubtful)
@@ -115,6 +114,30 @@ def _likeness(things: Sequence[Referent], own: Floats, is_sure: Mask, is_doubtfu
         [things[index] for index in np.flatnonzero(is_doubtful)],
         [things[index] for index in np.argsort(-own, kind="stable")],
     )
+
+
+def _kind_in(words: Sequence[str]) -> list[str]:
+    """A phrase's words in the singular, less those for how the thing looks."""
+    return [*(word for word in words[:-1] if word not in english.LOOKS), singular(words[-1])]
+
+
+def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence[str]) -> dict[str, float]:
+    """`noun` is the last word as it was spoken, since "keys" may be a key chain where "key" is not."""
+    odds = dict.fromkeys(kinds, np.inf)
+    unknown = [kind for kind in odds if not _is_called(kind, said)]
+    overlapping = [kind for kind in unknown if _is_part_or_whole(kind, said)]
+    others = [kind for kind in unknown if kind not in overlapping]
+    odds |= zip(others, judge.same_thing(" ".join(said), others), strict=True)
+    spoken = " ".join([*said[:-1], noun])
+    for kind, same in zip(overlapping, judge.same_thing(spoken, overlapping), strict=True):
+        odds[kind] = (same + judge.is_short_for(*sorted((spoken, kind), key=len))) / 2
+    return odds
+
+
+def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:
+    """Whether one name is the other with a further noun, as in "remote control" and "phone charger"."""
+    own = [singular(word) for word in kind.split()]
+    return own[-1] != said[-1] and (set(own) < set(said) or set(said) < set(own))
 
 
 def _is_called(kind: str, said: Sequence[str]) -> bool:

@@ -52,12 +52,12 @@ class NameMatcher:
         found = [thing for thing in self._things if thing in seen or _by_words(thing, modifiers, head)]
         return found or [thing for thing in things if _by_modifiers(thing, words, determined)]
 
-    def might_name(self, mention: Mention, things: Sequence[Referent]) -> list[Referent]:
+    def might_name(self, mention: Mention, things: Sequence[Referent], has_rival: bool) -> list[Referent]:
         """Those that the phrase could be a loose name for. It is for where other signs agree."""
         if self._judge is None or not things:
             return []
         words = [respelled(self._judge, word, self._things) for word in mention.words]
-        return might_name(self._judge, words, things)
+        return might_name(self._judge, words, things, has_rival)
 
     def matching(
         self, mention: Mention, words: Sequence[str], among: Sequence[Referent], many: bool
@@ -125,14 +125,9 @@ class NameMatcher:
             is_generic or is_category or (means_all and self._may_have_more(noun, found, others, rivals))
         ):
             return nothing_more
-        if (
-            is_generic
-            or is_category
-            or mention.describes
-            or found
-            or rivals
-            or (not any(same_noun(noun, t.head) for t in others) and self._judge.is_group(words[-1]))
-        ):
+        is_in_a_name = any(same_noun(word, thing.head) for thing in others for word in words)
+        is_known_group = is_generic or is_category or mention.describes or found or rivals
+        if is_known_group or (not is_in_a_name and self._judge.is_group(words[-1])):
             return self._in_group(self._judge, mention, words, others, rivals)
         likeness = by_other_name(self._judge, words, others)
         # A word that cannot be checked may be what picks some out of several.
@@ -230,4 +225,7 @@ def _by_modifiers(thing: Referent, words: Sequence[str], determined: bool) -> bo
             return False
     if words[-1] in english.COLORS:
         return not (determined and words[-1] in english.ALSO_A_NOUN)
+    # "The keys" may be a key ring.
+    if thing.head in english.COLLECTIONS and singular(words[-1]) != words[-1]:
+        return True
     return thing.is_package_of(words[-1]) and (thing.head in english.PACKAGING or not thing.stores)

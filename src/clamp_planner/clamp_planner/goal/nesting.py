@@ -12,64 +12,88 @@ from clamp_planner.goal.references import Referencer
 from clamp_planner.goal.setting import Setting
 
 
-def unnested(clause: ParsedClause, referencer: Referencer, setting: Setting) -> list[ParsedClause]:
-    """The clause, and any that it implies. Its mentions lose the words that have become a clause."""
-    if clause.forbidden or not clause.moves or len(clause.subjects) != 1:
-        return [clause]
-    [subject] = clause.subjects
-    if subject.or_vessel:
-        [(_, vessel)] = subject.located
-        things = referencer.candidates(vessel, lambda _: True)
-        return [
-            clause
-            if any(map(setting.contents_of, things))
-            else replace(clause, subjects=[vessel], has_source=False)
-        ]
-    match subject.located:
-        case [("in", vessel)] if vessel.quantity == "any" and subject.quantity == "any":
-            # "Move a pen in a jar to the tray", when no pen is in one.
-            if not referencer.those_at(referencer.candidates(subject, setting.is_movable), "in", vessel):
-                subject.located = []
-                return [_placing(clause, subject, vessel, setting), replace(clause, subjects=[vessel])]
-    if subject.holding:
-        [content, *more] = subject.holding
-        if more or referencer.those_holding(referencer.candidates(subject, setting.is_movable), content):
+class Nesting:
+    def __init__(self, setting: Setting, referencer: Referencer) -> None:
+        self._setting = setting
+        self._referencer = referencer
+
+    def unnested(self, clause: ParsedClause) -> list[ParsedClause]:
+        """The clause, and any that it implies. Its mentions lose the words that have become a clause."""
+        if clause.forbidden or not clause.moves or len(clause.subjects) != 1:
             return [clause]
-        _confirm(setting, subject, content)
-        subject.holding = []
-        return [_placing(clause, content, subject, setting), clause]
-
-    target = clause.target
-    if (
-        target is None
-        or not target.words
-        or [preposition for preposition, _ in target.located] not in (["in"], ["on"])
-    ):
+        [subject] = clause.subjects
+        if subject.or_vessel:
+            return [self._dumping(clause, subject)]
+        if len(subject.holding) == 1:
+            return self._with_content(clause, subject)
+        match subject.located:
+            case [("in", vessel)] if vessel.quantity == subject.quantity == "any":
+                return self._in_vessel(clause, subject, vessel)
+        if clause.target and clause.target.words:
+            match clause.target.located:
+                case [("in" | "on" as preposition, outer)]:
+                    return self._two_places(clause, clause.target, preposition, outer)
         return [clause]
-    [(preposition, outer)] = target.located
-    vessels = [t for t in referencer.matcher.by_words(target.words) if setting.is_movable(t)]
-    if subject.quantity != "pronoun" and vessels:
-        # "Put the pen in the jar on the tray", when the pen is in the jar.
-        things = referencer.candidates(subject, setting.is_movable)
-        if any(setting.is_related(thing, clause.senses, vessels) for thing in things):
+
+    def _dumping(self, clause: ParsedClause, contents: Mention) -> ParsedClause:
+        """To dump a jar is to empty it, and to dump a pen is to put it."""
+        [(_, vessel)] = contents.located
+        things = self._referencer.candidates(vessel, lambda _: True)
+        if any(map(self._setting.contents_of, things)):
+            return clause
+        return replace(clause, subjects=[vessel], has_source=False)
+
+    def _with_content(self, clause: ParsedClause, vessel: Mention) -> list[ParsedClause]:
+        """For "move a jar with a pen in it to the tray"."""
+        [content] = vessel.holding
+        vessels = self._referencer.candidates(vessel, self._setting.is_movable)
+        if self._referencer.those_holding(vessels, content):
+            return [clause]
+        if not all(each.stores or each.is_surface for each in vessels):
+            raise RefusalError(
+                f"I cannot tell what 'with {content.text}' says. If both are to go, say 'and'."
+            )
+        vessel.holding = []
+        return [self._placing(clause, content, vessel, vessel), clause]
+
+    def _in_vessel(self, clause: ParsedClause, thing: Mention, vessel: Mention) -> list[ParsedClause]:
+        """For "move a pen in a jar to the tray"."""
+        things = self._referencer.candidates(thing, self._setting.is_movable)
+        if self._referencer.those_at(things, "in", vessel):
+            return [clause]
+        thing.located = []
+        return [self._placing(clause, thing, vessel, vessel), replace(clause, subjects=[vessel])]
+
+    def _two_places(
+        self, clause: ParsedClause, inner: Mention, preposition: str, outer: Mention
+    ) -> list[ParsedClause]:
+        """For "put the pen in the jar on the tray"."""
+        setting = self._setting
+        [subject] = clause.subjects
+        places = self._referencer.candidates(inner, lambda _: True)
+        if self._referencer.those_at(places, preposition, outer):
+            return [clause]
+        things = (
+            [] if subject.quantity == "pronoun" else self._referencer.candidates(subject, setting.is_movable)
+        )
+        is_there = any(setting.is_related(thing, setting.senses_of("from"), places) for thing in things)
+        can_go_along = any(setting.is_movable(place) and place.stores for place in places)
+        if is_there and can_go_along:
             raise RefusalError(f"'{clause.text}' names more than one place. Use 'from' or 'that is on'.")
-    if not any(vessel.stores for vessel in vessels) or referencer.those_at(vessels, preposition, outer):
-        return [clause]
-    _confirm(setting, target, subject, f", and {target.text} {preposition} {outer.text}")
-    target.located = []
-    return [clause, _placing(clause, target, outer, setting)]
+        if not (is_there or can_go_along):
+            return [clause]
+        inner.located = []
+        if is_there:
+            subject.located.append(("from", inner))
+            return [self._placing(clause, subject, outer)]
+        return [clause, self._placing(clause, inner, outer, inner)]
 
-
-def _confirm(setting: Setting, vessel: Mention, content: Mention, more: str = "") -> None:
-    """With "the", the speaker may believe that things are so already."""
-    if vessel.determined and vessel.quantity != "any":
-        doubt = RefusalError(f"'{vessel.text}' is not as the instruction describes it.")
-        setting.asker.confirm(doubt, f"Shall I put {content.text} in or on {vessel.text}{more}?")
-
-
-def _placing(clause: ParsedClause, thing: Mention, place: Mention, setting: Setting) -> ParsedClause:
-    senses = setting.vocabulary.relations("to")
-    plain = ParsedClause(clause.text, [thing], clause.stage, target=place, senses=senses)
-    if states := setting.states_naming("on", place):
-        plain = replace(plain, target=None, senses=[], states=states)
-    return replace(plain, places=True, moves=True, carries=True)
+    def _placing(
+        self, clause: ParsedClause, thing: Mention, place: Mention, vessel: Mention | None = None
+    ) -> ParsedClause:
+        """With "the" `vessel`, the speaker may believe that things are so already, so this is confirmed."""
+        plain = ParsedClause(clause.text, [thing], clause.stage, places=True, moves=True, carries=True)
+        plain.is_open = vessel is not None and vessel.determined and vessel.quantity != "any"
+        if states := self._setting.states_naming("on", place):
+            return replace(plain, states=states)
+        return replace(plain, target=place, senses=self._setting.vocabulary.relations("to"), goes_to=True)

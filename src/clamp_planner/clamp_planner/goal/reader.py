@@ -14,6 +14,7 @@ from clamp_core.plan import PlanRequest, Step
 from clamp_core.scene import Scene
 from clamp_planner.goal.branches import chosen_clauses
 from clamp_planner.goal.goal import Goal, goal_of
+from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.grammar.words import name_words, singular
@@ -95,7 +96,7 @@ class GoalReader:
             try:
                 return self._read_plain(plain, replace(setting, asker=Asker()), None)
             except RefusalError as refusal:
-                plain = self._without_stray_words(instruction, refusal, setting)
+                plain = self._without_stray_words(instruction, refusal)
         try:
             goal = self._read_plain(plain, setting, scene)
             if plain != instruction:
@@ -121,15 +122,17 @@ class GoalReader:
             return restated
         return instruction
 
-    def _without_stray_words(self, instruction: str, refusal: RefusalError, setting: Setting) -> str:
+    def _without_stray_words(self, instruction: str, refusal: RefusalError) -> str:
         """The parser takes any word after "the" for part of a name, as in "in the bowl mate"."""
-        if not (self._restater and isinstance(refusal, NoMatchError) and len(refusal.mention.tokens) > 1):
+        if not (self._restater and isinstance(refusal, NoMatchError)):
+            return instruction
+        if len(refusal.mention.tokens) == 1 and refusal.mention.determined:
             return instruction
         restated = self._restater.restate(instruction)
-        if not restated or " ".join(refusal.mention.tokens) in restated:
+        if not restated or _has_as_name(restated, refusal.mention):
             return instruction
         with suppress(RefusalError):
-            self._read_plain(restated, replace(setting, asker=Asker()), None)
+            phrases_of(restated, self.vocabulary)
             return restated
         return instruction
 
@@ -168,6 +171,12 @@ class GoalReader:
             entity=scene.entity(name) if scene else None,
             alias="table" if name == table else "",
         )
+
+
+def _has_as_name(restated: str, mention: Mention) -> bool:
+    """Whether its words are still there, and have not become the command's verb."""
+    after_verb = set(name_words(restated)[1:])
+    return all(word in after_verb or singular(word) in after_verb for word in mention.words)
 
 
 def _goal(

@@ -122,14 +122,19 @@ class Referencer:
         if states := setting.states_naming(preposition, place):
             return [thing for thing in things if setting.is_in_state(thing, states)]
         senses = setting.senses_of(preposition)
-        if self._names_something(place):
+        is_named = self._names_something(place)
+        if is_named:
             found, many, selector = self._matches(place, self._things)
             places = self._meant(self._narrowed(place, found, many), many, selector)
-        else:
-            present = [
-                other for other in self._things if any(setting.is_related(t, senses, [other]) for t in things)
-            ]
-            places = self.matcher.might_name(place, present)
+            if there := [thing for thing in things if setting.is_related(thing, senses, places)]:
+                return there
+        # People call a desk a table. With a table in the room too, that takes a surer sign.
+        present = [
+            other for other in self._things if any(setting.is_related(t, senses, [other]) for t in things)
+        ]
+        if is_named:
+            present = [each for each in present if len(things) == 1 and not setting.is_movable(each)]
+        places = self.matcher.might_name(place, present, has_rival=is_named)
         return [thing for thing in things if setting.is_related(thing, senses, places)]
 
     def those_holding(self, things: Sequence[Referent], content: Mention) -> list[Referent]:
@@ -165,7 +170,9 @@ class Referencer:
             return _Matches(self.matcher.matching(mention, mention.words, among, many=True), many=True)
         *modifiers, head = mention.words
         in_full = self.matcher.by_words(mention.words)
-        if modifiers and head in english.PARTS and mention.is_place and self._setting.judge and not in_full:
+        is_part = head in english.PARTS and mention.is_place
+        is_portion = singular(head) in english.PORTIONS and " of " in mention.text
+        if modifiers and (is_part or is_portion) and self._setting.judge and not in_full:
             *modifiers, head = modifiers
         in_names = {word for thing in self._things for word in thing.words}
         free = [word for word in modifiers if word not in in_names]
@@ -236,7 +243,8 @@ class Referencer:
             is_loose = self._names_something(place) and any(
                 map(setting.is_movable, self._matches(place, self._things).things)
             )
-            if setting.judge and not (is_loose or means_all):
+            may_be_goal = is_loose or (preposition in ("in", "on") and self._names_something(place))
+            if setting.judge and not (may_be_goal or means_all):
                 return things
             return self._anyway(mention, things, f"I cannot act on '{where}'.")
         if means_all and not is_state:

@@ -10,7 +10,7 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.words import singular
-from clamp_planner.goal.nesting import unnested
+from clamp_planner.goal.nesting import Nesting
 from clamp_planner.goal.pronouns import Antecedents, all_fit, is_among
 from clamp_planner.goal.references import Fits, Reference, Referencer
 from clamp_planner.goal.relations import Relations
@@ -40,7 +40,7 @@ class Resolver:
         # The things that were taken, as in "take the key out", and have yet to be given a place.
         unplaced: list[tuple[ParsedClause, Reference]] = []
         for spoken in clauses:
-            for clause in unnested(spoken, self._referencer, self._setting):
+            for clause in Nesting(self._setting, self._referencer).unnested(spoken):
                 subjects, targets = self._checked_references(clause)
                 if clause.needs_sequel:
                     unplaced += [(clause, subject) for subject in subjects]
@@ -98,7 +98,7 @@ class Resolver:
         is_judged = any(
             singular(mention.words[-1]) in english.WASTE for mention in clause.subjects if mention.words
         )
-        return [replace(each, is_open=True) for each in resolved] if is_judged else resolved
+        return [replace(each, is_open=True) for each in resolved] if is_judged or clause.is_open else resolved
 
     def _references(self, clause: ParsedClause) -> tuple[list[Reference], list[Reference]]:
         """What the subjects pick out, and what the target does."""

@@ -29,7 +29,7 @@ class ReadingModel(Protocol):
         """For each line after the lead, the probability of each option as its ending: lines x options."""
 
     def finish_line(self, lead: str, line: str, words: Collection[str], source: str) -> str:
-        """The likeliest rest of the line that has only those words. It is mostly copied from `source`.
+        """The likeliest rest of the line that has only those words. `source` is a guess at it, to copy from.
 
         Empty if there is none of about that length.
         """
@@ -84,6 +84,8 @@ class LocalReader:
 
 def _sequel_in(source: Sequence[int], written: Sequence[int]) -> Sequence[int]:
     """A guess at the next tokens: those that follow the last few written, where the source has them."""
+    if not written:
+        return source[:_DRAFT_TOKENS]
     for length in range(min(_LONGEST_MATCH, len(written)), 0, -1):
         for end in range(length, len(source)):
             if source[end - length : end] == written[-length:]:

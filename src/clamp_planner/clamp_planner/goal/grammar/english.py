@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+from clamp_core.scene import COLOR_NAMES
+
 
 class Tag(Enum):
     """The part that a word or phrase plays in a command. `FIXED_PHRASES` lists the words of most of them."""
@@ -147,7 +149,7 @@ SELECTORS = {
 }
 """Adjectives that pick one of several like things by its position or its size."""
 
-COLORS = frozenset(split_list("red, orange, yellow, green, blue, purple, pink, brown, black, gray, white"))
+COLORS = frozenset(COLOR_NAMES)
 LOOKS = {
     **{word: ("color", word) for word in (*COLORS, *split_list("tan, beige, silver, gold, golden"))},
     **{
@@ -185,9 +187,12 @@ CATEGORIES = (COLLECTIVES | WASTE).union(
     )
 )
 """Few of their members have the word in their names, so names cannot tell what these cover."""
-PACKAGING = frozenset(split_list("carton, can, bottle, packet, pack, tin, tube, tub, sachet"))
+PACKAGING = frozenset(split_list("carton, can, bottle, packet, pack, tin, tube, tub, sachet, bar"))
 """A milk carton may be called "the milk"."""
 PACKAGING_OR_STORAGE = frozenset(split_list("box, jar, bag"))
+COLLECTIONS = frozenset(split_list("chain, ring, deck, set, bunch, bundle"))
+PORTIONS = frozenset(split_list("set, bunch, roll, pair"))
+"""A pair of scissors is the scissors."""
 VESSELS = frozenset(split_list("bowl, cup, mug, glass, pot, pan, jug, pitcher, kettle"))
 """What goes in these is poured out of its packaging."""
 SURFACES = frozenset(split_list("surface, table, counter, shelf, tray, plate, saucer, mat, pad, board"))

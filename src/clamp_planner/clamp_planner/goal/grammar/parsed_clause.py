@@ -46,6 +46,8 @@ class ParsedClause:
     """The jar of "put everything in the jar on the tray"."""
     keeps: bool = False
     """As in "keep the door shut": what is so already must stay so all along."""
+    is_open: bool = False
+    """It is only the likeliest reading, so a person must confirm it."""
     forbidden: bool = False
     """It says what must not happen."""
     contact: Literal["touch", "move"] | None = None

@@ -44,7 +44,7 @@ class Comparison:
         self._restated = restated
         self._vocabulary = vocabulary
         self._is_corrected = bool(_CORRECTION.search(request))
-        self._said = words_of(_CORRECTION.sub(" ", request))
+        self._said = words_of(_CORRECTION.sub(" ", request).replace("for later", ""))
         self._kept = words_of(restated)
         kept = set(map(singular, self._kept))
         self._dropped = [word for word in self._said if singular(word) not in kept]

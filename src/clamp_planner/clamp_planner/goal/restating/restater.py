@@ -8,6 +8,7 @@ from clamp_planner.goal.grammar.english import split_list
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.grammar.words import name_words, singular
 from clamp_planner.goal.restating.examples import LEAD, NOTHING
+from clamp_planner.limits import MAX_RESTATED_LENGTH
 from clamp_planner.models.reading import ReadingModel
 
 _RESTATEMENTS_KEPT = 256
@@ -16,14 +17,16 @@ _WORD = re.compile(r"\w+(?:['-]\w+)*")
 # "the things to write with".
 _DESCRIPTION = re.compile(
     r"(all )?(the )?(things|items|stuff|everything|anything) (that |which )?"
-    r"(?P<use>((i|you|we|one) (can|could|would)|can|for|to(?! the| a| my)|(is |are )?(used|made))\b[\w ]+)"
+    r"(?P<use>((i|you|we|one) (can|could|would)|can|for|to(?! the| a| my)|(is |are )?(used|made))"
+    r"\b[\w ]+)"
     r"(?= (in|into|on|onto|to) (the|an?|my) [\w -]+$)"
 )
 _COMMAND_WORDS = frozenset(
     split_list(
         """put, move, take, pick, up, down, away, back, throw, tidy, empty, swap, leave, open, close, switch,
         in, into, on, onto, to, from, out, of, off, with, next, the, a, an, all, one, two, more, another, it,
-        thing, things, everything, that, is, are, there, and, or, then, except, only, if, otherwise, do, not"""
+        thing, things, everything, that, is, are, there, and, or, then, except, only, if, otherwise,
+        do, not"""
     )
 )
 
@@ -36,11 +39,15 @@ class Restater:
         self.restate = lru_cache(_RESTATEMENTS_KEPT)(self._restate)
 
     def _restate(self, request: str) -> str:
-        """Under a mask, by which every name is copied from the request. Empty if the model finds no end."""
+        """Under a mask, by which every name is copied from the request. Empty if there is no restatement."""
         said = on_one_line(request)
+        if len(said) > MAX_RESTATED_LENGTH:
+            return ""
         own = words_of(said)
         words = self._command_words.union(own, map(singular, own))
-        restated = self._model.finish_line(LEAD, f"Request: {said}\nCommand:", words, said)
+        # A right guess saves passes of the model, and a wrong one costs only time.
+        guess = re.sub(r"^.*?\b(?=(the|an?|all|two) )", "put ", said, count=1)
+        restated = self._model.finish_line(LEAD, f"Request: {said}\nCommand:", words, guess)
         restated = _DESCRIPTION.sub(r"[things \g<use>]", restated.rstrip("."))
         return _with_articles_as_said(restated, said)
 
