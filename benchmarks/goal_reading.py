@@ -10,9 +10,12 @@ Each has a JSON object a line, with `problem`, `instruction` and `goal`, where n
 """
 
 import json
+import statistics
+import time
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,36 +27,51 @@ from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.pddl.model import Domain, Formula, Problem
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.planner import ConstrainedPlanner
 from clamp_planner.validate import validate
 
 OWN_SET = Path(__file__).parent / "instructions"
 
-Verdict = Literal["right", "declined", "refused", "wrong"]
-"""`declined` is a refusal that was called for."""
+Verdict = Literal["right", "answered", "declined", "refused", "wrong"]
+"""`answered` is right after a reply, and `declined` is a refusal that was called for."""
 
 # A plan may change these on its way without having been asked to.
 _SIDE_EFFECTS = {"open", "closed", "ajar", "covered", "blocks", "hand-empty"}
 
 
-def readings(folder: Path, factory: PlannerFactory) -> Iterator[tuple[str, Verdict, PlanResult]]:
+def readings(
+    folder: Path, factory: PlannerFactory, answers: int = 0
+) -> Iterator[tuple[str, Verdict, PlanResult]]:
+    """A scripted user, who knows the goal, gives up to that many `answers` for a case."""
     domain_file = folder / "domain.pddl"
     planner = factory.from_file(domain_file if domain_file.exists() else BUNDLED_DOMAIN)
     by_plan = (folder / "cases.jsonl").exists()
     lines = read_text(folder / ("cases.jsonl" if by_plan else "instructions.jsonl")).splitlines()
     for case in map(json.loads, filter(str.strip, lines)):
-        source = read_source(folder / case["problem"])
-        result = planner.plan(PlanRequest(case["instruction"], problem=source))
-        verdict: Verdict
-        if result.status == "refused" or (by_plan and result.status != "ok"):
-            verdict = "refused" if case["goal"] else "declined"
-        elif not case["goal"]:
-            verdict = "wrong"
-        elif by_plan:
-            problem = read_problem(source, planner.domain)
-            verdict = "right" if _does_as_labelled(case, result, planner.domain, problem) else "wrong"
-        else:
-            verdict = "right" if _reads_as_labelled(case, result) else "wrong"
-        yield case["instruction"], verdict, result
+        request = PlanRequest(case["instruction"], problem=read_source(folder / case["problem"]))
+        yield case["instruction"], *_conversation(planner, case, request, by_plan, answers)
+
+
+def _conversation(
+    planner: ConstrainedPlanner, case: Mapping[str, Any], request: PlanRequest, by_plan: bool, answers: int
+) -> tuple[Verdict, PlanResult]:
+    """The user takes an option only if it leads to what they want."""
+    result = planner.plan(request)
+    if result.question and case["goal"] and answers:
+        for option in result.question.options:
+            replied = replace(request, replies=(*request.replies, option))
+            verdict, answered = _conversation(planner, case, replied, by_plan, answers - 1)
+            if verdict in ("right", "answered"):
+                return "answered", answered
+    if result.status == "refused" or (by_plan and result.status != "ok"):
+        return "refused" if case["goal"] else "declined", result
+    if not case["goal"]:
+        return "wrong", result
+    if not by_plan:
+        return "right" if _reads_as_labelled(case, result) else "wrong", result
+    assert request.problem, "every case has one"
+    problem = read_problem(request.problem, planner.domain)
+    return "right" if _does_as_labelled(case, result, planner.domain, problem) else "wrong", result
 
 
 def _reads_as_labelled(case: Mapping[str, Any], result: PlanResult) -> bool:
@@ -76,6 +94,8 @@ def _does_as_labelled(case: Mapping[str, Any], result: PlanResult, domain: Domai
     changes = {fact for fact in first ^ last if fact.arguments and fact.predicate not in _SIDE_EFFECTS}
     changed = {fact.arguments[0] for fact in changes}
     in_the_way = {f.arguments[0] for f in first if f.predicate == "on" and f.arguments[-1] in changed}
+    # What is in the hand at first must be put down somewhere.
+    in_the_way |= {fact.arguments[0] for fact in first if fact.predicate == "holding"}
     for thing in changed - in_the_way:
         undone = last ^ {fact for fact in changes if fact.arguments[0] == thing}
         if world.holds(goal, undone, {}):
@@ -90,17 +110,27 @@ def main() -> None:
     parser.add_argument(
         "--show", nargs="*", choices=["refused", "wrong"], default=["refused", "wrong"], help="cases to print"
     )
+    parser.add_argument(
+        "--answers", type=int, default=0, metavar="N", help="that a scripted user gives a case"
+    )
     arguments = parser.parse_args()
     factory = PlannerFactory(Models(reader=arguments.reader, planner=NO_MODEL))
     for folder in arguments.folders:
-        counts: Counter[Verdict] = Counter()
-        for instruction, verdict, result in readings(folder, factory):
+        counts: Counter[str] = Counter()
+        seconds = []
+        began = time.process_time()
+        for instruction, verdict, result in readings(folder, factory, arguments.answers):
+            seconds.append(time.process_time() - began)
+            began = time.process_time()
             counts[verdict] += 1
+            counts["asked"] += verdict == "refused" and result.question is not None
             if verdict in arguments.show:
                 print(f"{verdict}: {instruction} -> {' '.join(result.goal) or result.message}", flush=True)
         print(
-            f"{folder}: {counts['right']} right, {counts['wrong']} wrong, "
-            f"{counts['refused']} refused needlessly, {counts['declined']} refused rightly",
+            f"{folder}: {counts['right']} right, {counts['answered']} more after a reply, "
+            f"{counts['wrong']} wrong, {counts['refused']} not done ({counts['asked']} with a question), "
+            f"{counts['declined']} refused rightly. "
+            f"CPU s a case: mean {statistics.mean(seconds):.1f}, median {statistics.median(seconds):.1f}",
             flush=True,
         )
 

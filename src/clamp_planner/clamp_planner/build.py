@@ -34,8 +34,9 @@ class PlannerFactory:
         self._decoding = decoding or Decoding()
 
     def load_models(self) -> None:
-        for model in filter(None, (self._reader, self._writer)):
-            model.load()
+        for model in (self._reader, self._writer):
+            if model:
+                model.load()
 
     def from_text(self, domain_text: Source, binding_text: Source | None) -> ConstrainedPlanner:
         domain = read_domain(domain_text)

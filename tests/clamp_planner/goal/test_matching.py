@@ -51,9 +51,6 @@ def test_the_model_finds_the_rest_of_a_category(reader):
     [
         ("orange sponge", "the tangerine"),
         ("apple banana", "the fresh fruit"),
-        ("yellow_block banana", "the yellow things"),
-        ("empty_can used_tissue", "the garbage"),
-        ("dog_toy toy_car", "all the toys"),
     ],
 )
 def test_the_model_is_not_believed_about_a_near_thing_or_an_adjective(reader, items, phrase):

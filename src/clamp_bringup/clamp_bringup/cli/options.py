@@ -13,7 +13,7 @@ from clamp_planner.domains import BUNDLED_DOMAIN
 
 _STAGES = {
     "planner": ("--model", "writes the plan; 'none' leaves the choice to the guide"),
-    "reader": ("--reader", "judges synonyms and categories in the instruction; 'none' for words alone"),
+    "reader": ("--reader", "reads what is no plain command, synonyms and categories; or 'none'"),
     "segmenter": ("--segmenter", "a SAM 2 model that outlines objects"),
     "namer": ("--namer", "a vision-language model that offers names for objects"),
     "matcher": ("--matcher", "a SigLIP model that picks names and matches phrases"),

@@ -22,7 +22,7 @@ from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
 from clamp_executor.skills import skill_for
 from clamp_executor.skills.own import load_skills
-from clamp_planner.build import build_model, build_planner
+from clamp_planner.build import build_model, build_planner, build_reader
 from clamp_planner.explain.audit import audit
 from clamp_planner.planner import ConstrainedPlanner
 from perception_bridge.detect.molmo import pointer_for, require_true_aim
@@ -111,8 +111,8 @@ class Doctor:
         models = self._models
         if missing := [name for name in models.local if not is_at_hand(name)]:
             raise SetupError(f"Not on this machine: {', '.join(missing)}. Run 'clamp models download'.")
-        for name in (models.planner, models.reader):
-            served = build_model(name) if is_server(name) else None
+        for build, name in ((build_model, models.planner), (build_reader, models.reader)):
+            served = build(name) if is_server(name) else None
             if served:
                 served.load()
         if models.pointer.lower() != NO_MODEL:

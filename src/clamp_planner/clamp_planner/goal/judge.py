@@ -156,7 +156,7 @@ class Judge:
         """For each name, whether what was said is another word for it, and not for something like it."""
         first, *others = _SAME_THING
         odds = self._odds(first, [(said, name) for name in names])
-        hopeful = np.flatnonzero(odds > _HOPELESS)
+        hopeful = [index for index, each in enumerate(odds) if each > _HOPELESS]
         # A bookshelf is called a shelf, and not the other way round.
         is_kind_of = [said.endswith(name) and each > 0 for name, each in zip(names, odds, strict=True)]
         pairs = [(names[index], said) if is_kind_of[index] else (said, names[index]) for index in hopeful]

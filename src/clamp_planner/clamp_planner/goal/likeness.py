@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from clamp_planner.goal.things import Referent
 # Log-odds.
 _SURE = 0.0
 _DOUBTFUL = -1.5
+# Furniture goes by looser names than things do. This holds only where no other place comes near.
+_SURE_OF_PLACE = -0.6
 _DOUBTFUL_MEMBER = -0.5
 _SURE_MEMBER = 0.5
 # Beside members that are this much clearer, a doubtful one is none.
@@ -50,7 +53,7 @@ def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
     return word
 
 
-def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> Likeness:
+def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent], is_place: bool) -> Likeness:
     """For a phrase that names one kind of thing."""
     said = _kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
@@ -59,7 +62,8 @@ def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]
     best = max(odds.values(), default=_DOUBTFUL)
     ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
     contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
-    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else _SURE)]
+    least = _SURE_OF_PLACE if is_place and len({thing.kind for thing in contenders}) == 1 else _SURE
+    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else least)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -110,8 +114,8 @@ def with_quality(judge: Judge, quality: str, things: Sequence[Referent]) -> Like
 
 def _likeness(things: Sequence[Referent], own: Floats, is_sure: Mask, is_doubtful: Mask) -> Likeness:
     return Likeness(
-        [things[index] for index in np.flatnonzero(is_sure)],
-        [things[index] for index in np.flatnonzero(is_doubtful)],
+        list(compress(things, is_sure)),
+        list(compress(things, is_doubtful)),
         [things[index] for index in np.argsort(-own, kind="stable")],
     )
 

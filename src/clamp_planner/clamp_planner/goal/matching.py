@@ -129,7 +129,7 @@ class NameMatcher:
         is_known_group = is_generic or is_category or mention.describes or found or rivals
         if is_known_group or (not is_in_a_name and self._judge.is_group(words[-1])):
             return self._in_group(self._judge, mention, words, others, rivals)
-        likeness = by_other_name(self._judge, words, others)
+        likeness = by_other_name(self._judge, words, others, mention.is_place)
         # A word that cannot be checked may be what picks some out of several.
         picks_some = (
             means_all and not mention.count and len(likeness.sure) > 1 and english.LOOKS.keys() & words

@@ -129,7 +129,8 @@ class GoalReader:
         if len(refusal.mention.tokens) == 1 and refusal.mention.determined:
             return instruction
         restated = self._restater.restate(instruction)
-        if not restated or _has_as_name(restated, refusal.mention):
+        is_verb = self.vocabulary.knows_verb(refusal.mention.words[-1]) and not refusal.mention.determined
+        if not restated or (_has_as_name(restated, refusal.mention) and not is_verb):
             return instruction
         with suppress(RefusalError):
             phrases_of(restated, self.vocabulary)

@@ -247,7 +247,7 @@ class Referencer:
             if setting.judge and not (may_be_goal or means_all):
                 return things
             return self._anyway(mention, things, f"I cannot act on '{where}'.")
-        if means_all and not is_state:
+        if means_all and len(things) > 1 and not is_state:
             places = self.picked_out(place)
             there = [thing for thing in things if setting.is_related(thing, senses, places)]
         else:

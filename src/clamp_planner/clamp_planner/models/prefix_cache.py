@@ -9,12 +9,9 @@ from clamp_core.arrays import Floats
 from clamp_core.errors import InputError
 from clamp_core.models.cache import cache_arguments
 from clamp_planner.models.attention import share_keys_between_heads
-from clamp_planner.models.passages import TokenTree, likelihoods_by_token
+from clamp_planner.models.passages import Prefix, TokenTree, likelihoods_by_token
 from clamp_planner.models.protocol import Passage
 from clamp_planner.models.trie import shared_length
-
-# On a CPU, starting a pass costs about as much as this many tokens in it.
-_TOKENS_PER_PASS = 30
 
 
 @dataclass(frozen=True)
@@ -80,40 +77,6 @@ class PrefixCache:
         self._logits = output.logits[0, -len(draft) - 1 :]
         self._hidden_states = fed[0][0]
 
-    def run_branches(self, stem: list[int], branches: Sequence[list[int]]) -> Any:
-        """The logits after each of several texts that go on from the stem, all from one pass."""
-        import torch
-
-        # What the branches share need be read only once.
-        shared = min(shared_length(branch[:-1], branches[0]) for branch in branches)
-        if shared * (len(branches) - 1) < _TOKENS_PER_PASS:
-            shared = 0
-        stem = [*stem, *branches[0][:shared]]
-        branches = [branch[shared:] for branch in branches]
-        if self._tokens[: len(stem)] != stem:
-            self.run(stem, (), None)
-        self._cache.crop(len(stem) - self._cache.get_seq_length())
-        self._tokens = []
-        self._logits = ()
-
-        lengths = torch.tensor([len(branch) for branch in branches])
-        owners = torch.arange(len(branches)).repeat_interleave(lengths)
-        positions = len(stem) + torch.cat([torch.arange(len(branch)) for branch in branches])
-        sees_own = (owners[:, None] == owners).tril()
-        sees = torch.cat([torch.ones(len(owners), len(stem), dtype=torch.bool), sees_own], dim=1)
-        dtype = self._weights.dtype
-        inputs = {
-            "input_ids": torch.tensor([[token for branch in branches for token in branch]]),
-            "position_ids": positions[None],
-            "attention_mask": torch.where(sees, 0, torch.finfo(dtype).min).to(dtype)[None, None],
-            "logits_to_keep": lengths.cumsum(0) - 1,
-        }
-        inputs = {name: tensor.to(self._weights.device) for name, tensor in inputs.items()}
-        with torch.inference_mode():
-            output = self._weights(**inputs, **cache_arguments(self._weights, self._cache))
-        self._tokens = stem
-        return output.logits[0]
-
     @property
     def takes_trees(self) -> bool:
         """Whether the model lets the caller give positions. One that infers them from the mask does not."""
@@ -121,6 +84,13 @@ class PrefixCache:
 
     def likelihoods(self, tokens: list[int], passages: Sequence[Passage]) -> Floats:
         """Scores passages that follow the tokens of a prompt with no picture, all in one pass."""
+        after = self.logits_within(tokens, passages)
+        return likelihoods_by_token(
+            passages, lambda prefix, following: after[prefix].float().log_softmax(-1)[following].cpu().numpy()
+        )
+
+    def logits_within(self, tokens: list[int], passages: Sequence[Passage]) -> dict[Prefix, Any]:
+        """From that pass, the logits before each token that counts, by the passage's tokens up to there."""
         import torch
         from transformers import DynamicCache
 
@@ -138,10 +108,7 @@ class PrefixCache:
         self._cache = cache
         self._tokens = list(tokens)
         self._picture = None
-        after = dict(zip(tree.read_after, logits, strict=True))
-        return likelihoods_by_token(
-            passages, lambda prefix, following: after[prefix].float().log_softmax(-1)[following].cpu().numpy()
-        )
+        return dict(zip(tree.read_after, logits, strict=True))
 
     def _shared(self, tokens: list[int], picture: Picture | None) -> int:
         """How many of the tokens are cached already. With another picture, only those before it count."""

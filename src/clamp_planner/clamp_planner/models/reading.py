@@ -10,6 +10,7 @@ from clamp_core.arrays import Floats
 from clamp_core.interrupt import checkpoint
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.prefix_cache import PrefixCache
+from clamp_planner.models.protocol import Passage
 from clamp_planner.models.word_mask import WordMask
 
 _LEADS_KEPT = 8
@@ -48,13 +49,14 @@ class LocalReader:
 
     def shares(self, lead: str, lines: Sequence[str], options: Sequence[str]) -> Floats:
         firsts = [self._tokens(f" {option}")[0] for option in options]
-        rows = [np.empty((0, len(options)))]
+        rows = []
         for start in range(0, len(lines), _LINES_A_PASS):
             checkpoint()
-            branches = [self._tokens(line) for line in lines[start : start + _LINES_A_PASS]]
-            logits = self._cache_for(lead).run_branches(self._tokens_of_lead(lead), branches)
-            rows.append(logits[:, firsts].float().softmax(-1).cpu().numpy())
-        return np.concatenate(rows)
+            begun = [tuple(self._tokens(line)) for line in lines[start : start + _LINES_A_PASS]]
+            passages = [Passage((*tokens, firsts[0]), len(tokens)) for tokens in begun]
+            logits = self._cache_for(lead).logits_within(self._tokens_of_lead(lead), passages)
+            rows += [logits[tokens][firsts].float().softmax(-1).cpu().numpy() for tokens in begun]
+        return np.array(rows).reshape(len(lines), len(options))
 
     def finish_line(self, lead: str, line: str, words: Collection[str], source: str) -> str:
         cache = self._cache_for(lead)

@@ -173,7 +173,7 @@ def _sort_places(clause: Clause, acts_in_place: bool) -> Place | None:
     # In "put everything in the jar on the tray" the first place can only say which things are meant.
     is_everything = len(places) == 2 and clause.subjects[-1].tokens == ["thing"]
     # In "on the shelf by the door" and "into the jar on the tray", the second place says which is meant.
-    if len(places) == 2 and not is_everything and _is_landmark(*places, acts_in_place):
+    if len(places) == 2 and not is_everything and _is_landmark(places[0], places[1], acts_in_place):
         destination, landmark = places
         destination.mention.located.append((landmark.preposition, landmark.mention))
         clause.places = [place for place in clause.places if place is not landmark]

@@ -138,6 +138,8 @@ class Comparison:
             takes_object = index == 0 or following in _DETERMINERS | english.PRONOUNS | {"me"}
             is_in_name = index > 0 and self._said[index - 1] in _DETERMINERS
             is_known = word in _SMALL_WORDS | _GETTING_THERE or self._vocabulary.knows_verb(word)
+            # In "um, the pen", a comma cuts the word off from what would be its object.
+            takes_object = takes_object and f"{word} {following}" in self._request
             if word not in self._dropped or not takes_object or is_in_name or is_known:
                 continue
             # In "slice the pear and put it on the plate", nothing stands for the first verb.
