@@ -9,7 +9,7 @@ NO = "no"
 NONE_OF_THESE = "none of these"
 
 _SAME_AS = {
-    YES: {"yes", "y", "yeah", "yep", "yup", "sure", "ok", "okay", "right", "correct", "go ahead", "do it"},
+    YES: {"yes", "y", "yeah", "yep", "yup", "sure", "ok", "okay", "correct", "go ahead", "do it"},
     NO: {"no", "n", "nope", "nah", "don t", "do not", "wrong", "cancel"},
     NONE_OF_THESE: {"none", "neither", "no", "nope", "cancel"},
 }
@@ -20,11 +20,10 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 def chosen_option(question: Question, reply: str) -> int | None:
     """The index of the one option that the reply names, describes or counts to. None if there is none."""
     options = question.options
+    if reply.strip().lower() in options:
+        return options.index(reply.strip().lower())
     words = _words(reply)
-    if not words:
-        # The only word may be a name, as in "block a".
-        words = re.findall(r"[^\W_]+", reply.lower())
-    if not words:
+    if not words or reply.strip().endswith("?"):
         return None
     spelled = [_words(option) for option in options]
     if words in spelled and spelled.count(words) == 1:

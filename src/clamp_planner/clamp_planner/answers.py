@@ -108,6 +108,8 @@ def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
     problem = situation.problem
     scene = situation.bound_scene
     rules = [rule for rule in (*situation.domain.rules, *problem.rules) if not rule.from_now]
+    own_rules = [rule for rule in problem.rules if not rule.from_now]
+    goal_in_words = in_words(situation.asked, own_rules, situation.vocabulary)
     return PlanResult(
         status,
         message,
@@ -117,9 +119,7 @@ def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
         rule_entities=_objects_in(formula for rule in rules for formula in rule.formulas),
         assumed=tuple(str(part) for part in situation.asked if scene and not scene.is_observable(part)),
         untyped=scene.untyped if scene else (),
-        understood=in_words(
-            situation.asked, [r for r in problem.rules if not r.from_now], situation.vocabulary
-        ),
+        understood=f"{situation.remark} {goal_in_words}".strip(),
         is_open=situation.is_open,
         problem="" if problem.goal is None else write_problem(problem, situation.domain),
     )

@@ -37,6 +37,8 @@ class Situation:
     """The plan is cut off once this holds."""
     is_open: bool = False
     """The instruction leaves a choice to common sense."""
+    remark: str = ""
+    """It goes before the goal, where that is put in words."""
 
     def with_goal(self, goal: Formula) -> Situation:
         return replace(self, problem=replace(self.problem, goal=goal), asked=tuple(conjuncts(goal)))

@@ -76,7 +76,9 @@ def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
         raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
     table = situation.binding.table if request.scene and situation.binding else ""
     goal = reader.read(request, situation.problem, situation.asker, table)
-    return replace(situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open)
+    return replace(
+        situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open, remark=goal.remark
+    )
 
 
 def _postponing(situation: Situation) -> Situation:

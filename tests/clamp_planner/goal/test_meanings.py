@@ -46,6 +46,11 @@ def plan(instruction, facts=FACTS, **request):
         ("put a tin with a key in it on the tray", "(on tin tray)"),
         ("put the coin on the tray in the jar", "(in coin jar)"),
         ("put the pen in the jar and put them on the mat", "(in pen jar) (on jar mat)"),
+        ("if the tin is empty, put the pen in it, otherwise put it on the mat", "(on pen mat)"),
+        ("if there are beads in the tin, put the pen on the mat", "(on pen mat)"),
+        ("if the coin is on the tray, put the pen on it", "(on pen tray)"),
+        ("if the box is open, put the pen in it. Don't touch the key", "(in pen box)"),
+        ("dump the beads in the bin", "(in red_bead bin) (in blue_bead bin) (in green_bead bin)"),
         ("put the pen in the tray", "(on pen tray)"),
         ("put the loose beads in the open container", "(in red_bead box) (in blue_bead box)"),
     ],
@@ -65,6 +70,23 @@ def test_the_goal_is_what_was_meant(instruction, goal):
         ("put the pen on the mat next to the coin", "'next to the coin'"),
         ("put the pen with the coin in the jar", "say 'and'"),
         ("put the pen on the mat in the jar", "in the jar"),
+        ("dump the jar in the bin", "There is nothing in or on the jar"),
+        ("dump the bead in the tin in the jar", "more than one place"),
+        ("tidy the tray except the coin", "leaves out"),
+        ("if the key and the pen are not in the tin, close the box", "one condition"),
+        ("if the beads are not in the tin, close the box", "one condition"),
+        ("if a container is empty, put the pen in it", "one condition"),
+        ("if there is anything in the tin, put it on the mat", "what 'it' refers to"),
+        ("close the box. If the box is closed, put the pen on the mat", "A condition comes first"),
+        ("put the pen in the tin, then empty the tin into the box", "one step at a time"),
+        ("put the pen in the jar, then swap the pen and the coin", "one step at a time"),
+        ("empty the tin into the jar, then put it in the bin", "what 'it' refers to"),
+        ("put the key in the tin on the table", "more than one place"),
+        ("put one more bead in a container", "what to add to"),
+        ("put the pen or the key from the tin in the jar", "Name one"),
+        ("put the pen in the jar or something", "'or something'"),
+        ("put a tin with two beads in it on the mat", "there already"),
+        ("undo the last step", "plain commands"),
         ("put it back", "what 'it' refers to"),
         ("undo that", "nothing that I could undo"),
         ("now the pen", "what to do with pen"),
@@ -147,3 +169,28 @@ def test_a_formal_goal_and_its_rules_are_put_in_words_too():
     assert plan("put the pen in the jar without touching the key").understood.startswith(
         "Make sure that the pen is in the jar. At all times, the key is not touched."
     )
+
+
+def test_tidying_spares_what_must_not_be_touched_and_uses_no_bin_on_a_guess():
+    result = plan("tidy up but don't touch the pen")
+    assert result.status == "ok", result.message
+    assert not {"pen", "bin"} & {name for step in result.steps for name in step.arguments}
+
+
+def test_a_follow_up_does_not_copy_where_an_errand_happened_to_end():
+    emptied = plan("empty the tin into the bin")
+    facts = FACTS.replace("key tin", "key bin").replace("bead tin", "bead bin")
+    turn = Turn("empty the tin into the bin", emptied.goal, emptied.steps)
+    assert plan("now the box", facts, conversation=(turn,)).status == "refused"
+    assert plan("now the pen", conversation=(Turn("put the key away", ("(in key tin)",), ()),)).is_open
+
+
+def test_a_command_that_a_condition_skips_is_told_of():
+    result = plan("if the tin is empty, put the pen in it. Put the coin on the mat")
+    assert result.understood == "It is not so that the tin is empty. Make sure that the coin is on the mat."
+
+
+def test_a_name_may_start_with_a_verb():
+    problem = tabletop_problem("empty_can - item bin - container", "(on-table empty_can)")
+    result = build_planner(NO_MODELS).plan(PlanRequest("empty can into the bin", problem=problem))
+    assert result.goal == ("(in empty_can bin)",)

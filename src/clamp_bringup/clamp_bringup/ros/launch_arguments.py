@@ -68,7 +68,7 @@ PROFILE_ARGUMENT = {"profile": Argument("profile", str, "The default models: cpu
 PLANNER_ARGUMENTS = PROFILE_ARGUMENT | {
     "domain": Argument("domain", str, "A PDDL domain file, with its binding beside it."),
     "model": Argument("model", str, "The model that writes plans, or none."),
-    "reader": Argument("reader", str, "The model that judges synonyms, or none."),
+    "reader": Argument("reader", str, "The model that reads free wording, or none."),
 }
 CONFIG_ARGUMENT = {"config": Argument("config", str, "A cell's file, with its robot, workspace and limits.")}
 ROBOT_ARGUMENT = {"robot": Argument("robot", str, "A bundled robot's name, or a robot file.")}

@@ -1,11 +1,15 @@
 """Requests whose goal depends on how things stand: take out, swap, put away, put back and the like."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import joined
 from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.errands import follow_up
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
+from clamp_planner.goal.grammar.words import name_words
 from clamp_planner.goal.references import Reference
 from clamp_planner.goal.resolved import ResolvedClause
 from clamp_planner.goal.setting import Setting
@@ -27,8 +31,10 @@ class Errands:
             return self._swap(clause, things)
         if clause.errand == "undo":
             return self._undo(clause)
+        if clause.errand == "again":
+            clause = self._with_last_errand(clause)
         if clause.errand == "tidy":
-            things = self._lying_about(things)
+            things = self._lying_about(clause, things)
         if clause.errand == "back":
             return [each for thing in things for each in self._back(clause, thing)]
         if clause.errand == "again":
@@ -59,6 +65,8 @@ class Errands:
                 f"I cannot tell what '{clause.text}' asks to take away. Say where each thing goes."
             )
         [place] = self._definite(clause, targets)
+        if self._setting.hides_contents(place):
+            raise RefusalError(f"I cannot see what else is in {place.name}. Open it first.")
         others = [thing for thing in self._setting.contents_of(place) if thing not in kept]
         return [
             self._fact(clause, thing, table)
@@ -91,11 +99,12 @@ class Errands:
             places = [place for place in places if place.is_bin]
         elif clause.errand in ("away", "tidy"):
             places = [place for place in places if place.stores or place.head in english.STORAGE]
+            if any(place.is_bin for place in places) and not self._may_be_rubbish(thing):
+                places = [place for place in places if not place.is_bin]
         else:
             places = [place for place in places if place.is_surface]
         options = []
-        # With no model the first is taken, which should not be the bin.
-        for place in sorted(places, key=lambda place: place.is_bin):
+        for place in places:
             senses = self._vocabulary.relations("in" if place.stores else "on")
             options += [
                 sense.atom(thing.name, place.name) for sense in senses if setting.accepts(sense, thing, place)
@@ -105,11 +114,31 @@ class Errands:
         if not options:
             place_name = "bin" if clause.errand == "discard" else "place"
             raise RefusalError(f"I know of no {place_name} for {thing.name}. Say where it should go.")
-        subject = Reference((thing,))
+        subject = Reference((thing,), sweeping=all(mention.quantity == "all" for mention in clause.subjects))
         is_open = len(options) > 1 or clause.errand != "discard"
         return ResolvedClause("", (subject,), True, subject, clause, joined(Or, options), is_open)
 
-    def _lying_about(self, named: Sequence[Referent]) -> list[Referent]:
+    def _may_be_rubbish(self, thing: Referent) -> bool:
+        judge = self._setting.judge
+        return judge is not None and bool(judge.have_quality("rubbish", [thing.spoken_name])[0] > 0)
+
+    def _with_last_errand(self, clause: ParsedClause) -> ParsedClause:
+        """After "put the pen away", "now the key" is to be put away too, and not in the same place."""
+        instructions = (turn.instruction.lower() for turn in reversed(self._setting.conversation))
+        last = ""
+        for last in instructions:
+            with suppress(RefusalError):
+                if follow_up(last, self._vocabulary):
+                    continue
+            break
+        words = set(name_words(last))
+        if "away" in words and english.DISCARDING.isdisjoint(words):
+            return replace(clause, errand="away")
+        if words & (english.EMPTYING | english.SWAPPING | {"tidy", "back", "only"}):
+            raise RefusalError(f"I cannot tell what '{clause.text}' asks for. Say it in full.")
+        return clause
+
+    def _lying_about(self, clause: ParsedClause, named: Sequence[Referent]) -> list[Referent]:
         """Those named, or what lies on a place that is named. With none, all that is in no container."""
         setting = self._setting
         things = [
@@ -117,6 +146,8 @@ class Errands:
             for thing in named
             for each in ([thing] if setting.is_movable(thing) else setting.contents_of(thing))
         ]
+        if things != list(named) and any(mention.excluded for mention in clause.subjects):
+            raise RefusalError(f"I cannot tell what '{clause.text}' leaves out. Say 'everything except'.")
         if not named:
             stored = [
                 each

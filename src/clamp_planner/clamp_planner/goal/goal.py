@@ -19,6 +19,8 @@ class Goal:
     """These must be kept on the way."""
     is_open: bool = False
     """Common sense is to choose, so a person must confirm the choice."""
+    remark: str = ""
+    """What a person needs in order to see why this is the goal."""
 
 
 def goal_of(
@@ -37,6 +39,10 @@ def goal_of(
         thing.name for clause in prohibitions if clause.parsed.contact for thing in clause.subject.things
     }
     wanted = [_sparing(clause, spared) for clause in clauses if not clause.parsed.forbidden]
+    # An errand has a clause for each thing.
+    wanted = [
+        c for c in wanted if not (c.formula and c.subject.sweeping and c.subject.things[0].name in spared)
+    ]
     contents = ContentsCheck(wanted, vocabulary, problem.init)
     for exclusion in exclusions:
         contents.require_left_out(exclusion)

@@ -1,6 +1,6 @@
 """What an instruction asks for, as far as its words tell without a scene."""
 
-from clamp_planner.goal.conditions import Conditional, split_conditions
+from clamp_planner.goal.conditions import conditional_in
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.chunks import chunks_of
 from clamp_planner.goal.grammar.errands import follow_up
@@ -17,11 +17,12 @@ def phrases_of(instruction: str, vocabulary: Vocabulary) -> list[str]:
     Raises `RefusalError` if no scene could make the instruction readable as it stands.
     """
     require_short(instruction)
-    mentions = []
-    for part in split_conditions(instruction):
-        texts = [part.statement, part.then, part.otherwise] if isinstance(part, Conditional) else [part]
-        for text in filter(None, texts):
-            mentions += _mentions_in(text, vocabulary)
+    conditional = conditional_in(instruction, vocabulary)
+    texts = [instruction]
+    if conditional:
+        texts = [conditional.statement, conditional.if_so]
+        texts += [conditional.if_not] if conditional.has_otherwise else []
+    mentions = [mention for text in texts for mention in _mentions_in(text, vocabulary)]
     return list(dict.fromkeys(_visual_phrase(mention) for mention in mentions if _names_a_kind(mention)))
 
 

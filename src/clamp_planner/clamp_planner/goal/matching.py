@@ -78,6 +78,10 @@ class NameMatcher:
             found = []
         if self._judge and many and words[-1] in english.WASTE:
             found = []
+        # With "paper in the bin, and bags in the chest", a paper bag is a bag.
+        nouns = {singular(other.words[-1]) for other in self.sorted_into} - {singular(words[-1])}
+        if mention in self.sorted_into:
+            found = [thing for thing in found if singular(thing.head) not in nouns]
         others = [thing for thing in among if thing not in found]
         sure, doubtful, ranked = self._beyond_names(mention, words, found, others, many)
         found += sure
@@ -131,10 +135,11 @@ class NameMatcher:
             return self._in_group(self._judge, mention, words, others, rivals)
         likeness = by_other_name(self._judge, words, others, mention.is_place)
         # A word that cannot be checked may be what picks some out of several.
-        picks_some = (
-            means_all and not mention.count and len(likeness.sure) > 1 and english.LOOKS.keys() & words
+        unchecked = [w for w in words[:-1] if w in english.LOOKS and not all(t.looks for t in likeness.sure)]
+        has_choice = (
+            len({thing.kind if not means_all or mention.count else thing for thing in likeness.sure}) > 1
         )
-        return Likeness([], likeness.sure, likeness.ranked) if picks_some else likeness
+        return Likeness([], likeness.sure, likeness.ranked) if many and unchecked and has_choice else likeness
 
     def _in_group(
         self,

@@ -37,10 +37,13 @@ class Nesting:
 
     def _dumping(self, clause: ParsedClause, contents: Mention) -> ParsedClause:
         """To dump a jar is to empty it, and to dump a pen is to put it."""
-        [(_, vessel)] = contents.located
+        [(_, vessel), *more] = contents.located
+        if more:
+            raise RefusalError(f"'{clause.text}' names more than one place. Use 'from' or 'that is on'.")
         things = self._referencer.candidates(vessel, lambda _: True)
-        if any(map(self._setting.contents_of, things)):
+        if all(thing.stores or thing.is_surface for thing in things):
             return clause
+        vessel.excluded = contents.excluded
         return replace(clause, subjects=[vessel], has_source=False)
 
     def _with_content(self, clause: ParsedClause, vessel: Mention) -> list[ParsedClause]:
@@ -71,8 +74,6 @@ class Nesting:
         setting = self._setting
         [subject] = clause.subjects
         places = self._referencer.candidates(inner, lambda _: True)
-        if self._referencer.those_at(places, preposition, outer):
-            return [clause]
         things = (
             [] if subject.quantity == "pronoun" else self._referencer.candidates(subject, setting.is_movable)
         )
@@ -80,7 +81,7 @@ class Nesting:
         can_go_along = any(setting.is_movable(place) and place.stores for place in places)
         if is_there and can_go_along:
             raise RefusalError(f"'{clause.text}' names more than one place. Use 'from' or 'that is on'.")
-        if not (is_there or can_go_along):
+        if not (is_there or can_go_along) or self._referencer.those_at(places, preposition, outer):
             return [clause]
         inner.located = []
         if is_there:

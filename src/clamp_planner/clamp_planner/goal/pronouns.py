@@ -29,11 +29,20 @@ class Antecedents:
         self._groups += [group for group in (subjects, targets) if group]
         self._vessel = targets if all(thing.stores for each in targets for thing in each.things) else []
 
+    def note_emptied(self, vessels: Sequence[Referent]) -> None:
+        self._groups.append([Reference(tuple(vessels))])
+
     def of(self, pronoun: Mention, fits: Fits, but: Sequence[Reference]) -> list[Reference]:
         """A pronoun never means one of `but`. Where it could mean several, the person is asked."""
         wants_one = pronoun.text.endswith("it")
+        groups = self._groups
+        if self.are_from_outside:
+            # A task or a condition is about its first thing, and a place is what can take something.
+            fitting = [g for g in groups if all_fit(g, fits) and not is_among(g[0], but)]
+            places = [g for g in fitting if all(t.stores or t.is_surface for t in g[0].things)]
+            groups = (places if pronoun.is_place and places else fitting)[:1]
         options = []
-        for group in self._groups:
+        for group in groups:
             is_one = sum(reference.count for reference in group) == 1
             is_taken = any(is_among(reference, but) for reference in group)
             # Keys and scissors are one thing each.
@@ -50,8 +59,7 @@ class Antecedents:
         doubt = RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
         if not options or pronoun.excluded or (pronoun.located and not self.are_from_outside):
             raise doubt
-        # A task is about what it moved, and only then about where to.
-        if len(options) == 1 or self.are_from_outside:
+        if len(options) == 1:
             return options[0]
         if not wants_one or any(reference.choose for group in options for reference in group):
             raise doubt

@@ -12,7 +12,7 @@ import numpy as np
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_core.plan import PlanRequest, Step
 from clamp_core.scene import Scene
-from clamp_planner.goal.branches import chosen_clauses
+from clamp_planner.goal.branches import chosen_branch
 from clamp_planner.goal.goal import Goal, goal_of
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
@@ -151,9 +151,9 @@ class GoalReader:
             setting.asker.confirm(doubt, f"Is this what you want? {doubt.understood}")
 
     def _read_plain(self, plain: str, setting: Setting, scene: Scene | None) -> Goal:
-        clauses, topics = chosen_clauses(plain, setting)
+        branch = chosen_branch(plain, setting)
         try:
-            return _goal(clauses, setting, topics)
+            return replace(_goal(branch.clauses, setting, branch.topics), remark=branch.remark)
         except UnseenError as unseen:
             rules = _rules_for_search(plain, setting) if scene and scene.states else None
             if rules is None:
@@ -191,7 +191,7 @@ def _goal(
 
 def _rules_for_search(plain: str, setting: Setting) -> tuple[Rule, ...] | None:
     """The rules to keep while looking for a thing that may be hidden. None if no search is allowed."""
-    clauses, _ = chosen_clauses(plain, setting)
+    clauses = chosen_branch(plain, setting).clauses
     # Opening something in order to look must not come ahead of its turn.
     first_stage = min(clause.stage for clause in clauses)
     if any(clause.states and clause.stage > first_stage for clause in clauses):

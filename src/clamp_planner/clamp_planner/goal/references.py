@@ -140,7 +140,10 @@ class Referencer:
     def those_holding(self, things: Sequence[Referent], content: Mention) -> list[Referent]:
         inside = self.candidates(content, self._setting.is_movable)
         senses = self._setting.senses_of("from")
-        return [t for t in things if any(self._setting.is_related(each, senses, [t]) for each in inside)]
+        needed = content.count or (len(inside) if content.is_plural and content.determined else 1)
+        return [
+            t for t in things if sum(self._setting.is_related(each, senses, [t]) for each in inside) >= needed
+        ]
 
     def _names_something(self, mention: Mention) -> bool:
         nouns = [word for word in mention.words if word not in english.SELECTORS] or mention.words
@@ -179,7 +182,7 @@ class Referencer:
         # With no camera, a word of position or size is one more that only a name can confirm.
         can_see = any(thing.entity for thing in self._things) or self._setting.judge is None
         selectors = [word for word in free if word in english.SELECTORS and can_see]
-        tests = {word: test for word in free if (test := self._setting.test_for(word))}
+        tests = {word: test for word in free if mention.determined and (test := self._setting.test_for(word))}
         modifiers = [word for word in modifiers if word not in (*selectors, *tests)]
         # "Scissors" is no plural if a thing has that name.
         plural = head not in in_names and (
@@ -252,6 +255,8 @@ class Referencer:
             there = [thing for thing in things if setting.is_related(thing, senses, places)]
         else:
             there = self.those_at(things, preposition, place)
+        if there and mention.alternatives and there != things:
+            raise RefusalError(f"I cannot tell which of '{mention.text}' is {where}. Name one.")
         if there:
             return there
         hiding = [thing.name for thing in self._things if thing.is_fixture and thing.head in place.words]

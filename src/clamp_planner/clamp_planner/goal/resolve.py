@@ -32,6 +32,8 @@ class Resolver:
         self._relations = Relations(setting)
         self._errands = Errands(setting)
         self._known: dict[Mention, list[Reference]] = {}
+        self._moved: set[Referent] = set()
+        self._filled: set[Referent] = set()
 
     def resolve(self, clauses: Sequence[ParsedClause]) -> list[ResolvedClause]:
         """One resolved clause for each subject and predicate. Raises `RefusalError` rather than guess."""
@@ -52,6 +54,7 @@ class Resolver:
                     ]
                 resolved += self._for_clause(clause, subjects, targets)
                 self._antecedents.note(subjects, targets, clause.forbidden)
+                self._note_changes(clause, subjects, targets)
         for taking, taken in unplaced:
             resolved += self._errands.taken(taking, taken)
         return resolved
@@ -65,6 +68,33 @@ class Resolver:
                 for exception in exceptions:
                     found += [Exclusion(thing, clause) for thing in self._referencer.picked_out(exception)]
         return found
+
+    def _note_changes(
+        self, clause: ParsedClause, subjects: Sequence[Reference], targets: Sequence[Reference]
+    ) -> None:
+        """Phrases are resolved in the first state, so one that an earlier clause outdates is refused."""
+        if clause.forbidden:
+            return
+        things = [thing for subject in subjects for thing in subject.things]
+        sources = [
+            place
+            for mention in clause.subjects
+            for _, named in mention.located
+            if mention.quantity == "all" and not self._setting.states_naming("from", named)
+            for place in self._referencer.picked_out(named)
+        ]
+        is_stale = self._filled.intersection(sources) or (
+            clause.errand in ("swap", "back") and self._moved.intersection(things)
+        )
+        if is_stale or (clause.errand == "tidy" and not things and self._moved):
+            raise RefusalError(
+                f"'{clause.text}' depends on what comes before it. Ask for one step at a time."
+            )
+        if sources:
+            self._antecedents.note_emptied(sources)
+        if clause.places or clause.errand:
+            self._moved.update(things)
+            self._filled.update(thing for target in targets for thing in target.things)
 
     def _checked_references(self, clause: ParsedClause) -> tuple[list[Reference], list[Reference]]:
         subjects, targets = self._references(clause)
@@ -179,7 +209,10 @@ class Resolver:
     ) -> list[Reference]:
         """With a pen in the jar, "one more pen" is another, and "put a pen in the jar" may be."""
         asks_for_more = any(mention.more for mention in clause.subjects)
-        if not (clause.moves or asks_for_more) or any(target.choose for target in targets):
+        has_choice = any(target.choose for target in targets)
+        if asks_for_more and has_choice:
+            raise RefusalError(f"'{clause.text}' does not say what to add to. Name the place.")
+        if not (clause.moves or asks_for_more) or has_choice:
             return subjects
         places = [thing for target in targets for thing in target.things]
         narrowed = []

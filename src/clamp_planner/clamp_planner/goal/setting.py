@@ -101,6 +101,10 @@ class Setting:
     def contents_of(self, place: Referent) -> list[Referent]:
         return [thing for thing in self.things if self.is_related(thing, self.senses_of("from"), [place])]
 
+    def hides_contents(self, place: Referent) -> bool:
+        """Whether a camera is all that tells what is in it, and cannot see in."""
+        return place.is_fixture and not self.is_in_state(place, self.vocabulary.states("open"))
+
     def test_for(self, adjective: str) -> Callable[[Referent], bool] | None:
         """How the facts tell whether a thing is "open", "empty" or "held", if they can."""
         if adjective in english.HELD:
@@ -112,5 +116,5 @@ class Setting:
         if adjective == "loose":
             return lambda thing: not self.is_related(thing, self.vocabulary.relations("in"), self.things)
         if adjective == "empty":
-            return lambda thing: not self.contents_of(thing)
+            return lambda thing: not (self.contents_of(thing) or self.hides_contents(thing))
         return None

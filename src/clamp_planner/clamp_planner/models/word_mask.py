@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-_MARKS = (",", ".", "]", " [")
+_MARKS = (",", ".")
 _LINE_ENDS = ("\n", "\n\n", ".\n", ".\n\n")
 
 
@@ -11,8 +11,7 @@ class WordMask:
 
     def __init__(self, encode: Callable[[str], list[int]], words: Collection[str]) -> None:
         spaced = [f" {word}" for word in words]
-        bracketed = [f" [{word}" for word in words]
-        self._spellings = {tuple(encode(text)) for text in (*spaced, *bracketed, *_MARKS)}
+        self._spellings = {tuple(encode(text)) for text in (*spaced, *_MARKS)}
         self._ends = {tokens[-1] for text in _LINE_ENDS if len(tokens := encode(text)) == 1}
         self._ends.add(encode("a\n")[-1])
         self._begun: tuple[int, ...] = ()

@@ -50,7 +50,7 @@ class PlannerNode(ManagedNode):
         )
         self.declare_models(
             model="Writes plans: a hub name, a folder, a URL, or none.",
-            reader="Judges synonyms: a hub name, a folder, a URL, or none.",
+            reader="Reads free wording: a hub name, a folder, a URL, or none.",
         )
         self.declare("guide", "count", "The lookahead: count, none, or the file of a trained guide.")
         self.declare("guide_weight", 1.0, "How much the lookahead counts beside the model.", (0.0, 1000.0))

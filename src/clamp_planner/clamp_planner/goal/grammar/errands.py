@@ -11,7 +11,9 @@ from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import Errand, ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 
-_UNDO = re.compile(r"((please|now|no|oops),? )*undo( that| it| this| the last \w+)?(,? please)?[.!]*")
+_UNDO = re.compile(
+    r"((please|now|no|oops),? )*undo( that| it| this| the last (task|command|request))?(,? please)?[.!]*"
+)
 _AGAIN = re.compile(
     r"((ok|okay|and|now|next|then|(do the )?same (for|with)),? )+(?P<after>.+?)( next)?[.!]*"
     r"|(?P<before>.+ (too|as well))[.!]*"
@@ -72,7 +74,7 @@ def errand_of(clause: Clause, verb: str, vocabulary: Vocabulary) -> Errand | Non
     if says_where:
         return None
     if verb == "tidy" and clause.particle in ("", "up", "away"):
-        if [subject.words for subject in clause.subjects] == [("table",)]:
+        if [(subject.words, subject.excluded) for subject in clause.subjects] == [(("table",), [])]:
             clause.subjects.clear()
         return "tidy"
     if verb in ("put", "place", "set", "move", "pack", "stow") and clause.particle in ("away", "back"):

@@ -185,6 +185,8 @@ class ClauseSplitter:
             for each in (first, second)
         ):
             raise cannot_act_on(chunk.text)
+        if second.tokens == ["thing"]:
+            raise cannot_act_on(f"or {second.text}")
         if english.COLORS.issuperset(first.words) and len(second.tokens) > 1:
             first.tokens.append(second.tokens[-1])
         if second.tokens[-1] == "one":

@@ -12,7 +12,7 @@ _TIME = "I act once and at once, and cannot wait or repeat. Ask when it is time,
 _AMOUNT = "I cannot tell how many or how much that is. Give a number, say 'all', or name each thing."
 _ONLY = "It may ask that other things be taken away. Leave it out, and say where each thing goes."
 _CORRECTION = "I cannot tell what it takes back. Give the whole instruction again."
-_NO_GOAL = "Questions, conditions, reasons and alternatives are not goals. Say what should end up where."
+_NO_GOAL = "Say what should end up where. A condition comes first, as in 'if the jar is empty, close it'."
 _PERSON = "I know nothing of what people do, say or want. Name the things, and say where they go."
 _PLACE = "It names no place that I can put a thing. Say what it goes in or on."
 _NEGATION = "Say where each thing goes, or forbid a step, as in 'do not touch the knife'."
@@ -60,7 +60,12 @@ def changes_the_task(word: str) -> bool:
         "kindly",
         "lovely",
     )
-    return is_adverb or word == "some" or (REASONS.get(word) in (_MANNER, _TIME, _AMOUNT) and word != "more")
+    return (
+        is_adverb
+        or word == "some"
+        or word in _TIMES
+        or (REASONS.get(word) in (_MANNER, _TIME, _AMOUNT) and word != "more")
+    )
 
 
 def require_no_adverb(word: str) -> None:

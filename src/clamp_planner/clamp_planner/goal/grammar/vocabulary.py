@@ -10,13 +10,7 @@ from clamp_planner.pddl.model import Action, Atom, Domain, Parameter
 
 _EMPTY_WORDS = {"is", "are", "been", "located", "placed", "the"}
 _GENERAL_VERBS = (
-    english.PUTTING
-    | english.MOVING
-    | english.TOUCHING
-    | english.CAUSING
-    | english.FILLING.keys()
-    | english.EMPTYING
-    | english.SWAPPING
+    english.PUTTING | english.MOVING | english.TOUCHING | english.CAUSING | english.FILLING.keys()
 )
 
 

@@ -16,6 +16,20 @@ _CORRECTION = re.compile(
     r"|erm?|(scratch|make|forget|cancel) (that|it)|never ?mind|second thoughts?|or rather|my bad)\b|\.\.\.|--"
 )
 _STUMBLE = re.compile(r"\b(\w+(?: \w+)?)\W+\1\b")
+_POLITENESS = re.compile(
+    r"when(ever)? you('re| get| have| can| are)[\w ]*|(good |^)(morning|afternoon|evening)|for later"
+)
+_QUESTION = re.compile(r"(is|are|was|were|did|does|has|what|where|which|who|why)\b.*\?")
+_NEGATED = re.compile(
+    r"(?:\b(?:not|dont|never|without|avoid|stop|no need|no longer)|n't) (?!forget|mind|matter)"
+    r"([\w ]+?)(?= but | and |[^\w ]|$)"
+)
+_BESIDE = re.compile(
+    r"\b(next to|beside|behind|under|underneath|below|near|in front of|(?:left|right) of) "
+    r"(?:the |an? |my )?([\w ]+)"
+)
+_ALSO = re.compile(r"\band (?:the|an?|my) (\w+)")
+_OF_ORDER = ("then", "after", "before", "when", "once", "until", "while")
 _SET_ASIDE = re.compile(
     r"(?:instead of|rather than|not|n't want|n't put|n't need) (?:the |my |an? )?(\w+(?: \w+)?)"
 )
@@ -24,14 +38,13 @@ _NAME = re.compile(r"\b(?:the|an?|my|all|two|three) (?=((?:[\w-]+ ?)+))")
 _EXCEPTION = re.compile(
     r"\b(except|apart from|other than|besides|bar|but (not|the|leave)|unless|stays?|alone)\b"
 )
-_NEGATIONS = frozenset(split_list("not, don't, dont, never, without, shouldn't, mustn't, avoid"))
-_NEGATING = frozenset(split_list("not, except, without, only, instead, don't, leave"))
-_SCOPE_OF_NEGATION = 4
+_NEGATING = frozenset(split_list("not, except, without, only, instead, don't"))
 _DETERMINERS = english.DEFINITE | english.INDEFINITE | english.UNIVERSAL
 _SMALL_WORDS = frozenset(
     {word for phrase in (*english.FIXED_PHRASES, *unsupported.REASONS) for word in phrase.split()}
     | {*_DETERMINERS, *english.NUMBERS, *english.PRONOUNS, *english.WHOLE_PHRASES, "of", "me", "other"}
 )
+_LEAD_IN = 12
 _TWO = frozenset(split_list("both, couple, pair"))
 _GETTING_THERE = frozenset(split_list("find, locate, walk, reach, approach, see"))
 
@@ -43,15 +56,25 @@ class Comparison:
         self._request = request
         self._restated = restated
         self._vocabulary = vocabulary
-        self._is_corrected = bool(_CORRECTION.search(request))
-        self._said = words_of(_CORRECTION.sub(" ", request).replace("for later", ""))
+        # A "sorry" or a "wait" with nothing before it takes nothing back.
+        corrections = [
+            match
+            for match in _CORRECTION.finditer(request)
+            if _NAME.search(request[: match.start()]) or match.start() > _LEAD_IN
+        ]
+        self._is_corrected = bool(corrections)
+        self._last_word = request[corrections[-1].end() :] if corrections else request
+        """What was said after the last correction."""
+        self._said = words_of(_POLITENESS.sub(" ", _CORRECTION.sub(" ", request)))
         self._kept = words_of(restated)
         kept = set(map(singular, self._kept))
         self._dropped = [word for word in self._said if singular(word) not in kept]
 
     def doubt(self, judge: Judge, bystanders: Collection[str]) -> str:
         """Why the two may differ, or nothing. `bystanders` are the nouns of things outside the goal."""
-        if word := self._lost_qualifier():
+        if _QUESTION.fullmatch(self._request):
+            return "That may be a question."
+        if word := self._lost_qualifier() or self._lost_order() or self._lost_relation():
             return f"I cannot act on '{word}'."
         if self._keeps_what_was_taken_back():
             return "I cannot tell what was taken back."
@@ -60,6 +83,8 @@ class Comparison:
         if self._loses_negation():
             return "I cannot tell what is ruled out."
         if not self._is_corrected and (word := self._cut_from_name() or self._lost_thing(bystanders)):
+            return f"I cannot tell what to make of '{word}'."
+        if word := next((w for w in _ALSO.findall(self._last_word) if w in self._dropped), ""):
             return f"I cannot tell what to make of '{word}'."
         if verb := self._lost_verb(judge):
             return f"'{verb}' may ask for more than I can do."
@@ -73,6 +98,24 @@ class Comparison:
             (word for word in self._dropped if unsupported.changes_the_task(word) or word in crucial), ""
         )
 
+    def _lost_order(self) -> str:
+        """To take a thing and then place it may become one command. Two commands keep their order."""
+        is_one_command = "and" not in self._kept and "," not in self._restated
+        harmless = (
+            {"then", "after", "before"} if "then" in self._kept else {"then"} if is_one_command else set()
+        )
+        return next((word for word in self._dropped if word in _OF_ORDER and word not in harmless), "")
+
+    def _lost_relation(self) -> str:
+        """A landmark may go unsaid, but "beside it" may not become "in it", nor "open" become "close"."""
+        for relation, landmark in _BESIDE.findall(self._last_word):
+            if landmark.split()[0] in self._kept and not _BESIDE.search(self._restated):
+                return str(relation)
+        if _NEGATED.search(self._request) or self._is_corrected:
+            return ""
+        states = (word for word in self._dropped if word in ("open", "close", "shut"))
+        return next((word for word in states if english.SYNONYMS.get(word, word) not in self._kept), "")
+
     def _keeps_what_was_taken_back(self) -> bool:
         """A correction takes back a name or a number, and a stumble repeats a word."""
         if not self._is_corrected:
@@ -82,11 +125,13 @@ class Comparison:
         drops_one = any(
             word in names or word in english.NUMBERS or word in english.COLORS for word in self._dropped
         )
-        only_leads_in = (
-            not _CORRECTION.search(" ".join(self._request.split()[3:]))
-            and self._said[0] not in self._kept[1:]
-        )
-        return not (drops_one or only_leads_in or _STUMBLE.search(self._request))
+        new_words = [
+            w
+            for w in words_of(self._last_word)
+            if w not in _SMALL_WORDS and not self._vocabulary.knows_verb(w)
+        ]
+        loses_new = bool(new_words) and all(word in self._dropped for word in new_words)
+        return loses_new or not (drops_one or _STUMBLE.search(self._request))
 
     def _changes_a_number(self) -> bool:
         said = _numbers(self._said)
@@ -95,21 +140,25 @@ class Comparison:
         loses = (
             said - kept - ({2} if _TWO.intersection(self._kept) or "of the two" in self._request else set())
         )
-        return bool(invents or (loses and not self._is_corrected))
+        plurals = [word for word in self._said if singular(word) != word or word in english.COLLECTIVES]
+        sweeps = "all" in self._kept and not (
+            plurals or english.UNIVERSAL.union(["everything"]).intersection(self._said)
+        )
+        return bool(invents or sweeps or (loses and not self._is_corrected))
 
     def _loses_negation(self) -> bool:
         """Whether what was ruled out is now asked for."""
-        is_negated = not _NEGATING.isdisjoint(self._kept)
-        if _EXCEPTION.search(self._request) and not is_negated:
+        if not _NEGATING.isdisjoint(self._kept):
+            return False
+        if _EXCEPTION.search(self._request) and "leave" not in self._kept:
             return True
-        for index, word in enumerate(self._said):
-            scope = self._said[index + 1 : index + 1 + _SCOPE_OF_NEGATION]
-            if word not in _NEGATIONS or len(scope) < 2 or scope[0] in ("forget", "mind"):
-                continue
+        for scope in map(str.split, _NEGATED.findall(self._request)):
             # "Don't leave it open" is well put as "close it", but "don't touch it" has no other wording.
-            if stem(scope[0]) in map(stem, english.TOUCHING | english.MOVING) and not is_negated:
+            if stem(scope[0]) in map(stem, english.TOUCHING | english.MOVING):
                 return True
-            if " ".join(scope) in " ".join(self._kept) and _NEGATING.isdisjoint(set(self._kept) - {"leave"}):
+            names = [word for word in scope[1:] if word not in _SMALL_WORDS and word not in english.PUTTING]
+            is_removal = "out" in self._kept or "off" in self._kept
+            if names and not is_removal and all(word in self._kept for word in names):
                 return True
         return False
 

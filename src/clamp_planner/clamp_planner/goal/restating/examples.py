@@ -33,6 +33,8 @@ _EXAMPLES = (
     ("there should be nothing but the belt on the hook", "leave only the belt on the hook"),
     ("drop in jug", "put it in the jug"),
     ("you can let go of that now", "put it down"),
+    ("lay what you are carrying on the rug", "put it on the rug"),
+    ("drop the coin in whichever jug has nothing in it", "put the coin in the empty jug"),
     ("press the button so the fan comes on", "switch on the fan"),
     ("tug the knob of the hatch to get it open", "open the hatch"),
     ("rinse the brush, then stand it in the jug", "rinse the brush, then put the brush in the jug"),
@@ -46,7 +48,7 @@ _EXAMPLES = (
     ("the ring goes in with the coin", "put the ring in the thing with the coin in it"),
     (
         "whatever you can wear on your feet goes in the trunk",
-        "put [things you can wear on your feet] in the trunk",
+        "put the things you can wear on your feet in the trunk",
     ),
     ("rope onto the hook, and the hat stays where it is", "put the rope on the hook. do not move the hat"),
     ("the diary shouldn't be on the bench", "take the diary off the bench"),
