@@ -45,6 +45,7 @@ _SMALL_WORDS = frozenset(
     | {*_DETERMINERS, *english.NUMBERS, *english.PRONOUNS, *english.WHOLE_PHRASES, "of", "me", "other"}
 )
 _LEAD_IN = 12
+_IRREGULAR_VERBS = frozenset(split_list("went, came, got, lives, sits, lies"))
 _TWO = frozenset(split_list("both, couple, pair"))
 _GETTING_THERE = frozenset(split_list("find, locate, walk, reach, approach, see"))
 
@@ -167,7 +168,8 @@ class Comparison:
         for run in _NAME.findall(self._request):
             name: list[str] = []
             for word in run.split():
-                if word in _SMALL_WORDS or (name and word.endswith(("ing", "ed"))):
+                is_verb = word.endswith(("ing", "ed")) or word in _IRREGULAR_VERBS
+                if word in _SMALL_WORDS or (name and is_verb):
                     break
                 name.append(word)
             lost = [word for word in name if word in self._dropped and not self._vocabulary.knows_verb(word)]
