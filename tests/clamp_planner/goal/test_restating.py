@@ -34,11 +34,11 @@ class Scripted:
         return np.tile([self.share, *[1 - self.share] * (len(options) - 1)], (len(lines), 1))
 
 
-def plan(instruction, model, **request):
+def plan(instruction, model, problem=PROBLEM, **request):
     plain = build_planner(NO_MODELS)
     reader = GoalReader(plain.domain, {}, model)
     planner = ConstrainedPlanner(plain.domain, plain.binding, reader, None, plain.decoding)
-    return planner.plan(PlanRequest(instruction, problem=PROBLEM, **request))
+    return planner.plan(PlanRequest(instruction, problem=problem, **request))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_faithful_restatement_is_acted_on(instruction):
         ("beads in the jar, bar the red, yeah?", "put the beads in the jar", "ruled out"),
         ("put the pen in the jar, never mind", "put the pen in the jar", "taken back"),
         ("put the pen, sorry, the key in the jar", "put the pen and the key in the jar", "taken back"),
-        ("put the pen, the key in the jar", "put the pen and the key in the jar", "taken back"),
+        ("put the pen, the key in the jar", "put the pen and the key in the jar", "corrects it"),
         ("I don't want the pen in the jar", "put the pen in the jar", "ruled out"),
         ("the pen shouldn't go in the jar", "put the pen in the jar", "ruled out"),
         ("no need to put the pen in the jar", "put the pen in the jar", "ruled out"),
@@ -79,6 +79,12 @@ def test_a_faithful_restatement_is_acted_on(instruction):
         ("is the pen in the jar?", "put the pen in the jar", "question"),
         ("wait, put the pen and the quill in the jar", "put the pen in the jar", "'quill'"),
         ("put the pen in the jar, no wait, the tray", "put the pen in the jar", "taken back"),
+        ("put the pen upside down in the jar", "put the pen in the jar", "'upside down'"),
+        ("put every bead in a container", "put the beads in a container", "one place or several"),
+        ("put the pen on the tray and the jar", "put the pen and the jar on the tray", "second place"),
+        ("beads that are lying on the table go in the jar", "put the beads in the jar", "'table'"),
+        ("he says put the pen in the jar, but I disagree", "put the pen in the jar", "disagree"),
+        ("the pen should be the only thing in the jar", "put only the pen in the jar", "'only'"),
         ("slice the lemon and put it on the tray", "put the lemon on the tray", "'slice'"),
         ("squeeze the lemon into the jar", "put the lemon in the jar", "'squeeze'"),
     ],
@@ -129,3 +135,20 @@ def reader():
 def test_the_default_reader(reader, instruction, goal):
     result = reader.plan(PlanRequest(instruction, problem=PROBLEM))
     assert " ".join(result.goal) == goal, result.message
+
+
+@pytest.mark.parametrize(
+    ("phrase", "name", "is_taken"),
+    [
+        ("the wooden tray", "tray", True),
+        ("the wooden tray", "steel_tray", False),
+        ("the red tray", "navy_tray", False),
+        ("the small tray", "large_tray", False),
+        ("the big tray", "large_tray", True),
+    ],
+)
+def test_a_word_for_looks_is_passed_over_only_where_nothing_speaks_against_it(phrase, name, is_taken):
+    problem = tabletop_problem(f"pen - item {name} - surface", "(on-table pen)")
+    result = plan(f"put the pen on {phrase}", Scripted(""), problem)
+    assert (result.status == "ok") == is_taken
+    assert is_taken or name in result.question.options

@@ -16,8 +16,6 @@ from clamp_planner.goal.things import Referent
 # Log-odds.
 _SURE = 0.0
 _DOUBTFUL = -1.5
-# Furniture goes by looser names than things do. This holds only where no other place comes near.
-_SURE_OF_PLACE = -0.6
 _DOUBTFUL_MEMBER = -0.5
 _SURE_MEMBER = 0.5
 # Beside members that are this much clearer, a doubtful one is none.
@@ -28,7 +26,7 @@ _SURE_OF_KIN = 1.0
 # Where things are sorted into several groups, most are in one of them.
 _SURE_IN_SORTING = -1.5
 _DOUBTFUL_IN_SORTING = -3.0
-_LEAD_IN_SORTING = 0.5
+_LEAD_IN_SORTING = 1.0
 # A beanie is among "the hats", but the model also counts a lemon among "the limes".
 _SURE_OF_NARROW = 2.0
 _NEAR_SPELLING = 0.74
@@ -53,7 +51,7 @@ def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
     return word
 
 
-def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent], is_place: bool) -> Likeness:
+def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> Likeness:
     """For a phrase that names one kind of thing."""
     said = _kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
@@ -62,8 +60,7 @@ def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]
     best = max(odds.values(), default=_DOUBTFUL)
     ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
     contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
-    least = _SURE_OF_PLACE if is_place and len({thing.kind for thing in contenders}) == 1 else _SURE
-    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else least)]
+    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else _SURE)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -152,12 +149,14 @@ def _is_called(kind: str, said: Sequence[str]) -> bool:
 
 
 def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
-    """Whether it is known to be of another colour, size or material than was said."""
+    """Whether it is, or well may be, of another colour, size or material than was said."""
     for word in modifiers:
         if word in english.LOOKS:
             aspect, value = english.LOOKS[word]
             known = {own for of, own in thing.looks if of == aspect}
-            if known and value not in known:
+            # Too many materials to list: a steel tray may be what a wooden one is not.
+            is_unknown = aspect == "material" and not set(thing.kind.split()[:-1]) <= set(modifiers)
+            if (known or is_unknown) and value not in known:
                 return True
     return False
 

@@ -14,6 +14,7 @@ from clamp_core.plan import PlanRequest, Step
 from clamp_core.scene import Scene
 from clamp_planner.goal.branches import chosen_branch
 from clamp_planner.goal.goal import Goal, goal_of
+from clamp_planner.goal.grammar.clause import TwoReadingsError
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
@@ -145,10 +146,19 @@ class GoalReader:
             thing for thing in setting.things if setting.is_movable(thing) and not setting.contents_of(thing)
         )
         bystanders = {singular(thing.head) for thing in loose if thing.head not in in_goal}
-        if reason := Comparison(setting.said, restated, self.vocabulary).doubt(self._judge, bystanders):
+        comparison = Comparison(setting.said, restated, self.vocabulary)
+        if reason := self._second_reading(setting.said) or comparison.doubt(self._judge, bystanders):
             doubt = RefusalError(reason)
             doubt.understood = in_words(goal.parts, goal.rules, self.vocabulary)
             setting.asker.confirm(doubt, f"Is this what you want? {doubt.understood}")
+
+    def _second_reading(self, instruction: str) -> str:
+        with suppress(RefusalError):
+            try:
+                phrases_of(instruction, self.vocabulary)
+            except TwoReadingsError as refusal:
+                return str(refusal)
+        return ""
 
     def _read_plain(self, plain: str, setting: Setting, scene: Scene | None) -> Goal:
         branch = chosen_branch(plain, setting)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.words import is_plural_of, singular
+from clamp_planner.goal.grammar.words import is_plural_of, same_noun, singular
 from clamp_planner.goal.matching import NameMatcher
+from clamp_planner.goal.names import called, named
 from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.spatial import select, told_apart
 from clamp_planner.goal.things import Referent, either, listed
@@ -147,7 +148,7 @@ class Referencer:
 
     def _names_something(self, mention: Mention) -> bool:
         nouns = [word for word in mention.words if word not in english.SELECTORS] or mention.words
-        return not nouns or bool(self.matcher.named(mention) or self.matcher.by_words(nouns))
+        return not nouns or bool(named(mention, self._things) or called(nouns, self._things))
 
     def _matches(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
         """A phrase is matched once, so that no question is put twice."""
@@ -167,12 +168,12 @@ class Referencer:
     def _match(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
         if mention.quantity == "pronoun" or not mention.words:
             raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
-        if thing := self.matcher.named(mention):
+        if thing := named(mention, self._things):
             return _Matches([thing])
         if mention.describes:
             return _Matches(self.matcher.matching(mention, mention.words, among, many=True), many=True)
         *modifiers, head = mention.words
-        in_full = self.matcher.by_words(mention.words)
+        in_full = called(mention.words, self._things)
         is_part = head in english.PARTS and mention.is_place
         is_portion = singular(head) in english.PORTIONS and " of " in mention.text
         if modifiers and (is_part or is_portion) and self._setting.judge and not in_full:
@@ -193,7 +194,7 @@ class Referencer:
         if selectors and (len(selectors) > 1 or many):
             raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
         matched: list[Referent] = []
-        nouns = [noun for noun in mention.stands_for if self.matcher.by_words([*modifiers, noun])]
+        nouns = [noun for noun in mention.stands_for if called([*modifiers, noun], self._things)]
         for noun in nouns or mention.stands_for[-1:] or [head]:
             matched += self.matcher.matching(mention, [*modifiers, noun], among, many)
         found = [t for t in self._things if t in matched and all(test(t) for test in tests.values())]
@@ -243,9 +244,8 @@ class Referencer:
         is_state = bool(setting.states_naming(preposition, place))
         if not is_state and not (senses and any(map(setting.placements_of, things))):
             # No fact tells what furniture stands by. A thing that can be moved may be meant as a goal.
-            is_loose = self._names_something(place) and any(
-                map(setting.is_movable, self._matches(place, self._things).things)
-            )
+            loose = filter(setting.is_movable, self._things)
+            is_loose = any(same_noun(word, thing.head) for thing in loose for word in place.words)
             may_be_goal = is_loose or (preposition in ("in", "on") and self._names_something(place))
             if setting.judge and not (may_be_goal or means_all):
                 return things

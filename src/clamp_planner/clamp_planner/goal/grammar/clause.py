@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar.chunks import Chunk
 from clamp_planner.goal.grammar.mention import Mention
+
+
+class TwoReadingsError(RefusalError):
+    """Every word is understood, and there are still two meanings. A restatement can only guess at one."""
 
 
 @dataclass

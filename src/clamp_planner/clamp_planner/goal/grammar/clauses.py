@@ -8,7 +8,7 @@ from itertools import pairwise
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.chunks import Chunk
-from clamp_planner.goal.grammar.clause import Clause, Place
+from clamp_planner.goal.grammar.clause import Clause, Place, TwoReadingsError
 from clamp_planner.goal.grammar.english import Tag
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.segments import ClauseSplitter
@@ -66,7 +66,7 @@ def _require_list(clause: Clause) -> None:
     """In "put the pen, the key in the jar" the speaker may have changed their mind."""
     if len(clause.subjects) == 2 and not any(joiner.tag is Tag.AND for joiner in clause.joiners):
         first, second = clause.subjects
-        raise RefusalError(
+        raise TwoReadingsError(
             f"I cannot tell whether '{second.text}' adds to '{first.text}' or corrects it. "
             "Join them with 'and', or name one."
         )

@@ -150,8 +150,9 @@ SELECTORS = {
 """Adjectives that pick one of several like things by its position or its size."""
 
 COLORS = frozenset(COLOR_NAMES)
+_MORE_COLORS = "tan, beige, silver, gold, golden, navy, teal, turquoise, maroon, violet, crimson, scarlet"
 LOOKS = {
-    **{word: ("color", word) for word in (*COLORS, *split_list("tan, beige, silver, gold, golden"))},
+    **{word: ("color", word) for word in (*COLORS, *split_list(_MORE_COLORS))},
     **{
         word: (
             "size" if meaning.endswith("est") and meaning not in ("nearest", "farthest") else "position",

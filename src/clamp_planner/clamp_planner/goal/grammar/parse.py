@@ -6,7 +6,7 @@ from typing import Literal
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.chunks import chunks_of, unreadable
-from clamp_planner.goal.grammar.clause import Clause, Place
+from clamp_planner.goal.grammar.clause import Clause, Place, TwoReadingsError
 from clamp_planner.goal.grammar.clauses import clauses_of, link_ones
 from clamp_planner.goal.grammar.english import Tag
 from clamp_planner.goal.grammar.errands import errand_of, follow_up, reread_emptying
@@ -214,7 +214,7 @@ def _require_count(subject: Mention) -> None:
         return
     noun = subject.tokens[-1]
     if subject.located or singular(noun) != noun or noun in english.COLLECTIVES:
-        raise RefusalError(f"'{subject.text}' may mean one or all. Say 'one' or 'all'.")
+        raise TwoReadingsError(f"'{subject.text}' may mean one or all. Say 'one' or 'all'.")
 
 
 def _base_form(verb: str) -> str:

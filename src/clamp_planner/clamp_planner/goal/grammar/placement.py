@@ -2,7 +2,7 @@
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.clause import Clause, Place
+from clamp_planner.goal.grammar.clause import Clause, Place, TwoReadingsError
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, UnaryState, Vocabulary
 from clamp_planner.pddl.model import Domain
@@ -19,7 +19,7 @@ def read_placement(
     if preposition == "at" and verb not in ("", "put", "place", "drop", "park", *english.CAUSING):
         raise not_a_task(parsed.text, vocabulary.domain)
     if destination.mention.quantity == "any" and any(subject.each for subject in clause.subjects):
-        raise RefusalError(f"'{parsed.text}' may mean one place or several. Name the place.")
+        raise TwoReadingsError(f"'{parsed.text}' may mean one place or several. Name the place.")
     if not destination.directional:
         _note_other_readings(parsed, clause, verb, destination)
 
@@ -102,7 +102,7 @@ def _note_other_readings(parsed: ParsedClause, clause: Clause, verb: str, place:
     discards = verb == "discard" or (verb in english.DISCARDING and clause.particle in ("away", "out"))
     clears = verb == "tidy" or (clause.particle in ("up", "out") and verb not in (*english.PLACING, "hang"))
     if (discards or clears) and english.BINS.isdisjoint(place.mention.words):
-        raise RefusalError(
+        raise TwoReadingsError(
             f"'{parsed.text}' may say where things are now, not where they go. Use 'into' or 'onto'."
         )
     may_lack_place = verb in english.PUTTING - english.PLACING

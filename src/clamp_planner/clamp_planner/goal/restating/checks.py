@@ -28,12 +28,16 @@ _BESIDE = re.compile(
     r"\b(next to|beside|behind|under|underneath|below|near|in front of|(?:left|right) of) "
     r"(?:the |an? |my )?([\w ]+)"
 )
+_AFTERTHOUGHT = re.compile(r"\bbut [^,.;]+(?=[.!]*$)")
+_LIMITED = re.compile(
+    r"(\w+) (?:(?:that|which) (?:are|is) |that's )?(?:\w+ing )?(?:in|on|from|off) the (?=(\w+))"
+)
+_SECOND_PLACE = re.compile(r"\b(in|on|into|onto) the \w+( \w+)? and the \w+( \w+)?[.!]*$")
 _ALSO = re.compile(r"\band (?:the|an?|my) (\w+)")
 _OF_ORDER = ("then", "after", "before", "when", "once", "until", "while")
 _SET_ASIDE = re.compile(
     r"(?:instead of|rather than|not|n't want|n't put|n't need) (?:the |my |an? )?(\w+(?: \w+)?)"
 )
-_TWO_NAMES = re.compile(r"\bthe \w+( \w+)?, the\b")
 _NAME = re.compile(r"\b(?:the|an?|my|all|two|three) (?=((?:[\w-]+ ?)+))")
 _EXCEPTION = re.compile(
     r"\b(except|apart from|other than|besides|bar|but (not|the|leave)|unless|stays?|alone)\b"
@@ -75,10 +79,17 @@ class Comparison:
         """Why the two may differ, or nothing. `bystanders` are the nouns of things outside the goal."""
         if _QUESTION.fullmatch(self._request):
             return "That may be a question."
-        if word := self._lost_qualifier() or self._lost_order() or self._lost_relation():
+        if (
+            word := self._lost_qualifier()
+            or self._lost_limit()
+            or self._lost_order()
+            or self._lost_relation()
+        ):
             return f"I cannot act on '{word}'."
         if self._keeps_what_was_taken_back():
             return "I cannot tell what was taken back."
+        if _SECOND_PLACE.search(self._request):
+            return "The last words may name a second place, or a second thing."
         if self._changes_a_number():
             return "I cannot tell how many are meant."
         if self._loses_negation():
@@ -95,9 +106,23 @@ class Comparison:
         # With a verb of motion, "only" limits what moves. With any other, it may rule out the rest.
         moves = (english.PUTTING - english.CAUSING).union(["go", "goes"]).intersection(self._said)
         crucial = () if self._is_corrected else ("or",) if moves else ("or", "only")
-        return next(
-            (word for word in self._dropped if unsupported.changes_the_task(word) or word in crucial), ""
-        )
+        if not moves and self._restated.startswith("put only"):
+            return "only"
+        if afterthought := _AFTERTHOUGHT.search(self._last_word):
+            names = set(words_of(afterthought[0])) - _SMALL_WORDS
+            if names and names.isdisjoint(self._kept) and _NEGATING.isdisjoint(self._kept):
+                return afterthought[0]
+        pairs = (" ".join(pair) for pair in pairwise(self._dropped))
+        lost_words = (w for w in (*self._dropped, *pairs) if unsupported.changes_the_task(w) or w in crucial)
+        return next(lost_words, "")
+
+    def _lost_limit(self) -> str:
+        """In "the pens that are on the tray", the last words say which of them are meant."""
+        for noun, place in _LIMITED.findall(self._last_word):
+            is_several = singular(noun) != noun or noun in english.COLLECTIVES or noun == "everything"
+            if is_several and noun in self._kept and place in self._dropped:
+                return str(place)
+        return ""
 
     def _lost_order(self) -> str:
         """To take a thing and then place it may become one command. Two commands keep their order."""
@@ -120,8 +145,7 @@ class Comparison:
     def _keeps_what_was_taken_back(self) -> bool:
         """A correction takes back a name or a number, and a stumble repeats a word."""
         if not self._is_corrected:
-            is_pair = self._request.count(",") == 1 and bool(_TWO_NAMES.search(self._request))
-            return is_pair and "and" in self._kept and "and" not in self._said
+            return False
         names = {second for first, second in pairwise(self._said) if first in _DETERMINERS}
         drops_one = any(
             word in names or word in english.NUMBERS or word in english.COLORS for word in self._dropped
