@@ -85,6 +85,7 @@ def test_a_faithful_restatement_is_acted_on(instruction):
         ("beads that are lying on the table go in the jar", "put the beads in the jar", "'table'"),
         ("he says put the pen in the jar, but I disagree", "put the pen in the jar", "disagree"),
         ("the pen should be the only thing in the jar", "put only the pen in the jar", "'only'"),
+        ("that pen really suits the tray", "put the pen on the tray", "'suits'"),
         ("slice the lemon and put it on the tray", "put the lemon on the tray", "'slice'"),
         ("squeeze the lemon into the jar", "put the lemon in the jar", "'squeeze'"),
     ],
@@ -143,6 +144,8 @@ def test_the_default_reader(reader, instruction, goal):
         ("the wooden tray", "tray", True),
         ("the wooden tray", "steel_tray", False),
         ("the red tray", "navy_tray", False),
+        ("the red tray", "serving_tray", False),
+        ("the glass tray", "ceramic_tray", False),
         ("the small tray", "large_tray", False),
         ("the big tray", "large_tray", True),
     ],
@@ -152,3 +155,13 @@ def test_a_word_for_looks_is_passed_over_only_where_nothing_speaks_against_it(ph
     result = plan(f"put the pen on {phrase}", Scripted(""), problem)
     assert (result.status == "ok") == is_taken
     assert is_taken or name in result.question.options
+
+
+@pytest.mark.parametrize(("typed", "status"), [("lemmon", "ok"), ("demon", "refused")])
+def test_a_real_word_is_never_taken_for_a_typing_error(typed, status):
+    class CallsAllTypos(Scripted):
+        def shares(self, lead, lines, options):
+            self.share = 0.99 if options[0] == "misspelling" else 0.01
+            return super().shares(lead, lines, options)
+
+    assert plan(f"put the {typed} in the jar", CallsAllTypos("")).status == status

@@ -108,9 +108,8 @@ class Coverage:
         # A fruit bowl is no fruit, and a toolbox is no tool.
         holders = [thing for thing in self.others if thing.stores and self._noun in thing.name]
         free = [thing for thing in self.others if thing not in (*elsewhere, *miscolored, *holders)]
-        is_broad = (
-            self.mention.describes or self._noun in english.CATEGORIES or judge.is_group(self.words[-1])
-        )
+        is_listed = self.mention.describes or self._noun in english.CATEGORIES
+        is_broad = is_listed or (self.many and judge.is_group(self.words[-1]))
         return in_group(judge, self.mention.group, self._rival_groups, free, is_broad)
 
     def _by_other_name(self, judge: Judge) -> Likeness:

@@ -9,20 +9,21 @@ import numpy as np
 
 from clamp_core.arrays import Floats, Mask
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.words import same_noun, singular
+from clamp_planner.goal.grammar.words import is_english, same_noun, singular
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.things import Referent
 
 # Log-odds.
-_SURE = 0.0
+_SURE = 1.0
+_LIKELY = 0.0
 _DOUBTFUL = -1.5
 _DOUBTFUL_MEMBER = -0.5
-_SURE_MEMBER = 0.5
+_SURE_MEMBER = 1.0
 # Beside members that are this much clearer, a doubtful one is none.
 _FAR_BELOW = 3.5
 _CLEAR_LEAD = 1.0
 # Two of a family share a noun, as a wine glass and a beer glass do, so that is no sign that they are one.
-_SURE_OF_KIN = 1.0
+_SURE_OF_KIN = 2.0
 # Where things are sorted into several groups, most are in one of them.
 _SURE_IN_SORTING = -1.5
 _DOUBTFUL_IN_SORTING = -3.0
@@ -42,11 +43,11 @@ class Likeness(NamedTuple):
 def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
     """The word of a name that it is a slip for, or else itself. A lime is never respelled as a line."""
     known = sorted({own for thing in things for own in thing.words if own.isalpha()})
-    if any(same_noun(word, own) for own in known):
+    if any(same_noun(word, own) for own in known) or is_english(word):
         return word
     for near in get_close_matches(singular(word), known, n=1, cutoff=_NEAR_SPELLING):
         meant = near if singular(word) == word or near.endswith("s") else f"{near}s"
-        if judge.is_typo(word, meant) > _SURE:
+        if judge.is_typo(word, meant) > _LIKELY:
             return meant
     return word
 
@@ -76,7 +77,7 @@ def might_name(
     odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
     pairs = zip(possible, odds, strict=True)
     if has_rival:
-        return [thing for thing, each in pairs if each > _SURE and not same_noun(thing.head, said[-1])]
+        return [thing for thing, each in pairs if each > _LIKELY and not same_noun(thing.head, said[-1])]
     return [thing for thing, each in pairs if each > _DOUBTFUL or _is_called(thing.kind, said)]
 
 
@@ -85,7 +86,9 @@ def in_group(
 ) -> Likeness:
     """For a category. The `rivals` are those that the request sends elsewhere, and a thing is in only one."""
     groups = sorted({group, *rivals})
-    odds, fits = judge.members(groups, [thing.spoken_name for thing in things])
+    # A colour misleads the model, which takes a green apple for a citrus fruit, unless it may be the point.
+    needs_looks = bool(rivals) or not english.LOOKS.keys().isdisjoint(group.split())
+    odds, fits = judge.members(groups, [thing.spoken_name if needs_looks else thing.kind for thing in things])
     column = groups.index(group)
     own = odds[:, column]
     lead = fits[:, column] - np.delete(fits, column, axis=1).max(axis=1, initial=-np.inf)
@@ -93,7 +96,7 @@ def in_group(
         (_SURE_IN_SORTING, _DOUBTFUL_IN_SORTING) if rivals else (_SURE_MEMBER, _DOUBTFUL_MEMBER)
     )
     if not is_broad:
-        least_sure, least = _SURE_OF_NARROW, _SURE_MEMBER
+        least_sure, least = _SURE_OF_NARROW, _LIKELY
     is_sure = (own > least_sure) & (lead > _LEAD_IN_SORTING) & (own >= odds.max(axis=1))
     is_doubtful = ~is_sure & (own > least) & (lead >= 0)
     if is_sure.any():
@@ -142,22 +145,26 @@ def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:
 
 
 def _is_called(kind: str, said: Sequence[str]) -> bool:
-    """As a "side table" is by "table", and a "bathtub" by "bath tub"."""
+    """As a "side table" is by "table", a "bathtub" by "bath tub", and a "block" by "cube"."""
     *modifiers, head = kind.split()
+    if [*said] == ["cube"] and head == "block":
+        return True
     is_spelled_out = same_noun("".join(said), kind.replace(" ", ""))
     return is_spelled_out or (same_noun(said[-1], head) and set(said[:-1]) <= set(modifiers))
 
 
 def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
     """Whether it is, or well may be, of another colour, size or material than was said."""
+    has_unsaid_word = not set(thing.kind.split()[:-1]) <= set(modifiers)
     for word in modifiers:
-        if word in english.LOOKS:
-            aspect, value = english.LOOKS[word]
-            known = {own for of, own in thing.looks if of == aspect}
-            # Too many materials to list: a steel tray may be what a wooden one is not.
-            is_unknown = aspect == "material" and not set(thing.kind.split()[:-1]) <= set(modifiers)
-            if (known or is_unknown) and value not in known:
-                return True
+        if thing.is_described_by(word):
+            continue
+        # No list has every colour or material, as of a glass bowl, a steel tray or a tennis ball.
+        aspect, value = english.LOOKS.get(word, ("material", word))
+        known = {own for of, own in thing.looks if of == aspect}
+        may_differ = has_unsaid_word and word in english.LOOKS and aspect in ("material", "color")
+        if (known or may_differ) and value not in known:
+            return True
     return False
 
 

@@ -1,6 +1,8 @@
 """Word forms."""
 
 import re
+from functools import cache
+from typing import Any
 
 from inflection import pluralize, singularize
 
@@ -34,6 +36,17 @@ def stem(verb: str) -> str:
     root = re.sub(r"(?<=\w\w)ied$", "y", verb)
     root = re.sub(r"(?<=\w\w\w)(ing|ed|es|e|(?<!s)s)$", "", root)
     return re.sub(r"(\w)\1$", r"\1", root)
+
+
+def is_english(word: str) -> bool:
+    return bool(_dictionary().known([word]))
+
+
+@cache
+def _dictionary() -> Any:
+    from spellchecker import SpellChecker
+
+    return SpellChecker()
 
 
 def with_article(noun: str) -> str:

@@ -217,6 +217,9 @@ class Comparison:
             takes_object = takes_object and f"{word} {following}" in self._request
             if word not in self._dropped or not takes_object or is_in_name or is_known:
                 continue
+            # "That hat suits the hook" tells of something, and asks for nothing.
+            if singular(word) != word:
+                return word
             # In "slice the pear and put it on the plate", nothing stands for the first verb.
             if re.search(
                 rf"\b{re.escape(word)} (the|an?|it|them)\b.*\b(and|then) {re.escape(new_verb)}\b",
