@@ -30,6 +30,8 @@ _DOUBTFUL_IN_SORTING = -3.0
 _LEAD_IN_SORTING = 1.0
 # A beanie is among "the hats", but the model also counts a lemon among "the limes".
 _SURE_OF_NARROW = 2.0
+_ROOT = 4
+"""Letters."""
 _NEAR_SPELLING = 0.74
 
 
@@ -61,7 +63,7 @@ def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]
     best = max(odds.values(), default=_DOUBTFUL)
     ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
     contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
-    sure = [t for t in contenders if odds[t.kind] > (_SURE_OF_KIN if _are_kin(said, t) else _SURE)]
+    sure = [thing for thing in contenders if odds[thing.kind] > _bar_for(said, thing)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -168,6 +170,13 @@ def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
     return False
 
 
-def _are_kin(said: Sequence[str], thing: Referent) -> bool:
+def _bar_for(said: Sequence[str], thing: Referent) -> float:
+    """A root that both names have, as a sprayer and a spray bottle do, is evidence beside the model's."""
     own = thing.kind.split()
-    return len(own) > 1 and same_noun(said[-1], own[-1])
+    if len(own) > 1 and same_noun(said[-1], own[-1]):
+        return _SURE_OF_KIN
+    noun = said[-1]
+    shares_root = any(
+        word[:_ROOT] == noun[:_ROOT] or noun.endswith(word) for word in own if len(word) >= _ROOT
+    )
+    return _LIKELY if shares_root else _SURE
