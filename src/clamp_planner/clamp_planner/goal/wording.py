@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.grammar.words import singular
 from clamp_planner.pddl.model import And, Atom, Exists, Forall, Formula, Not, Or, Rule
 
 _MOST_ALTERNATIVES = 5
@@ -50,6 +51,8 @@ class _Words:
 
     def _fact(self, atom: Atom, verb: str) -> str:
         names = [name if name.startswith("?") else f"the {_spaced(name)}" for name in atom.arguments]
+        if names and singular(names[0]) != names[0]:
+            verb = verb.replace("is", "are")
         predicate = _spaced(atom.predicate).removeprefix("is ")
         if len(names) == 1:
             state = {"holding": "held", "on table": "on the table", "touches": "touched"}.get(
