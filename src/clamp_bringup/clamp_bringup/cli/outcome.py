@@ -12,9 +12,10 @@ from clamp_core.errors import (
     ExecutionError,
     RefusalError,
 )
-from clamp_core.plan import PlanResult
 
+# Launch files import this module under a Python that may have no NumPy.
 if TYPE_CHECKING:
+    from clamp_core.plan import PlanResult
     from clamp_executor.result import TaskResult
 
 # Exit codes.
