@@ -128,7 +128,7 @@ class Errands:
         last = ""
         for last in instructions:
             with suppress(RefusalError):
-                if follow_up(last, self._vocabulary):
+                if (earlier := follow_up(last, self._vocabulary)) and earlier.errand == "again":
                     continue
             break
         words = set(name_words(last))
