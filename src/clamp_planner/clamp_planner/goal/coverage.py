@@ -110,7 +110,12 @@ class Coverage:
         free = [thing for thing in self.others if thing not in (*elsewhere, *miscolored, *holders)]
         is_listed = self.mention.describes or self._noun in english.CATEGORIES
         is_broad = is_listed or (self.many and judge.is_group(self.words[-1]))
-        return in_group(judge, self.mention.group, self._rival_groups, free, is_broad)
+        likeness = in_group(judge, self.mention.group, self._rival_groups, free, is_broad)
+        # If "the fresh fruit" comes out as all the fruit, nothing shows that "fresh" was checked.
+        is_qualified = self._noun in english.CATEGORIES and len(self.words) > 1 and not self._rival_groups
+        if is_qualified and likeness.sure == in_group(judge, self.words[-1], [], free, is_broad).sure:
+            return Likeness([], [*likeness.sure, *likeness.doubtful], likeness.ranked)
+        return likeness
 
     def _by_other_name(self, judge: Judge) -> Likeness:
         likeness = by_other_name(judge, self.words, self.others)
