@@ -14,7 +14,7 @@ from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, first_witness
 from clamp_planner.task.monitors import BROKEN
 from clamp_planner.validate import validate
-from tests.clamp_planner.decode.test_decoder import ToyModel, decode, start
+from tests.clamp_planner.decode.test_decoder import ToyModel, decode
 from tests.clamp_planner.random_tasks import OPERATORS, keeps, random_rule
 from tests.support import lines, plan_tabletop, planner_for, tabletop_problem
 
@@ -122,7 +122,7 @@ def test_under_rules_no_plan_agrees_with_brute_force_and_any_logits_keep_them(so
             assert not reachable_by_monitors(space.task)
         else:
             assert space.fewest_steps <= len(witness)
-            decoded = decode(ToyModel("mixed", seed), start(domain, ruled, enumerate_states=seed % 2))
+            decoded = decode(ToyModel("mixed", seed), domain, ruled, enumerate_states=seed % 2)
             assert validate(domain, ruled, [op.step for op in decoded.plan]).valid
     assert min(outcomes[True], outcomes[False]) >= 25
 
