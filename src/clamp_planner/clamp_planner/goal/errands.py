@@ -48,9 +48,9 @@ class Errands:
         is_on_table = [bool(atom and setting.holds(atom)) for atom in map(setting.on_table, subject.things)]
         if clause.has_source and table and not any(is_on_table):
             return [ResolvedClause(table.predicate, (subject,), True, subject, clause)]
-        held = [state for state in self._vocabulary.states("hold") if state.value]
+        held = self._vocabulary.held_predicates()
         if held and subject.count == 1 and not subject.sweeping:
-            return [ResolvedClause(held[0].predicate, (subject,), True, subject, clause)]
+            return [ResolvedClause(held[0], (subject,), True, subject, clause)]
         if not clause.has_source or subject.choose:
             raise RefusalError(f"'{clause.text}' does not say where it should end up. Add the place.")
         return [self._somewhere(clause, thing) for thing in subject.things]

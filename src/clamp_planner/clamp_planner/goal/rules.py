@@ -91,7 +91,7 @@ class RuleWriter:
             direct = formulas_of([clause])
             return [*direct, *(way for outcome in direct for way in self._ways_of_bringing(outcome))]
         names = [thing.name for thing in clause.subject.things]
-        held = [state.predicate for state in self._vocabulary.states("hold") if state.value]
+        held = self._vocabulary.held_predicates()
         if clause.parsed.contact == "move" and held:
             return self._ways_of_moving(names, held[0])
         touching = [Atom(self._domain.touches, (name,)) for name in names]

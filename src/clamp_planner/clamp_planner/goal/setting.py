@@ -59,8 +59,8 @@ class Setting:
         return any(self.holds(sense.atom(thing.name, place.name)) for sense in senses for place in places)
 
     def is_held(self, thing: Referent) -> bool:
-        held = [state for state in self.vocabulary.states("hold") if state.value]
-        return bool(held) and self.is_in_state(thing, held[:1])
+        held = self.vocabulary.held_predicates()
+        return bool(held) and self.holds(Atom(held[0], (thing.name,)))
 
     def is_movable(self, thing: Referent) -> bool:
         """Whether the domain can put it somewhere, and it is no fixture."""

@@ -67,7 +67,7 @@ def _moves_on(later: ResolvedClause, earlier: ResolvedClause, vocabulary: Vocabu
     if later.parsed.stage <= earlier.parsed.stage:
         return False
     places = {sense.predicate for sense in vocabulary.relations("to")}
-    held = {state.predicate for state in vocabulary.states("hold") if state.value}
+    held = set(vocabulary.held_predicates())
     on_table = {state.predicate for state in vocabulary.states("on", "table")}
     if earlier.predicate not in places or later.predicate not in places | held | on_table:
         return False

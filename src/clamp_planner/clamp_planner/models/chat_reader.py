@@ -12,6 +12,7 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.models.endpoint import Endpoint, RejectedError
 from clamp_planner.models.served import as_text, chosen_model
+from clamp_planner.models.word_mask import words_of
 
 _ASK = "Finish the last line as in the examples. Reply with only the words that end it."
 _OPTION_TOKENS = 12
@@ -19,7 +20,6 @@ _LEAST_LINE_TOKENS = 60
 _TOP_TOKENS = 10
 # Stands for an answer that is too unlikely to be reported.
 _UNLIKELY = 1e-4
-_WORD = re.compile(r"\w+(?:['-]\w+)*")
 _THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
 # Each server has its own way to keep a model from thinking aloud, and only some report probabilities.
 _EXTRAS = {
@@ -50,7 +50,7 @@ class ChatReader:
 
     def finish_line(self, lead: str, line: str, words: Collection[str], source: str) -> str:
         text, _ = self._reply(lead, line, _LEAST_LINE_TOKENS + len(source))
-        return text if set(_WORD.findall(text)) <= set(words) else ""
+        return text if set(words_of(text)) <= set(words) else ""
 
     @cached_property
     def _name(self) -> str:

@@ -1,9 +1,16 @@
 """A mask under which a model can write only given words, up to the end of a line."""
 
+import re
 from collections.abc import Callable, Collection
 
 _MARKS = (",", ".")
 _LINE_ENDS = ("\n", "\n\n", ".\n", ".\n\n")
+_WORD = re.compile(r"\w+(?:['-]\w+)*")
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a text, as a mask counts them."""
+    return _WORD.findall(text)
 
 
 class WordMask:

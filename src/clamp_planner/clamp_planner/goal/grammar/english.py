@@ -115,6 +115,7 @@ NUMBERS = {
 DEFINITE = frozenset(split_list("the, this, that, these, those, my, our, your"))
 INDEFINITE = frozenset(split_list("a, an, any, some, either, another"))
 UNIVERSAL = frozenset(split_list("all, every, each, both"))
+DETERMINERS = DEFINITE | INDEFINITE | UNIVERSAL
 PRONOUNS = frozenset(split_list("it, them, they"))
 GENERIC_NOUNS = frozenset(split_list("thing, object, item, one"))
 WHOLE_PHRASES = {"everything": "every", "anything": "any", "something": "any", "whatever": "every"}

@@ -7,11 +7,9 @@ from clamp_planner.goal.grammar.mention import Mention, is_number, quantify
 from clamp_planner.goal.grammar.tokens import Tokens
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 
-_DETERMINERS = english.DEFINITE | english.INDEFINITE | english.UNIVERSAL
-
 
 def is_determiner(word: str) -> bool:
-    return word in _DETERMINERS or is_number(word)
+    return word in english.DETERMINERS or is_number(word)
 
 
 def starts_noun_phrase(word: str) -> bool:

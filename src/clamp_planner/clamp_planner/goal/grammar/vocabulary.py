@@ -99,6 +99,10 @@ class Vocabulary:
         plainer = [english.SYNONYMS.get(word, word) for word in spelled]
         return self._states.get(_key(spelled)) or self._states.get(_key(plainer), [])
 
+    def held_predicates(self) -> list[str]:
+        """Those that are true of a thing in the hand."""
+        return [state.predicate for state in self.states("hold") if state.value]
+
     def _learn(self, sense: Sense, phrase: str, type_words: set[str]) -> None:
         words = [word for word in name_words(phrase) if word not in _EMPTY_WORDS]
         arity = len(self.domain.predicates[sense.predicate])

@@ -9,7 +9,7 @@ from clamp_planner.goal.grammar.english import split_list
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.grammar.words import singular, stem
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.restating.restater import words_of
+from clamp_planner.models.word_mask import words_of
 
 _CORRECTION = re.compile(
     r"\b(no(?=,| wait| no| sorry| the| in| on| make)|sorry|oops|whoops|wait|actually|i meant?|hold on|hang on"
@@ -43,10 +43,9 @@ _EXCEPTION = re.compile(
     r"\b(except|apart from|other than|besides|bar|but (not|the|leave)|unless|stays?|alone)\b"
 )
 _NEGATING = frozenset(split_list("not, except, without, only, instead, don't"))
-_DETERMINERS = english.DEFINITE | english.INDEFINITE | english.UNIVERSAL
 _SMALL_WORDS = frozenset(
     {word for phrase in (*english.FIXED_PHRASES, *unsupported.REASONS) for word in phrase.split()}
-    | {*_DETERMINERS, *english.NUMBERS, *english.PRONOUNS, *english.WHOLE_PHRASES, "of", "me", "other"}
+    | {*english.DETERMINERS, *english.NUMBERS, *english.PRONOUNS, *english.WHOLE_PHRASES, "of", "me", "other"}
 )
 _LEAD_IN = 12
 _IRREGULAR_VERBS = frozenset(split_list("went, came, got, lives, sits, lies"))
@@ -146,7 +145,7 @@ class Comparison:
         """A correction takes back a name or a number, and a stumble repeats a word."""
         if not self._is_corrected:
             return False
-        names = {second for first, second in pairwise(self._said) if first in _DETERMINERS}
+        names = {second for first, second in pairwise(self._said) if first in english.DETERMINERS}
         drops_one = any(
             word in names or word in english.NUMBERS or word in english.COLORS for word in self._dropped
         )
@@ -210,8 +209,8 @@ class Comparison:
         """An unknown verb may be a casual word for a known one, or a task of its own."""
         new_verb = self._kept[0]
         for index, (word, following) in enumerate(pairwise(self._said)):
-            takes_object = index == 0 or following in _DETERMINERS | english.PRONOUNS | {"me"}
-            is_in_name = index > 0 and self._said[index - 1] in _DETERMINERS
+            takes_object = index == 0 or following in english.DETERMINERS | english.PRONOUNS | {"me"}
+            is_in_name = index > 0 and self._said[index - 1] in english.DETERMINERS
             is_known = word in _SMALL_WORDS | _GETTING_THERE or self._vocabulary.knows_verb(word)
             # In "um, the pen", a comma cuts the word off from what would be its object.
             takes_object = takes_object and f"{word} {following}" in self._request

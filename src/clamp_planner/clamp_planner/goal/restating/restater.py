@@ -10,9 +10,9 @@ from clamp_planner.goal.grammar.words import name_words, singular
 from clamp_planner.goal.restating.examples import LEAD, NOTHING
 from clamp_planner.limits import MAX_RESTATED_LENGTH
 from clamp_planner.models.reading import ReadingModel
+from clamp_planner.models.word_mask import words_of
 
 _RESTATEMENTS_KEPT = 256
-_WORD = re.compile(r"\w+(?:['-]\w+)*")
 # The parser takes what is in square brackets for one phrase, which it could not do with
 # "the things to write with".
 _DESCRIPTION = re.compile(
@@ -69,7 +69,3 @@ def _with_articles_as_said(restated: str, said: str) -> str:
         return indefinite[0] if indefinite and not is_definite else match[0]
 
     return re.sub(r"\bthe ([\w-]+)", as_said, restated)
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text)
