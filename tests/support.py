@@ -79,4 +79,4 @@ def simulated_executor(perceiver, planner, arm, workspace, graspgen="", **option
 
     box = Box(low=workspace.low, high=workspace.high)
     config = CellConfig(workspace=box, fixtures=dict(workspace.fixtures), graspgen=graspgen)
-    return build_executor(perceiver, planner, arm, config.at_simulated_speed(), simulated=True, **options)
+    return build_executor(perceiver, planner, arm, config.at_simulated_speed(), **options)

@@ -6,6 +6,7 @@ from clamp_executor.build import build_executor
 from clamp_planner.build import build_planner
 from clamp_sim import objects
 from clamp_sim.mjcf import HAND
+from clamp_sim.onlooker import Onlooker
 from clamp_sim.teaching import taught_cell
 from clamp_sim.truth import true_relations
 from clamp_sim.wrist_camera import viewing_pose
@@ -43,7 +44,12 @@ class Rig:
         """The steps of each plan that was offered for approval."""
         planner = planner or build_planner(NO_MODELS)
         self.executor = build_executor(
-            self, planner, cell.arm, config.at_simulated_speed(), simulated=True, **options
+            self,
+            planner,
+            cell.arm,
+            config.at_simulated_speed(),
+            onlooker=Onlooker(cell.world).vouches,
+            **options,
         )
         self.executor.on_progress = self._on_progress
         self.run = self.executor.run

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from clamp_core.arrays import Floats
 from clamp_core.cell.settings import CellConfig
 from clamp_core.plan import PlanResult
 from clamp_core.protocols import Perceiver, Planner
@@ -16,6 +17,7 @@ from clamp_executor.manipulation.grasps.graspgen import GraspGenClient
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.guard import GuardedArm
 from clamp_executor.motion.mover import Mover
+from clamp_executor.motion.surroundings import Vouches
 from clamp_executor.records.writing import Records
 from clamp_executor.skills import Skill
 from clamp_executor.skills.own import load_skills
@@ -29,7 +31,7 @@ def build_executor(
     *,
     skills: Mapping[str, Skill] | None = None,
     ask: Callable[[PlanResult, float], None] | None = None,
-    simulated: bool = False,
+    onlooker: Vouches | None = None,
     record_notes: Mapping[str, Any] | None = None,
     max_replans: int = MAX_REPLANS,
 ) -> Executor:
@@ -40,21 +42,26 @@ def build_executor(
         skills: In place of those that the configuration names.
         ask: Shows a person a plan, waits for up to that many seconds, and raises `NotApprovedError`
             unless it is approved. Without it, or if the configuration turns approval off, nobody is asked.
-        simulated: Nothing can be hurt, so the arm moves as if a person had approved each plan unread.
+        onlooker: In a simulator, checks behind tall things, as a person does before approving a plan.
         record_notes: Stored with each run's record, beside the configuration. None records nothing.
     """
     config = config or CellConfig()
     guarded = GuardedArm(arm, config.limits)
     belief = Belief()
     approver = (lambda plan: ask(plan, config.approval_timeout)) if ask and config.approval else None
-    vouches = config.approval and (simulated or ask is not None)
-    mover = Mover(guarded, belief, config.work_box, perceiver.peek, vouches)
+    vouches = _checked_at_approval if approver else onlooker
+    mover = Mover(guarded, belief, config.work_box, perceiver.peek, vouches if config.approval else None)
     hand = Hand(mover, belief, build_grasps(config))
     records = None
     if record_notes is not None:
         records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})
     skills = skills or load_skills(config.skills)
     return Executor(perceiver, planner, belief, mover, hand, skills, max_replans, approver, records)
+
+
+def _checked_at_approval(_hiding_places: Floats, _known: Floats) -> bool:
+    """No plan runs until a person has been told where to look, and has approved it."""
+    return True
 
 
 def build_grasps(config: CellConfig) -> GraspProposer:

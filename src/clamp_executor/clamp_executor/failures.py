@@ -25,7 +25,7 @@ class Blocked:
         if self.behind:
             return (
                 f"the arm would have to pass behind {self.behind}, where the camera cannot see. "
-                "Move that, or turn approval on, so that a person can check the place."
+                "Move that. Or, if nothing stands there, let a person vouch for it by approving the plan."
             )
         told = f"{self.by or 'something'} is in the way near ({self.near[0]:.2f}, {self.near[1]:.2f})"
         if not self.of_unknown_height:

@@ -148,6 +148,12 @@ def test_with_nobody_to_ask_the_space_where_a_whole_thing_could_hide_is_solid(ru
     assert (result.status, result.steps) == ("refused", [])
 
 
+def test_the_simulators_onlooker_does_not_vouch_for_a_place_where_a_thing_does_hide(run):
+    result = run(scene_text(2017))
+    assert (result.status, result.steps) == ("refused", [])
+    assert "where the camera cannot see" in result.message
+
+
 def test_whoever_approves_is_told_what_the_camera_cannot_see_behind(open_scene):
     cell, _ = open_scene(scene_text(2017))
     shown = []

@@ -85,6 +85,7 @@ def _talk_to_simulator(
     from clamp_executor.skills.own import load_skills
     from clamp_executor.talk.dialogue import Dialogue
     from clamp_sim.build import cell_for, load_task
+    from clamp_sim.onlooker import Onlooker
     from clamp_sim.truth import true_relations
     from perception_bridge.build import build_perceiver, loaded_detector
     from perception_bridge.sources.steady import SteadyDepth
@@ -108,8 +109,9 @@ def _talk_to_simulator(
         "detector": detector,
         "models": None if arguments.fast else asdict(models),
     }
+    onlooker = Onlooker(cell.world).vouches
     executor = build_executor(
-        perceiver, planner, cell.arm, config, skills=skills, simulated=True, record_notes=notes
+        perceiver, planner, cell.arm, config, skills=skills, onlooker=onlooker, record_notes=notes
     )
 
     def reset(open_gripper: bool) -> str:

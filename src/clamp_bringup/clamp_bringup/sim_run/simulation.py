@@ -23,6 +23,7 @@ from clamp_planner.pddl.model import Formula
 from clamp_sim.build import Cell
 from clamp_sim.faults import Fault, Saboteur
 from clamp_sim.meter import RunMeasures, RunMeter
+from clamp_sim.onlooker import Onlooker
 from clamp_sim.referee import Referee
 from clamp_sim.tasks import SimTask
 from clamp_sim.teaching import taught_cell
@@ -101,8 +102,9 @@ def run_in_simulator(
     camera = SteadyDepth(saboteur or cell.camera)
     detector = cell.fast_detector if settings.fast else None
     seen = TruthMatcher(build_perceiver(camera, settings.models, config.work_box, detector), cell)
+    onlooker = Onlooker(cell.world).vouches
     executor = build_executor(
-        seen, planner, saboteur or cell.arm, config, simulated=True, record_notes=settings.record_notes
+        seen, planner, saboteur or cell.arm, config, onlooker=onlooker, record_notes=settings.record_notes
     )
     referee = Referee(cell.world, task)
     meter = RunMeter(cell.world)

@@ -20,7 +20,7 @@ from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import GuardedArm, Move, checked
 from clamp_executor.motion.lanes import SPACING, Lane, poses_along, way_back, way_out, ways_in
 from clamp_executor.motion.routes import route
-from clamp_executor.motion.surroundings import Surroundings
+from clamp_executor.motion.surroundings import Surroundings, Vouches
 from clamp_executor.motion.viewpoints import hidden_from, viewpoints
 from clamp_executor.motion.watch import Expected, IntrusionError, PathWatch
 
@@ -46,9 +46,9 @@ class Mover:
         belief: Belief,
         workspace: Workspace,
         peek: Callable[[], DepthView | None],
-        vouches: bool = False,
+        vouches: Vouches | None = None,
     ) -> None:
-        """`vouches` says that whoever approves a plan also checks the places that the camera cannot see."""
+        """`vouches` is whoever checks the places that the camera cannot see. With nobody, they are solid."""
         self.arm = arm
         self.robot = arm.robot
         self.workspace = workspace

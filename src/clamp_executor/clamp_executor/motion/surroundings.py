@@ -1,7 +1,7 @@
 """All that the arm must keep clear of, as one look leaves it known."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from functools import cached_property
 
@@ -43,6 +43,9 @@ _SURFACE_NOISE = 0.003
 _UNSEEN_EDGES = 0.008
 _OUTLINE_SAMPLES = 200
 
+Vouches = Callable[[Floats, Floats], bool]
+"""Given the hiding places and the known points, says whether no unknown thing stands in those places."""
+
 
 class Surroundings:
     """The table, the keep-out boxes, and a cloud of points for each thing, seen or guessed.
@@ -62,7 +65,7 @@ class Surroundings:
         scene: Scene,
         limits: Limits,
         fixtures: Mapping[str, Fixture],
-        vouches: bool = False,
+        vouches: Vouches | None = None,
     ) -> None:
         _require_sense(scene, limits)
         self.robot = robot
@@ -86,7 +89,8 @@ class Surroundings:
         self._tool = robot.tool_pose(joints)[:3, 3]
         places = hiding_places(scene.view, scene.table_height) if scene.view else np.empty((0, 3))
         self._hiding_places = places[~inside_any(vacant, places)]
-        if len(self._hiding_places) and not vouches:
+        known = np.concatenate([np.empty((0, 3)), *self.clouds.values()])
+        if len(self._hiding_places) and not (vouches and vouches(self._hiding_places, known)):
             self.clouds[_HIDING_PLACES] = self._hiding_places
 
         self._setting: tuple[object, ...] = ()

@@ -94,7 +94,6 @@ class ExecutorNode(ManagedNode):
             driver,
             config,
             ask=self._approvals.ask if self.setting("approval") and not simulated else None,
-            simulated=simulated,
             record_notes={},
             max_replans=self.setting("max_replans"),
         )
