@@ -7,10 +7,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.transform import Rotation
 
-from clamp_core.arrays import Floats
+from clamp_core.arrays import Floats, Pixels
 from clamp_core.depth_view import DepthView
 from clamp_core.frame import Frame, Intrinsics
 from clamp_sim.camera_setup import FIELD_OF_VIEW
+from clamp_sim.depth_artefacts import with_artefacts
 from clamp_sim.view import View
 from clamp_sim.world import World
 
@@ -43,12 +44,12 @@ class SimCamera:
 
     def read(self) -> Frame:
         color, depth = self.view.color_and_depth()
-        measured = self._with_noise(depth)
+        measured = self._full_size_depth(depth, color)
         return Frame(color, measured, self.intrinsics, self.pose, base_frame=self._world.robot.base)
 
     def read_depth(self) -> Floats:
-        """The depth of `read` alone, which is quicker."""
-        return self._with_noise(self.view.depth())
+        """The depth of `read` alone, which is quicker. With no colour, dark surfaces get no holes."""
+        return self._full_size_depth(self.view.depth())
 
     def peek(self) -> DepthView | None:
         """None until a fifteenth of a simulated second has passed since the last."""
@@ -57,15 +58,20 @@ class SimCamera:
             return None
         self._peeked_at = now
         view = self.true_depth()
+        depth = view.depth
+        if self._world.camera_setup.artefacts:
+            depth = with_artefacts(depth, view.intrinsics, self._peek_noise)
         # These pixels lie too far apart to err alike.
-        noise = self._peek_noise.standard_normal(view.depth.shape, np.float32)
-        return replace(view, depth=self._measured(view.depth, noise))
+        noise = self._peek_noise.standard_normal(depth.shape, np.float32)
+        return replace(view, depth=self._measured(depth, noise))
 
     def true_depth(self) -> DepthView:
-        """As `peek`, but at any time, with no noise and no limit of range."""
+        """As `peek`, but at any time, with no noise, no artefacts and no limit of range."""
         return DepthView(self.view.depth(self._peek_size), _intrinsics(*self._peek_size), self.pose)
 
-    def _with_noise(self, depth: Floats) -> Floats:
+    def _full_size_depth(self, depth: Floats, color: Pixels | None = None) -> Floats:
+        if self._world.camera_setup.artefacts:
+            depth = with_artefacts(depth, self.intrinsics, self._noise, color)
         noise = gaussian_filter(self._noise.standard_normal(depth.shape, np.float32), _NOISE_BLUR)
         return self._measured(depth, noise / noise.std())
 

@@ -29,6 +29,8 @@ class CameraSetup:
     """Roll, pitch and yaw about the base's axes, added to the orientation that it reports."""
     is_on_wrist: bool = False
     """If so, all of the above is in the tool's frame."""
+    artefacts: bool = False
+    """Whether the depth has a stereo camera's holes and flying pixels, besides its noise."""
 
     def image_axes(self) -> tuple[Floats, Floats]:
         """The directions of right and up in the image, whose rows are level."""

@@ -137,6 +137,7 @@ class CameraEntry(Section):
     at: Point | None = None
     looks_at: Point | None = None
     noise: float = Field(default=USUAL_NOISE, ge=0, le=0.05)
+    artefacts: bool = False
     calibration_error: CalibrationErrorEntry = CalibrationErrorEntry()
 
     @property
@@ -146,7 +147,9 @@ class CameraEntry(Section):
         # On the wrist, it looks the way the fingers point.
         target = self.looks_at or ((x, y, z + 1) if is_on_wrist else USUAL_TARGET)
         error = self.calibration_error
-        return CameraSetup((x, y, z), target, self.noise, error.offset, error.rotation, is_on_wrist)
+        return CameraSetup(
+            (x, y, z), target, self.noise, error.offset, error.rotation, is_on_wrist, self.artefacts
+        )
 
     @model_validator(mode="after")
     def _can_see(self) -> "CameraEntry":
