@@ -44,8 +44,9 @@ class OpenLoop:
         return replace(result, steps=tuple(replace(step, expected=()) for step in result.steps))
 
 
-def rollout(name: str, seed: int, condition: str, fast: bool) -> runs.Record:
+def rollout(name: str, seed: int, condition: str, fast: bool, artefacts: bool = False) -> runs.Record:
     task = TASKS[name](seed)
+    task = replace(task, camera=replace(task.camera, artefacts=artefacts))
     start = time.perf_counter()
     cell = cell_for(task, seed)
     models = Models().without_language() if fast else Models()
@@ -212,17 +213,22 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=list(TASKS), default=HOUSEHOLD)
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     parser.add_argument("--fast", action="store_true", help="masks and names from the simulator's truth")
+    parser.add_argument(
+        "--artefacts", action="store_true", help="depth with a D435's holes and flying pixels"
+    )
     arguments = parser.parse_args()
     journal = runs.Journal(arguments.out / "rollouts.jsonl")
     records = []
     # Rollouts of other code are not taken for this code's.
     code = runs.digest([path.read_bytes() for pattern in _CODE for path in sorted(_ROOT.glob(pattern))])
     for name, seed, condition in product(arguments.tasks, range(*arguments.seeds), arguments.conditions):
-        inputs = name, seed, condition, arguments.fast
+        inputs = name, seed, condition, arguments.fast, arguments.artefacts
         record = journal.once((inputs, code), partial(rollout, *inputs))
         records.append(record)
         print(_progress_line(record), flush=True)
     label = "fast detector: masks and names from the simulator's truth" if arguments.fast else "cpu profile"
+    if arguments.artefacts:
+        label += "; depth with holes and flying pixels"
     tables = {f"Tasks ({label})": by_task, "Faults": by_fault, "Failures": totals}
     runs.report(arguments.out / "household.md", {title: table(records) for title, table in tables.items()})
 
