@@ -27,6 +27,8 @@ class RefusalError(ClampError):
     """What would settle it, if an answer could."""
     understood: str = ""
     """The request in plain words, as far as it was understood."""
+    is_open: bool = False
+    """Its words may leave a choice to the planner, as "tidy up" does."""
 
 
 class UnseenError(RefusalError):

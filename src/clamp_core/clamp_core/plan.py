@@ -204,4 +204,7 @@ class PlanResult:
     question: Question | None = None
     """With `refused`, if an answer would settle it. Send the request again, with one more of `replies`."""
     is_open: bool = False
-    """The request left the choice to the planner, as "tidy up" does. `goal` has what was chosen."""
+    """The request left the choice to the planner, as "tidy up" does. `goal` has what was chosen.
+
+    With no goal yet, it says that the words may leave a choice, once the things are seen.
+    """

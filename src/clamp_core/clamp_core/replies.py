@@ -1,6 +1,7 @@
 """Which of a question's options a person's reply picks. No model is asked, and nothing is guessed."""
 
 import re
+from collections.abc import Sequence
 
 from clamp_core.plan import Question
 
@@ -39,6 +40,16 @@ def chosen_option(question: Question, reply: str) -> int | None:
     if len(words) == 1 and words[0] in _ORDINALS[: len(options)] and YES not in options:
         return _ORDINALS.index(words[0])
     return None
+
+
+def unused_note(replies: Sequence[str]) -> str:
+    """A sentence about the replies that settled nothing. Empty if there are none."""
+    if not replies:
+        return ""
+    quoted = ", ".join(f"'{reply}'" for reply in replies)
+    if len(replies) == 1:
+        return f"The reply {quoted} was not used, since it answers no question that I asked."
+    return f"The replies {quoted} were not used, since they answer no question that I asked."
 
 
 def _words(text: str) -> list[str]:

@@ -86,6 +86,7 @@ def refused(situation: Situation, refusal: RefusalError) -> PlanResult:
             situation = situation.with_rules(refusal.rules)
     result = _answer(situation, "refused", str(refusal))
     result = replace(result, question=refusal.question, understood=refusal.understood or result.understood)
+    result = replace(result, is_open=result.is_open or refusal.is_open)
     return replace(result, hiding_places=tuple(openings), look_inside=tuple(map(str, openings.values())))
 
 

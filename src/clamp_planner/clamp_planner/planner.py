@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import time_limit, working_time
 from clamp_core.plan import PlanRequest, PlanResult, PlanStats, Step
+from clamp_core.replies import unused_note
 from clamp_planner import answers
 from clamp_planner.binding.unobserved import require_sources_for_plan
 from clamp_planner.decode.plan_decoder import PlanDecoder
 from clamp_planner.decode.settings import Decoding
+from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.lookahead.alphabet import mention_order
 from clamp_planner.lookahead.samples import Samples
@@ -56,17 +58,20 @@ class ConstrainedPlanner:
         self.require_guide_fits()
         log.info("Planning")
         start = working_time()
-        result = self._plan(request)
+        asker = Asker(request.replies)
+        result = self._plan(request, asker)
+        if asker.unused:
+            result = replace(result, message=f"{result.message} {unused_note(asker.unused)}")
         return replace(result, stats=replace(result.stats, seconds=working_time() - start))
 
-    def _plan(self, request: PlanRequest) -> PlanResult:
+    def _plan(self, request: PlanRequest, asker: Asker) -> PlanResult:
         """The five stages: understand, ground, find a witness, decode and validate."""
         # An answer that is cut short reports as much as had been understood by then.
         situation = None
         try:
             with time_limit(self.decoding.timeout):
                 # Understand: read the PDDL and the scene, and then the words.
-                situation = read_request(self.reader, self.binding, request)
+                situation = replace(read_request(self.reader, self.binding, request), asker=asker)
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 

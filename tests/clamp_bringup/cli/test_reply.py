@@ -25,6 +25,9 @@ def test_plan_asks_each_question_in_turn(clamp, capsys, tmp_path):
     code, done = clamp(*plan, "--reply", "the blue one", "--reply", "small")
     assert (code, done["goal"], done["question"]) == (0, ["(in blue_block small_bowl)"], None)
     assert "blue block is in the small bowl" in done["understood"]
+    assert "not used" not in done["message"]
+    surplus = clamp(*plan, "--reply", "the blue one", "--reply", "small", "--reply", "yes")[1]
+    assert "The reply 'yes' was not used" in surplus["message"]
     assert clamp(*plan, "--reply", " ")[0] == 2
 
 

@@ -6,6 +6,7 @@ from clamp_core.errors import InputError, RefusalError
 from clamp_core.plan import Source
 from clamp_executor.loop.approval import Pending
 from clamp_executor.loop.conversation import TURNS_KEPT
+from clamp_executor.loop.replies import MAY_I_LOOK
 from clamp_executor.talk.dialogue import Dialogue
 from tests.clamp_executor.toy_cell import ToyCell
 
@@ -176,3 +177,27 @@ def test_why_a_task_failed_is_told(toys, hear):
     assert failed.status == "failed"
     assert failed.message in hear("why did that fail")
     assert "tried to" in hear("what did you just do")
+
+
+def test_a_reply_that_settles_nothing_is_reported_once(hear):
+    asked = hear(WHICH, replies=["the pink one"])
+    assert asked.message.count("'the pink one' was not used") == 1
+    done = hear(WHICH, replies=["purple", "red", "yes"])
+    assert (done.status, "'purple', 'yes' were not used" in done.message) == ("ok", True)
+    assert "not used" not in hear(WHICH, replies=["green"]).message
+
+
+@pytest.mark.parametrize("ahead", [False, True])
+def test_nothing_is_opened_for_an_open_request_without_a_yes(tabletop, ahead):
+    toys = ToyCell(drawer=True, blue_bowl=(0.38, 0.25))
+    toys.hide_in_drawer("yellow_lemon")
+    hear = Dialogue(toys.executor(tabletop.planner), toys.stop).hear
+    words = "put the lemon in a suitable bowl"
+    assert hear(words).question == MAY_I_LOOK
+    assert (hear(words, replies=["no"]) if ahead else hear("no")).question is None
+    assert hear(words).question == MAY_I_LOOK
+    assert toys.motions == []
+    asked = hear(words, replies=["yes"]) if ahead else hear("yes")
+    assert (asked.goal, toys.where("yellow_lemon")) == (("(in yellow_lemon blue_bowl)",), "in drawer")
+    done = hear("yes")
+    assert (done.status, toys.where("yellow_lemon")) == ("ok", "in blue_bowl"), done.message

@@ -120,3 +120,18 @@ def test_a_request_that_cannot_be_read_moves_nothing(make_cell, words):
     before = cell.world.data.time
     assert executor.run(words).status == "refused"
     assert cell.world.data.time == before
+
+
+@pytest.mark.parametrize("words", ["tidy up", "put the apple away", "put the banana away"])
+def test_with_no_approver_an_open_request_moves_nothing_before_a_yes(make_cell, words):
+    cell, executor = canceled(make_cell)
+    cell.world.take_away("bottle")
+    before = cell.world.data.time
+    asked = executor.run(words)
+    assert (asked.status, asked.is_open, asked.question.options) == ("refused", True, ("yes", "no"))
+    assert cell.world.data.time == before
+    result = executor.run("yes")
+    assert cell.world.data.time > before
+    if "banana" not in words:
+        result = executor.run("yes") if result.question else result
+        assert "apple in bowl" in map(str, true_relations(cell.world)), result.message

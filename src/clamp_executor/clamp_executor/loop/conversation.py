@@ -22,8 +22,8 @@ class Task:
 
     @property
     def is_declined(self) -> bool:
-        """The person said no to what the planner had chosen."""
-        return any(reply.is_about_open_choice and reply.option == NO for reply in self.replies)
+        """The person said no to what the planner had chosen, or to a look for it."""
+        return any(reply.is_about_open_request and reply.option == NO for reply in self.replies)
 
 
 class _Waiting(NamedTuple):

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from clamp_core.arrays import Vector3
 from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.plan import PlanResult
+from clamp_core.replies import unused_note
 from clamp_core.scene import Scene
 from clamp_executor.loop.goal_loop import LostSightError
+from clamp_executor.loop.replies import Reply
 from clamp_executor.result import TaskResult, sentence
 
 
@@ -41,6 +43,11 @@ def end_badly(result: TaskResult, error: ExecutionError | RefusalError, intruder
         x, y, z = intruder
         result.message += f" What stopped the arm is still at ({x:.2f}, {y:.2f}, {z:.2f})."
     _tell_of_disturbances(result, told=error.names if isinstance(error, LostSightError) else ())
+
+
+def tell_of_unused(result: TaskResult, replies: Sequence[Reply]) -> None:
+    if unused := [reply.text for reply in replies if reply.option is None]:
+        result.message += f" {unused_note(unused)}"
 
 
 def _tell_of_disturbances(result: TaskResult, told: Sequence[str] = ()) -> None:

@@ -10,12 +10,14 @@ from clamp_core.protocols import Perceiver, Planner
 from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
 from clamp_executor.loop.conversation import Conversation
-from clamp_executor.loop.endings import end_badly, end_well
+from clamp_executor.loop.endings import end_badly, end_well, tell_of_unused
 from clamp_executor.loop.first_look import look_first
 from clamp_executor.loop.goal_loop import follow_once, reach_goal
 from clamp_executor.loop.look_inside import search_then_reach_goal
 from clamp_executor.loop.looks import Looks
+from clamp_executor.loop.open_requests import require_leave_to_look
 from clamp_executor.loop.rehearsal import Rehearsal
+from clamp_executor.loop.replies import DECLINED
 from clamp_executor.loop.task_run import TaskRun
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.mover import Mover
@@ -92,7 +94,7 @@ class Executor:
         run = None
         try:
             if task.is_declined:
-                raise RefusalError("Nothing is done, then. Say what should go where.")
+                raise RefusalError(DECLINED)
             # What cannot be read is refused here, before anything moves.
             phrases = self._planner.parse("" if request.goal else request.instruction)
             run = self._begin(phrases, result, record)
@@ -113,6 +115,7 @@ class Executor:
             self._belief.track(result.steps)
             self._belief.forget_facts_about(self._belief.lost)
             self.conversation.note(replace(task, replies=run.replies) if run else task, result)
+        tell_of_unused(result, run.replies if run else task.replies)
         record.end(result)
         return result
 
@@ -180,6 +183,7 @@ class Executor:
         if steps is not None and not plan.goal:
             run.result.understood = f"Do the given steps. {plan.understood}".strip()
         if plan.hiding_places:
+            require_leave_to_look(run, request, plan)
             last = search_then_reach_goal(run, request, plan)
         elif plan.goal:
             last = reach_goal(run, request.settled_by(plan), plan)

@@ -7,6 +7,7 @@ from functools import partial
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import Scene
+from clamp_executor.loop.open_requests import open_by_its_words, require_leave_to_look
 from clamp_executor.loop.replies import plan_with_replies
 from clamp_executor.loop.task_run import TaskRun
 from clamp_executor.permission import MOVE_ASIDE
@@ -16,8 +17,12 @@ def look_first(run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None)
     known = run.looks.glance()
     if run.belief.is_current:
         return
+    if blind := open_by_its_words(run, request):
+        seeming = _as_it_seems(run, request, steps, known)
+        require_leave_to_look(run, request, seeming or blind)
     while not run.permission.may_move:
-        run.approved_early = _preview(run, request, steps, known)
+        seeming = _as_it_seems(run, request, steps, known)
+        run.approved_early = seeming if seeming and seeming.status == "ok" and seeming.steps else MOVE_ASIDE
         run.permission.ask(run.approved_early)
         known = run.looks.glance()
     run.looks.at_whole_table()
@@ -25,12 +30,12 @@ def look_first(run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None)
         run.note_disturbances(known)
 
 
-def _preview(
+def _as_it_seems(
     run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None, known: Scene | None
-) -> PlanResult:
-    """The plan as it seems from here."""
+) -> PlanResult | None:
+    """The planner's answer from here. None if there can be none."""
     if known is None:
-        return MOVE_ASIDE
+        return None
     try:
         # A reply is not tied to a question that was raised in so poor a view.
         plan, _ = plan_with_replies(
@@ -38,5 +43,5 @@ def _preview(
         )
     except InputError:
         # The goal may name something that the arm hides.
-        return MOVE_ASIDE
-    return plan if plan.status == "ok" and plan.steps else MOVE_ASIDE
+        return None
+    return plan

@@ -13,6 +13,9 @@ from clamp_core.replies import NO, NONE_OF_THESE, YES, chosen_option
 
 Plan = Callable[[PlanRequest], PlanResult]
 
+MAY_I_LOOK = Question("May I move the arm to look, and open what is closed if I must?", (YES, NO))
+DECLINED = "Nothing is done, then. Say what should go where."
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -34,6 +37,11 @@ class Reply:
         """Whether the question was if the planner's own choice should be carried out."""
         asked = self.asked
         return bool(asked and asked.is_open and asked.goal and self.option in (YES, NO))
+
+    @property
+    def is_about_open_request(self) -> bool:
+        """The same, or whether the arm may move in order to see what there is to choose from."""
+        return self.is_about_open_choice or bool(self.asked and self.asked.question == MAY_I_LOOK)
 
     def fits(self, question: Question) -> bool:
         """Whether it answers that question too, which may have gained or lost options since."""
@@ -59,20 +67,25 @@ def plan_with_replies(
             if reply.asked and reply.is_about_open_choice and reply.option == YES:
                 return _plan_as_confirmed(plan, request, reply.asked), tuple(known)
         result = plan(request)
-        question = result.question
-        index = next((index for index in unused if question and known[index].fits(question)), None)
-        if index is None:
+        option = None
+        while result.question and option is None:
+            index = next((index for index in unused if known[index].fits(result.question)), None)
+            if index is None:
+                break
+            unused.remove(index)
+            if known[index].asked is None:
+                known[index] = replace(known[index], asked=result)
+            # A reply that picks no option is passed over, and the next is tried.
+            option = known[index].option
+        if option is None:
             return result, tuple(known)
-        unused.remove(index)
-        if known[index].asked is None:
-            known[index] = replace(known[index], asked=result)
-        request = replace(request, replies=(*request.replies, known[index].option or known[index].text))
+        request = replace(request, replies=(*request.replies, option))
 
 
 def _plan_as_confirmed(plan: Plan, request: PlanRequest, confirmed: PlanResult) -> PlanResult:
     """The words are not read again, since the planner might then choose something else."""
     try:
-        result = plan(request.settled_by(confirmed))
+        result = plan(replace(request, replies=()).settled_by(confirmed))
     except InputError as error:
         result = PlanResult(
             "refused", f"What you agreed to no longer fits the table. Ask again. In the {error}"

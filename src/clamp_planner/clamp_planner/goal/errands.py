@@ -1,15 +1,14 @@
 """Requests whose goal depends on how things stand: take out, swap, put away, put back and the like."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from clamp_core.errors import RefusalError
 from clamp_planner.goal.formula import joined
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.errands import follow_up
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.words import name_words
+from clamp_planner.goal.intent import last_in_full
 from clamp_planner.goal.references import Reference
 from clamp_planner.goal.resolved import ResolvedClause
 from clamp_planner.goal.setting import Setting
@@ -124,14 +123,7 @@ class Errands:
 
     def _with_last_errand(self, clause: ParsedClause) -> ParsedClause:
         """After "put the pen away", "now the key" is to be put away too, and not in the same place."""
-        instructions = (turn.instruction.lower() for turn in reversed(self._setting.conversation))
-        last = ""
-        for last in instructions:
-            with suppress(RefusalError):
-                if (earlier := follow_up(last, self._vocabulary)) and earlier.errand == "again":
-                    continue
-            break
-        words = set(name_words(last))
+        words = set(name_words(last_in_full(self._setting.conversation, self._vocabulary)))
         if "away" in words and english.DISCARDING.isdisjoint(words):
             return replace(clause, errand="away")
         if words & (english.EMPTYING | english.SWAPPING | {"tidy", "back", "only"}):

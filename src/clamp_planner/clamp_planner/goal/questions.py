@@ -14,6 +14,12 @@ class Asker:
 
     def __init__(self, replies: Sequence[str] = ()) -> None:
         self._replies = list(replies)
+        self._passed_over: list[str] = []
+
+    @property
+    def unused(self) -> list[str]:
+        """The replies that have settled nothing so far."""
+        return [*self._passed_over, *self._replies]
 
     def choose(self, doubt: RefusalError, text: str, options: Sequence[str]) -> int:
         """The index of the chosen option. With no reply yet, `doubt` is raised with the question."""
@@ -34,8 +40,10 @@ class Asker:
     def _settle(self, doubt: RefusalError, question: Question) -> int:
         # A reply that picks nothing is passed over, so that the question is put again.
         while self._replies:
-            index = chosen_option(question, self._replies.pop(0))
+            reply = self._replies.pop(0)
+            index = chosen_option(question, reply)
             if index is not None:
                 return index
+            self._passed_over.append(reply)
         doubt.question = question
         raise doubt

@@ -19,7 +19,7 @@ from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.parsed_clause import ParsedClause
 from clamp_planner.goal.grammar.vocabulary import Sense, Vocabulary
 from clamp_planner.goal.grammar.words import name_words, singular
-from clamp_planner.goal.intent import phrases_of
+from clamp_planner.goal.intent import may_leave_choice, phrases_of
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.matching import NoMatchError
 from clamp_planner.goal.questions import Asker
@@ -79,12 +79,14 @@ class GoalReader:
         if request.history:
             problem, things = _before_history(problem, things, request.history)
         camera = scene.camera_pose if scene else np.eye(4)
+        # With nothing in sight, no model could find what a phrase means, so none is loaded for that.
+        is_blind = scene is not None and not scene.entities and request.problem is None
         setting = Setting(
             self.vocabulary,
             problem,
             things,
             camera,
-            self._judge,
+            None if is_blind else self._judge,
             asker,
             request.conversation,
             on_one_line(request.instruction),
@@ -92,7 +94,7 @@ class GoalReader:
 
         instruction = request.instruction
         plain = self._plain(instruction)
-        if plain == instruction and self._restater:
+        if plain == instruction and setting.judge:
             # Which wording is used must not depend on the replies, or they would answer other questions.
             try:
                 return self._read_plain(plain, replace(setting, asker=Asker()), None)
@@ -104,6 +106,7 @@ class GoalReader:
                 self._require_faithful(plain, goal, setting)
         except RefusalError as refusal:
             refusal.understood = refusal.understood or plain
+            refusal.is_open = may_leave_choice(plain, self.vocabulary, request.conversation)
             raise
         return goal
 

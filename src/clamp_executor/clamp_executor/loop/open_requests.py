@@ -1,0 +1,56 @@
+"""Keeps the arm still until a person has agreed to an open request, such as "tidy up".
+
+An approver is asked before any motion. This is for where there is none, so that the task ends in a question.
+"""
+
+from dataclasses import replace
+from typing import NoReturn
+
+from clamp_core.errors import RefusalError
+from clamp_core.plan import PlanRequest, PlanResult
+from clamp_core.replies import NO, YES, chosen_option
+from clamp_core.scene import Scene
+from clamp_executor.loop.replies import DECLINED, MAY_I_LOOK
+from clamp_executor.loop.task_run import TaskRun
+
+
+def open_by_its_words(run: TaskRun, request: PlanRequest) -> PlanResult | None:
+    """The planner's answer with nothing in sight, if the words may leave a choice that is not yet agreed."""
+    if request.goal or not (request.instruction and request.confirm_open) or _has_agreed(run):
+        return None
+    # With an empty scene, the planner goes by the words alone, and answers at once.
+    blind = run.planner.plan(replace(request, scene=Scene((), ()), rules=None))
+    return blind if blind.is_open else None
+
+
+def require_leave_to_look(run: TaskRun, request: PlanRequest, seeming: PlanResult) -> None:
+    """Call this before the arm moves in order to see. `seeming` is the planner's answer to what is seen now.
+
+    Raises `RefusalError`, and puts a question in the task's result, unless the person has agreed.
+    """
+    if not (request.confirm_open and seeming.is_open) or seeming.status == "ok" or _has_agreed(run):
+        return
+    # If there is a choice to show already, one yes does for both.
+    if seeming.status == "refused" and seeming.goal:
+        _end_with(run, seeming)
+    message = "That leaves a choice to me, and I cannot see enough from here to make it."
+    asked = PlanResult("refused", message, understood=seeming.understood, question=MAY_I_LOOK, is_open=True)
+    for index, reply in enumerate(run.replies):
+        if reply.asked is None and chosen_option(MAY_I_LOOK, reply.text) is not None:
+            answered = replace(reply, asked=asked)
+            run.replies = (*run.replies[:index], answered, *run.replies[index + 1 :])
+            if answered.option == NO:
+                raise RefusalError(DECLINED)
+            return
+    _end_with(run, asked)
+
+
+def _has_agreed(run: TaskRun) -> bool:
+    return any(reply.is_about_open_request and reply.option == YES for reply in run.replies)
+
+
+def _end_with(run: TaskRun, refusal: PlanResult) -> NoReturn:
+    run.result.adopt_goal(refusal)
+    run.result.planner_status = refusal.status
+    run.result.question = refusal.question
+    raise RefusalError(refusal.message)
