@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from clamp_core.errors import RefusalError, UnseenError
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
-from clamp_planner.goal.grammar.words import is_plural_of, same_noun, singular
+from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.matching import NameMatcher
-from clamp_planner.goal.names import called, named
+from clamp_planner.goal.nouns import Nouns
 from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.spatial import select, told_apart
 from clamp_planner.goal.things import Referent, either, listed
@@ -39,14 +38,6 @@ class Reference:
         return self.choose or len(self.things)
 
 
-class _Matches(NamedTuple):
-    things: list[Referent]
-    many: bool = False
-    """Whether the phrase means several things."""
-    selector: str | None = None
-    """A word such as "leftmost" that picks one of them."""
-
-
 class Referencer:
     """Resolves the noun phrases of one instruction, in which earlier phrases bear on later ones."""
 
@@ -55,12 +46,12 @@ class Referencer:
         self._things = setting.things
         self._asker = setting.asker
         self.matcher = NameMatcher(setting.things, setting.judge, setting.asker)
+        self._nouns = Nouns(setting, self.matcher)
         self._named: list[Referent] = []
         self._maybe: list[Referent] = []
         """Those among which an indefinite phrase has yet to choose."""
         self._swept: list[Referent] = []
         """Those that an "all" or a plural has taken in."""
-        self._matched: dict[Mention, _Matches] = {}
 
     def refer(self, mention: Mention, fits: Fits, role: str, preferred: Sequence[Fits] = ()) -> Reference:
         """The things that the phrase picks out.
@@ -69,7 +60,7 @@ class Referencer:
         `preferred` narrows them down, unless it would leave none.
         Raises `UnseenError` if nothing matches, and `RefusalError` if it is not clear what does.
         """
-        found, many, selector = self._matches(mention, [thing for thing in self._things if fits(thing)])
+        found, many, selector = self._nouns.matches(mention, [thing for thing in self._things if fits(thing)])
         found = self._narrowed(mention, found, many)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
@@ -96,13 +87,13 @@ class Referencer:
 
     def candidates(self, mention: Mention, fits: Fits) -> list[Referent]:
         """What its nouns could mean, before where things are is taken into account."""
-        return self._matches(mention, list(filter(fits, self._things))).things
+        return self._nouns.matches(mention, list(filter(fits, self._things))).things
 
     def picked_out(self, mention: Mention) -> list[Referent]:
         """The things meant by a phrase that only describes another, as an exception or a place does."""
         if mention.quantity == "any" or mention.other:
             raise RefusalError(f"I cannot tell which '{mention.text}' means. Name it.")
-        found, many, selector = self._matches(mention, self._things)
+        found, many, selector = self._nouns.matches(mention, self._things)
         found = self._narrowed(mention, found, many)
         return list(self._counted(mention, self._meant(found, many, selector), many).things)
 
@@ -123,9 +114,9 @@ class Referencer:
         if states := setting.states_naming(preposition, place):
             return [thing for thing in things if setting.is_in_state(thing, states)]
         senses = setting.senses_of(preposition)
-        is_named = self._names_something(place)
+        is_named = self._nouns.names_something(place)
         if is_named:
-            found, many, selector = self._matches(place, self._things)
+            found, many, selector = self._nouns.matches(place, self._things)
             places = self._meant(self._narrowed(place, found, many), many, selector)
             if there := [thing for thing in things if setting.is_related(thing, senses, places)]:
                 return there
@@ -145,62 +136,6 @@ class Referencer:
         return [
             t for t in things if sum(self._setting.is_related(each, senses, [t]) for each in inside) >= needed
         ]
-
-    def _names_something(self, mention: Mention) -> bool:
-        nouns = [word for word in mention.words if word not in english.SELECTORS] or mention.words
-        return not nouns or bool(named(mention, self._things) or called(nouns, self._things))
-
-    def _matches(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
-        """A phrase is matched once, so that no question is put twice."""
-        if mention not in self._matched:
-            self._matched[mention] = (self._match_any if mention.alternatives else self._match)(
-                mention, among
-            )
-        return self._matched[mention]
-
-    def _match_any(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
-        """Of "a book or a magazine", one may be absent."""
-        options = [mention, *mention.alternatives]
-        present = [option for option in options if self._names_something(option)] or options[:1]
-        found = [thing for option in present for thing in self._match(option, among).things]
-        return _Matches([thing for thing in self._things if thing in found], many=True)
-
-    def _match(self, mention: Mention, among: Sequence[Referent]) -> _Matches:
-        if mention.quantity == "pronoun" or not mention.words:
-            raise RefusalError(f"I cannot tell what '{mention.text}' means there. Name it.")
-        if thing := named(mention, self._things):
-            return _Matches([thing])
-        if mention.describes:
-            return _Matches(self.matcher.matching(mention, mention.words, among, many=True), many=True)
-        *modifiers, head = mention.words
-        in_full = called(mention.words, self._things)
-        is_part = head in english.PARTS and mention.is_place
-        is_portion = singular(head) in english.PORTIONS and " of " in mention.text
-        if modifiers and (is_part or is_portion) and self._setting.judge and not in_full:
-            *modifiers, head = modifiers
-        in_names = {word for thing in self._things for word in thing.words}
-        free = [word for word in modifiers if word not in in_names]
-        # With no camera, a word of position or size is one more that only a name can confirm.
-        can_see = any(thing.entity for thing in self._things) or self._setting.judge is None
-        selectors = [word for word in free if word in english.SELECTORS and can_see]
-        tests = {word: test for word in free if mention.determined and (test := self._setting.test_for(word))}
-        modifiers = [word for word in modifiers if word not in (*selectors, *tests)]
-        # "Scissors" is no plural if a thing has that name.
-        plural = head not in in_names and (
-            singular(head) != head or any(is_plural_of(head, w) for w in in_names)
-        )
-        many = mention.quantity != "the" or plural or (head in english.COLLECTIVES and not selectors)
-        many = many or mention in self.matcher.sorted_into or (head in english.WASTE and not mention.is_place)
-        if selectors and (len(selectors) > 1 or many):
-            raise RefusalError(f"I cannot tell which things '{mention.text}' covers. Name them.")
-        matched: list[Referent] = []
-        nouns = [noun for noun in mention.stands_for if called([*modifiers, noun], self._things)]
-        for noun in nouns or mention.stands_for[-1:] or [head]:
-            matched += self.matcher.matching(mention, [*modifiers, noun], among, many)
-        found = [t for t in self._things if t in matched and all(test(t) for test in tests.values())]
-        if not found:
-            raise RefusalError(f"'{mention.text}' is true of none of: {listed(matched)}.")
-        return _Matches(found, many, selectors[0] if selectors else None)
 
     def _narrowed(self, mention: Mention, found: list[Referent], many: bool) -> list[Referent]:
         """Leaves out what "other", the exceptions, and the phrase's place and contents rule out."""
@@ -246,7 +181,7 @@ class Referencer:
             # No fact tells what furniture stands by. A thing that can be moved may be meant as a goal.
             loose = filter(setting.is_movable, self._things)
             is_loose = any(same_noun(word, thing.head) for thing in loose for word in place.words)
-            may_be_goal = is_loose or (preposition in ("in", "on") and self._names_something(place))
+            may_be_goal = is_loose or (preposition in ("in", "on") and self._nouns.names_something(place))
             if setting.judge and not (may_be_goal or means_all):
                 return things
             return self._anyway(mention, things, f"I cannot act on '{where}'.")
