@@ -55,3 +55,25 @@ def test_the_model_finds_the_rest_of_a_category(reader):
 )
 def test_the_model_is_not_believed_about_a_near_thing_or_an_adjective(reader, items, phrase):
     assert plan(reader, items, phrase).status == "refused"
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("items", "phrase"),
+    [
+        ("peanut_butter sponge", "the butter"),
+        ("ice_cream sponge", "the cream"),
+        ("ice_pack sponge", "the ice"),
+        ("mug sponge", "the jug"),
+        ("bolt_1 bolt_2 apple", "the tools"),
+    ],
+)
+def test_an_absent_thing_is_not_replaced_by_one_that_resembles_it(reader, items, phrase):
+    result = plan(reader, items, phrase)
+    assert (result.status, items.split()[0] in result.question.options[0]) == ("refused", True)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("name", "phrase"), [("tennis_ball", "the ball"), ("milk_carton", "the milk")])
+def test_a_short_name_is_still_understood(reader, name, phrase):
+    assert plan(reader, f"{name} sponge", phrase).goal == (f"(in {name} crate)",)

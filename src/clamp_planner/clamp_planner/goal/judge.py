@@ -85,6 +85,23 @@ _SHORT_FOR = _Form(
     """guitar/guitar case; bird/bird cage; tomato/tomato soup; shoe/shoe polish;
     horse/sea horse; walnut/walnut shell""",
 )
+_AS_ASKED = _Form(
+    "Someone asks for the first thing, and is handed the second. Is that what they asked for?",
+    "asked for {first}, got {second}:",
+    ("right", "wrong"),
+    """hose/garden hose; piano/grand piano; boot/hiking boot; train/toy train; honey/honey jar; settee/sofa;
+    bread/rye bread; bike/bicycle""",
+    """horse/sea horse; wool/steel wool; ale/ginger ale; guitar/guitar case; violin/viola; sugar/sugar tongs;
+    cabbage/lettuce; salt/bath salt""",
+)
+_REALLY = _Form(
+    "Is the thing with the long name really one of those with the short name, "
+    "or is only its name like theirs?",
+    "is {a_second} really {a_first}?",
+    ("yes", "no"),
+    "hose/garden hose; piano/grand piano; boot/hiking boot; train/toy train; saw/hack saw; bread/rye bread",
+    "horse/sea horse; wool/steel wool; ale/ginger ale; jacket/dust jacket; salt/bath salt; lion/sea lion",
+)
 _MEMBER = _Form(
     "Does the thing belong to the group?",
     "{first} | {second} |",
@@ -170,6 +187,19 @@ class Judge:
 
     def is_short_for(self, short: str, long: str) -> float:
         return float(self._odds(_SHORT_FOR, [(short, long)])[0])
+
+    def would_do(self, said: str, names: Sequence[str]) -> Floats:
+        """Whether someone who asked for the one would accept each named thing. Spelling sways this least."""
+        return self._odds(_AS_ASKED, [(said, name) for name in names])
+
+    def really_are(self, noun: str, names: Sequence[str]) -> Floats:
+        """Whether each named thing is one of those, and does not just go with them or sound like them."""
+        return self._odds(_REALLY, [(noun, name) for name in names])
+
+    def keep_meaning(self, noun: str, names: Sequence[str]) -> Floats:
+        """For names that end in the noun: a garden hose is a hose, but a sea horse is no horse."""
+        pairs = [(noun, name) for name in names]
+        return np.asarray(np.mean([self._odds(form, pairs) for form in (_SHORT_FOR, _AS_ASKED, _REALLY)], 0))
 
     def members(self, groups: Sequence[str], names: Sequence[str]) -> tuple[Floats, Floats]:
         """Whether each named thing is in each group, and a score for which it fits best: names x groups."""

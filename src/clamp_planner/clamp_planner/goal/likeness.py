@@ -17,6 +17,7 @@ from clamp_planner.goal.things import Referent
 _SURE = 1.0
 _LIKELY = 0.0
 _DOUBTFUL = -1.5
+_WOULD_NOT_DO = -1.0
 _DOUBTFUL_MEMBER = -0.5
 _SURE_MEMBER = 1.0
 # Beside members that are this much clearer, a doubtful one is none.
@@ -64,6 +65,8 @@ def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]
     ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
     contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
     sure = [thing for thing in contenders if odds[thing.kind] > _bar_for(said, thing)]
+    # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
+    sure = [t for t in sure if _is_called(t.kind, said) or _would_do(judge, words, t)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -100,6 +103,9 @@ def in_group(
     if not is_broad:
         least_sure, least = _SURE_OF_NARROW, _LIKELY
     is_sure = (own > least_sure) & (lead > _LEAD_IN_SORTING) & (own >= odds.max(axis=1))
+    if not rivals and " " not in group:
+        # Asked in one way only, the model counts what is used with tools, such as a bolt, among them.
+        is_sure[is_sure] = judge.really_are(singular(group), [t.kind for t in compress(things, is_sure)]) > 0
     is_doubtful = ~is_sure & (own > least) & (lead >= 0)
     if is_sure.any():
         is_doubtful &= own > own[is_sure].min() - _FAR_BELOW
@@ -138,6 +144,13 @@ def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence
     for kind, same in zip(overlapping, judge.same_thing(spoken, overlapping), strict=True):
         odds[kind] = (same + judge.is_short_for(*sorted((spoken, kind), key=len))) / 2
     return odds
+
+
+def _would_do(judge: Judge, words: Sequence[str], thing: Referent) -> bool:
+    said = _kind_in(words)
+    # "Keys" may be a key chain where "key" is not.
+    noun = words[-1] if _is_part_or_whole(thing.kind, said) else said[-1]
+    return bool(judge.would_do(" ".join([*said[:-1], noun]), [thing.kind])[0] > _WOULD_NOT_DO)
 
 
 def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.likeness import might_name, respelled
 from clamp_planner.goal.names import bins_called, called
+from clamp_planner.goal.namesakes import mere_namesakes
 from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.things import Referent, either, listed
 
@@ -59,6 +60,12 @@ class NameMatcher:
             self._judge
         )
         found += sure
+        if self._judge and mention not in self.sorted_into:
+            # They are not dropped, since the model may be wrong. The person is asked.
+            namesakes = mere_namesakes(self._judge, words, [thing for thing in found if thing in among])
+            found = [thing for thing in found if thing not in namesakes]
+            doubtful = [*namesakes, *doubtful]
+            ranked = [*namesakes, *(thing for thing in ranked if thing not in namesakes)]
         if not found:
             found = self._ask_what_is_meant(mention, doubtful if many and doubtful else ranked, many)
         elif doubtful and mention.quantity != "any":
