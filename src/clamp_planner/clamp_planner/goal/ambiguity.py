@@ -28,6 +28,7 @@ class Reading:
         self._require_distinct_subjects()
         self._require_no_tower()
         self._require_destination()
+        self._require_no_mere_shift()
         self._require_no_exchange()
         self._require_whole_things()
         self._require_subjects_no_places()
@@ -66,6 +67,15 @@ class Reading:
         )
         if describes or preserves or nests:
             raise self._refusal("may say where things are now, not where they go. Use 'into' or 'onto'.")
+
+    def _require_no_mere_shift(self) -> None:
+        """The middle of the desk counts as the desk, so a thing that is on the desk would stay put."""
+        words = self.clause.target.words if self.clause.target else ()
+        if not (self.clause.moves and len(words) > 1 and words[-1] in english.PARTS):
+            return
+        is_name = any(place.is_described_by(words[-1]) for place in self._places)
+        if not is_name and all(map(self._is_there, self._things)):
+            raise self._refusal("asks for another spot in the same place, and I cannot aim at a spot.")
 
     def _require_no_exchange(self) -> None:
         """With the key in the jar, "the pen in the jar instead of the key" may ask for the key to go."""

@@ -72,8 +72,10 @@ class Relations:
             raise RefusalError(
                 f"'{clause.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
             )
-        # "On the box" may well mean on its lid.
-        if not as_said and (place.stores or place.head in english.FLAT):
+        # "On the box" may well mean on its lid, and "in the desk drawer" is not on the desk.
+        words = clause.target.words if clause.target else ()
+        names_part = bool(words) and place.is_followed_by_more(words)
+        if not as_said and (place.stores or place.head in english.FLAT or names_part):
             said, possible_word = ("on", "in") if place.stores else ("in", "on")
             doubt = RefusalError(f"I cannot put things {said} {place.name}.")
             self._setting.asker.confirm(doubt, f"Shall it go {possible_word} {place.name}?")
