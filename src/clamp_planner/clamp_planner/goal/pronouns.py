@@ -16,6 +16,7 @@ class Antecedents:
     ) -> None:
         """`topics` are the groups of things that a condition has just spoken of."""
         self._referencer = referencer
+        self._is_movable = setting.is_movable
         self._groups = [[Reference(tuple(group))] for group in topics or _on_the_speakers_mind(setting)]
         self.are_from_outside = True
         self._vessel: list[Reference] = []
@@ -32,8 +33,11 @@ class Antecedents:
     def note_emptied(self, vessels: Sequence[Referent]) -> None:
         self._groups.append([Reference(tuple(vessels))])
 
-    def of(self, pronoun: Mention, fits: Fits, but: Sequence[Reference]) -> list[Reference]:
-        """A pronoun never means one of `but`. Where it could mean several, the person is asked."""
+    def of(self, pronoun: Mention, fits: Fits, but: Sequence[Reference], moves_on: bool) -> list[Reference]:
+        """A pronoun never means one of `but`. Where it could mean several, the person is asked.
+
+        `moves_on` says that it is sent to a further place, with no "then" since the last clause.
+        """
         wants_one = pronoun.text.endswith("it")
         groups = self._groups
         if self.are_from_outside:
@@ -55,6 +59,9 @@ class Antecedents:
                 options.append(group)
         # After "put the pen in the jar", to carry "them" is to carry the jar.
         if not (options or wants_one) and self._vessel and all_fit(self._vessel, fits):
+            options = [self._vessel]
+        # In "put the pen in the jar and put it on the tray", to move the pen would undo the first clause.
+        if moves_on and self._vessel in options and all_fit(self._vessel, self._is_movable):
             options = [self._vessel]
         doubt = RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
         if not options or pronoun.excluded or (pronoun.located and not self.are_from_outside):

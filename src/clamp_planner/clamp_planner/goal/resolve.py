@@ -34,6 +34,7 @@ class Resolver:
         self._known: dict[Mention, list[Reference]] = {}
         self._moved: set[Referent] = set()
         self._filled: set[Referent] = set()
+        self._stage_of_last_placing: int | None = None
 
     def resolve(self, clauses: Sequence[ParsedClause]) -> list[ResolvedClause]:
         """One resolved clause for each subject and predicate. Raises `RefusalError` rather than guess."""
@@ -73,6 +74,7 @@ class Resolver:
         self, clause: ParsedClause, subjects: Sequence[Reference], targets: Sequence[Reference]
     ) -> None:
         """Phrases are resolved in the first state, so one that an earlier clause outdates is refused."""
+        self._stage_of_last_placing = clause.stage if clause.places and not clause.forbidden else None
         if clause.forbidden:
             return
         things = [thing for subject in subjects for thing in subject.things]
@@ -162,11 +164,15 @@ class Resolver:
                 self._domain.accepts(parameter, thing.type) for parameter in of_relations
             )
 
+        follows_placing = clause.stage == self._stage_of_last_placing
+        # What goes "back" may well be the thing that has just been moved.
+        is_return = "back" in clause.text.split()
+        moves_on = clause.places and follows_placing and not (clause.forbidden or is_return)
         references = []
         for mention in clause.subjects:
             # With a block in hand, "put the block down" is about that one.
             preferred = [self._setting.is_held] if clause.places and mention.quantity == "the" else []
-            references += self._refer(mention, fits, f"used in '{clause.text}'", but, preferred)
+            references += self._refer(mention, fits, f"used in '{clause.text}'", but, preferred, moves_on)
         self._sources.note_leaving(clause, references)
         return references
 
@@ -192,12 +198,18 @@ class Resolver:
         return found
 
     def _refer(
-        self, mention: Mention, fits: Fits, role: str, but: Sequence[Reference], preferred: Sequence[Fits]
+        self,
+        mention: Mention,
+        fits: Fits,
+        role: str,
+        but: Sequence[Reference],
+        preferred: Sequence[Fits],
+        moves_on: bool = False,
     ) -> list[Reference]:
         """A mention that several clauses share is resolved once."""
         if mention not in self._known:
             if mention.quantity == "pronoun":
-                self._known[mention] = self._antecedents.of(mention, fits, but)
+                self._known[mention] = self._antecedents.of(mention, fits, but, moves_on)
             else:
                 self._known[mention] = [self._referencer.refer(mention, fits, role, preferred)]
         if not all_fit(self._known[mention], fits):
