@@ -10,8 +10,9 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.likeness import Likeness, by_other_name, in_group, with_quality
+from clamp_planner.goal.likeness import Likeness, in_group, with_quality
 from clamp_planner.goal.names import called
+from clamp_planner.goal.synonyms import by_other_name
 from clamp_planner.goal.things import Referent
 
 
@@ -118,7 +119,7 @@ class Coverage:
         return likeness
 
     def _by_other_name(self, judge: Judge) -> Likeness:
-        likeness = by_other_name(judge, self.words, self.others)
+        likeness = by_other_name(judge, self.mention, self.words, self.others)
         # A word that cannot be checked may be what picks some out of several.
         says_looks = not english.LOOKS.keys().isdisjoint(self.words[:-1])
         is_unchecked = says_looks and not all(thing.looks for thing in likeness.sure)

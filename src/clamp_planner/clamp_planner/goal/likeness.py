@@ -1,7 +1,6 @@
-"""Which things a phrase means, when their names do not say: by a model's view of synonyms and categories."""
+"""Which things a phrase means, when their names do not say: by a model's view of categories and qualities."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,31 +8,22 @@ import numpy as np
 
 from clamp_core.arrays import Floats, Mask
 from clamp_planner.goal.grammar import english
-from clamp_planner.goal.grammar.words import is_english, same_noun, singular
+from clamp_planner.goal.grammar.words import singular
 from clamp_planner.goal.judge import Judge
 from clamp_planner.goal.things import Referent
 
 # Log-odds.
-_SURE = 1.0
 _LIKELY = 0.0
-_DOUBTFUL = -1.5
-_WOULD_NOT_DO = -1.0
 _DOUBTFUL_MEMBER = -0.5
 _SURE_MEMBER = 1.0
 # Beside members that are this much clearer, a doubtful one is none.
 _FAR_BELOW = 3.5
-_CLEAR_LEAD = 1.0
-# Two of a family share a noun, as a wine glass and a beer glass do, so that is no sign that they are one.
-_SURE_OF_KIN = 2.0
 # Where things are sorted into several groups, most are in one of them.
 _SURE_IN_SORTING = -1.5
 _DOUBTFUL_IN_SORTING = -3.0
 _LEAD_IN_SORTING = 1.0
 # A beanie is among "the hats", but the model also counts a lemon among "the limes".
 _SURE_OF_NARROW = 2.0
-_ROOT = 4
-"""Letters."""
-_NEAR_SPELLING = 0.74
 
 
 class Likeness(NamedTuple):
@@ -41,49 +31,6 @@ class Likeness(NamedTuple):
     doubtful: list[Referent]
     ranked: list[Referent]
     """All that were asked about, the likeliest first."""
-
-
-def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
-    """The word of a name that it is a slip for, or else itself. A lime is never respelled as a line."""
-    known = sorted({own for thing in things for own in thing.words if own.isalpha()})
-    if any(same_noun(word, own) for own in known) or is_english(word):
-        return word
-    for near in get_close_matches(singular(word), known, n=1, cutoff=_NEAR_SPELLING):
-        meant = near if singular(word) == word or near.endswith("s") else f"{near}s"
-        if judge.is_typo(word, meant) > _LIKELY:
-            return meant
-    return word
-
-
-def by_other_name(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> Likeness:
-    """For a phrase that names one kind of thing."""
-    said = _kind_in(words)
-    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
-    odds = _odds_of_names(judge, said, words[-1], [thing.kind for thing in possible])
-
-    best = max(odds.values(), default=_DOUBTFUL)
-    ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
-    contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
-    sure = [thing for thing in contenders if odds[thing.kind] > _bar_for(said, thing)]
-    # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
-    sure = [t for t in sure if _is_called(t.kind, said) or _would_do(judge, words, t)]
-    doubtful = [thing for thing in contenders if thing not in sure]
-    others = [thing for thing in things if thing not in possible]
-    namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
-    return Likeness(sure, doubtful, [*namesakes, *ranked])
-
-
-def might_name(
-    judge: Judge, words: Sequence[str], things: Sequence[Referent], has_rival: bool
-) -> list[Referent]:
-    """The same, for where other signs agree already, so that a loose name will do."""
-    said = _kind_in(words)
-    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
-    odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
-    pairs = zip(possible, odds, strict=True)
-    if has_rival:
-        return [thing for thing, each in pairs if each > _LIKELY and not same_noun(thing.head, said[-1])]
-    return [thing for thing, each in pairs if each > _DOUBTFUL or _is_called(thing.kind, said)]
 
 
 def in_group(
@@ -126,70 +73,3 @@ def _likeness(things: Sequence[Referent], own: Floats, is_sure: Mask, is_doubtfu
         list(compress(things, is_doubtful)),
         [things[index] for index in np.argsort(-own, kind="stable")],
     )
-
-
-def _kind_in(words: Sequence[str]) -> list[str]:
-    """A phrase's words in the singular, less those for how the thing looks."""
-    return [*(word for word in words[:-1] if word not in english.LOOKS), singular(words[-1])]
-
-
-def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence[str]) -> dict[str, float]:
-    """`noun` is the last word as it was spoken, since "keys" may be a key chain where "key" is not."""
-    odds = dict.fromkeys(kinds, np.inf)
-    unknown = [kind for kind in odds if not _is_called(kind, said)]
-    overlapping = [kind for kind in unknown if _is_part_or_whole(kind, said)]
-    others = [kind for kind in unknown if kind not in overlapping]
-    odds |= zip(others, judge.same_thing(" ".join(said), others), strict=True)
-    spoken = " ".join([*said[:-1], noun])
-    for kind, same in zip(overlapping, judge.same_thing(spoken, overlapping), strict=True):
-        odds[kind] = (same + judge.is_short_for(*sorted((spoken, kind), key=len))) / 2
-    return odds
-
-
-def _would_do(judge: Judge, words: Sequence[str], thing: Referent) -> bool:
-    said = _kind_in(words)
-    # "Keys" may be a key chain where "key" is not.
-    noun = words[-1] if _is_part_or_whole(thing.kind, said) else said[-1]
-    return bool(judge.would_do(" ".join([*said[:-1], noun]), [thing.kind])[0] > _WOULD_NOT_DO)
-
-
-def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:
-    """Whether one name is the other with a further noun, as in "remote control" and "phone charger"."""
-    own = [singular(word) for word in kind.split()]
-    return own[-1] != said[-1] and (set(own) < set(said) or set(said) < set(own))
-
-
-def _is_called(kind: str, said: Sequence[str]) -> bool:
-    """As a "side table" is by "table", a "bathtub" by "bath tub", and a "block" by "cube"."""
-    *modifiers, head = kind.split()
-    if [*said] == ["cube"] and head == "block":
-        return True
-    is_spelled_out = same_noun("".join(said), kind.replace(" ", ""))
-    return is_spelled_out or (same_noun(said[-1], head) and set(said[:-1]) <= set(modifiers))
-
-
-def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
-    """Whether it is, or well may be, of another colour, size or material than was said."""
-    has_unsaid_word = not set(thing.kind.split()[:-1]) <= set(modifiers)
-    for word in modifiers:
-        if thing.is_described_by(word):
-            continue
-        # No list has every colour or material, as of a glass bowl, a steel tray or a tennis ball.
-        aspect, value = english.LOOKS.get(word, ("material", word))
-        known = {own for of, own in thing.looks if of == aspect}
-        may_differ = has_unsaid_word and word in english.LOOKS and aspect in ("material", "color")
-        if (known or may_differ) and value not in known:
-            return True
-    return False
-
-
-def _bar_for(said: Sequence[str], thing: Referent) -> float:
-    """A root that both names have, as a sprayer and a spray bottle do, is evidence beside the model's."""
-    own = thing.kind.split()
-    if len(own) > 1 and same_noun(said[-1], own[-1]):
-        return _SURE_OF_KIN
-    noun = said[-1]
-    shares_root = any(
-        word[:_ROOT] == noun[:_ROOT] or noun.endswith(word) for word in own if len(word) >= _ROOT
-    )
-    return _LIKELY if shares_root else _SURE

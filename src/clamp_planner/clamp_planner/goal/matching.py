@@ -8,10 +8,10 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.likeness import might_name, respelled
 from clamp_planner.goal.names import bins_called, called
 from clamp_planner.goal.namesakes import mere_namesakes
 from clamp_planner.goal.questions import Asker
+from clamp_planner.goal.synonyms import might_name, respelled
 from clamp_planner.goal.things import Referent, either, listed
 
 _MOST_OPTIONS = 6

@@ -1,0 +1,141 @@
+"""Which thing a phrase is another name for, by a model's view. A thing that is only like it must not pass."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from clamp_planner.goal.grammar import english
+from clamp_planner.goal.grammar.mention import Mention
+from clamp_planner.goal.grammar.words import is_english, same_noun, singular
+from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.likeness import Likeness
+from clamp_planner.goal.things import Referent
+
+# Log-odds.
+_SURE = 1.0
+_LIKELY = 0.0
+_DOUBTFUL = -1.5
+_WOULD_NOT_DO = -1.0
+_CLEAR_LEAD = 1.0
+# Two of a family share a noun, as a wine glass and a beer glass do, so that is no sign that they are one.
+_SURE_OF_KIN = 2.0
+_ROOT = 4
+"""Letters."""
+_NEAR_SPELLING = 0.74
+
+
+def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
+    """The word of a name that it is a slip for, or else itself. A lime is never respelled as a line."""
+    known = sorted({own for thing in things for own in thing.words if own.isalpha()})
+    if any(same_noun(word, own) for own in known) or is_english(word):
+        return word
+    for near in get_close_matches(singular(word), known, n=1, cutoff=_NEAR_SPELLING):
+        meant = near if singular(word) == word or near.endswith("s") else f"{near}s"
+        if judge.is_typo(word, meant) > _LIKELY:
+            return meant
+    return word
+
+
+def by_other_name(
+    judge: Judge, mention: Mention, words: Sequence[str], things: Sequence[Referent]
+) -> Likeness:
+    """For a phrase that names one kind of thing. `words` are the mention's, respelled."""
+    said = _kind_in(words)
+    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
+    kinds = [thing.kind for thing in possible]
+    odds = _odds_of_names(judge, said, words[-1], kinds)
+    # The parser has turned "chest of drawers" round, and the model knows no "drawers chest".
+    if (as_spoken := " of ".join(reversed(words[-2:]))) in mention.text and len(said) == 2:
+        odds = {kind: max(odds[kind], judge.same_thing(as_spoken, [kind])[0]) for kind in kinds}
+
+    best = max(odds.values(), default=_DOUBTFUL)
+    ranked = sorted(possible, key=lambda thing: -odds[thing.kind])
+    contenders = [t for t in ranked if odds[t.kind] >= best - _CLEAR_LEAD and odds[t.kind] > _DOUBTFUL]
+    sure = [thing for thing in contenders if odds[thing.kind] > _bar_for(said, thing)]
+    # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
+    sure = [t for t in sure if _would_do(judge, said, t)]
+    doubtful = [thing for thing in contenders if thing not in sure]
+    others = [thing for thing in things if thing not in possible]
+    namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
+    return Likeness(sure, doubtful, [*namesakes, *ranked])
+
+
+def might_name(
+    judge: Judge, words: Sequence[str], things: Sequence[Referent], has_rival: bool
+) -> list[Referent]:
+    """The same, for where other signs agree already, so that a loose name will do."""
+    said = _kind_in(words)
+    possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
+    odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
+    pairs = zip(possible, odds, strict=True)
+    if has_rival:
+        return [thing for thing, each in pairs if each > _LIKELY and not same_noun(thing.head, said[-1])]
+    return [thing for thing, each in pairs if each > _DOUBTFUL or _is_called(thing.kind, said)]
+
+
+def _kind_in(words: Sequence[str]) -> list[str]:
+    """A phrase's words in the singular, less those for how the thing looks."""
+    return [*(word for word in words[:-1] if word not in english.LOOKS), singular(words[-1])]
+
+
+def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence[str]) -> dict[str, float]:
+    """`noun` is the last word as it was spoken, since "keys" may be a key chain where "key" is not."""
+    odds = dict.fromkeys(kinds, np.inf)
+    unknown = [kind for kind in odds if not _is_called(kind, said)]
+    overlapping = [kind for kind in unknown if _is_part_or_whole(kind, said)]
+    others = [kind for kind in unknown if kind not in overlapping]
+    odds |= zip(others, judge.same_thing(" ".join(said), others), strict=True)
+    spoken = " ".join([*said[:-1], noun])
+    for kind, same in zip(overlapping, judge.same_thing(spoken, overlapping), strict=True):
+        odds[kind] = (same + judge.is_short_for(*sorted((spoken, kind), key=len))) / 2
+    return odds
+
+
+def _would_do(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
+    """A name that has the very words, or lacks or adds one, has had its second opinion already."""
+    if _is_called(thing.kind, said) or _is_part_or_whole(thing.kind, said):
+        return True
+    return bool(judge.would_do(" ".join(said), [thing.kind])[0] > _WOULD_NOT_DO)
+
+
+def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:
+    """Whether one name is the other with a further noun, as in "remote control" and "phone charger"."""
+    own = [singular(word) for word in kind.split()]
+    return own[-1] != said[-1] and (set(own) < set(said) or set(said) < set(own))
+
+
+def _is_called(kind: str, said: Sequence[str]) -> bool:
+    """As a "side table" is by "table", a "bathtub" by "bath tub", and a "block" by "cube"."""
+    *modifiers, head = kind.split()
+    if [*said] == ["cube"] and head == "block":
+        return True
+    is_spelled_out = same_noun("".join(said), kind.replace(" ", ""))
+    return is_spelled_out or (same_noun(said[-1], head) and set(said[:-1]) <= set(modifiers))
+
+
+def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
+    """Whether it is, or well may be, of another colour, size or material than was said."""
+    has_unsaid_word = not set(thing.kind.split()[:-1]) <= set(modifiers)
+    for word in modifiers:
+        if thing.is_described_by(word):
+            continue
+        # No list has every colour or material, as of a glass bowl, a steel tray or a tennis ball.
+        aspect, value = english.LOOKS.get(word, ("material", word))
+        known = {own for of, own in thing.looks if of == aspect}
+        may_differ = has_unsaid_word and word in english.LOOKS and aspect in ("material", "color")
+        if (known or may_differ) and value not in known:
+            return True
+    return False
+
+
+def _bar_for(said: Sequence[str], thing: Referent) -> float:
+    """A root that both names have, as a sprayer and a spray bottle do, is evidence beside the model's."""
+    own = thing.kind.split()
+    if len(own) > 1 and same_noun(said[-1], own[-1]):
+        return _SURE_OF_KIN
+    noun = said[-1]
+    shares_root = any(
+        word[:_ROOT] == noun[:_ROOT] or noun.endswith(word) for word in own if len(word) >= _ROOT
+    )
+    return _LIKELY if shares_root else _SURE
