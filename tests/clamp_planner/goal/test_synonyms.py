@@ -4,6 +4,7 @@ import pytest
 
 from tests.clamp_planner.goal.test_likeness import Agrees, problem
 from tests.clamp_planner.goal.test_restating import plan
+from tests.support import tabletop_problem
 
 
 def test_a_name_with_of_is_asked_about_as_it_was_spoken():
@@ -21,3 +22,23 @@ def test_a_short_name_has_its_own_second_opinion(opinion, status):
 def test_a_colour_is_not_passed_over_beside_an_unsaid_word():
     result = plan("put the white chocolate in the crate", Agrees("milk chocolate"), problem("milk_chocolate"))
     assert result.question.options[0] == "milk_chocolate"
+
+
+PIANO = tabletop_problem("pen key - item crate - container piano - surface", "(on pen piano) (on-table key)")
+
+
+@pytest.mark.parametrize(("opinion", "status"), [("piano pedal | piano |", "ok"), ("never", "refused")])
+def test_what_is_on_a_part_is_on_the_whole(opinion, status):
+    result = plan("move the pen from the piano pedal to the crate", Agrees(opinion), PIANO)
+    assert result.status == status, result.message
+
+
+def test_a_part_that_is_a_place_of_its_own_is_not_the_whole():
+    result = plan("move the pen from the piano shelf to the crate", Agrees("piano shelf | piano |"), PIANO)
+    assert result.status == "refused"
+
+
+def test_nothing_is_sent_to_a_part_for_the_whole():
+    scene = problem("pen", "oven_drawer - container")
+    result = plan("put the pen in the oven", Agrees("oven drawer | oven |"), scene)
+    assert result.question.options[0] == "oven_drawer"

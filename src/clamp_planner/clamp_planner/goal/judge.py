@@ -102,6 +102,13 @@ _REALLY = _Form(
     "hose/garden hose; piano/grand piano; boot/hiking boot; train/toy train; saw/hack saw; bread/rye bread",
     "horse/sea horse; wool/steel wool; ale/ginger ale; jacket/dust jacket; salt/bath salt; lion/sea lion",
 )
+_PART = _Form(
+    "Is the first a built-in part of the second, or a separate object?",
+    "{first} | {second} |",
+    ("part", "separate"),
+    "piano keyboard/piano; car roof/car; bike saddle/bike; ladder rung/ladder; boat deck/boat",
+    "piano stool/piano; car key/car; door mat/door; garden hose/garden; boat trailer/boat; bike shed/bike",
+)
 _MEMBER = _Form(
     "Does the thing belong to the group?",
     "{first} | {second} |",
@@ -217,6 +224,9 @@ class Judge:
         colors = (quality, *sorted(english.COLORS - {quality}), "any")
         shares = self._log_shares(_COLORS, [f"{name}:" for name in names], colors)
         return np.asarray(shares[:, 0] - np.logaddexp.reduce(shares[:, 1:], axis=1))
+
+    def is_part_of(self, part: str, whole: str) -> float:
+        return float(self._odds(_PART, [(part, whole)])[0])
 
     def is_group(self, said: str) -> bool:
         return bool(self._odds(_GROUP, [(said,)])[0] > _CLEARLY)

@@ -71,7 +71,21 @@ def might_name(
     pairs = zip(possible, odds, strict=True)
     if has_rival:
         return [thing for thing, each in pairs if each > _LIKELY and not same_noun(thing.head, said[-1])]
-    return [thing for thing, each in pairs if each > _DOUBTFUL or _is_called(thing.kind, said)]
+    return [
+        thing
+        for thing, each in pairs
+        if each > _DOUBTFUL or _is_called(thing.kind, said) or _is_same_place(judge, said, thing)
+    ]
+
+
+def _is_same_place(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
+    """What is on "the piano lid" is on the piano, and the other way round."""
+    if not _is_part_or_whole(thing.kind, said):
+        return False
+    whole, part = sorted((" ".join(said), thing.kind), key=len)
+    # An oven tray and a desk shelf are places of their own.
+    is_own_place = part.split()[-1] in english.SURFACES | english.VESSELS | english.PACKAGING_OR_STORAGE
+    return not is_own_place and judge.is_part_of(part, whole) > _LIKELY
 
 
 def _kind_in(words: Sequence[str]) -> list[str]:
