@@ -47,16 +47,18 @@ class Opening:
     """Of the largest circle that fits inside."""
     floor: float
     """Height of the lowest point seen inside; the true floor may be lower."""
+    outline: tuple[tuple[float, float], ...] = ()
+    """The corners of its convex outline, anticlockwise. Empty if only the circle is known."""
 
 
 @dataclass(frozen=True)
 class Handle:
-    """Where a fixture's handle is now."""
+    """Where the handle of a fixture, a mug or a pan is now."""
 
     pose: ToolPose
     """Of the gripper when it holds the handle."""
-    fraction: float
-    """Of the way from shut to open: exactly 0 if it is shut, and 1 if it is open."""
+    fraction: float = 0.0
+    """Of a fixture's way from shut to open: exactly 0 if it is shut, and 1 if it is open."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Entity:
     name: str
     """Unique, stable from frame to frame and a valid PDDL name: `green_apple`, `red_block_2`."""
     label: str
-    """What it is, in the namer's own lower-case words: `apple`, `coffee mug`."""
+    """What it is, in lower case: `apple`, `coffee mug`."""
     color: str
     kind: Kind
     box: tuple[int, int, int, int]
@@ -85,7 +87,18 @@ class Entity:
     cut_off: bool = False
     """Its top is outside the image, so it may be taller than `extent` says."""
     handle: Handle | None = None
-    """Of a fixture, if it is seen."""
+    """If it has one that is seen."""
+    clipped: bool = False
+    """It reaches the border of the image, so there may be more of it."""
+    partly_hidden: bool = False
+    """Something stands in front of it, so there may be more of it."""
+    scores: tuple[tuple[str, float], ...] = ()
+    """Each requested phrase that it matches or comes near, with how well it fits, from 0 to 1."""
+
+    @property
+    def near_phrases(self) -> tuple[str, ...]:
+        """Those of the requested phrases that it may be meant by. Ask before acting on one."""
+        return tuple(phrase for phrase, _ in self.scores if phrase not in self.phrases)
 
     @property
     def top(self) -> float:

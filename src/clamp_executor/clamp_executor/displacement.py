@@ -4,22 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from clamp_core.arrays import Floats, rotate_z, vector3
+from clamp_core.arrays import Floats, Vector3, rotate_z, vector3
+from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Entity
 
 
 def moved(entity: Entity, underside: Floats, turn: float = 0.0) -> Entity:
     """The entity, turned about z by `turn` radians, with the middle of its underside at that point."""
     origin = np.array([*entity.position[:2], entity.bottom])
+
+    def carried(point: tuple[float, ...]) -> Vector3:
+        return vector3(rotate_z(np.array(point) - origin, turn) + underside)
+
     opening = entity.opening
     if opening:
-        x, y, floor = rotate_z(np.array([*opening.center, opening.floor]) - origin, turn) + underside
-        opening = replace(opening, center=(float(x), float(y)), floor=float(floor))
+        x, y, floor = carried((*opening.center, opening.floor))
+        outline = tuple(carried((*corner, 0))[:2] for corner in opening.outline)
+        opening = replace(opening, center=(x, y), floor=floor, outline=outline)
+    handle = entity.handle
+    if handle:
+        handle = replace(handle, pose=ToolPose(carried(handle.pose.position), handle.pose.yaw + turn))
     return replace(
         entity,
         position=vector3(underside + np.array([0, 0, entity.extent[2] / 2])),
         yaw=entity.yaw + turn,
         opening=opening,
+        handle=handle,
         points=rotate_z(entity.points - origin, turn) + underside,
     )
 

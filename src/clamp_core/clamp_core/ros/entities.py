@@ -52,6 +52,10 @@ def entity_message(entity: Entity, header: Any) -> Any:
         phrases=list(entity.phrases),
         visible=entity.visible,
         cut_off=entity.cut_off,
+        clipped=entity.clipped,
+        partly_hidden=entity.partly_hidden,
+        scored_phrases=[phrase for phrase, _ in entity.scores],
+        scores=[float(score) for _, score in entity.scores],
         points=cloud_message(entity.points, header),
     )
     if entity.handle:
@@ -62,6 +66,7 @@ def entity_message(entity: Entity, header: Any) -> Any:
     if entity.opening:
         message.opening = xyz(Point, (*entity.opening.center, entity.opening.floor))
         message.opening_radius = float(entity.opening.radius)
+        message.opening_outline = [xyz(Point, (x, y, entity.top)) for x, y in entity.opening.outline]
     return message
 
 
@@ -69,13 +74,14 @@ def entity_from(message: Any) -> Entity:
     name = message.name
     kind = message.kind or "object"
     box = message.box
-    opening = message.opening
     if not _NAME.fullmatch(name) or name == TABLE:
         raise InputError(
             f"'{name}' cannot name an entity. Use lower-case letters, digits, _ and -, and not '{TABLE}'."
         )
     if kind not in get_args(Kind):
         raise InputError(f"The entity '{name}' has an unknown kind '{kind}'. {suggest(kind, get_args(Kind))}")
+    if len(message.scores) != len(message.scored_phrases):
+        raise InputError(f"The entity '{name}' must have one of scores for each of scored_phrases.")
     pose = pose_from(message.pose, f"'{name}'")
     return Entity(
         name=name,
@@ -86,15 +92,22 @@ def entity_from(message: Any) -> Entity:
         position=vector3(pose[:3, 3]),
         extent=values_of(message.extent),
         yaw=math.atan2(pose[1, 0], pose[0, 0]),
-        opening=Opening((opening.x, opening.y), message.opening_radius, opening.z)
-        if message.opening_radius
-        else None,
+        opening=_opening_from(message) if message.opening_radius else None,
         phrases=tuple(message.phrases),
         visible=message.visible,
         points=points_from(message.points, name),
         cut_off=message.cut_off,
         handle=_handle_from(message) if message.has_handle else None,
+        clipped=message.clipped,
+        partly_hidden=message.partly_hidden,
+        scores=tuple(zip(message.scored_phrases, message.scores, strict=True)),
     )
+
+
+def _opening_from(message: Any) -> Opening:
+    center = message.opening
+    outline = tuple((corner.x, corner.y) for corner in message.opening_outline)
+    return Opening((center.x, center.y), message.opening_radius, center.z, outline)
 
 
 def _handle_from(message: Any) -> Handle:
