@@ -83,7 +83,7 @@ def view(*things, camera=CAMERA):
     points = origin + directions * depth[..., None]
     raised = points[..., 2] > 0.005
     masks = [nearest == number for number in range(1, len(layers))]
-    return frame, Tabletop(camera, 0.0, points, raised, ~raised, find_robot(frame, ())), masks
+    return frame, Tabletop(camera, 0.0, points, points[..., 2], raised, ~raised, find_robot(frame, ())), masks
 
 
 def patch(x, y, z, length, width=None, spacing=0.004):

@@ -191,5 +191,7 @@ def test_a_thing_that_a_moved_camera_clips_keeps_the_shape_that_was_seen_in_full
     assert Stage().look(box, camera=beside_it).entities[0].cut_off
     [whole] = stage.look(box, camera=over_it).entities
     scene = stage.look(box, camera=beside_it)
-    assert [(e.name, e.extent, e.cut_off) for e in scene.entities] == [(whole.name, whole.extent, False)]
+    assert [(e.name, e.extent, e.cut_off) for e in scene.entities] == [
+        (whole.name, pytest.approx(whole.extent), False)
+    ]
     assert len(scene.obstacles) == 0

@@ -60,7 +60,7 @@ def find_things(
 
     # A half-hidden thing still bears what is in it or on it.
     shapes = [thing.shape for thing in clear] + hidden_shapes
-    supports = find_supports(shapes, tabletop.table_height, tabletop.fixtures)
+    supports = find_supports(shapes, tabletop.table_height, tabletop.fixtures, tabletop.boards)
     return Things(clear, supports[: len(clear)], hidden_tracks)
 
 

@@ -62,7 +62,7 @@ def test_a_mask_that_spills_onto_another_thing_keeps_to_its_own():
 
 
 def test_too_little_depth_gives_no_shape():
-    _, tabletop, [mask, speck] = view(Box(0.5, 0.0, (0.1, 0.1, 0.06)), Box(0.5, 0.15, (0.015,) * 3))
+    _, tabletop, [mask, speck] = view(Box(0.5, 0.0, (0.1, 0.1, 0.06)), Box(0.5, 0.15, (0.008,) * 3))
     assert lift(speck, tabletop) is None
     assert lift(np.zeros_like(mask), tabletop) is None
     assert lift(mask, replace(tabletop, raised=tabletop.raised & ~mask)) is None

@@ -7,23 +7,20 @@ from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
+from perception_bridge.geometry.openings import level_top, mouth_of, solid_top
 from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.table import Tabletop
-from perception_bridge.masks import window_around
+from perception_bridge.masks import area, narrowed, window_around
 
 _MIN_POINTS = 40
 _MAX_POINTS = 3000
 _FRINGE_PIXELS = 2
 _VOXEL = 0.012
 _MIN_POINTS_IN_VOXEL = 3
-_RIM_BAND = 0.012
-_LIP = 0.005
-_ROUNDNESS = 0.0025
-# In radii. A shorter arc tells little of its circle.
-_LEAST_CHORD = 1.4
-_PARTLY_HIDDEN = 1.15
-_MIN_MOUTH_RADIUS = 0.02
-_MIN_HOLLOW_DEPTH = 0.018
+_THIN_SHARE = 0.3
+"""A mask of which less than this is left without its fringe is taken whole."""
+_FLAT = 0.02
+_FAINTEST_HOLLOW = 0.007
 _MIN_SURFACE_WIDTH = 0.1
 _MAX_SURFACE_ASPECT = 0.22
 
@@ -45,97 +42,66 @@ class Shape:
     yaw: float
     kind: Kind
     opening: Opening | None
+    dent: Opening | None = None
+    """A hollow that is too faint to make it a container, unless it also looks like one."""
 
 
 def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     """Returns the shape of what the mask shows, or None if it has too little depth to be placed."""
-    points = _own_points(mask, tabletop)
+    if not mask.any():
+        return None
+    window = window_around(mask, 1)
+    # At the fringe, the depth often belongs to a neighbour.
+    inner = narrowed(mask[window], _FRINGE_PIXELS)
+    if area(inner) < _THIN_SHARE * area(mask[window]):
+        inner = mask[window]
+    raised = tabletop.points[window][inner & tabletop.raised[window]].astype(float)
+    low = tabletop.points[window][inner & tabletop.bare[window]].astype(float)
+    # As low as the table are most of a flat thing, and the floor of a cup.
+    is_flat = len(raised) < len(low) and not (raised[:, 2] > tabletop.table_height + _FLAT).any()
+    points = _sampled(np.concatenate([raised, low]) if is_flat else raised)
     if len(points) < _MIN_POINTS:
         return None
+    low = low[:: max(1, len(raised) // len(points))]
+    return shape_of(points, tabletop.camera_pose[:3, 3], low)
+
+
+def shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
+    """`low` are further points, as low as the table, that may show the floor of a hollow."""
     # A stalk or a speck of noise is not the top.
     lowest, top = map(float, np.percentile(points[:, 2], [1, 97]))
     outline = Outline(points)
     center, length, width, yaw = outline.smallest_rectangle()
     kind: Kind = "object"
-    opening = _opening_at_top(points, top, camera=tabletop.camera_pose[:3, 3])
+    dent = None
     is_wide_and_flat = width > _MIN_SURFACE_WIDTH and top - lowest < _MAX_SURFACE_ASPECT * width
-    if opening and opening.floor < top - _MIN_HOLLOW_DEPTH:
+    if opening := mouth_of(points, low, top, camera):
         kind = "container"
     elif is_wide_and_flat and _is_filled(points, outline):
         kind = "surface"
-        opening = _level_top(points, outline)
-    return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening)
+        opening = level_top(points, outline)
+    else:
+        opening = solid_top(points, top)
+        dent = mouth_of(points, low, top, camera, _FAINTEST_HOLLOW)
+    return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening, dent)
 
 
-def _own_points(mask: Mask, tabletop: Tabletop) -> Floats:
-    """Samples the points of the mask without its fringe, where the depth often belongs to a neighbour."""
-    if not mask.any():
-        return np.empty((0, 3))
-    window = window_around(mask)
-    inner = ndimage.binary_erosion(mask[window], iterations=_FRINGE_PIXELS) & tabletop.raised[window]
-    points = tabletop.points[window][inner].astype(float)
-    if len(points) < _MIN_POINTS:
-        return points
-    points = _main_clusters(points)
+def _sampled(points: Floats) -> Floats:
     shuffled = np.random.default_rng(0).permutation(len(points))
-    return np.asarray(points[shuffled[:_MAX_POINTS]])
+    sample = points[shuffled[: 3 * _MAX_POINTS]]
+    return sample if len(sample) < _MIN_POINTS else _main_clusters(sample)[:_MAX_POINTS]
 
 
 def _main_clusters(points: Floats) -> Floats:
     """Leaves out stray points, and clusters that are much smaller than the largest."""
     voxels = tuple(((points - points.min(axis=0)) / _VOXEL).astype(int).T)
-    counts = np.zeros([axis.max() + 1 for axis in voxels], int)
-    np.add.at(counts, voxels, 1)
+    grid = [axis.max() + 1 for axis in voxels]
+    counts = np.bincount(np.ravel_multi_index(voxels, grid), minlength=np.prod(grid)).reshape(grid)
     labels, _ = ndimage.label(counts >= _MIN_POINTS_IN_VOXEL, np.ones((3, 3, 3)))
     clusters = labels[voxels]
     sizes = np.bincount(clusters)
     sizes[0] = 0
     return np.asarray(points[sizes[clusters] > sizes.max() / 8])
-
-
-def _opening_at_top(points: Floats, top: float, camera: Floats) -> Opening | None:
-    """Returns the mouth of a hollow thing, the top of a solid one, or None if the top is too small.
-
-    A hollow shows as points, well below the rim, that the camera sees through the rim's outline.
-    """
-    rim_points = points[points[:, 2] > top - _RIM_BAND]
-    if len(rim_points) < _MIN_POINTS or top >= camera[2]:
-        return None
-    rim = Outline(rim_points)
-    center, radius = rim.largest_circle()
-    # Where the line of sight to each point passes the height of the rim.
-    share_of_way = (top - camera[2]) / (points[:, 2] - camera[2])
-    crossings = camera + (points - camera) * share_of_way[:, None]
-    through = points[rim.depth_of(crossings) > radius / 4]
-    if radius < _MIN_MOUTH_RADIUS or len(through) < _MIN_POINTS:
-        return None
-    if np.mean(through[:, 2] < top - _MIN_HOLLOW_DEPTH) > 0.5:
-        center, radius = _whole_round_rim(points[points[:, 2] > top - _LIP], radius) or (center, radius)
-        return Opening(center, radius, float(np.percentile(through[:, 2], 2)))
-    return Opening(center, radius, top)
-
-
-def _whole_round_rim(lip: Floats, seen_radius: float) -> tuple[tuple[float, float], float] | None:
-    """Returns the centre and radius of a round rim that is partly hidden, from the arc that shows."""
-    places = lip[:, :2]
-    # A circle's equation is linear in these three unknowns.
-    terms = np.column_stack([2 * places, np.ones(len(places))])
-    x, y, _ = np.linalg.lstsq(terms, (places**2).sum(axis=1), rcond=None)[0]
-    distances = np.linalg.norm(places - [x, y], axis=1)
-    radius = float(np.median(distances))
-    is_round = len(places) >= _MIN_POINTS and distances.std() < _ROUNDNESS
-    is_long_enough = np.linalg.norm(np.ptp(places, axis=0)) > _LEAST_CHORD * radius
-    if is_round and is_long_enough and radius > _PARTLY_HIDDEN * seen_radius:
-        return (float(x), float(y)), radius
-    return None
-
-
-def _level_top(points: Floats, outline: Outline) -> Opening:
-    """Its height is that of the middle, since a plate's rim is higher."""
-    center, radius = outline.largest_circle()
-    depths = outline.depth_of(points)
-    inner = points[depths >= min(radius / 3, depths.max())]
-    return Opening(center, radius, float(np.median(inner[:, 2])))
 
 
 def _is_filled(points: Floats, outline: Outline) -> bool:

@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 
 from clamp_core.arrays import Floats
 
 _GRID_POINTS = 61
 _AS_DEEP = 0.003
+_NEGLIGIBLE = 0.001
 _ANGLE_STEP_DEGREES = 2
 
 
@@ -34,21 +35,25 @@ class Outline:
 
     def depth_of(self, points: Floats) -> Floats:
         """Returns how far inside the outline each point is. It is negative outside."""
-        beyond_each_edge = points[..., :2] @ self._normals.T + self._offsets
-        return np.asarray(-beyond_each_edge.max(axis=-1))
+        # NumPy takes the greatest of a few long rows much faster than that of many short ones.
+        places = points[..., :2].reshape(-1, 2).T
+        beyond_each_edge = self._normals @ places + self._offsets[:, None]
+        return np.asarray(-beyond_each_edge.max(axis=0).reshape(points.shape[:-1]))
 
     def largest_circle(self) -> tuple[tuple[float, float], float]:
         """Returns the centre and the radius of the largest circle that fits inside."""
-        # The unknowns are x, y and the radius, and each edge keeps the circle on its inner side.
-        limits = np.column_stack([self._normals, np.ones(len(self._normals))])
-        solution = linprog([0, 0, -1], limits, -self._offsets, bounds=(None, None), method="highs")
-        radius = -(solution.fun or 0)
-        # In an oblong many circles are as large; take the one in the middle.
         xs, ys = np.linspace(self.corners.min(axis=0), self.corners.max(axis=0), _GRID_POINTS).T
         grid = np.stack(np.meshgrid(xs, ys), axis=-1)
         depths = self.depth_of(grid)
-        x, y = grid[depths > depths.max() - _AS_DEEP].mean(axis=0)
-        return (float(x), float(y)), float(radius)
+        # In an oblong many circles are as large; take the one in the middle.
+        center = grid[depths > depths.max() - _AS_DEEP].mean(axis=0)
+        radius = max(depths.max(), self.depth_of(center), 0)
+        return (float(center[0]), float(center[1])), float(radius)
+
+    def main_corners(self) -> tuple[tuple[float, float], ...]:
+        """Returns the corners, anticlockwise, without those that hardly change the outline."""
+        kept = cv2.approxPolyDP(self.corners.astype(np.float32), _NEGLIGIBLE, closed=True)
+        return tuple((x, y) for x, y in kept.reshape(-1, 2).tolist())
 
     def smallest_rectangle(self) -> Rectangle:
         """Returns the rectangle of least area that holds the outline."""

@@ -11,11 +11,17 @@ from clamp_core.arrays import Floats, Mask
 TOLERANCE = 0.006
 """A point within this many metres of a plane is on it."""
 
+LIKELY_UP = np.array([0, -1, -1]) / np.sqrt(2)
+"""Up, for a camera that looks 45 degrees down, which is between any level and any overhead one."""
+
 _TRIALS = 300
-_MAX_PLANES = 5
-_MIN_SHARE = 0.04
+_MAX_PLANES = 10
+_MIN_SHARE = 0.015
 _MIN_INLIERS = 50
-_REFITS = 3
+_REFITS = 4
+_VOTERS = 1500
+_AGREEING = np.cos(np.radians(40))
+_TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,38 +47,46 @@ class Plane:
         return np.asarray(points @ self.normal.astype(points.dtype) + self.offset)
 
 
-def large_planes(points: Floats) -> list[Plane]:
+def large_planes(points: Floats, normals: Floats) -> list[Plane]:
     """Returns the large planes among N x 3 points, by RANSAC on what each earlier plane leaves.
 
+    A point counts only if its own normal agrees, or a slice through a heap would pass for a plane.
     It is seeded, so that a frame always gives the same planes.
     """
     rng = np.random.default_rng(0)
     fewest = max(_MIN_INLIERS, _MIN_SHARE * len(points))
     planes: list[Plane] = []
     while len(planes) < _MAX_PLANES and len(points) >= fewest:
-        inliers = _best_trial(points, rng)
-        if inliers.sum() < fewest:
-            break
+        inliers = _best_trial(points, normals, rng)
         for _ in range(_REFITS):
+            if inliers.sum() < fewest / 2:
+                return planes
             plane = Plane.through(points[inliers])
-            inliers = np.abs(plane.height(points)) < TOLERANCE
-        planes.append(plane)
-        points = points[np.abs(plane.height(points)) > 2 * TOLERANCE]
+            inliers = (np.abs(plane.height(points)) < TOLERANCE) & (normals @ plane.normal > _AGREEING)
+        if len(plane.inliers) >= fewest:
+            planes.append(plane)
+        left = (np.abs(plane.height(points)) > 2 * TOLERANCE) | (normals @ plane.normal < _AGREEING)
+        if left.all():
+            break
+        points, normals = points[left], normals[left]
     return planes
 
 
-def _best_trial(points: Floats, rng: np.random.Generator) -> Mask:
-    """Tries planes through three random points, and returns the inliers of the one that has most."""
-    a, b, c = points[rng.integers(len(points), size=(3, _TRIALS))]
-    normals = np.cross(b - a, c - a)
-    # The normals are not made unit, since one may be zero. The tolerance is scaled instead.
-    lengths = np.linalg.norm(normals, axis=1)
-    offsets = (a * normals).sum(axis=1)
-    # One trial at a time stays in the processor's cache, which is quicker than all at once.
-    coordinates = np.ascontiguousarray(points.T)
-    trials = (
-        np.abs(normal @ coordinates - offset) < TOLERANCE * length
-        for normal, offset, length in zip(normals, offsets, lengths, strict=True)
-    )
-    inliers: Mask = max(trials, key=np.count_nonzero)
-    return inliers
+def _best_trial(points: Floats, normals: Floats, rng: np.random.Generator) -> Mask:
+    """Tries random planes, and returns the inliers of the one that has most.
+
+    Three points far apart fix a large plane best. A small one is more often hit by one point with its normal.
+    """
+    a, b, c = rng.integers(len(points), size=(3, _TRIALS))
+    tried = np.cross(points[b] - points[a], points[c] - points[a])
+    tried[::2] = normals[a[::2]]
+    tried /= np.linalg.norm(tried, axis=1, keepdims=True) + _TINY
+    offsets = (points[a] * tried).sum(axis=1)
+
+    def inliers_of(trials: slice, among: slice) -> Mask:
+        is_near = np.abs(tried[trials] @ points[among].T - offsets[trials, None]) < TOLERANCE
+        return np.asarray(is_near & (np.abs(tried[trials] @ normals[among].T) > _AGREEING))
+
+    votes = inliers_of(np.s_[:], np.s_[:: 1 + len(points) // _VOTERS]).sum(axis=1)
+    best = int(votes.argmax())
+    return np.asarray(inliers_of(np.s_[best : best + 1], np.s_[:])[0])

@@ -8,6 +8,7 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.scene import TABLE
 from perception_bridge.geometry.fixtures import SeenFixture
+from perception_bridge.geometry.level import Level
 from perception_bridge.geometry.lift import Shape
 
 # Surfaces that are seen this far apart may touch.
@@ -33,12 +34,15 @@ class Support(NamedTuple):
 
 
 def find_supports(
-    shapes: Sequence[Shape], table_height: float, fixtures: Sequence[SeenFixture] = ()
+    shapes: Sequence[Shape],
+    table_height: float,
+    fixtures: Sequence[SeenFixture] = (),
+    boards: Sequence[Level] = (),
 ) -> list[Support]:
     """Returns the support of each shape: the highest thing underneath it, or else the table."""
     found: dict[int, Support] = {}
-    for index in range(len(shapes)):
-        found[index] = _support_among_shapes(index, shapes, table_height, found)
+    for index, shape in enumerate(shapes):
+        found[index] = _support_among_shapes(index, shapes, _level_under(shape, table_height, boards), found)
     return [_support_among_fixtures(shapes[index], support, fixtures) for index, support in found.items()]
 
 
@@ -57,6 +61,13 @@ def carries(base: Shape, shape: Shape) -> bool:
     well_inside = base.outline.depth_of(shape.center) > opening.radius / 2
     reaches_rim = shape.lowest < base.top + _HIDDEN_UNDERSIDE * shape.width / 2
     return bool(in_mouth or well_inside) and reaches_rim
+
+
+def _level_under(shape: Shape, table_height: float, boards: Sequence[Level]) -> float:
+    """Every board of a shelf is "the table"."""
+    below = [board for board in boards if board.height < shape.lowest + _GAP]
+    heights = [board.height for board in below if board.outline.depth_of(shape.center) > -shape.length]
+    return max(heights, default=table_height)
 
 
 def _support_among_shapes(

@@ -1,4 +1,4 @@
-"""Refuses a frame whose table shows that the camera's pose, or the unit of its depth, is wrong."""
+"""Refuses a frame whose table shows that the camera's pose, its aim or the unit of its depth is wrong."""
 
 import math
 
@@ -21,6 +21,10 @@ _LARGE = 0.18
 _NEAR = 0.15
 _SMALL = 0.015
 _SMALLEST_SHARE = 1 / 5000
+# Of the pixels that have depth.
+_LEAST_EXPLAINED = 0.2
+_MOST_UNEXPLAINED = 0.01
+"""Square metres."""
 
 
 def no_table(frame: Frame) -> RefusalError:
@@ -83,6 +87,26 @@ def check_scale(table: Plane, points: Floats, raised: Mask) -> None:
         f"The depth's unit is in doubt. Read in millimetres, it shows the table {distance:.2f} m away, and "
         f"{things}. A RealSense D405 counts in 0.1 mm, and an L515 in 0.25 mm. {HOW_TO_STATE}"
     )
+
+
+def check_sense(frame: Frame, raised: Mask, bare: Mask) -> None:
+    """Raises `RefusalError` if the plane that was taken for the table explains little of the view."""
+    share = np.count_nonzero(raised | bare) / np.count_nonzero(np.isfinite(frame.depth))
+    if share < _LEAST_EXPLAINED:
+        raise RefusalError(
+            f"I cannot tell what things stand on in this view: the likeliest surface and what is on it fill "
+            f"only {share:.0%} of it. Aim the camera at the table, or give its pose with --calibration."
+        )
+
+
+def check_something_found(frame: Frame, raised: Mask) -> None:
+    """For a view in which no thing was found. Raises `RefusalError` if it is plainly not empty."""
+    square_metres = float((frame.depth[raised] ** 2).sum()) / frame.intrinsics.fx**2
+    if square_metres > _MOST_UNEXPLAINED:
+        raise RefusalError(
+            f"Something covers about {1e4 * square_metres:.0f} cm² of the table, but I cannot make out any "
+            "thing in it. Spread the things out, or improve the light."
+        )
 
 
 def _sizes(points: Floats, raised: Mask) -> list[float]:
