@@ -14,7 +14,8 @@ class Models:
     """Hub names or local folders. The defaults are the `cpu` profile."""
 
     segmenter: str = "facebook/sam2.1-hiera-tiny"
-    namer: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    namer: str = NO_MODEL
+    """A vision-language model to offer names beyond the everyday ones. It takes seconds a thing."""
     matcher: str = "google/siglip2-base-patch16-224"
     reader: str = "HuggingFaceTB/SmolLM3-3B"
     planner: str = "HuggingFaceTB/SmolVLM-500M-Instruct"

@@ -1,6 +1,7 @@
 """Makes the scene's entities of tracked objects and of fixtures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,33 +9,47 @@ from clamp_core.arrays import Floats, Mask, Pixels
 from clamp_core.scene import COLOR_NAMES, Entity, Opening
 from perception_bridge.colors import color_name, could_be, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
-from perception_bridge.masks import box_of
+from perception_bridge.geometry.jutting import handle_of
+from perception_bridge.geometry.lift import Shape
+from perception_bridge.masks import box_of, touches_border
+from perception_bridge.naming.phrases import Match
 from perception_bridge.tracks import Track
 
 # The walls stand just outside the space that they enclose.
 _WALL_SCALE = 1.03
+_THINNEST = 0.001
+"""Metres. Noise may put a flat thing below the table."""
 
 
-def object_entity(track: Track, mask: Mask, bottom: float, cut_off: bool, phrases: Sequence[str]) -> Entity:
-    """Returns the object's entity, with those of the phrases that it matches.
-
-    The camera does not see an underside, so `bottom` gives the height of what it rests on, in metres.
-    """
-    shape = track.shape
-    x, y = shape.center
-    return Entity(
+def object_entity(track: Track, mask: Mask, bottom: float, matches: Sequence[Match]) -> Entity:
+    """The camera does not see an underside, so `bottom` gives the height of what it rests on, in metres."""
+    entity = Entity(
         name=track.name,
         label=track.description.label,
         color=track.color,
-        kind=shape.kind,
+        kind="object",
         box=box_of(mask),
-        position=(float(x), float(y), (bottom + shape.top) / 2),
-        extent=(shape.length, shape.width, shape.top - bottom),
+        position=(0, 0, 0),
+        extent=(0, 0, 0),
+        phrases=tuple(match.phrase for match in matches if match.is_sure),
+        scores=tuple((match.phrase, match.score) for match in matches),
+        clipped=touches_border(mask),
+    )
+    return with_shape(entity, track.shape, bottom)
+
+
+def with_shape(entity: Entity, shape: Shape, bottom: float) -> Entity:
+    x, y = shape.center
+    top = max(shape.top, bottom + _THINNEST)
+    return replace(
+        entity,
+        kind=shape.kind,
+        position=(float(x), float(y), (bottom + top) / 2),
+        extent=(shape.length, shape.width, top - bottom),
         yaw=shape.yaw,
         opening=shape.opening,
-        phrases=tuple(phrase for phrase in phrases if phrase.split() and track.description.matches(phrase)),
         points=shape.points,
-        cut_off=cut_off,
+        handle=handle_of(shape),
     )
 
 

@@ -13,6 +13,7 @@ from clamp_core.arrays import Floats
 from clamp_core.progress import with_progress
 from perception_bridge.colors import color_name
 from perception_bridge.geometry.lift import Shape
+from perception_bridge.naming.appearance import Appearance
 from perception_bridge.sight import Sight
 from perception_bridge.tracks import (
     IMPOSSIBLE,
@@ -117,7 +118,7 @@ class Tracker:
             stem = stems[index]
             started[index] = Track(
                 name=self._take_name(stem, has_twin=stem_counts[stem] > 1),
-                color=color_name(sighting.color),
+                color=_color_of(sighting),
                 description=sighting.description,
                 shape=sighting.shape,
                 whole=sighting.shape,
@@ -154,6 +155,9 @@ def _note_concealed(unseen: Sequence[Track], sight: Sight) -> None:
 
 def _follow(track: Track, sighting: Sighting, sight: Sight | None) -> None:
     shape = sighting.shape
+    # From afar, a camera smooths most of a cup's hollow away.
+    if shape.dent and isinstance(track.description, Appearance) and track.description.is_vessel:
+        shape = replace(shape, kind="container", opening=shape.dent)
     # A covered plate is still a plate.
     if shape.kind == "object" and track.shape.kind != "object" and same_surface(shape, track.shape):
         shape = replace(shape, kind=track.shape.kind, opening=track.shape.opening)
@@ -178,9 +182,14 @@ def _size(shape: Shape) -> Floats:
     return np.array([shape.length, shape.width])
 
 
+def _color_of(sighting: Sighting) -> str:
+    seen = sighting.description
+    return seen.color if isinstance(seen, Appearance) else color_name(sighting.color)
+
+
 def _name_stem(sighting: Sighting) -> str:
     """Returns the colour and the label as a PDDL name. An orange is not called `orange_orange`."""
-    color = color_name(sighting.color)
+    color = _color_of(sighting)
     label = sighting.description.label
-    words = label if label == color else f"{color} {label}"
+    words = label if color in label.split() else f"{color} {label}"
     return re.sub(r"[^a-z0-9]+", "_", words)

@@ -153,7 +153,7 @@ def cost_if_moved(sighting: Sighting, track: Track, sight: Sight | None) -> floa
     color_change = color_distance(sighting.color, track.rgb)
     first_length = track.size[0]
     growth = sighting.shape.length - first_length
-    may_be_in_shadow = sight and sight.robot and color_name(sighting.color) == track.color
+    may_be_in_shadow = sight and sight.robot and color_name(sighting.color) == color_name(track.rgb)
     most_change = _ARMS_SHADOW if may_be_in_shadow else _SAME_COLOR
     if color_change > most_change or growth > _SAME_SIZE + first_length / 3:
         return IMPOSSIBLE

@@ -15,7 +15,7 @@ _STAGES = {
     "planner": ("--model", "writes the plan; 'none' leaves the choice to the guide"),
     "reader": ("--reader", "reads what is no plain command, synonyms and categories; or 'none'"),
     "segmenter": ("--segmenter", "a SAM 2 model that outlines objects"),
-    "namer": ("--namer", "a vision-language model that offers names for objects"),
+    "namer": ("--namer", "a vision-language model that offers further names for objects"),
     "matcher": ("--matcher", "a SigLIP model that picks names and matches phrases"),
     "pointer": ("--pointer", "a Molmo model that finds and names objects, in place of those two"),
 }

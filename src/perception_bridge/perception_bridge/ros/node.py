@@ -63,7 +63,7 @@ class PerceptionNode(ManagedNode):
         self.declare("emulator", "", "The address of 'clamp emulate', to use its camera in place of topics.")
         self.declare_models(
             segmenter="The SAM 2 model: a hub name or a folder.",
-            namer="The vision-language model that offers names.",
+            namer="A vision-language model that offers further names; or none.",
             matcher="The SigLIP model that picks names and matches phrases.",
             pointer="A Molmo model or its server, in place of the namer and the matcher; or none.",
         )

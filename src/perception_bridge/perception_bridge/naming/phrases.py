@@ -1,0 +1,65 @@
+"""Matches a request's phrases to all the things together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scipy.special import expit
+
+from clamp_core.protocols import Description
+from perception_bridge.naming.appearance import LEAST_MATCH, Appearance, Evidence
+
+# Log-odds.
+_LEAST_NEAR = -3.5
+_PER_FIT_BEHIND = 1.2
+_FARTHEST_BEHIND = 5
+_AS_GOOD = 1.0
+_TWINS_COLOR = 0.7
+"""Of the best thing's probability of the colour."""
+
+
+class Match(NamedTuple):
+    phrase: str
+    score: float
+    """From 0 to 1."""
+    is_sure: bool
+    """If not, the thing only comes near, and the person is asked."""
+
+
+def match_phrases(descriptions: Sequence[Description], phrases: Sequence[str]) -> list[list[Match]]:
+    """Returns the matches of each description."""
+    matches: list[list[Match]] = [[] for _ in descriptions]
+    looks = {index: one for index, one in enumerate(descriptions) if isinstance(one, Appearance)}
+    for phrase in dict.fromkeys(phrase for phrase in phrases if phrase.split()):
+        known = [
+            index for index, one in enumerate(descriptions) if index not in looks and one.matches(phrase)
+        ]
+        for index in known:
+            matches[index].append(Match(phrase, 1.0, True))
+        for index, match in zip(looks, _compared(list(looks.values()), phrase), strict=True):
+            if match:
+                matches[index].append(match)
+    return matches
+
+
+def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
+    """Several things match if they fit about as well, or if they are plainly of one kind."""
+    if not looks:
+        return []
+    evidence = [look.evidence_for(phrase) for look in looks]
+    best_fit = max(each.fit for each in evidence)
+    odds = [each.log_odds - _PER_FIT_BEHIND * min(best_fit - each.fit, _FARTHEST_BEHIND) for each in evidence]
+    best = odds.index(max(odds))
+
+    matches: list[Match | None] = []
+    for look, own, log_odds in zip(looks, evidence, odds, strict=True):
+        is_twin = look.label == looks[best].label and _is_as_described(own, evidence[best])
+        if is_twin:
+            log_odds = min(own.log_odds, odds[best])
+        is_sure = log_odds > LEAST_MATCH and (is_twin or log_odds > odds[best] - _AS_GOOD)
+        is_near = log_odds > _LEAST_NEAR
+        matches.append(Match(phrase, round(float(expit(log_odds)), 3), is_sure) if is_near else None)
+    return matches
+
+
+def _is_as_described(own: Evidence, best: Evidence) -> bool:
+    return own.support > 0 and own.color >= _TWINS_COLOR * best.color

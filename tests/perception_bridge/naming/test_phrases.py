@@ -1,0 +1,78 @@
+"""The matcher here is made up: each word is an axis, and a picture is a mix of words."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from clamp_core.protocols import KnownLabel
+from perception_bridge.colors import COLORS
+from perception_bridge.naming.appearance import Appearance
+from perception_bridge.naming.phrases import match_phrases
+from perception_bridge.naming.vocabulary import Noun, Vocabulary
+
+NOUNS = (
+    Noun("mug", ("cup",), is_vessel=True, is_common=True),
+    Noun("bowl", (), is_vessel=True, is_common=True),
+    Noun("plate", (), is_vessel=False, is_common=True),
+    Noun("frisbee", (), is_vessel=False, is_common=False),
+    Noun("can", (), is_vessel=False, is_common=True),
+    Noun("soup can", (), is_vessel=False, is_common=False),
+    Noun("tuna can", (), is_vessel=False, is_common=False),
+    Noun("hammer", (), is_vessel=False, is_common=False),
+)
+WORDS = [*COLORS, "mug", "cup", "bowl", "plate", "frisbee", "can", "soup", "tuna", "hammer", "harmonica"]
+
+
+def embedded(phrase):
+    return np.array([float(word in phrase.split()) for word in WORDS])
+
+
+MATCHER = SimpleNamespace(embed_phrase=embedded, fit=lambda picture, phrases: phrases @ picture - 12)
+VOCABULARY = Vocabulary(
+    NOUNS, np.array([embedded(n.name) for n in NOUNS]), np.array([*map(embedded, COLORS)])
+)
+
+
+def look(pixels="gray", kind="object", **words):
+    picture = np.array([words.get(word, -2.0 if word in COLORS else 0.0) for word in WORDS])
+    return Appearance(MATCHER, VOCABULARY, picture, embedded(pixels)[: len(COLORS)], kind)
+
+
+def matched(phrase, *looks):
+    """For each thing: True if it matches, False if it comes near, and None if neither."""
+    return [matches[0].is_sure if matches else None for matches in match_phrases(looks, [phrase])]
+
+
+def test_the_best_of_several_cans_is_the_soup_can_and_all_are_cans():
+    cans = look(can=9, soup=4), look(can=9, soup=1, tuna=1), look(can=9, tuna=4)
+    assert [match is True for match in matched("soup can", *cans)] == [True, False, False]
+    assert matched("can", *cans) == [True, True, True]
+    assert [can.label for can in cans] == ["soup can", "can", "tuna can"]
+
+
+def test_twins_all_match_though_one_is_seen_less_well():
+    assert matched("plate", look(plate=11), look(plate=7), look(hammer=10)) == [True, True, None]
+
+
+@pytest.mark.parametrize("phrase", ["hammer", "harmonica", "blue mug"])
+def test_the_nearest_thing_is_no_match_for_an_absent_one(phrase):
+    assert True not in matched(phrase, look("red", mug=10, red=2), look(plate=10))
+
+
+def test_a_thing_that_is_nearly_meant_is_near_and_no_match():
+    assert matched("bowl", look(mug=10, bowl=6), look(hammer=10)) == [False, None]
+
+
+def test_a_colour_that_the_light_has_changed_does_not_veto():
+    assert matched("red mug", look("brown", mug=10, red=1.5), look("blue", mug=10, blue=2)) == [True, None]
+
+
+def test_what_is_common_and_what_depth_shows_settle_a_close_call():
+    assert look(plate=9, frisbee=10).label == "plate"
+    assert look(plate=10, bowl=9).label == "plate"
+    assert look(plate=10, bowl=9, kind="container").label == "bowl"
+
+
+def test_a_known_label_matches_only_itself():
+    assert matched("mug", KnownLabel("mug"), KnownLabel("bowl")) == [True, None]
