@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
-from clamp_core.arrays import Floats, Mask
+from clamp_core.arrays import Floats, Mask, Pixels
 from clamp_core.cell.workspace import Workspace
 from clamp_core.convex import Convex
 from clamp_core.depth_view import SCENE_WIDTH, DepthView
@@ -17,9 +18,12 @@ from perception_bridge.detect.tabletop_detector import TabletopDetector
 from perception_bridge.entities import fixture_entity, object_entity
 from perception_bridge.geometry.cut_off import cut_edge
 from perception_bridge.geometry.obstacles import find_obstacles
+from perception_bridge.geometry.occlusion import is_partly_hidden
 from perception_bridge.geometry.relations import find_relations, find_states
 from perception_bridge.geometry.table import Tabletop, find_tabletop
+from perception_bridge.geometry.table_checks import check_something_found
 from perception_bridge.masks import box_of, touches_border
+from perception_bridge.naming.phrases import match_phrases
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.sight import Sight
 from perception_bridge.things import Thing, Things, find_things
@@ -27,6 +31,8 @@ from perception_bridge.tracking import Tracker
 from perception_bridge.tracks import Sighting, Track
 
 log = logging.getLogger(__name__)
+
+_HIDDEN_FLOOR = "The bin's floor is hidden, so it is taken to be at the lowest point that is seen in it."
 
 
 class CameraPerceiver:
@@ -56,18 +62,28 @@ class CameraPerceiver:
 
         # Where things are.
         tabletop = find_tabletop(frame, self._workspace, robot)
+        if tabletop.floor_is_hidden:
+            frame = replace(frame, warnings=(*frame.warnings, _HIDDEN_FLOOR))
         view = DepthView.coarse(frame.depth, frame.intrinsics, tabletop.camera_pose, SCENE_WIDTH)
         fixtures = tabletop.fixtures
-        things = find_things(self._detect(frame, tabletop), frame, tabletop, self._tracker)
+        detections = self._detect(frame, tabletop)
+        if not detections and not fixtures and not robot:
+            check_something_found(frame, tabletop.raised)
+        things = find_things(detections, frame, tabletop, self._tracker)
         object_masks = [thing.detection.mask for thing in things.clear]
         supports = things.supports
         cut_edges = [_cut_edge_of(thing, frame, tabletop) for thing in things.clear]
 
         # What they are.
         tracks = self._track(things, tabletop, Sight(view, robot))
+        matches = match_phrases([track.description for track in tracks], phrases)
         objects = [
-            object_entity(track, mask, bottom=support.height, cut_off=len(edge) > 0, phrases=phrases)
-            for track, mask, support, edge in zip(tracks, object_masks, supports, cut_edges, strict=True)
+            object_entity(track, mask, support.height, own)
+            for track, mask, support, own in zip(tracks, object_masks, supports, matches, strict=True)
+        ]
+        objects = [
+            replace(entity, cut_off=len(edge) > 0, partly_hidden=_is_behind_something(mask, frame, tabletop))
+            for entity, mask, edge in zip(objects, object_masks, cut_edges, strict=True)
         ]
         entities = objects + [fixture_entity(seen, frame.color, phrases) for seen in fixtures]
         masks = object_masks + [seen.mask for seen in fixtures]
@@ -100,6 +116,14 @@ class CameraPerceiver:
         """Returns the latest frame's picture, with each entity outlined and named."""
         return draw_overlay(self._scene, self._masks)
 
+    def numbered_masks(self) -> Pixels:
+        """Returns an image in which the value n marks the latest scene's nth entity, counted from 1."""
+        assert self.frame, "there has been a look"
+        numbers = np.zeros(self.frame.depth.shape, np.uint8 if len(self._masks) < 256 else np.uint16)
+        for number, mask in enumerate(self._masks.values(), start=1):
+            numbers[mask] = number
+        return numbers
+
     def _detect(self, frame: Frame, tabletop: Tabletop) -> list[Detection]:
         """Returns the detections from left to right, which is the order in which twins are numbered."""
         if isinstance(self._detector, TabletopDetector):
@@ -122,6 +146,10 @@ class CameraPerceiver:
         ]
         shut_fixtures = [seen.name for seen in tabletop.fixtures if seen.state != "open"]
         return self._tracker.update(sightings, shut_fixtures, sight, things.half_hidden)
+
+
+def _is_behind_something(mask: Mask, frame: Frame, tabletop: Tabletop) -> bool:
+    return is_partly_hidden(mask, ~tabletop.bare, frame.depth, tabletop.points[..., 2])
 
 
 def _cut_edge_of(thing: Thing, frame: Frame, tabletop: Tabletop) -> Floats:

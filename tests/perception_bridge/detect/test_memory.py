@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from clamp_core.cell.workspace import Workspace
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
+from perception_bridge.detect.canvas import Canvas
 from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.geometry.table import find_tabletop
 from perception_bridge.masks import area
+from tests.perception_bridge.blocks import looking_from
 from tests.perception_bridge.clouds import Box, view
 
 
@@ -19,12 +23,14 @@ def test_only_what_changed_is_left_to_outline(make_cell):
     def look():
         """The blocks whose masks are kept, and those that are left."""
         frame = cell.camera.read()
-        kept, rest = memory.recall(frame, find_tabletop(frame, Workspace()))
-        true = dict(
-            zip(colors, (detection.mask for detection in cell.fast_detector.find(frame)), strict=True)
+        canvas = Canvas(frame, find_tabletop(frame, Workspace()))
+        kept, rest = memory.recall(canvas)
+        masks = (
+            detection.mask[:: canvas.stride, :: canvas.stride] for detection in cell.fast_detector.find(frame)
         )
-        left = [name for name, mask in true.items() if rest.raised[mask].mean() > 0.5]
-        memory.add([true[name] for name in left], frame)
+        true = dict(zip(colors, masks, strict=True))
+        left = [name for name, mask in true.items() if rest[mask].mean() > 0.5]
+        memory.add([true[name] for name in left], canvas)
         return [name for name, mask in true.items() if any(own[mask].mean() > 0.9 for own in kept)], left
 
     assert look() == ([], ["red", "green", "blue"])
@@ -45,10 +51,11 @@ def test_a_mask_outlasts_the_arm_only_if_it_was_whole(seen_whole):
     def look(*robot):
         """How many pixels are kept, and how many are left to outline."""
         frame, _, [mask, *_] = view(thing, *robot)
-        kept, rest = memory.recall(frame, find_tabletop(frame, Workspace(), [part.solid() for part in robot]))
+        canvas = Canvas(frame, find_tabletop(frame, Workspace(), [part.solid() for part in robot]))
+        kept, rest = memory.recall(canvas)
         if not kept:
-            memory.add([mask], frame)
-        return sum(map(area, kept)), area(rest.raised)
+            memory.add([mask], canvas)
+        return sum(map(area, kept)), area(rest)
 
     whole = area(view(thing)[2][0])
     if seen_whole:
@@ -57,3 +64,21 @@ def test_a_mask_outlasts_the_arm_only_if_it_was_whole(seen_whole):
     else:
         assert look(arm)[1] < 0.7 * whole
         assert look() == (0, pytest.approx(whole, rel=0.1))
+
+
+@pytest.mark.parametrize("has_pose", [True, False])
+def test_neither_a_thing_nor_a_stray_is_outlined_twice_until_the_camera_moves(has_pose):
+    boxes = Box(0.45, 0.1, (0.06,) * 3), Box(0.45, -0.1, (0.06,) * 3)
+    memory = MaskMemory()
+
+    def look(**camera):
+        """The second box is taken for no thing."""
+        frame, _, [mask, _] = view(*boxes, **camera)
+        frame = frame if has_pose else replace(frame, camera_pose=None)
+        canvas = Canvas(frame, find_tabletop(frame))
+        kept, rest = memory.recall(canvas)
+        if rest.any():
+            memory.add([mask], canvas)
+        return len(kept), rest.any()
+
+    assert [look(), look(), look(camera=looking_from((0.8, 0.1, 0.5)))] == [(0, True), (1, False), (0, True)]

@@ -3,24 +3,26 @@
 That is quicker, and it keeps apart two things that are stacked after each was seen alone.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.frame import Frame
 from perception_bridge.colors import color_distance, typical_color
-from perception_bridge.geometry.table import Tabletop
-from perception_bridge.masks import area, opened, union
+from perception_bridge.detect.canvas import Canvas
+from perception_bridge.masks import area, opened, union, widened
 
+# Metres.
 _MOVED = 0.007
+_FRINGE = 0.004
+_SAME_POSE = 5e-4
+# Shares of a mask, or of the table.
 _MOST_GONE = 0.04
 _LEAST_LEFT = 0.15
+_MOST_OF_TABLE_MOVED = 0.2
 _OTHER_COLOR = 0.16
-# The side, in pixels, of the square that removes or restores the fringe of a mask.
-_FRINGE_WINDOW = 9
-_SAME_POSE = 5e-4
+_SAME_LOOK = 6
+"""CIELAB units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,68 +34,91 @@ class _Outlined:
 
 
 class MaskMemory:
-    def __init__(self) -> None:
-        self._frame: Frame | None = None
-        self._robot: Mask = np.zeros((0, 0), bool)
-        self._outlined: list[_Outlined] = []
+    """Masks are the size of the canvas."""
 
-    def recall(self, frame: Frame, tabletop: Tabletop) -> tuple[list[Mask], Tabletop]:
-        """Returns the masks that still hold, and the tabletop with only the rest standing on it.
+    def __init__(self) -> None:
+        self._last: Canvas | None = None
+        self._outlined: list[_Outlined] = []
+        self._stray_depths: Floats | None = None
+        """Of the foreground in which SAM found nothing, so that it is not asked again; NaN elsewhere."""
+
+    def recall(self, canvas: Canvas) -> tuple[list[Mask], Mask]:
+        """Returns the masks that still hold, and the part of the foreground that is yet to be outlined.
 
         A mask stays whole while the robot hides some or all of it.
         """
-        last = self._frame
-        last_robot = self._robot
-        self._frame = frame
-        self._robot = tabletop.robot.mask
-        if last is None or not _same_view(last, frame):
+        last = self._last
+        self._last = canvas
+        if last is None or not _same_view(last, canvas):
             self._outlined = []
-            return [], tabletop
+            self._stray_depths = None
+            return [], canvas.foreground
+        fringe = max(2, canvas.pixels(_FRINGE))
         # A thing that shows more of itself than before has outgrown its mask.
-        remembered = union((old.mask for old in self._outlined), frame.depth.shape)
-        is_new = np.where(last_robot, ~remembered, frame.depth > last.depth + _MOVED)
-        uncovered = opened(tabletop.raised & is_new, _FRINGE_WINDOW)
-        beside_uncovered = _widened(uncovered)
+        remembered = union((old.mask for old in self._outlined), canvas.shape)
+        is_new = np.where(last.robot, ~remembered, canvas.depth > last.depth + _MOVED)
+        beside_uncovered = widened(opened(canvas.raised & is_new, 2 * fringe + 1), fringe)
         undisturbed = [old for old in self._outlined if not (old.mask & beside_uncovered).any()]
-        remaining = [_still_there(old, frame, self._robot) for old in undisturbed]
+        remaining = [_still_there(old, canvas) for old in undisturbed]
         self._outlined = [outlined for outlined in remaining if outlined]
+
         masks = [outlined.mask for outlined in self._outlined]
-        if not masks:
-            return [], tabletop
-        unexplained = tabletop.raised & ~np.any(masks, axis=0)
-        rest = _widened(opened(unexplained, _FRINGE_WINDOW)) & unexplained
-        return masks, replace(
-            tabletop, raised=rest, background=(tabletop.background | tabletop.raised) & ~rest
-        )
+        unexplained = canvas.foreground & ~union(masks, canvas.shape)
+        changed = unexplained
+        if self._stray_depths is not None:
+            changed = unexplained & ~(np.abs(_depths(canvas) - self._stray_depths) < _MOVED)
+        return masks, widened(opened(changed, 2 * fringe + 1), 2 * fringe) & unexplained
 
-    def add(self, masks: list[Mask], frame: Frame) -> None:
-        """Remembers masks that were newly outlined in the frame."""
+    def add(self, masks: list[Mask], canvas: Canvas) -> None:
+        """Remembers the masks that were newly outlined on the canvas, and that the rest is no thing."""
+        depths = _depths(canvas)
         for mask in masks:
-            self._outlined.append(_Outlined(mask, frame.depth[mask], typical_color(frame.color, mask)))
+            self._outlined.append(_Outlined(mask, canvas.depth[mask], typical_color(canvas.color, mask)))
+        strays = canvas.foreground & ~union((old.mask for old in self._outlined), canvas.shape)
+        self._stray_depths = np.where(strays & ~_beside_robot(canvas), depths, np.nan)
 
 
-def _same_view(first: Frame, second: Frame) -> bool:
-    if first.camera_pose is None or second.camera_pose is None:
+def _depths(canvas: Canvas) -> Floats:
+    """A hole counts as a depth of zero, so that it equals another hole."""
+    return np.asarray(np.nan_to_num(canvas.depth))
+
+
+def _beside_robot(canvas: Canvas) -> Mask:
+    """What the robot hides in part may be outlined well once it has gone."""
+    return widened(canvas.robot, canvas.pixels(10 * _FRINGE))
+
+
+def _same_view(first: Canvas, second: Canvas) -> bool:
+    if first.lens != second.lens or first.shape != second.shape:
         return False
-    same_camera = first.intrinsics == second.intrinsics and first.depth.shape == second.depth.shape
-    return same_camera and np.allclose(first.camera_pose, second.camera_pose, atol=_SAME_POSE)
+    if first.known_pose is not None and second.known_pose is not None:
+        return np.allclose(first.known_pose, second.known_pose, atol=_SAME_POSE)
+    # With no pose, the table must look the same, since a camera may slide along it with no change in depth.
+    cells = np.s_[::4, ::4]
+    table = (first.bare & second.bare)[cells]
+    has_moved = np.abs(first.depth[cells] - second.depth[cells]) > _MOVED
+    has_moved |= np.linalg.norm(first.lab[cells] - second.lab[cells], axis=-1) > _SAME_LOOK
+    return area(has_moved & table) <= _MOST_OF_TABLE_MOVED * area(table)
 
 
-def _still_there(outlined: _Outlined, frame: Frame, robot: Mask) -> _Outlined | None:
+def _still_there(outlined: _Outlined, canvas: Canvas) -> _Outlined | None:
     """Returns the part of the mask that no other thing hides, or None if its own has gone or changed."""
-    change = frame.depth[outlined.mask] - outlined.depths
+    change = canvas.depth[outlined.mask] - outlined.depths
     # A pixel with no depth counts as showing.
-    showing = ~(change < -_MOVED) | robot[outlined.mask]
-    if np.mean(change > _MOVED) > _MOST_GONE or showing.mean() < _LEAST_LEFT:
-        return None
+    showing = ~(change < -_MOVED) | canvas.robot[outlined.mask]
     mask = outlined.mask.copy()
-    mask[outlined.mask] = showing
-    in_view = mask & ~robot
-    has_color = area(in_view) > _LEAST_LEFT * area(mask)
-    if has_color and color_distance(typical_color(frame.color, in_view), outlined.color) > _OTHER_COLOR:
+    mask[outlined.mask] = change > _MOVED
+    # Depth flickers along an edge.
+    gone = area(opened(mask, 3))
+    if gone > _MOST_GONE * len(change) or showing.mean() < _LEAST_LEFT:
         return None
-    return _Outlined(mask, outlined.depths[showing], outlined.color)
-
-
-def _widened(mask: Mask) -> Mask:
-    return np.asarray(ndimage.maximum_filter(mask, _FRINGE_WINDOW))
+    mask[outlined.mask] = ~showing
+    hidden = widened(opened(mask, 3), 1) & mask
+    mask = outlined.mask & ~hidden
+    in_view = mask & ~canvas.robot
+    if area(in_view) > _LEAST_LEFT * area(mask):
+        has_other_color = color_distance(typical_color(canvas.color, in_view), outlined.color) > _OTHER_COLOR
+        # A flat thing leaves no trace in depth when it goes.
+        if has_other_color or not (in_view & canvas.foreground).any():
+            return None
+    return _Outlined(mask, outlined.depths[mask[outlined.mask]], outlined.color)

@@ -1,6 +1,7 @@
 """The `gpu` profile's detector: Molmo points, depth vouches for the points, and SAM 2.1 outlines."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -10,18 +11,18 @@ from clamp_core.arrays import Mask
 from clamp_core.cell.workspace import Workspace
 from clamp_core.config import Models
 from clamp_core.frame import Frame
-from clamp_core.interrupt import checkpoint
-from clamp_core.models.cache import load_model
 from clamp_core.protocols import Description, Detection
 from clamp_core.scene import COLOR_NAMES
-from perception_bridge.detect.appearance import UNNAMED
-from perception_bridge.detect.crops import close_ups
+from perception_bridge.detect.canvas import Canvas
 from perception_bridge.detect.molmo import Pointer, pointer_for, require_true_aim
-from perception_bridge.detect.proposals import could_be_object
-from perception_bridge.detect.sam import Segmenter
-from perception_bridge.detect.selection import select_objects
+from perception_bridge.detect.outliner import Outliner
+from perception_bridge.detect.proposals import prompts_by_depth
+from perception_bridge.detect.sam import Prompt
 from perception_bridge.detect.tabletop_detector import TabletopDetector
 from perception_bridge.geometry.table import Tabletop
+from perception_bridge.masks import pieces_of, union
+from perception_bridge.naming.appearance import UNNAMED
+from perception_bridge.naming.crops import close_ups
 
 _MAX_POINTS = 100
 _NEARBY_PIXELS = 6
@@ -31,13 +32,13 @@ _NOT_IN_A_LABEL = (COLOR_NAMES - {"orange"}) | {"it", "this", "is", "a", "an", "
 class PointingDetector(TabletopDetector):
     def __init__(self, models: Models, workspace: Workspace | None = None) -> None:
         super().__init__(workspace)
-        self._models = models
+        self._outliner = Outliner(models)
         self._pointer = pointer_for(models.pointer, models.device)
         self._aim_checked = False
 
     def load(self) -> None:
         """Loads the models, and tries the pointer on a known picture, now and not at the first look."""
-        load_model("Sam2Model", self._models.segmenter, self._models.device)
+        self._outliner.load()
         if not self._aim_checked:
             require_true_aim(self._pointer)
         self._aim_checked = True
@@ -45,14 +46,7 @@ class PointingDetector(TabletopDetector):
     def find_on(self, frame: Frame, tabletop: Tabletop) -> list[Detection]:
         self.load()
         pointing = _FramePointer(self._pointer, frame, tabletop)
-        segmenter = Segmenter(self._models.segmenter, self._models.device, frame.color)
-        proposals = []
-        for row, column in pointing.pixels_of("each object on the table"):
-            checkpoint()
-            proposals += [
-                segment for segment in segmenter.at(column, row) if could_be_object(segment, tabletop)
-            ]
-        masks = select_objects(proposals, frame, tabletop)
+        masks = self._outliner.outline(frame, tabletop, pointing.prompts)
         return [Detection(mask, partial(_PointedObject, pointing, mask)) for mask in masks]
 
 
@@ -64,6 +58,19 @@ class _FramePointer:
         self.frame = frame
         self._raised = tabletop.raised
         self.pixels_of = cache(self._pixels_of)
+
+    def prompts(self, canvas: Canvas) -> Iterator[Prompt]:
+        """Yields a prompt at each object in the foreground, and those that depth suggests around them."""
+        pointed_at = np.zeros(canvas.shape, bool)
+        for row, column in self.pixels_of("each object on the table"):
+            cell = row // canvas.stride, column // canvas.stride
+            near = _near(cell[0]), _near(cell[1])
+            if canvas.foreground[near].any():
+                pointed_at[near] = True
+                yield Prompt([cell])
+        lumps = [lump for lump in pieces_of(canvas.foreground, 0) if (lump & pointed_at).any()]
+        if lumps:
+            yield from prompts_by_depth(canvas.narrowed_to(union(lumps, canvas.shape), canvas.robot))
 
     def _pixels_of(self, phrase: str) -> list[tuple[int, int]]:
         """Returns rows and columns. A point counts only where depth shows something in the workspace."""

@@ -1,91 +1,84 @@
-"""Candidate masks, from SAM prompted wherever depth shows something on the table."""
+"""Where SAM is prompted: a few times on each patch of surface that depth shows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from clamp_core.arrays import Mask
-from clamp_core.frame import Frame
-from clamp_core.interrupt import checkpoint
-from perception_bridge.colors import color_distance
-from perception_bridge.detect.sam import Segment, Segmenter
-from perception_bridge.geometry.table import Tabletop
-from perception_bridge.masks import area
+from perception_bridge.detect.canvas import Canvas
+from perception_bridge.detect.sam import Prompt
+from perception_bridge.masks import area, box_of, distance_to, inset_of, opened, pieces_of, widened
 
-_MAX_PROMPTS = 400
-_SEED_SPACING = 0.009
-_RETRY_DISTANCE = 0.018
-_SETTLED_DISTANCE = 0.05
-_SAME_LEVEL = 0.015
-_SAME_COLOR = 0.15
-_MIN_SCORE = 0.55
-_CONFIDENT = 0.88
-_MAX_BACKGROUND = 0.35
-_MIN_CONNECTED = 0.85
+# Metres.
+_SMALLEST_PATCH = 0.012
+_POINT_SPACING = 0.045
+_LEAST_INSET = 0.004
+_NECK = 0.016
+_LOWEST_STACK = 0.05
+_SLENDER = 1.4
+_MOST_POINTS = 12
+_COLOR_SPACING = 45
 
 
-_Pixel = tuple[int, int]
-"""A row and a column."""
+def prompt_for(mask: Mask) -> Prompt:
+    """Asks for the thing that fills the mask. From a point alone, SAM would rather outline a logo."""
+    row, column = np.unravel_index(inset_of(mask).argmax(), mask.shape)
+    return Prompt([(int(row), int(column))], box_of(mask))
 
 
-class _Prompt(NamedTuple):
-    pixel: _Pixel
-    confident_mask: Mask | None
-    """SAM's best answer, if it was sure of it."""
+def prompts_by_depth(canvas: Canvas) -> Iterator[Prompt]:
+    """Yields boxes for the things that depth sets apart, and then points for those that it does not."""
+    region = canvas.foreground
+    fewest = canvas.pixels(_SMALLEST_PATCH) ** 2
+    patches = pieces_of(opened(region & ~canvas.seams, 2), fewest)
+    for patch in patches:
+        yield prompt_for(patch)
+        yield from map(prompt_for, _lobes_of(patch, canvas))
+        yield from map(prompt_for, _tiers_of(patch, canvas))
+    for lump in pieces_of(widened(region, 1), fewest):
+        if all(area(patch & lump) < 0.7 * area(lump & region) for patch in patches):
+            yield prompt_for(lump)
+    for patch in patches:
+        for pixel in _spread_over(patch, canvas):
+            yield Prompt([pixel])
 
 
-def propose(frame: Frame, tabletop: Tabletop, segmenter: Segmenter) -> list[Segment]:
-    """Returns overlapping readings of the image: objects, their parts and their groups."""
-    proposals: list[Segment] = []
-    prompts: list[_Prompt] = []
-    for seed in _seeds(frame, tabletop):
-        checkpoint()
-        if len(prompts) == _MAX_PROMPTS:
-            break
-        if any(_repeats(seed, earlier, frame, tabletop) for earlier in prompts):
-            continue
-        row, column = seed
-        found = [segment for segment in segmenter.at(column, row) if could_be_object(segment, tabletop)]
-        best = max(found, key=lambda segment: segment.score, default=None)
-        confident_mask = best.mask if best and best.score > _CONFIDENT else None
-        prompts.append(_Prompt(seed, confident_mask))
-        proposals += found
-    return proposals
+def _lobes_of(patch: Mask, canvas: Canvas) -> list[Mask]:
+    """Noise leaves gaps in a seam, through which two things make one patch. This cuts it at such necks."""
+    insets = inset_of(patch & ~canvas.folds)
+    cores = pieces_of(insets > canvas.pixels(_NECK / 2), canvas.pixels(_SMALLEST_PATCH) ** 2)
+    if len(cores) < 2:
+        return []
+    nearest = np.argmin([distance_to(core) for core in cores], axis=0)
+    return [pieces_of(patch & (nearest == index), 0)[0] for index in range(len(cores))]
 
 
-def could_be_object(segment: Segment, tabletop: Tabletop) -> bool:
-    """Whether the segment has a fair score, is mostly off the background, and is mostly in one piece."""
-    mask = segment.mask[::2, ::2]
-    pixels = area(mask)
-    if segment.score < _MIN_SCORE or not pixels:
-        return False
-    if area(mask & tabletop.background[::2, ::2]) > _MAX_BACKGROUND * pixels:
-        return False
-    pieces, _ = ndimage.label(mask)
-    largest_piece = np.bincount(pieces[mask]).max()
-    return bool(largest_piece > _MIN_CONNECTED * pixels)
+def _tiers_of(patch: Mask, canvas: Canvas) -> list[Mask]:
+    """Depth shows a stack of two blocks as one column. This cuts a patch of that build at half its height."""
+    measured = patch & np.isfinite(canvas.relief)
+    if not measured.any():
+        return []
+    top = float(np.percentile(canvas.relief[measured], 97))
+    width = 2 * inset_of(patch).max() / canvas.pixels_per_metre
+    if top < max(_LOWEST_STACK, _SLENDER * width):
+        return []
+    is_upper = canvas.relief > top / 2
+    halves = (opened(measured & half, 3) for half in (is_upper, ~is_upper))
+    return [half for half in halves if half.any()]
 
 
-def _repeats(seed: _Pixel, earlier: _Prompt, frame: Frame, tabletop: Tabletop) -> bool:
-    """Whether the seed is so near an earlier prompt, and so like it in colour, that it would add nothing."""
-    step = tabletop.points[seed] - tabletop.points[earlier.pixel]
-    mask = earlier.confident_mask
-    is_settled = mask is not None and mask[seed] and abs(step[2]) < _SAME_LEVEL
-    reach = _SETTLED_DISTANCE if is_settled else _RETRY_DISTANCE
-    if np.linalg.norm(step) > reach:
-        return False
-    return color_distance(frame.color[seed] / 255, frame.color[earlier.pixel] / 255) < _SAME_COLOR
-
-
-def _seeds(frame: Frame, tabletop: Tabletop) -> Iterator[_Pixel]:
-    """Yields the raised pixels on a grid, those deepest inside an object first."""
-    if not tabletop.raised.any():
-        return
-    distance = float(np.median(frame.depth[tabletop.raised]))
-    stride = max(2, round(_SEED_SPACING * frame.intrinsics.fx / distance))
-    inset = ndimage.distance_transform_edt(tabletop.raised)[::stride, ::stride]
-    rows, columns = np.nonzero(inset > stride / 3)
-    for index in np.argsort(-inset[rows, columns], kind="stable"):
-        yield int(rows[index] * stride), int(columns[index] * stride)
+def _spread_over(patch: Mask, canvas: Canvas) -> Iterator[tuple[int, int]]:
+    """Yields pixels well inside the patch, each as unlike the earlier ones as can be in place and colour."""
+    insets = inset_of(patch)
+    rows, columns = np.nonzero(insets >= min(canvas.pixels(_LEAST_INSET), insets.max()))
+    places = np.column_stack([rows, columns]) / canvas.pixels(_POINT_SPACING)
+    features = np.hstack([places, canvas.soft_lab[rows, columns] / _COLOR_SPACING])
+    novelty = np.full(len(rows), np.inf)
+    index = int(insets[rows, columns].argmax())
+    for _ in range(_MOST_POINTS):
+        yield int(rows[index]), int(columns[index])
+        novelty = np.minimum(novelty, np.linalg.norm(features - features[index], axis=1))
+        if novelty.max() < 1.5:
+            return
+        # The most novel pixel of all is at the rim, where SAM is unsure what is meant.
+        index = int(np.where(novelty > 0.75 * novelty.max(), insets[rows, columns], 0).argmax())

@@ -1,120 +1,165 @@
-"""Chooses one mask for each object among SAM's overlapping proposals.
+"""Chooses one mask for each thing among SAM's overlapping proposals.
 
-SAM's best-scored mask is usually the whole object. Geometry settles the rest: a mask within another is
-a part of it (a handle, a logo, one face), unless it lies in it or is stacked with it.
+SAM outlines parts, things and groups of things, and is as sure of one as of another. A thing is the largest
+mask that does not come apart into two things.
 """
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from clamp_core.arrays import Mask
-from clamp_core.frame import Frame
-from perception_bridge.detect.mask_judge import BORDER_PIXELS, MaskJudge
+from perception_bridge.detect.candidates import Candidate, candidates_from, could_be_thing
+from perception_bridge.detect.canvas import Canvas
+from perception_bridge.detect.pairs import Pair
 from perception_bridge.detect.sam import Segment
-from perception_bridge.geometry.table import Tabletop
-from perception_bridge.masks import area, union
+from perception_bridge.masks import (
+    area,
+    filled,
+    narrowed,
+    opened,
+    touches_border,
+    union,
+    widened,
+    without_specks,
+)
 
-# Shares of one mask that lie within another.
-_PARTLY = 0.1
-_MOSTLY = 0.7
-_WHOLLY = 0.85
-_REPEAT = 0.9
-# Shares of a mask that must be new for it to complete an object, or to be an object by itself.
-_NEW_TO_COMPLETE = 0.15
-_NEW_TO_STAND_ALONE = 0.3
-_MIN_NESTED_SCORE = 0.75
-
-
-def select_objects(proposals: Sequence[Segment], frame: Frame, tabletop: Tabletop) -> list[Mask]:
-    """Returns one mask for each object. The masks do not overlap."""
-    judge = MaskJudge(frame, tabletop)
-    chosen: list[Mask] = []
-    for proposal in _distinct(proposals):
-        chosen = _with_proposal(proposal, chosen, judge)
-    chosen = _with_fragments_joined(chosen, judge)
-    # SAM often takes in an object's shadow.
-    near_objects = ndimage.binary_dilation(~tabletop.background, iterations=2 * BORDER_PIXELS)
-    return [mask & near_objects for mask in chosen]
-
-
-def _distinct(proposals: Sequence[Segment]) -> list[Segment]:
-    """Returns the proposals with the best first, and without repeats."""
-    kept: list[Segment] = []
-    for proposal in sorted(proposals, key=lambda segment: -segment.score):
-        if not any(_is_repeat(proposal.mask, other.mask) for other in kept):
-            kept.append(proposal)
-    return kept
+# SAM's scores.
+_LEAST_SCORE = 0.4
+_FAIR_SCORE = 0.8
+_SURE_SCORE = 0.9
+# Shares of a mask.
+_INSIDE = 0.6
+_MOST_OF_WHOLE = 0.97
+_LEAST_NEW = 0.6
+_MINOR = 0.25
+_SPECK = 0.1
+_MOST_SPLITS_TRIED = 10
+_CRACK = 3
+"""Pixels."""
+# Metres.
+_SLIVER = 0.005
+_FLAT = 0.006
+_LOW = 0.02
+_SMALLEST_THING = 0.014
+# CIELAB units.
+_LIKE_THE_TABLE = 14
 
 
-def _with_proposal(proposal: Segment, chosen: list[Mask], judge: MaskJudge) -> list[Mask]:
-    """Returns the chosen masks after a proposal has split one, been dropped, or added to them."""
-    overlaps = [_share(proposal.mask, mask) for mask in chosen]
-    overlap = max(overlaps, default=0)
-    # SAM's mask of a plate may take in all of the banana on it, or only patches.
-    if overlap > _PARTLY and (split := _split_off(proposal, overlaps.index(overlap), chosen, judge)):
-        return split
-    if overlap > _MOSTLY:
-        return chosen
-    return _with_remainder(proposal.mask, chosen, judge)
+def select_objects(proposals: Sequence[Segment], canvas: Canvas) -> list[Mask]:
+    """Returns one mask for each thing. The masks do not overlap."""
+    candidates = candidates_from([one for one in proposals if one.score > _LEAST_SCORE], canvas)
+    waiting = list(candidates)
+    chosen: list[Candidate] = []
+    taken = np.zeros(canvas.shape, bool)
+    while waiting:
+        candidate = max(waiting, key=_priority)
+        waiting.remove(candidate)
+        if area(candidate.mask & ~taken) < _LEAST_NEW * area(candidate.mask):
+            continue
+        mask = _without(candidate.mask, taken, canvas)
+        if not could_be_thing(mask, canvas):
+            continue
+        fresh = Candidate(mask, candidate.score)
+        if rest := _split(fresh, candidates, canvas):
+            # SAM may offer no mask for a plate without the banana that is on it.
+            waiting.append(rest)
+        else:
+            chosen.append(fresh)
+            taken |= mask
+    masks = [mask for mask in _joined(chosen, canvas) if not _is_of_the_table(mask, canvas)]
+    return _completed(masks, canvas)
 
 
-def _split_off(proposal: Segment, host: int, chosen: list[Mask], judge: MaskJudge) -> list[Mask] | None:
-    """Takes the proposal out of the mask `host` as an object of its own. Returns None if it is none."""
-    if proposal.score <= _MIN_NESTED_SCORE:
-        return None
-    mask = proposal.mask
-    before = chosen[:host]
-    after = chosen[host + 1 :]
-    inner = mask & ~union(before + after, mask.shape)
-    rest = _without_slivers(chosen[host] & ~mask)
-    if _share(mask, inner) > _MOSTLY and judge.are_separate(inner, rest):
-        return [*before, rest, *after, inner]
+def _priority(candidate: Candidate) -> float:
+    return candidate.size * min(candidate.score, _SURE_SCORE) ** 3
+
+
+def _split(whole: Candidate, candidates: Sequence[Candidate], canvas: Canvas) -> Candidate | None:
+    """If a candidate within the whole is a thing of its own, returns the rest of the whole."""
+    inside = [
+        part
+        for part in candidates
+        if part.score >= min(_FAIR_SCORE, whole.score)
+        and part.size < _MOST_OF_WHOLE * whole.size
+        and part.share_in(whole) > _INSIDE
+    ]
+    for part in inside[:_MOST_SPLITS_TRIED]:
+        rest = _without(whole.mask, part.mask, canvas)
+        if not _is_large_enough(rest, canvas):
+            continue
+        if Pair(part.mask & whole.mask, rest, canvas).are_two_things(part.is_pointed_at):
+            return Candidate(rest, min(whole.score, _FAIR_SCORE))
     return None
 
 
-def _with_remainder(mask: Mask, chosen: list[Mask], judge: MaskJudge) -> list[Mask]:
-    """Adds what is new in the mask as one object, together with the chosen masks that are its parts."""
-    rest = _without_slivers(mask & ~union(chosen, mask.shape))
-    if area(rest) < _NEW_TO_COMPLETE * area(mask) or not judge.is_large_enough(rest):
-        return chosen
-    parts = []
-    others = []
-    for other in chosen:
-        if _share(other, mask) > _WHOLLY and judge.is_part(other, rest):
-            parts.append(other)
-        else:
-            others.append(other)
-    if parts or area(rest) > _NEW_TO_STAND_ALONE * area(mask):
-        return [*others, rest | union(parts, mask.shape)]
-    return chosen
-
-
-def _with_fragments_joined(chosen: list[Mask], judge: MaskJudge) -> list[Mask]:
-    """Joins each face or handle that was outlined alone to its object."""
-    masks = list(chosen)
-    for index in reversed(range(len(masks))):
-        owner = judge.owner_of(masks[index], masks)
+def _joined(chosen: list[Candidate], canvas: Canvas) -> list[Mask]:
+    """Joins to its thing each handle, cap or wall that was only outlined alone."""
+    masks: list[Mask] = []
+    everything = union((candidate.mask for candidate in chosen), canvas.shape)
+    _, clumps = cv2.connectedComponents(widened(everything, 2).astype(np.uint8))
+    for piece in sorted(chosen, key=lambda candidate: -candidate.size):
+        around = widened(piece.mask, 3)
+        contacts = [area(around & mask) for mask in masks]
+        neighbours = [index for index in np.argsort(contacts)[::-1].tolist() if contacts[index]]
+        owner = next((index for index in neighbours if _belongs(piece, masks[index], canvas)), None)
+        if owner is None:
+            clump = clumps == clumps[piece.mask][0]
+            others = [index for index, mask in enumerate(masks) if not contacts[index] and clump[mask].any()]
+            ends = (one for one in others if Pair(piece.mask, masks[one], canvas).are_ends_of_one_thing())
+            owner = next(ends, None)
         if owner is not None:
-            masks[owner] = masks[owner] | masks[index]
-            del masks[index]
+            masks[owner] = masks[owner] | piece.mask
+        elif _is_large_enough(piece.mask, canvas):
+            masks.append(piece.mask)
     return masks
 
 
-def _is_repeat(first: Mask, second: Mask) -> bool:
-    return _share(first, second) > _REPEAT and _share(second, first) > _REPEAT
+def _belongs(piece: Candidate, body: Mask, canvas: Canvas) -> bool:
+    is_doubtful = piece.score <= _FAIR_SCORE or area(piece.mask) < _MINOR * area(body)
+    pair = Pair(piece.mask, body, canvas)
+    return pair.touch and is_doubtful and not pair.are_two_things()
 
 
-def _share(mask: Mask, within: Mask) -> float:
-    """Returns roughly how much of the mask lies within the other, from 0 to 1."""
-    coarse = mask[::3, ::3]
-    return area(coarse & within[::3, ::3]) / max(1, area(coarse))
+def _completed(masks: list[Mask], canvas: Canvas) -> list[Mask]:
+    """Gives each mask the unclaimed foreground within its outline, such as a label or the floor of a bowl."""
+    free = ~union(masks, canvas.shape) & canvas.foreground
+    completed = []
+    for mask in sorted(masks, key=area):
+        inner = filled(narrowed(widened(mask, _CRACK), _CRACK)) & free
+        completed.append(mask | inner)
+        free &= ~inner
+    return completed
 
 
-def _without_slivers(mask: Mask) -> Mask:
+def _without(mask: Mask, other: Mask, canvas: Canvas) -> Mask:
     """Subtracting one mask from another leaves slivers along their edges."""
-    solid = np.zeros_like(mask)
-    for window in ndimage.find_objects(mask.astype(np.uint8)):
-        solid[window] = ndimage.binary_opening(mask[window], iterations=2)
-    return solid
+    if not (mask & other).any():
+        return mask
+    rest = mask & ~other
+    solid = opened(rest, max(3, canvas.pixels(_SLIVER)) | 1)
+    return without_specks(solid, _SPECK * area(solid))
+
+
+def _is_large_enough(mask: Mask, canvas: Canvas) -> bool:
+    return area(mask & canvas.foreground) > canvas.pixels(_SMALLEST_THING) ** 2
+
+
+def _is_of_the_table(mask: Mask, canvas: Canvas) -> bool:
+    """A table may rise a little in the depth image, most of all at its far edge."""
+    is_far = touches_border(mask) or is_at_edge(mask, canvas)
+    return is_low(mask, canvas, _LOW if is_far else _FLAT) and is_like_the_table(mask, canvas)
+
+
+def is_at_edge(mask: Mask, canvas: Canvas) -> bool:
+    return bool((widened(mask, canvas.pixels(_LOW)) & canvas.beyond).any())
+
+
+def is_low(mask: Mask, canvas: Canvas, most: float = _LOW) -> bool:
+    heights = canvas.relief[mask & np.isfinite(canvas.relief)]
+    return bool(len(heights) and np.median(heights) <= most)
+
+
+def is_like_the_table(mask: Mask, canvas: Canvas) -> bool:
+    return not np.median(canvas.contrast[mask]) > _LIKE_THE_TABLE

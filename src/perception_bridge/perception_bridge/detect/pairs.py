@@ -1,0 +1,305 @@
+"""Judges by depth and colour whether two masks show one thing or two. Lengths are in metres."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from clamp_core.arrays import Floats, Ints, Mask
+from perception_bridge.colors import hues_of, spread_of
+from perception_bridge.detect.canvas import Canvas
+from perception_bridge.geometry.normals import dot
+from perception_bridge.geometry.outline import Outline
+from perception_bridge.masks import Window, area, hull_of, inset_of, narrowed, widened, window_around
+
+_EDGE_ERROR = 0.004
+_REACH = 2
+"""Masks that are within twice this many pixels touch."""
+_FEWEST_PIXELS = 10
+_MOST_SAMPLES = 600
+# The side of a square as large as the smaller piece. Handles and caps are small; few things have large parts.
+_SMALL = 0.035
+_LARGE = 0.065
+_JUMP = 0.008
+_STEP = 0.004
+_APART = 0.025
+_RIM = 0.012
+_SLIVER = 0.013
+_LOW = 0.025
+_LEAST_STACKED = 0.015
+# Of the side of a piece.
+_LEAST_STACKED_RATIO = 0.6
+_SHORTEST_RIM = 1.3
+_LONGEST_JOINT = 2.7
+# Of a block's sides, and of one block on another.
+_SQUARE = 0.5
+_LEAST_TURN = np.radians(12)
+_COMPACT = 0.72
+"""The share of its hull that a mask fills."""
+# Cosines between normals, and between a normal and the vertical.
+_PARALLEL = 0.95
+_LEVEL = 0.8
+_UPRIGHT = 0.5
+# Shares of a piece, or of what is seen between two.
+_LEAST_UPRIGHT = 0.2
+_LEAST_IN_LINE = 0.6
+_MOST_SEEN_BETWEEN = 0.15
+# Shares of the border.
+_FAINT_SEAM = 0.25
+_CLEAR_SEAM = 0.6
+_PARTLY_BROKEN = 0.45
+_MOSTLY_BROKEN = 0.75
+# CIELAB units, in which lightness counts by half, since it changes from face to face.
+_COLOR_WEIGHTS = (0.5, 1, 1)
+_UNLIKE = 17
+_OTHER_HUE = 0.15
+
+
+class _Piece:
+    """What a mask shows, away from its edge."""
+
+    def __init__(self, mask: Mask, window: Window, canvas: Canvas) -> None:
+        self.mask = mask[window]
+        self.side = float(np.sqrt(area(self.mask))) / canvas.pixels_per_metre
+        self.girth = 2 * float(inset_of(self.mask).max()) / canvas.pixels_per_metre
+        """The width of its widest part."""
+        measured = np.isfinite(canvas.normals[window][..., 2] + canvas.relief[window])
+        self.core = narrowed(self.mask, max(2, canvas.pixels(_EDGE_ERROR))) & measured
+        if area(self.core) < _FEWEST_PIXELS:
+            self.core = self.mask & measured
+        rows, columns = np.nonzero(self.core)
+        stride = 1 + len(rows) // _MOST_SAMPLES
+        sample = rows[::stride], columns[::stride]
+        self.surface = canvas.surface[window][sample]
+        self.normals = canvas.normals[window][sample]
+        self.points = canvas.points[window][sample].astype(float)
+        self._reliefs = canvas.relief[window][sample]
+        self._up = canvas.up
+        self.hues = hues_of(canvas.soft_lab[window][sample])
+        self._colors = canvas.soft_lab[window][sample]
+
+    @cached_property
+    def color(self) -> Floats:
+        return np.asarray(np.median(self._colors, axis=0) * _COLOR_WEIGHTS)
+
+    @cached_property
+    def lowest(self) -> float:
+        return float(np.percentile(self.points[:, 2], 3))
+
+    @cached_property
+    def top(self) -> float:
+        return float(np.percentile(self.points[:, 2], 97))
+
+    @cached_property
+    def rise(self) -> float:
+        """The height of its top above the table."""
+        return float(np.percentile(self._reliefs, 97))
+
+    @cached_property
+    def stands(self) -> bool:
+        """Whether it shows an upright side, and not just a top."""
+        has_side = len(self.side_normals) > _LEAST_UPRIGHT * len(self.normals)
+        return has_side and self.top - self.lowest > _LEAST_STACKED
+
+    @cached_property
+    def side_normals(self) -> Floats:
+        """Made level."""
+        rise = self.normals @ self._up
+        level = (self.normals - np.outer(rise, self._up))[np.abs(rise) < _UPRIGHT]
+        return np.asarray(level / np.linalg.norm(level, axis=1, keepdims=True))
+
+    @cached_property
+    def squareness(self) -> complex:
+        """Near 0 for round sides. For square ones it is near 1 long, at four times their yaw."""
+        ahead = np.cross(self._up, [1, 0, 0])
+        yaws = np.arctan2(self.side_normals @ np.cross(self._up, ahead), self.side_normals @ ahead)
+        return complex(np.exp(4j * yaws).mean())
+
+    @cached_property
+    def is_compact(self) -> bool:
+        return area(self.mask) > _COMPACT * area(hull_of(self.mask))
+
+    @cached_property
+    def is_hollow(self) -> bool:
+        """The normals of a hollow surface lean towards its middle."""
+        return bool(dot(self.surface - self.surface.mean(axis=0), self.normals).mean() < 0)
+
+    def nearest_to(self, pixels: Mask) -> tuple[Ints, ...]:
+        indices = ndimage.distance_transform_edt(~self.core, return_distances=False, return_indices=True)
+        return tuple(axis[pixels] for axis in indices)
+
+
+class _Border(NamedTuple):
+    broken: float
+    """The share along which the surface jumps, steps or has a concave crease."""
+    gap: float
+    """How near the two come to each other."""
+
+
+class Pair:
+    """Two masks that do not overlap."""
+
+    def __init__(self, first: Mask, second: Mask, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._window = window_around(first | second, _REACH)
+        pieces = (_Piece(mask, self._window, canvas) for mask in (first, second))
+        self._minor, self._major = sorted(pieces, key=lambda piece: piece.side)
+        self._contact = widened(self._minor.mask, _REACH) & widened(self._major.mask, _REACH)
+
+    @property
+    def touch(self) -> bool:
+        """In the image."""
+        return area(self._contact) > _FEWEST_PIXELS
+
+    def are_two_things(self, look_apart: bool = True) -> bool:
+        """`look_apart` tells that SAM outlines one of them from a mere point. If not, only depth counts."""
+        if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
+            return False
+        if not self.touch:
+            return not self.are_ends_of_one_thing()
+        minor, major = self._minor, self._major
+        if min(minor.girth, major.girth) < _SLIVER or self._are_walls_of_one_vessel():
+            return False
+        broken, gap = self._border
+        is_sizeable = minor.side > _SMALL
+        if gap > _APART and (is_sizeable or self._color_difference > _UNLIKE):
+            return True
+        if broken > _MOSTLY_BROKEN and self._lies_within():
+            return True
+        is_clear = look_apart or broken > _PARTLY_BROKEN or self._color_difference > 2 * _UNLIKE
+        if self._are_stacked(is_clear) or (is_clear and self._lies_beside()):
+            return True
+        if self._color_difference < _UNLIKE and major.is_hollow and self._is_over_the_middle():
+            # It is the floor of a bowl.
+            return False
+        is_large = minor.side > _LARGE and min(minor.girth, major.girth) > 2 * _SLIVER
+        if is_large and broken > _PARTLY_BROKEN + self._ruggedness:
+            return True
+        # Colour makes up for some of what depth leaves in doubt.
+        enough = _PARTLY_BROKEN if self._color_difference > 2.5 * _UNLIKE else _MOSTLY_BROKEN
+        return look_apart and is_sizeable and broken > enough and self._color_difference > _UNLIKE
+
+    def are_of_a_piece(self) -> bool:
+        """Whether one surface runs on from one to the other, or else they have one colour."""
+        if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
+            return False
+        return self._color_difference < _UNLIKE or (self.touch and self._border.broken < _FAINT_SEAM)
+
+    def _are_walls_of_one_vessel(self) -> bool:
+        """The depth jumps from the near wall of a cup to the inside of the far one, but they share a rim."""
+        pieces = self._minor, self._major
+        if abs(self._minor.top - self._major.top) > _RIM or not max(pieces, key=_distance).is_hollow:
+            return False
+        rims = [piece.points[piece.points[:, 2] > piece.top - _RIM] for piece in pieces]
+        if min(map(len, rims)) < 3 or self._joint < _SHORTEST_RIM:
+            return False
+        mouth = Outline(np.concatenate(rims))
+        return all(np.median(mouth.depth_of(rim)) < _RIM for rim in rims)
+
+    def are_ends_of_one_thing(self) -> bool:
+        """Something in front may cut a thing in two. Then all that lies between the two is nearer."""
+        minor, major = self._minor, self._major
+        if len(minor.points) < _FEWEST_PIXELS or self._color_difference > 2 * _UNLIKE:
+            return False
+        between = hull_of(minor.mask | major.mask) & ~hull_of(minor.mask) & ~hull_of(major.mask)
+        depths = self._canvas.depth[self._window][between]
+        if len(depths) > _FEWEST_PIXELS:
+            farther = max(_distance(minor), _distance(major))
+            is_bare = self._canvas.bare[self._window][between]
+            if np.mean(is_bare | (depths > farther + _APART)) > _MOST_SEEN_BETWEEN:
+                return False
+        # Each end lies in line with a face of the other. The tops of any two things may be in line.
+        heights = minor.surface @ major.normals.T - dot(major.surface, major.normals)
+        is_parallel = minor.normals @ major.normals.T > _PARALLEL
+        is_in_line = np.asarray(((np.abs(heights) < _STEP) & is_parallel).any(axis=1))
+        is_side = np.abs(minor.normals @ self._canvas.up) < _LEVEL
+        sides_agree = is_side.sum() > _FEWEST_PIXELS and is_in_line[is_side].mean() > _LEAST_IN_LINE
+        return bool(sides_agree and is_in_line.mean() > _LEAST_IN_LINE and abs(minor.top - major.top) < _RIM)
+
+    @cached_property
+    def _ruggedness(self) -> float:
+        """The share of seams within the pieces. On an intricate or a glassy thing, one more means little."""
+        seams = self._canvas.seams[self._window]
+        inset = 2 * self._canvas.pixels(_EDGE_ERROR) + 1
+        insides = (narrowed(piece.mask, inset) for piece in (self._minor, self._major))
+        return 2 * min(area(inside & seams) / max(1, area(inside)) for inside in insides)
+
+    @property
+    def _joint(self) -> float:
+        """The length of the border, in sides of the minor piece."""
+        return float(area(self._contact) / (2 * _REACH) / np.sqrt(area(self._minor.mask)))
+
+    @cached_property
+    def _color_difference(self) -> float:
+        return float(np.linalg.norm(self._minor.color - self._major.color))
+
+    def _are_stacked(self, is_clear: bool) -> bool:
+        """Depth hardly shows the joint between things that are stacked flush."""
+        lower, upper = sorted((self._minor, self._major), key=lambda piece: piece.top)
+        if upper.lowest < lower.top - _JUMP or not (lower.stands and upper.stands):
+            return False
+        if self._minor.side < _LEAST_STACKED_RATIO * self._major.side:
+            return False
+        # A lid, or a row of studs, is long at the joint for its size. The halves of a drill are not compact.
+        is_pile = self._joint < _LONGEST_JOINT and lower.is_compact and upper.is_compact
+        if not is_pile and self._border.broken < _PARTLY_BROKEN:
+            return False
+        if is_pile and (self._have_own_paints() or self._are_turned()):
+            return True
+        if not is_clear:
+            return False
+        seams = widened(self._canvas.seams[self._window], self._canvas.pixels(_EDGE_ERROR))
+        seam = seams[self._contact].mean() - self._ruggedness
+        return bool(seam > _CLEAR_SEAM or (seam > _FAINT_SEAM and self._color_difference > _UNLIKE))
+
+    def _have_own_paints(self) -> bool:
+        """Whether each is of one hue all over, and the two differ, as a blue and a purple block do."""
+        minor, major = self._minor.hues, self._major.hues
+        difference = float(np.linalg.norm(np.median(minor, axis=0) - np.median(major, axis=0)))
+        return difference > max(_OTHER_HUE, 4 * max(spread_of(minor), spread_of(major)))
+
+    def _are_turned(self) -> bool:
+        """Whether both have square sides, and one is turned on the other."""
+        minor, major = self._minor.squareness, self._major.squareness
+        turn = abs(np.angle(minor * major.conjugate())) / 4
+        return bool(min(abs(minor), abs(major)) > _SQUARE and turn > _LEAST_TURN)
+
+    def _lies_beside(self) -> bool:
+        """A pen on the table is too low for depth to show a border between it and a box."""
+        minor, major = self._minor, self._major
+        is_low = minor.rise < _LOW and major.top > minor.top + _LOW and not self._is_over_the_middle()
+        is_in_full_view = area(self._contact) < area(minor.mask & ~narrowed(minor.mask, _REACH))
+        return is_low and is_in_full_view and self._color_difference > 2 * _UNLIKE
+
+    def _lies_within(self) -> bool:
+        minor, major = self._minor, self._major
+        is_above_floor = minor.top > major.lowest + _JUMP
+        return major.is_hollow and not minor.is_hollow and is_above_floor and self._is_over_the_middle()
+
+    def _is_over_the_middle(self) -> bool:
+        """A handle or a cap juts out. What lies in a bowl or on a plate does not."""
+        return bool(np.median(Outline(self._major.points).depth_of(self._minor.points)) > _RIM)
+
+    @cached_property
+    def _border(self) -> _Border:
+        surface = self._canvas.surface[self._window]
+        normals = self._canvas.normals[self._window]
+        here = self._minor.nearest_to(self._contact)
+        there = self._major.nearest_to(self._contact)
+        step = surface[there] - surface[here]
+        length = np.linalg.norm(step, axis=1)
+        sideways = (
+            np.hypot(here[0] - there[0], here[1] - there[1]) * surface[here][:, 2] / self._canvas.lens.fx
+        )
+        # How far each side is above the plane of the other.
+        rise = dot(normals[here], step)
+        fall = -dot(normals[there], step)
+        jumps = length > _JUMP + 1.8 * sideways
+        creases = rise + fall > 0.45 * length
+        steps = (np.minimum(np.abs(rise), np.abs(fall)) > _STEP) & (rise * fall < 0)
+        return _Border(float(np.mean(jumps | creases | steps)), float(np.percentile(length - sideways, 15)))
+
+
+def _distance(piece: _Piece) -> float:
+    return float(np.median(piece.surface[:, 2]))
