@@ -11,10 +11,15 @@ from clamp_core.frame import Frame
 from clamp_core.pictures import write_picture
 from clamp_core.scene import Entity, Scene
 
+_OVERLAY_FORMATS = ["PNG", "JPEG", "WEBP", "BMP", "TIFF"]
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
     parser.add_argument("--overlay", type=Path, metavar="FILE", help="save a picture of what was found")
+    parser.add_argument(
+        "--masks", type=Path, metavar="FILE", help="save a PNG in which the value n marks the nth entity"
+    )
     parser.add_argument(
         "--look-for",
         action="append",
@@ -27,12 +32,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
+    from PIL import Image
+
     perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
     if arguments.overlay:
-        _check_overlay(arguments.overlay, arguments.frame)
+        _check_picture(arguments.overlay, arguments.frame, "overlay", _OVERLAY_FORMATS)
+    if arguments.masks:
+        _check_picture(arguments.masks, arguments.frame, "masks", ["PNG"])
+        if arguments.overlay and arguments.overlay.resolve() == arguments.masks.resolve():
+            raise InputError("--overlay and --masks name the same file. Give each its own.")
     scene = perceiver.perceive([phrase.lower() for phrase in arguments.look_for])
     if arguments.overlay:
         write_picture(arguments.overlay, perceiver.overlay())
+    if arguments.masks:
+        write_picture(arguments.masks, Image.fromarray(perceiver.numbered_masks()))
     return outcome_of(scene)
 
 
@@ -58,13 +71,14 @@ def _frame_note(frame: Frame) -> str:
     return f"{note}."
 
 
-def _check_overlay(path: Path, frame: Path) -> None:
+def _check_picture(path: Path, frame: Path, what: str, formats: list[str]) -> None:
     from PIL import Image
 
-    if Image.registered_extensions().get(path.suffix.lower()) not in ("PNG", "JPEG", "WEBP", "BMP", "TIFF"):
-        raise InputError(f"Cannot save the overlay as {path}. Give a name that ends in .png or .jpg.")
+    if Image.registered_extensions().get(path.suffix.lower()) not in formats:
+        endings = ".png or .jpg" if "JPEG" in formats else ".png"
+        raise InputError(f"Cannot save the {what} as {path}. Give a name that ends in {endings}.")
     if path.resolve().parent == frame.resolve() and path.stem.lower() in ("color", "depth"):
-        raise InputError(f"The overlay would replace the frame's own {path.name}. Give another name.")
+        raise InputError(f"The {what} would replace the frame's own {path.name}. Give another name.")
     options.prepare_folder(path.parent)
 
 
@@ -79,6 +93,12 @@ def _as_json(entity: Entity) -> dict[str, object]:
         "position": [round(value, 4) for value in entity.position],
         "extent": [round(value, 4) for value in entity.extent],
         "yaw": round(entity.yaw, 3),
+        "scores": dict(entity.scores),
+        "opening": asdict(entity.opening) if entity.opening else None,
+        "handle": asdict(entity.handle.pose) if entity.handle else None,
+        "cut_off": entity.cut_off,
+        "clipped": entity.clipped,
+        "partly_hidden": entity.partly_hidden,
     }
 
 
@@ -86,4 +106,5 @@ def _line(entity: Entity, rests: str) -> str:
     position = " ".join(f"{value:6.3f}" for value in entity.position)
     size = " x ".join(f"{value:.3f}" for value in entity.extent)
     matches = f"  matches: {', '.join(entity.phrases)}" if entity.phrases else ""
-    return f"{entity.name:20} {entity.kind:9}  at {position}  size {size}  {rests}{matches}"
+    near = f"  near: {', '.join(entity.near_phrases)}" if entity.near_phrases else ""
+    return f"{entity.name:20} {entity.kind:9}  at {position}  size {size}  {rests}{matches}{near}"
