@@ -104,7 +104,7 @@ class Record:
         with self._or_warning():
             if shutil.disk_usage(self.folder).free < _KEPT_FREE:
                 raise OSError("The disk is nearly full, so frames are left out.")
-            _save_frame(scene, stored.frame_folder(self.folder, self._looks))
+            save_look(scene, stored.frame_folder(self.folder, self._looks))
         self._write(
             stored.Look, number=self._looks, entities=scene.entities, relations=sorted(map(str, scene.facts))
         )
@@ -177,7 +177,7 @@ def _as_json(part: BaseModel, indent: int | None = None) -> str:
     return json.dumps(part.model_dump(mode="json"), ensure_ascii=False, indent=indent)
 
 
-def _save_frame(scene: Scene, folder: Path) -> None:
+def save_look(scene: Scene, folder: Path) -> None:
     """Saves the picture. If the depth is at hand too, the folder is one that `clamp perceive` reads."""
     folder.mkdir(parents=True)
     if scene.image is not None:

@@ -1,0 +1,1 @@
+"""Perception on labelled RGB-D frames, and how long a look takes."""
