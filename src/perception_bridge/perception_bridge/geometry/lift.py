@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
+from perception_bridge.geometry.flying_pixels import without_flying_pixels
 from perception_bridge.geometry.openings import level_top, mouth_of, solid_top
 from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.table import Tabletop
@@ -15,6 +16,8 @@ from perception_bridge.masks import area, narrowed, window_around
 _MIN_POINTS = 40
 _MAX_POINTS = 3000
 _FRINGE_PIXELS = 2
+_SMEAR = 0.004
+"""Of the image's width: how far from an edge a stereo camera mixes the depths of its two sides."""
 _VOXEL = 0.012
 _MIN_POINTS_IN_VOXEL = 3
 _THIN_SHARE = 0.3
@@ -55,15 +58,18 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     inner = narrowed(mask[window], _FRINGE_PIXELS)
     if area(inner) < _THIN_SHARE * area(mask[window]):
         inner = mask[window]
-    raised = tabletop.points[window][inner & tabletop.raised[window]].astype(float)
-    low = tabletop.points[window][inner & tabletop.bare[window]].astype(float)
+    camera = tabletop.camera_pose[:3, 3]
+    smear = round(_SMEAR * mask.shape[1])
+    surface = without_flying_pixels(tabletop.points[window], mask[window], camera, smear)
+    raised = surface[inner & tabletop.raised[window]]
+    low = surface[inner & tabletop.bare[window]]
     # As low as the table are most of a flat thing, and the floor of a cup.
     is_flat = len(raised) < len(low) and not (raised[:, 2] > tabletop.table_height + _FLAT).any()
     points = _sampled(np.concatenate([raised, low]) if is_flat else raised)
     if len(points) < _MIN_POINTS:
         return None
     low = low[:: max(1, len(raised) // len(points))]
-    return shape_of(points, tabletop.camera_pose[:3, 3], low)
+    return shape_of(points, camera, low)
 
 
 def shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
