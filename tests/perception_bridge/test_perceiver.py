@@ -15,6 +15,7 @@ from clamp_core.robot import ik
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import Relation
 from clamp_sim import objects
+from clamp_sim.camera_setup import CameraSetup
 from clamp_sim.mjcf import Placement
 from clamp_sim.truth import true_center
 from perception_bridge.build import build_perceiver
@@ -156,3 +157,23 @@ def test_each_object_in_a_real_frame_is_one_detection(name, count):
     assert len(masks) == count
     labelled = np.array(Image.open(folder / "mask.png").convert("L")) > 0
     assert (np.any(masks, axis=0) & labelled).sum() > 0.85 * labelled.sum()
+
+
+def with_artefacts(make_cell, placements):
+    return make_cell(placements, camera=CameraSetup(artefacts=True))
+
+
+def test_flying_pixels_do_not_make_a_block_larger(make_cell):
+    blocks = fast_perceiver(with_artefacts(make_cell, TWINS)).perceive().entities
+    np.testing.assert_allclose([block.extent for block in blocks], np.full((3, 3), 0.045), atol=0.005)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("lower", "upper"), [("blue", "yellow"), ("blue", "purple")])
+def test_a_half_hidden_block_is_no_part_of_the_one_on_it(make_cell, lower, upper):
+    stack = [
+        Placement("lower", objects.block(lower), 0.5, 0.05, yaw=0.7),
+        Placement("upper", objects.block(upper), 0.5, 0.05, yaw=0.8, z=0.046),
+    ]
+    scene = build_perceiver(with_artefacts(make_cell, stack).camera, Models(), Workspace()).perceive()
+    assert Relation("on", f"{upper}_block", f"{lower}_block") in scene.relations

@@ -184,6 +184,8 @@ class Pair:
         """Whether one surface runs on from one to the other, or else they have one colour."""
         if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
             return False
+        if self._are_stacked(is_clear=False):
+            return False
         return self._color_difference < _UNLIKE or (self.touch and self._border.broken < _FAINT_SEAM)
 
     def _are_walls_of_one_vessel(self) -> bool:
