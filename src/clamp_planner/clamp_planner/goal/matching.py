@@ -8,7 +8,7 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.judge import Judge
-from clamp_planner.goal.names import bins_called, called
+from clamp_planner.goal.names import bins_called, called, nearly_called
 from clamp_planner.goal.namesakes import mere_namesakes
 from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.synonyms import might_name, respelled
@@ -67,6 +67,8 @@ class NameMatcher:
             doubtful = [*namesakes, *doubtful]
             ranked = [*namesakes, *(thing for thing in ranked if thing not in namesakes)]
         if not found:
+            near = nearly_called(words, among)
+            ranked = [*near, *(thing for thing in ranked if thing not in near)]
             found = self._ask_what_is_meant(mention, doubtful if many and doubtful else ranked, many)
         elif doubtful and mention.quantity != "any":
             found += self._ask_whether_covered(mention, doubtful) if many else doubtful

@@ -24,12 +24,32 @@ def named(mention: Mention, things: Sequence[Referent]) -> Referent | None:
 def called(words: Sequence[str], things: Sequence[Referent], determined: bool = True) -> list[Referent]:
     """The things that have those words in their names, or were seen to fit them."""
     *modifiers, head = words
-    phrase = " ".join([*modifiers, singular(head)])
     # A detector would match "the bowl somehow" by the word that it knows.
     possible = [thing for thing in things if not thing.is_followed_by_more(words)]
-    seen = [thing for thing in possible if thing.entity and phrase in thing.entity.phrases]
+    seen = [thing for thing in possible if thing.entity and _phrase(words) in thing.entity.phrases]
     found = [thing for thing in things if thing in seen or _by_words(thing, modifiers, head)]
     return found or [thing for thing in possible if _by_modifiers(thing, words, determined)]
+
+
+def nearly_called(words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
+    """The things that were seen to come near those words, the nearest first. They are only to ask about."""
+    phrase = _phrase(words)
+    scores = {
+        t: dict(t.entity.scores)[phrase] for t in things if t.entity and phrase in t.entity.near_phrases
+    }
+    return sorted(scores, key=lambda thing: -scores[thing])
+
+
+def is_in_name(selector: str, noun: str, things: Sequence[Referent]) -> bool:
+    """Whether a word such as "left" tells which name is meant, and not which place.
+
+    With a `right_bracket` in view, "the left bracket" is no bracket on the left; "the leftmost" one is.
+    """
+    aspect, _ = english.LOOKS[selector]
+    namesakes = [thing for thing in things if same_noun(noun, thing.head)]
+    is_ranking = selector.endswith(("est", "most"))
+    has_like_word = any(own == aspect for thing in namesakes for own, _ in thing.looks)
+    return any(selector in thing.words for thing in namesakes) or (has_like_word and not is_ranking)
 
 
 def bins_called(words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
@@ -38,6 +58,11 @@ def bins_called(words: Sequence[str], things: Sequence[Referent]) -> list[Refere
     if by_contents or not (english.BINS - {"recycling"}).issuperset(words):
         return by_contents
     return [thing for thing in things if thing.is_bin and "recycling" not in thing.words]
+
+
+def _phrase(words: Sequence[str]) -> str:
+    *modifiers, head = words
+    return " ".join([*modifiers, singular(head)])
 
 
 def _has_numbered_twin(thing: Referent, things: Sequence[Referent]) -> bool:
