@@ -8,7 +8,7 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.words import is_plural_of, singular
 from clamp_planner.goal.matching import NameMatcher
-from clamp_planner.goal.names import called, named
+from clamp_planner.goal.names import called, is_in_name, named
 from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.things import Referent, listed
 
@@ -67,6 +67,9 @@ class Nouns:
         # With no camera, a word of position or size is one more that only a name can confirm.
         can_see = any(thing.entity for thing in self._things) or self._setting.judge is None
         selectors = [word for word in free if word in english.SELECTORS and can_see]
+        if any(thing.entity for thing in self._things):
+            said = [word for word in modifiers if word in english.SELECTORS]
+            selectors = [word for word in said if not is_in_name(word, head, self._things)]
         tests = {word: test for word in free if mention.determined and (test := self._setting.test_for(word))}
         modifiers = [word for word in modifiers if word not in (*selectors, *tests)]
         # "Scissors" is no plural if a thing has that name.
