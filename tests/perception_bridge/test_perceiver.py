@@ -177,3 +177,8 @@ def test_a_half_hidden_block_is_no_part_of_the_one_on_it(make_cell, lower, upper
     ]
     scene = build_perceiver(with_artefacts(make_cell, stack).camera, Models(), Workspace()).perceive()
     assert Relation("on", f"{upper}_block", f"{lower}_block") in scene.relations
+
+
+def test_flying_pixels_and_the_band_with_no_depth_are_no_obstacles(make_cell):
+    cell = with_artefacts(make_cell, NESTED)
+    assert len(fast_perceiver(cell).perceive((), robot_solids(cell)).obstacles) == 0

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
-from perception_bridge.geometry.flying_pixels import without_flying_pixels
+from perception_bridge.geometry.flying_pixels import smear_in, without_flying_pixels
 from perception_bridge.geometry.openings import level_top, mouth_of, solid_top
 from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.table import Tabletop
@@ -16,8 +16,6 @@ from perception_bridge.masks import area, narrowed, window_around
 _MIN_POINTS = 40
 _MAX_POINTS = 3000
 _FRINGE_PIXELS = 2
-_SMEAR = 0.004
-"""Of the image's width: how far from an edge a stereo camera mixes the depths of its two sides."""
 _VOXEL = 0.012
 _MIN_POINTS_IN_VOXEL = 3
 _THIN_SHARE = 0.3
@@ -59,8 +57,7 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     if area(inner) < _THIN_SHARE * area(mask[window]):
         inner = mask[window]
     camera = tabletop.camera_pose[:3, 3]
-    smear = round(_SMEAR * mask.shape[1])
-    surface = without_flying_pixels(tabletop.points[window], mask[window], camera, smear)
+    surface = without_flying_pixels(tabletop.points[window], mask[window], camera, smear_in(mask.shape))
     raised = surface[inner & tabletop.raised[window]]
     low = surface[inner & tabletop.bare[window]]
     # As low as the table are most of a flat thing, and the floor of a cup.

@@ -10,6 +10,7 @@ from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.geometry.cut_off import cut_edge, unseen_tops
+from perception_bridge.geometry.flying_pixels import veil_in
 from perception_bridge.geometry.table import Tabletop
 from perception_bridge.masks import opened, union
 
@@ -25,6 +26,7 @@ _ABOVE_SURROUNDINGS = 0.03
 _TALL = 0.06
 _ARMS_RANGE = 1.1
 _SPACING = 0.008
+_WIDEST_BASELINE = 0.06
 # A ray must point at least this much downward to meet the table.
 _LEAST_DESCENT = 0.05
 
@@ -53,6 +55,7 @@ def find_obstacles(
     raised = tabletop.raised[_COARSE]
     # An entity's points end at the workspace's edge, though its mask goes on.
     standing = (raised & unclaimed) | (surroundings & ~raised)
+    standing &= ~veil_in(frame.depth, frame.intrinsics.fx)[_COARSE]
     solid = _wider_than(standing, _SMALLEST_THING * cells_per_metre)
     unexplained = _away_from(points[solid], entity_points)
 
@@ -61,11 +64,20 @@ def find_obstacles(
     tops = [unseen_tops(edge, tabletop) for edge in (cut_edge(tall, frame, tabletop), *cut_edges)]
 
     robots = tabletop.robot.mask[_COARSE] | tabletop.robot.shadow[_COARSE]
-    holes = _wider_than(np.isnan(depth) & unclaimed & ~robots, _SMALLEST_HOLE * cells_per_metre)
+    unseen = robots | _invalid_band(depth, frame.intrinsics.fx / _STRIDE)
+    holes = _wider_than(np.isnan(depth) & unclaimed & ~unseen, _SMALLEST_HOLE * cells_per_metre)
     columns = _columns_in(holes, frame, tabletop, workspace or Workspace())
 
     seen = np.concatenate([unexplained, *columns]).astype(float)
     return np.concatenate([voxel_downsample(seen, _SPACING), *tops])
+
+
+def _invalid_band(depth: Floats, focal: float) -> Mask:
+    """The left edge of a stereo camera's image is outside the view of its right imager, and has no depth."""
+    first = np.isfinite(depth).argmax(axis=1)
+    disparity = focal * _WIDEST_BASELINE / depth[np.arange(len(depth)), first]
+    width = np.where(first <= disparity, first, 0)
+    return np.asarray(np.arange(depth.shape[1]) < width[:, None])
 
 
 def _wider_than(mask: Mask, cells: float) -> Mask:

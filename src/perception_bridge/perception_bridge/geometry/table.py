@@ -11,13 +11,14 @@ from clamp_core.convex import Convex
 from clamp_core.depth_view import SCENE_WIDTH, DepthView
 from clamp_core.frame import Frame
 from perception_bridge.geometry.fixtures import SeenFixture, find_fixture
+from perception_bridge.geometry.flying_pixels import smear_in, veil_in
 from perception_bridge.geometry.ground import Ground, find_ground
 from perception_bridge.geometry.level import Level, assumed_level, seen_level
 from perception_bridge.geometry.planes import Plane
 from perception_bridge.geometry.robot_pixels import RobotPixels, find_robot
 from perception_bridge.geometry.standing import MAX_HEIGHT, standing_on
 from perception_bridge.geometry.table_checks import check_place, check_scale, check_sense
-from perception_bridge.masks import enlarged
+from perception_bridge.masks import enlarged, widened
 
 _SAMPLES = 12_000
 _WALL_THICKNESS = 0.015
@@ -103,7 +104,7 @@ def find_tabletop(
         fixtures = tuple(seen for seen in found if seen)
         raised[raised] = workspace.contains(points[raised])
         for seen in fixtures:
-            raised &= ~seen.mask
+            raised &= ~seen.mask & ~_veil_of(seen.mask, frame)
             bare &= ~seen.mask
     elif frame.depth_unit_assumed:
         check_scale(ground.table, points, raised)
@@ -113,6 +114,11 @@ def find_tabletop(
     return Tabletop(
         pose, lowest.height, points, relief, raised, bare, robot, fixtures, tuple(boards), is_hidden
     )
+
+
+def _veil_of(fixture: Mask, frame: Frame) -> Mask:
+    """A drawer's flying pixels hang over its inside, where they would pass for a thing."""
+    return widened(fixture, 2 * smear_in(fixture.shape)) & veil_in(frame.depth, frame.intrinsics.fx)
 
 
 def _levels(
