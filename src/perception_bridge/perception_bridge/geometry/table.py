@@ -24,6 +24,7 @@ _SAMPLES = 12_000
 _WALL_THICKNESS = 0.015
 _BOARD_THICKNESS = 0.03
 _MARGIN = 0.03
+_CLEAR_OF_TABLE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,9 @@ def find_tabletop(
     fixtures: tuple[SeenFixture, ...] = ()
     if workspace:
         check_place(frame, transformed(ground.table.inliers, pose), workspace)
-        found = [find_fixture(name, fixture, frame, points, raised) for name, fixture in workspace.fixtures]
+        # A handle whose door faces away seems to hang in the air.
+        above = raised | (off_walls & (relief > _CLEAR_OF_TABLE) & (relief < MAX_HEIGHT))
+        found = [find_fixture(name, fixture, frame, points, above) for name, fixture in workspace.fixtures]
         fixtures = tuple(seen for seen in found if seen)
         raised[raised] = workspace.contains(points[raised])
         for seen in fixtures:
