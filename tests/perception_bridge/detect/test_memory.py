@@ -82,3 +82,18 @@ def test_neither_a_thing_nor_a_stray_is_outlined_twice_until_the_camera_moves(ha
         return len(kept), rest.any()
 
     assert [look(), look(), look(camera=looking_from((0.8, 0.1, 0.5)))] == [(0, True), (1, False), (0, True)]
+
+
+def test_a_thing_is_outlined_anew_once_the_arm_has_taken_its_load_away():
+    base, load = Box(0.45, 0, (0.1, 0.1, 0.06)), Box(0.45, 0, (0.1, 0.1, 0.06), bottom=0.06)
+    memory = MaskMemory()
+
+    def look(things, robot=()):
+        frame, _, masks = view(*things)
+        canvas = Canvas(frame, find_tabletop(frame, Workspace(), robot))
+        kept, _ = memory.recall(canvas)
+        if not kept:
+            memory.add(masks, canvas)
+        return len(kept)
+
+    assert [look([base, load]), look([base, load], [load.solid(0.002)]), look([base])] == [0, 2, 0]

@@ -54,13 +54,13 @@ class MaskMemory:
             self._stray_depths = None
             return [], canvas.foreground
         fringe = max(2, canvas.pixels(_FRINGE))
+        remaining = [_still_there(old, canvas) for old in self._outlined]
+        still = [outlined for outlined in remaining if outlined]
         # A thing that shows more of itself than before has outgrown its mask.
-        remembered = union((old.mask for old in self._outlined), canvas.shape)
+        remembered = union((outlined.mask for outlined in still), canvas.shape)
         is_new = np.where(last.robot, ~remembered, canvas.depth > last.depth + _MOVED)
         beside_uncovered = widened(opened(canvas.raised & is_new, 2 * fringe + 1), fringe)
-        undisturbed = [old for old in self._outlined if not (old.mask & beside_uncovered).any()]
-        remaining = [_still_there(old, canvas) for old in undisturbed]
-        self._outlined = [outlined for outlined in remaining if outlined]
+        self._outlined = [outlined for outlined in still if not (outlined.mask & beside_uncovered).any()]
 
         masks = [outlined.mask for outlined in self._outlined]
         unexplained = canvas.foreground & ~union(masks, canvas.shape)
