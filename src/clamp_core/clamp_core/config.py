@@ -23,6 +23,8 @@ class Models:
     """A Molmo model, or its server, to find and name objects in place of the namer and the matcher."""
     device: str = "auto"
     """A torch device, or `auto` for a GPU if there is one."""
+    things: str = ""
+    """A file of taught things, or `none`. If empty, it is the user's own, once they have taught one."""
 
     @staticmethod
     def of_profile(profile: str, **chosen: str | None) -> "Models":

@@ -97,10 +97,15 @@ def fix_for(error: OSError) -> str:
     return "Make room on the disk." if error.errno in _NO_ROOM else "Check the path and its permissions."
 
 
-def state_folder(name: str) -> Path:
-    """Returns a folder for what must outlive a process. It is made if need be, for this user alone."""
+def state_path(name: str) -> Path:
+    """Returns the place of a folder for what must outlive a process."""
     state_home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    folder = Path(state_home, "clamp", name)
+    return Path(state_home, "clamp", name)
+
+
+def state_folder(name: str) -> Path:
+    """Returns that folder, which is made if need be, for this user alone."""
+    folder = state_path(name)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -6,6 +6,7 @@ from clamp_core.protocols import Detector, FrameSource
 from perception_bridge.detect.depth_detector import DepthDetector
 from perception_bridge.detect.pointing_detector import PointingDetector
 from perception_bridge.perceiver import CameraPerceiver
+from perception_bridge.taught.recognizer import Recognizer
 
 
 def build_perceiver(
@@ -15,7 +16,9 @@ def build_perceiver(
 
     The workspace applies to frames that know the camera's pose. In other frames the whole table counts.
     """
-    return CameraPerceiver(source, detector or build_detector(models, workspace), workspace)
+    return CameraPerceiver(
+        source, detector or build_detector(models, workspace), workspace, Recognizer.of(models)
+    )
 
 
 def build_detector(models: Models, workspace: Workspace | None = None) -> DepthDetector | PointingDetector:

@@ -25,7 +25,7 @@ def object_entity(track: Track, mask: Mask, bottom: float, matches: Sequence[Mat
     """The camera does not see an underside, so `bottom` gives the height of what it rests on, in metres."""
     entity = Entity(
         name=track.name,
-        label=track.description.label,
+        label=track.label,
         color=track.color,
         kind="object",
         box=box_of(mask),

@@ -23,9 +23,10 @@ from perception_bridge.geometry.relations import find_relations, find_states
 from perception_bridge.geometry.table import Tabletop, find_tabletop
 from perception_bridge.geometry.table_checks import check_something_found
 from perception_bridge.masks import box_of, touches_border
-from perception_bridge.naming.phrases import match_phrases
+from perception_bridge.naming.phrases import Match, match_phrases
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.sight import Sight
+from perception_bridge.taught.recognizer import Recognizer
 from perception_bridge.things import Thing, Things, find_things
 from perception_bridge.tracking import Tracker
 from perception_bridge.tracks import Sighting, Track
@@ -38,7 +39,14 @@ _HIDDEN_FLOOR = "The bin's floor is hidden, so it is taken to be at the lowest p
 class CameraPerceiver:
     """Perceives one camera's frames. An object keeps its name from one scene to the next."""
 
-    def __init__(self, source: FrameSource, detector: Detector, workspace: Workspace | None = None) -> None:
+    def __init__(
+        self,
+        source: FrameSource,
+        detector: Detector,
+        workspace: Workspace | None = None,
+        recognizer: Recognizer | None = None,
+    ) -> None:
+        self._recognizer = recognizer or Recognizer({})
         self._source = source
         self._detector = detector
         self._workspace = workspace
@@ -46,6 +54,8 @@ class CameraPerceiver:
         self._tracker = Tracker(reserved_names=fixture_names)
         self._masks: dict[str, Mask] = {}
         self._scene = Scene((), ())
+        self.tracks: dict[str, Track] = {}
+        """Of the latest scene's entities, by name. A fixture has none."""
         self.frame: Frame | None = None
         """The frame that the latest scene came from."""
 
@@ -76,7 +86,7 @@ class CameraPerceiver:
 
         # What they are.
         tracks = self._track(things, tabletop, Sight(view, robot))
-        matches = match_phrases([track.description for track in tracks], phrases)
+        matches = self._matches(tracks, phrases)
         objects = [
             object_entity(track, mask, support.height, own)
             for track, mask, support, own in zip(tracks, object_masks, supports, matches, strict=True)
@@ -95,6 +105,7 @@ class CameraPerceiver:
         obstacles = find_obstacles(frame, tabletop, masks, cut_edges, entity_points, self._workspace)
 
         self._masks = {entity.name: mask for entity, mask in zip(entities, masks, strict=True)}
+        self.tracks = {track.name: track for track in tracks}
         self._scene = Scene(
             entities=tuple(entities),
             relations=relations,
@@ -132,6 +143,13 @@ class CameraPerceiver:
             detections = self._detector.find(frame)
         return sorted(detections, key=lambda detection: box_of(detection.mask))
 
+    def _matches(self, tracks: Sequence[Track], phrases: Sequence[str]) -> list[list[Match]]:
+        by_looks = match_phrases([track.description for track in tracks], phrases)
+        return [
+            self._recognizer.corrected(own, track.recognition, phrases)
+            for track, own in zip(tracks, by_looks, strict=True)
+        ]
+
     def _track(self, things: Things, tabletop: Tabletop, sight: Sight) -> list[Track]:
         sightings = [
             Sighting(
@@ -141,6 +159,7 @@ class CameraPerceiver:
                 describe=thing.detection.describe,
                 fixture=None if support.ground == TABLE else support.ground,
                 clipped=touches_border(thing.detection.mask),
+                recognizer=self._recognizer,
             )
             for thing, support in zip(things.clear, things.supports, strict=True)
         ]

@@ -24,6 +24,7 @@ from perception_bridge.tracks import (
     cost_if_still,
     is_completed_by,
     is_part_of,
+    label_of,
     lies_within,
     same_surface,
 )
@@ -125,6 +126,7 @@ class Tracker:
                 rgb=sighting.color,
                 size=_size(sighting.shape),
                 always_clipped=sighting.clipped,
+                recognition=sighting.recognition,
             )
         self._tracks += started.values()
         return started
@@ -190,6 +192,6 @@ def _color_of(sighting: Sighting) -> str:
 def _name_stem(sighting: Sighting) -> str:
     """Returns the colour and the label as a PDDL name. An orange is not called `orange_orange`."""
     color = _color_of(sighting)
-    label = sighting.description.label
-    words = label if color in label.split() else f"{color} {label}"
+    label = label_of(sighting.description, sighting.recognition)
+    words = label if sighting.recognition.name or color in label.split() else f"{color} {label}"
     return re.sub(r"[^a-z0-9]+", "_", words)

@@ -1,7 +1,7 @@
 """Sightings and tracks, and what it costs to take one for the other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,9 @@ from clamp_core.protocols import Description
 from perception_bridge.colors import color_distance, color_name
 from perception_bridge.geometry.lift import Shape
 from perception_bridge.geometry.support import carries
+from perception_bridge.naming.appearance import UNNAMED
 from perception_bridge.sight import Sight
+from perception_bridge.taught.recognizer import Recognition, Recognizer
 
 # Lengths are in metres, and differences of colour are those of `color_distance`.
 NUDGE = 0.025
@@ -57,10 +59,17 @@ class Sighting:
     """The name of the fixture that it is in or on."""
     clipped: bool = False
     """It reaches the border of the image, so there may be more of it."""
+    recognizer: Recognizer | None = None
 
     @cached_property
     def description(self) -> Description:
         return self.describe()
+
+    @cached_property
+    def recognition(self) -> Recognition:
+        if self.recognizer is None:
+            return Recognition()
+        return self.recognizer.recognize(self.shape.points, self.color, self.description)
 
 
 @dataclass(eq=False)
@@ -88,6 +97,15 @@ class Track:
     """The latest look shows too little of its place to tell that it has gone."""
     reached: bool = False
     """The robot has been at it since it was last seen."""
+    recognition: Recognition = field(default_factory=Recognition)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.description, self.recognition)
+
+
+def label_of(description: Description, recognition: Recognition) -> str:
+    return recognition.name or (UNNAMED if recognition.is_ruled_out(description.label) else description.label)
 
 
 def cost_if_still(sighting: Sighting, track: Track) -> float:
@@ -159,7 +177,11 @@ def cost_if_moved(sighting: Sighting, track: Track, sight: Sight | None) -> floa
         return IMPOSSIBLE
     seen = sighting.description
     known = track.description
-    if seen.resembles(known) or seen.label == known.label:
+    taught = sighting.recognition.name
+    was_taught = track.recognition.name
+    if was_taught and (taught not in (None, was_taught) or was_taught in sighting.recognition.mirror_of):
+        return IMPOSSIBLE
+    if (taught and taught == was_taught) or seen.resembles(known) or seen.label == known.label:
         unlikeness = 0.0
     elif _is_glimpse(sighting, track) or seen.matches(known.label) or known.matches(seen.label):
         unlikeness = _COST_IF_UNLIKE

@@ -97,10 +97,15 @@ def open_frame(path: Path, arguments: Namespace) -> FrameSource:
 def perceiver_for(source: FrameSource, arguments: Namespace) -> CameraPerceiver:
     from perception_bridge.build import build_perceiver
 
-    workspace = _recorded_workspace(getattr(arguments, "frame", None))
-    if arguments.workspace:
-        workspace = replace(Workspace.from_corners(arguments.workspace), fixtures=workspace.fixtures)
+    workspace = workspace_for(getattr(arguments, "frame", None), arguments)
     return build_perceiver(source, options.models_from(arguments), workspace)
+
+
+def workspace_for(frame: Path | None, arguments: Namespace) -> Workspace:
+    workspace = _recorded_workspace(frame)
+    if arguments.workspace:
+        return replace(Workspace.from_corners(arguments.workspace), fixtures=workspace.fixtures)
+    return workspace
 
 
 def _mounting(arguments: Namespace) -> Mounting:

@@ -40,6 +40,12 @@ def add_model_options(parser: ArgumentParser, *stages: str) -> None:
     for stage in stages:
         flag, purpose = _STAGES[stage]
         group.add_argument(flag, dest=stage, metavar="NAME", help=f"{purpose} ({getattr(Models, stage)})")
+    if "segmenter" in stages:
+        group.add_argument(
+            "--things",
+            metavar="FILE",
+            help="of taught things, or 'none' (~/.local/state/clamp/things/things.json)",
+        )
     group.add_argument(
         "--device", default=Models.device, help="a torch device such as cpu or cuda:0 (%(default)s)"
     )

@@ -1,4 +1,4 @@
-"""Record a lid, a drawer or a door in the cell's configuration. You move the arm; this moves nothing."""
+"""Teach a lid, a drawer or a door by guiding the arm, or a thing by showing it. This moves nothing."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from clamp_bringup.cli import robot
+from clamp_bringup.cli import robot, teach_thing
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.errors import InputError, RefusalError
 
@@ -22,13 +22,27 @@ _MAX_TILT = math.radians(10)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="what instructions will call it: drawer, bread_box")
-    parser.add_argument("--kind", required=True, choices=["lid", "slide", "hinge"], help="how it opens")
+    parser.add_argument(
+        "--kind",
+        required=True,
+        choices=["lid", "slide", "hinge", "thing"],
+        help="how it opens, or that it is a thing to move",
+    )
     parser.add_argument("--round", action="store_true", help="it is round, not oblong")
     parser.add_argument("--replace", action="store_true", help="teach a name again")
     robot.add_robot_options(parser)
+    teach_thing.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> Outcome:
+    if arguments.kind == "thing":
+        return teach_thing.run(arguments)
+    if arguments.views or arguments.pixel:
+        raise InputError("--frame and --pixel are for --kind thing. A fixture is taught by guiding the arm.")
+    return _teach_fixture(arguments)
+
+
+def _teach_fixture(arguments: Namespace) -> Outcome:
     from pydantic import TypeAdapter, ValidationError
 
     from clamp_bringup.hardware.fixture_file import save_fixture

@@ -67,6 +67,7 @@ class PerceptionNode(ManagedNode):
             matcher="The SigLIP model that picks names and matches phrases.",
             pointer="A Molmo model or its server, in place of the namer and the matcher; or none.",
         )
+        self.declare("things", "", "A file of taught things, or none. Empty for the user's own.")
         self._entities = self.create_publisher(EntitySet, "perception/entities", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "perception/markers", LATCHED)
         self._overlay = self.create_publisher(Image, "perception/overlay", LATCHED)
@@ -90,7 +91,7 @@ class PerceptionNode(ManagedNode):
             self._source = self._topics(config)
         source = SteadyDepth(self._source) if setting("require_fresh") else self._source
         stages = {name: setting(name) for name in ("segmenter", "namer", "matcher", "pointer", "device")}
-        models = Models.of_profile(setting("profile"), **stages)
+        models = Models.of_profile(setting("profile"), things=setting("things"), **stages)
         workspace = config.work_box
         self._perceiver = build_perceiver(source, models, workspace, self._detector(models, workspace))
 
