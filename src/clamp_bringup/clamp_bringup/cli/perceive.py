@@ -1,4 +1,4 @@
-"""List the entities in an RGB-D frame."""
+"""List the entities in an RGB-D frame, or in several views of one table."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -12,10 +12,14 @@ from clamp_core.pictures import write_picture
 from clamp_core.scene import Entity, Scene
 
 _OVERLAY_FORMATS = ["PNG", "JPEG", "WEBP", "BMP", "TIFF"]
+_MOST_VIEWS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
+    parser.add_argument(
+        "more", type=Path, nargs="*", metavar="FRAME", help="further views, each with the camera's pose"
+    )
     parser.add_argument("--overlay", type=Path, metavar="FILE", help="save a picture of what was found")
     parser.add_argument(
         "--masks", type=Path, metavar="FILE", help="save a PNG in which the value n marks the nth entity"
@@ -34,6 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     from PIL import Image
 
+    phrases = [phrase.lower() for phrase in arguments.look_for]
+    if arguments.more:
+        return outcome_of(_merged(arguments, phrases))
     perceiver = frames.perceiver_for(frames.open_frame(arguments.frame, arguments), arguments)
     if arguments.overlay:
         _check_picture(arguments.overlay, arguments.frame, "overlay", _OVERLAY_FORMATS)
@@ -41,12 +48,31 @@ def run(arguments: Namespace) -> Outcome:
         _check_picture(arguments.masks, arguments.frame, "masks", ["PNG"])
         if arguments.overlay and arguments.overlay.resolve() == arguments.masks.resolve():
             raise InputError("--overlay and --masks name the same file. Give each its own.")
-    scene = perceiver.perceive([phrase.lower() for phrase in arguments.look_for])
+    scene = perceiver.perceive(phrases)
     if arguments.overlay:
         write_picture(arguments.overlay, perceiver.overlay())
     if arguments.masks:
         write_picture(arguments.masks, Image.fromarray(perceiver.numbered_masks()))
     return outcome_of(scene)
+
+
+def _merged(arguments: Namespace, phrases: list[str]) -> Scene:
+    from perception_bridge.merging import merge_scenes
+
+    paths = [arguments.frame, *arguments.more]
+    if arguments.overlay or arguments.masks:
+        raise InputError("--overlay and --masks are for one frame. Ask for each frame's alone.")
+    if len(paths) > _MOST_VIEWS:
+        raise InputError(f"At most {_MOST_VIEWS} views are merged. Leave some out.")
+    scenes = []
+    for path in paths:
+        scene = frames.perceiver_for(frames.open_frame(path, arguments), arguments).perceive(phrases)
+        if scene.frame is None or scene.frame.camera_pose is None:
+            raise InputError(
+                f"{path} lacks the camera's pose, which merging needs. Add pose_in_base to its camera file."
+            )
+        scenes.append(scene)
+    return merge_scenes(scenes)
 
 
 def outcome_of(scene: Scene) -> Outcome:
