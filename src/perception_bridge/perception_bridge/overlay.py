@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
-from clamp_core.arrays import Mask
+from clamp_core.arrays import Mask, Pixels
 from clamp_core.scene import TABLE, Scene
 
 _GOLDEN_RATIO = 0.618
@@ -16,31 +16,42 @@ _PADDING = 3
 _ABOVE_BOX = 10
 _STEP_DOWN = 4
 
-_Box = tuple[float, float, float, float]
+Box = tuple[float, float, float, float]
 
 
 def draw_overlay(scene: Scene, masks: Mapping[str, Mask]) -> Image.Image:
     """Returns the scene's image with each entity outlined and captioned. `masks` are by entity name."""
     if scene.image is None:
         raise ValueError("the scene has no image to draw on")
-    inks = [_ink(index) for index in range(len(scene.entities))]
     pixels = scene.image.copy()
-    for entity, ink in zip(scene.entities, inks, strict=True):
+    for index, entity in enumerate(scene.entities):
         mask = masks[entity.name]
-        pixels[ndimage.binary_dilation(mask, iterations=_OUTLINE_PIXELS) & ~mask] = ink
+        pixels[ndimage.binary_dilation(mask, iterations=_OUTLINE_PIXELS) & ~mask] = _ink(index)
 
-    picture = Image.fromarray(pixels)
+    captions = _captions(scene)
+    return _captioned(
+        Image.fromarray(pixels), {captions[entity.name]: entity.box for entity in scene.entities}
+    )
+
+
+def draw_boxes(image: Pixels, boxes: Mapping[str, Box]) -> Image.Image:
+    """Returns the image with each box drawn, under its name."""
+    picture = Image.fromarray(image)
+    for index, box in enumerate(boxes.values()):
+        ImageDraw.Draw(picture).rectangle(box, outline=_ink(index), width=_OUTLINE_PIXELS)
+    return _captioned(picture, boxes)
+
+
+def _captioned(picture: Image.Image, boxes: Mapping[str, Box]) -> Image.Image:
     draw = ImageDraw.Draw(picture)
     font = ImageFont.load_default(max(12, picture.height // 36))
-    captions = _captions(scene)
-    taken: list[_Box] = []
-    for entity, ink in zip(scene.entities, inks, strict=True):
-        text = captions[entity.name]
+    taken: list[Box] = []
+    for index, (text, box) in enumerate(boxes.items()):
         _, _, width, height = draw.textbbox((0, 0), text, font)
-        x, y = _free_spot(entity.box, width, height, picture.width, taken)
+        x, y = _free_spot(box, width, height, picture.width, taken)
         background = (x - _PADDING, y, x + width + _PADDING, y + height + _PADDING)
         taken.append(background)
-        draw.rectangle(background, fill=ink)
+        draw.rectangle(background, fill=_ink(index))
         draw.text((x, y), text, "black", font)
     return picture
 
@@ -62,7 +73,7 @@ def _captions(scene: Scene) -> dict[str, str]:
 
 
 def _free_spot(
-    box: _Box, width: float, height: float, image_width: int, taken: list[_Box]
+    box: Box, width: float, height: float, image_width: int, taken: list[Box]
 ) -> tuple[float, float]:
     """Returns a caption's top left corner: centred above the box, or lower if another caption is there."""
     left, top, right, _ = box

@@ -1,5 +1,7 @@
 """`--reply`, and the question that it answers, in the commands that take one instruction."""
 
+from pathlib import Path
+
 from clamp_bringup.cli.main import main
 from tests.support import tabletop_problem
 
@@ -36,6 +38,7 @@ def test_demo_moves_only_with_the_reply(clamp, tmp_path):
     code, asked = clamp(*demo)
     assert (code, asked["tool_travel"] < 0.01) == (1, True)
     assert "blue_block" in asked["question"]["options"]
+    assert Path(asked["picture"]).parent == Path(asked["record"])
     code, done = clamp(*demo, "--reply", "the blue one")
     assert (code, done["goal"], done["question"]) == (0, ["(in blue_block yellow_bowl)"], None)
 

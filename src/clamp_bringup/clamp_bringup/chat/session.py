@@ -14,6 +14,7 @@ from clamp_bringup.cli.outcome import (
     task_details,
     understood_lines,
 )
+from clamp_bringup.cli.question_picture import with_task_picture
 from clamp_core.errors import ClampError
 from clamp_core.interrupt import interrupted_by
 from clamp_core.plan import Source
@@ -89,7 +90,8 @@ class Chat:
             return Outcome("ok", response)
         self._show_understood(response)
         lines = [response.message, *question_lines(response, hint="Answer with one of:")]
-        return Outcome(response.status, response.message, task_details(response, self.detector), lines)
+        outcome = Outcome(response.status, response.message, task_details(response, self.detector), lines)
+        return with_task_picture(outcome, response)
 
     def _own_answer(self, line: Line) -> str | None:
         """For the lines that steer the conversation itself."""

@@ -18,6 +18,7 @@ from clamp_bringup.cli.outcome import (
     task_details,
     understood_lines,
 )
+from clamp_bringup.cli.question_picture import with_task_picture
 from clamp_bringup.cli.table_options import add_table_options
 from clamp_core.config import FAST_DETECTOR
 from clamp_core.errors import InputError
@@ -165,7 +166,7 @@ def _outcome(arguments: Namespace, simulated: SimulatedRun, struck: str, files: 
         lines.append(f"Saved {' and '.join(files.values())}.")
     if result.record:
         lines.append(report_hint(result))
-    return Outcome(status, message, details, lines)
+    return with_task_picture(Outcome(status, message, details, lines), result)
 
 
 def _measure_details(measures: RunMeasures) -> dict[str, Any]:

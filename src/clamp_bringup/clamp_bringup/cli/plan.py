@@ -7,6 +7,7 @@ from pathlib import Path
 from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome, question_lines, reading_details, understood_lines
+from clamp_bringup.cli.question_picture import with_scene_picture
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
@@ -71,12 +72,12 @@ def add_planning_options(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     try:
         with deadline(arguments.timeout):
-            return outcome_of(_plan(arguments))
+            return _plan(arguments)
     except DeadlineError as error:
         return outcome_of(PlanResult("timeout", str(error)))
 
 
-def _plan(arguments: Namespace) -> PlanResult:
+def _plan(arguments: Namespace) -> Outcome:
     if not (arguments.problem or arguments.frame):
         raise InputError("There is nothing to plan in. Give --problem FILE or --frame FRAME.")
     if not (arguments.problem or arguments.goal or arguments.instruction.strip()):
@@ -91,13 +92,14 @@ def _plan(arguments: Namespace) -> PlanResult:
             phrases = planner.parse(arguments.instruction)
         except RefusalError as refusal:
             if not (arguments.goal or problem):
-                return PlanResult("refused", str(refusal), understood=refusal.understood)
+                return outcome_of(PlanResult("refused", str(refusal), understood=refusal.understood))
             phrases = planner.parse("")
         scene = perceiver.perceive(phrases)
     request = PlanRequest(
         arguments.instruction, arguments.goal or "", rules, problem, scene, replies=tuple(arguments.reply)
     )
-    return planner.plan(request)
+    result = planner.plan(request)
+    return with_scene_picture(outcome_of(result), result.question, scene)
 
 
 def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:

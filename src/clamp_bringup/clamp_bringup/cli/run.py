@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from clamp_bringup.cli import options, robot
 from clamp_bringup.cli.on_arm import ArmSetup, until_signalled
 from clamp_bringup.cli.outcome import Outcome, question_lines, report_hint, task_details, understood_lines
+from clamp_bringup.cli.question_picture import with_task_picture
 from clamp_core.errors import InputError, RefusalError
 from clamp_executor.result import TaskResult
 
@@ -51,4 +52,6 @@ def _outcome(result: TaskResult, detector: str) -> Outcome:
     lines = [*understood_lines(result), result.message, *question_lines(result)]
     if result.record:
         lines.append(report_hint(result))
-    return Outcome(result.status, result.message, task_details(result, detector), lines)
+    return with_task_picture(
+        Outcome(result.status, result.message, task_details(result, detector), lines), result
+    )
