@@ -10,7 +10,7 @@ import numpy as np
 from clamp_core.arrays import Floats, Mask
 from perception_bridge.colors import color_distance, typical_color
 from perception_bridge.detect.canvas import Canvas
-from perception_bridge.masks import area, opened, union, widened
+from perception_bridge.masks import area, filled, narrowed, opened, union, widened
 
 # Metres.
 _MOVED = 0.007
@@ -23,6 +23,8 @@ _MOST_OF_TABLE_MOVED = 0.2
 _OTHER_COLOR = 0.16
 _SAME_LOOK = 6
 """CIELAB units."""
+_CRACK = 3
+"""Pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +116,9 @@ def _still_there(outlined: _Outlined, canvas: Canvas) -> _Outlined | None:
         return None
     mask[outlined.mask] = ~showing
     hidden = widened(opened(mask, 3), 1) & mask
-    mask = outlined.mask & ~hidden
+    # The floor of a bowl is hardly higher than the plate that it covers.
+    covered = narrowed(filled(widened(opened(hidden, 3), _CRACK)), _CRACK)
+    mask = outlined.mask & ~hidden & ~covered
     in_view = mask & ~canvas.robot
     if area(in_view) > _LEAST_LEFT * area(mask):
         has_other_color = color_distance(typical_color(canvas.color, in_view), outlined.color) > _OTHER_COLOR
