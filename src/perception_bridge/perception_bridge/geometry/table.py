@@ -24,6 +24,7 @@ _SAMPLES = 12_000
 _WALL_THICKNESS = 0.015
 _BOARD_THICKNESS = 0.03
 _MARGIN = 0.03
+_MOSTLY = 0.8
 _CLEAR_OF_TABLE = 0.05
 
 
@@ -80,7 +81,8 @@ def find_tabletop(
 
     off_walls = np.ones(frame.depth.shape, bool)
     for wall in ground.walls:
-        off_walls &= wall.height(optical) > _WALL_THICKNESS
+        if not (workspace and _is_of_a_fixture(transformed(wall.inliers, pose), workspace)):
+            off_walls &= wall.height(optical) > _WALL_THICKNESS
     view = DepthView.coarse(frame.depth, frame.intrinsics, pose, SCENE_WIDTH)
     relief = lowest.relief
     raised = np.zeros_like(off_walls)
@@ -119,6 +121,11 @@ def find_tabletop(
     )
 
 
+def _is_of_a_fixture(plane: Floats, workspace: Workspace) -> bool:
+    """With its door open, a cabinet's side may be as wide as a wall, and its top as a shelf."""
+    return any(fixture.sweeps(plane, _MARGIN).mean() > _MOSTLY for _, fixture in workspace.fixtures)
+
+
 def _veil_of(fixture: Mask, frame: Frame) -> Mask:
     """A drawer's flying pixels hang over its inside, where they would pass for a thing."""
     return widened(fixture, 2 * smear_in(fixture.shape)) & veil_in(frame.depth, frame.intrinsics.fx)
@@ -133,7 +140,8 @@ def _levels(
     planes = [ground.table]
     for board in ground.boards:
         if workspace:
-            counts = workspace.contains(transformed(board.inliers, pose)).any()
+            placed = transformed(board.inliers, pose)
+            counts = workspace.contains(placed).any() and not _is_of_a_fixture(placed, workspace)
         else:
             counts = 0 < np.median(ground.table.height(board.inliers)) < MAX_HEIGHT
         if counts:
