@@ -30,7 +30,10 @@ class PhraseMatcher:
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Floats:
         model = self.load()
         inputs = load_pretrained("AutoProcessor", self.name)(images=list(pictures), return_tensors="pt")
-        return _unit_rows(model.get_image_features(**inputs.to(device=model.device, dtype=model.dtype)))
+        inputs = inputs.to(device=model.device, dtype=model.dtype)
+        # For a batch, torch's attention copies the pooling head's weights for every token, at twice the time.
+        singles = ({key: rows[[index]] for key, rows in inputs.items()} for index in range(len(pictures)))
+        return np.concatenate([_unit_rows(model.get_image_features(**single)) for single in singles])
 
     def embed_phrases(self, phrases: Sequence[str]) -> Floats:
         model = self.load()
