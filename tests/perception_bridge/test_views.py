@@ -112,3 +112,11 @@ def test_views_that_disagree_about_the_table_are_refused():
     scene = perceived(block=BLOCK)
     with pytest.raises(RefusalError, match="camera's pose"):
         merge_scenes([scene, replace(scene, table_height=0.05)])
+
+
+def test_the_front_of_a_table_is_no_wall():
+    table = Box(0.3, 0, (0.5, 0.7, 0.2))
+    frame, _, (_, block) = view(
+        table, replace(BLOCK, x=0.35, bottom=0.2), camera=looking_from((1.0, 0, 0.6), (0.4, 0, 0.2))
+    )
+    assert share_raised(find_tabletop(replace(frame, camera_pose=None)), block) > 0.8

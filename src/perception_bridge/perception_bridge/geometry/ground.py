@@ -104,6 +104,9 @@ def _is_wall(plane: Plane, table: Plane) -> bool:
     """A wall is upright. It is wider than anything that an arm would move, or it closes off the table."""
     if abs(plane.normal @ table.normal) > np.sin(2 * _MAX_TILT):
         return False
+    # The table's own front is upright and wide too, but the table is behind it.
+    if np.median(plane.height(table.inliers)) < 0:
+        return False
     along = np.cross(plane.normal, table.normal)
     length = _unbroken_length(plane.inliers @ along)
     if length > _WIDER_THAN_A_LOAD:
