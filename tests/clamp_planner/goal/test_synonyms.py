@@ -42,3 +42,18 @@ def test_nothing_is_sent_to_a_part_for_the_whole():
     scene = problem("pen", "oven_drawer - container")
     result = plan("put the pen in the oven", Agrees("oven drawer | oven |"), scene)
     assert result.question.options[0] == "oven_drawer"
+
+
+FAIR = ("a hall stand and a coat rack", 'calls a coat rack "the hall stand"', "same thing as a coat rack")
+
+
+@pytest.mark.parametrize(
+    ("opinions", "status"),
+    [
+        (("hall stand / coat rack", *FAIR), "ok"),
+        (("hall stand / coat rack", FAIR[0]), "refused"),
+        (FAIR, "refused"),
+    ],
+)
+def test_an_everyday_name_needs_a_first_opinion_and_most_of_the_rest(opinions, status):
+    assert plan("put the hall stand in the crate", Agrees(*opinions), problem("coat_rack")).status == status

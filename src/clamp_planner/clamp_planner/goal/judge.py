@@ -76,6 +76,33 @@ _SAME_THING = (
         _LOOK_ALIKES,
     ),
 )
+_OTHER_NAMES = """settee/sofa; duvet/comforter; tap/faucet; pram/baby carriage; hoover/vacuum cleaner;
+    sideboard/buffet; wall clock/clock; coat stand/hat rack; serviette/napkin; garden chair/patio chair"""
+_OTHER_THINGS = """violin/viola; boot/sandal; cabbage/lettuce; wine glass/beer glass; washer/dryer;
+    guitar case/guitar; rake/hoe; high chair/deck chair; piano/organ; goat/coat"""
+_FAIR_NAME = (
+    _Form(
+        "Could one and the same object be called by both names?",
+        "{a_first} and {a_second}:",
+        ("yes", "no"),
+        _OTHER_NAMES,
+        _OTHER_THINGS,
+    ),
+    _Form(
+        "Someone points at a thing and names it. Is the name a fair one, or a mistake?",
+        'calls {a_second} "the {first}":',
+        ("fair", "mistake"),
+        _OTHER_NAMES,
+        _OTHER_THINGS,
+    ),
+    _Form(
+        "Questions and answers about everyday words.",
+        "Is {a_first} the same thing as {a_second}?",
+        ("Yes", "No"),
+        _OTHER_NAMES,
+        _OTHER_THINGS,
+    ),
+)
 _SHORT_FOR = _Form(
     "Do people say the short name when they mean the thing with the long name?",
     "{first} for {second}:",
@@ -191,6 +218,11 @@ class Judge:
     def loosely_same(self, said: str, names: Sequence[str]) -> Floats:
         """The most lenient opinion alone."""
         return self._odds(_SAME_THING[0], [(said, name) for name in names])
+
+    def fair_name(self, said: str, names: Sequence[str]) -> Floats:
+        """Whether one object could go by both names, though they are no synonyms in a dictionary."""
+        pairs = [(said, name) for name in names]
+        return np.asarray(np.mean([self._odds(form, pairs) for form in _FAIR_NAME], axis=0))
 
     def is_short_for(self, short: str, long: str) -> float:
         return float(self._odds(_SHORT_FOR, [(short, long)])[0])

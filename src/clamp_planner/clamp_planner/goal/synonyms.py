@@ -14,6 +14,7 @@ from clamp_planner.goal.things import Referent
 
 # Log-odds.
 _SURE = 1.0
+_FAIR = 0.5
 _LIKELY = 0.0
 _DOUBTFUL = -1.5
 _WOULD_NOT_DO = -1.0
@@ -55,6 +56,7 @@ def by_other_name(
     sure = [thing for thing in contenders if odds[thing.kind] > _bar_for(said, thing)]
     # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
     sure = [t for t in sure if _would_do(judge, said, t)]
+    sure = sure or _fairly_named(judge, said, possible)
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -75,6 +77,20 @@ def might_name(
         thing
         for thing, each in pairs
         if each > _DOUBTFUL or _is_called(thing.kind, said) or _is_same_place(judge, said, thing)
+    ]
+
+
+def _fairly_named(judge: Judge, said: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
+    """For a phrase that is no strict synonym of any: those that it is an everyday name for."""
+    phrase = " ".join(said)
+    others = [thing for thing in things if not _is_part_or_whole(thing.kind, said)]
+    first_odds = judge.loosely_same(phrase, [thing.kind for thing in others])
+    hopeful = [thing for thing, odds in zip(others, first_odds, strict=True) if odds > _LIKELY]
+    odds = judge.fair_name(phrase, [thing.kind for thing in hopeful])
+    return [
+        thing
+        for thing, each in zip(hopeful, odds, strict=True)
+        if each > min(_FAIR, _bar_for(said, thing)) and each >= odds.max() - _CLEAR_LEAD
     ]
 
 
