@@ -57,3 +57,8 @@ FAIR = ("a hall stand and a coat rack", 'calls a coat rack "the hall stand"', "s
 )
 def test_an_everyday_name_needs_a_first_opinion_and_most_of_the_rest(opinions, status):
     assert plan("put the hall stand in the crate", Agrees(*opinions), problem("coat_rack")).status == status
+
+
+def test_a_name_with_no_singular_is_asked_about_in_the_plural():
+    model = Agrees("pincers / tongs", "called a pincers", "pincers | tongs", "got tongs")
+    assert plan("put the pincers in the crate", model, problem("tongs")).goal == ("(in tongs crate)",)

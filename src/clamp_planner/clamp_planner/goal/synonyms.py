@@ -115,10 +115,13 @@ def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence
     unknown = [kind for kind in odds if not _is_called(kind, said)]
     overlapping = [kind for kind in unknown if _is_part_or_whole(kind, said)]
     others = [kind for kind in unknown if kind not in overlapping]
-    odds |= zip(others, judge.same_thing(" ".join(said), others), strict=True)
-    spoken = " ".join([*said[:-1], noun])
-    for kind, same in zip(overlapping, judge.same_thing(spoken, overlapping), strict=True):
-        odds[kind] = (same + judge.is_short_for(*sorted((spoken, kind), key=len))) / 2
+    bare, spoken = " ".join(said), " ".join([*said[:-1], noun])
+    # Pliers and tongs have no singular.
+    plural = [kind for kind in others if singular(kind) != kind]
+    for phrase, names in ((spoken, plural), (bare, [kind for kind in others if kind not in plural])):
+        odds |= zip(names, judge.same_thing(phrase, names), strict=True)
+    for kind in overlapping:
+        odds[kind] = max(_odds_of_short_name(judge, phrase, kind) for phrase in (spoken, bare))
     return odds
 
 
@@ -127,6 +130,11 @@ def _would_do(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
     if _is_called(thing.kind, said) or _is_part_or_whole(thing.kind, said):
         return True
     return bool(judge.would_do(" ".join(said), [thing.kind])[0] > _WOULD_NOT_DO)
+
+
+def _odds_of_short_name(judge: Judge, phrase: str, kind: str) -> float:
+    same = judge.same_thing(phrase, [kind])[0]
+    return float(same + judge.is_short_for(*sorted((phrase, kind), key=len))) / 2
 
 
 def _is_part_or_whole(kind: str, said: Sequence[str]) -> bool:
