@@ -62,3 +62,20 @@ def test_an_everyday_name_needs_a_first_opinion_and_most_of_the_rest(opinions, s
 def test_a_name_with_no_singular_is_asked_about_in_the_plural():
     model = Agrees("pincers / tongs", "called a pincers", "pincers | tongs", "got tongs")
     assert plan("put the pincers in the crate", model, problem("tongs")).goal == ("(in tongs crate)",)
+
+
+@pytest.mark.parametrize(
+    ("place", "opinion", "status"),
+    [
+        ("piano lid", "piano lid | piano |", "ok"),
+        ("piano lid", "never", "refused"),
+        ("piano rack", "piano rack | piano |", "refused"),
+    ],
+)
+def test_what_is_put_on_a_part_is_on_the_whole(place, opinion, status):
+    assert plan(f"put the key on the {place}", Agrees(opinion), PIANO).status == status
+
+
+def test_what_is_put_on_the_whole_does_not_go_on_a_part():
+    scene = problem("key", "car_seat - surface")
+    assert plan("put the key on the car", Agrees("car seat | car |"), scene).status == "refused"

@@ -24,6 +24,7 @@ _SURE_OF_KIN = 2.0
 _ROOT = 4
 """Letters."""
 _NEAR_SPELLING = 0.74
+_OWN_PLACES = english.SURFACES | english.STORAGE | english.VESSELS | english.PACKAGING_OR_STORAGE
 
 
 def respelled(judge: Judge, word: str, things: Sequence[Referent]) -> str:
@@ -57,6 +58,10 @@ def by_other_name(
     # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
     sure = [t for t in sure if _would_do(judge, said, t)]
     sure = sure or _fairly_named(judge, said, possible)
+    if mention.is_place and not sure:
+        # What is put on a part is on the whole. But on a car is not on its seat, nor is a drawer an oven.
+        wholes = [t for t in possible if t.is_surface and not t.stores and len(t.kind.split()) < len(said)]
+        sure = [thing for thing in wholes if _is_same_place(judge, said, thing)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -100,8 +105,7 @@ def _is_same_place(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
         return False
     whole, part = sorted((" ".join(said), thing.kind), key=len)
     # An oven tray and a desk shelf are places of their own.
-    is_own_place = part.split()[-1] in english.SURFACES | english.VESSELS | english.PACKAGING_OR_STORAGE
-    return not is_own_place and judge.is_part_of(part, whole) > _LIKELY
+    return part.split()[-1] not in _OWN_PLACES and judge.is_part_of(part, whole) > _LIKELY
 
 
 def _kind_in(words: Sequence[str]) -> list[str]:
