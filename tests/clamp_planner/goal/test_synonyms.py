@@ -79,3 +79,20 @@ def test_what_is_put_on_a_part_is_on_the_whole(place, opinion, status):
 def test_what_is_put_on_the_whole_does_not_go_on_a_part():
     scene = problem("key", "car_seat - surface")
     assert plan("put the key on the car", Agrees("car seat | car |"), scene).status == "refused"
+
+
+@pytest.mark.parametrize(
+    ("opinions", "status"),
+    [(("green pot:", "flower pot:"), "ok"), (("green pot:",), "refused"), (("flower pot:",), "refused")],
+)
+def test_a_colour_is_passed_over_if_it_makes_no_kind_and_the_thing_may_have_it(opinions, status):
+    model = Agrees("for flower pot", "got flower pot", *opinions)
+    assert plan("put the green pot in the crate", model, problem("flower_pot")).status == status
+
+
+def test_a_colour_is_not_passed_over_where_it_may_choose():
+    scene = problem("key", "hall_table desk - surface")
+    opinions = ("black table:", "furniture | hall table")
+    assert plan("put the key on the black table", Agrees(*opinions), scene).status == "ok"
+    rival = Agrees(*opinions, "table / desk", "table | desk")
+    assert plan("put the key on the black table", rival, scene).status == "refused"

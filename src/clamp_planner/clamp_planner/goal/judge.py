@@ -136,6 +136,21 @@ _PART = _Form(
     "piano keyboard/piano; car roof/car; bike saddle/bike; ladder rung/ladder; boat deck/boat",
     "piano stool/piano; car key/car; door mat/door; garden hose/garden; boat trailer/boat; bike shed/bike",
 )
+_ONLY_LOOKS = _Form(
+    "Does the first word only say what the thing looks like or is made of, "
+    "or do the two words name a special kind of thing?",
+    "{first} {second}:",
+    ("looks", "kind"),
+    "blue/scarf; oak/bench; yellow/bucket; black/piano; leather/belt; green/door; white/vase",
+    "green/tea; black/pudding; brown/sugar; rocking/horse; blue/cheese; steel/wool; ice/skate",
+)
+_MANY_COLORS = _Form(
+    "Does it come in many colours, or is it nearly always of one?",
+    "{first}:",
+    ("many", "one"),
+    "scarf; coat stand; flower pot; piano stool; door handle; hiking boot; paper clip",
+    "copper pipe; egg yolk; rye bread; fire engine; lime juice; golf ball; iron nail",
+)
 _MEMBER = _Form(
     "Does the thing belong to the group?",
     "{first} | {second} |",
@@ -256,6 +271,18 @@ class Judge:
         colors = (quality, *sorted(english.COLORS - {quality}), "any")
         shares = self._log_shares(_COLORS, [f"{name}:" for name in names], colors)
         return np.asarray(shares[:, 0] - np.logaddexp.reduce(shares[:, 1:], axis=1))
+
+    def may_be_colored(self, color: str, noun: str, name: str) -> bool:
+        """Whether the named thing could be what a colour and a noun call for.
+
+        It could not if they make a kind, as "green tea" does, or if it has a colour of its own.
+        """
+        if self._odds(_ONLY_LOOKS, [(color, noun)])[0] <= _CLEARLY:
+            return False
+        return self.is_furniture(name) or bool(self._odds(_MANY_COLORS, [(name,)])[0] > _CLEARLY)
+
+    def is_furniture(self, name: str) -> bool:
+        return bool(self._odds(_MEMBER, [("furniture", name)])[0] > _CLEARLY)
 
     def is_part_of(self, part: str, whole: str) -> float:
         return float(self._odds(_PART, [(part, whole)])[0])

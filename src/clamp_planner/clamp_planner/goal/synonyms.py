@@ -58,6 +58,9 @@ def by_other_name(
     # The model takes a jug for a mug, by their spelling, unless it is asked in another way.
     sure = [t for t in sure if _would_do(judge, said, t)]
     sure = sure or _fairly_named(judge, said, possible)
+    # A colour that cannot be checked may be what tells this thing from another of a like name.
+    has_rival = sum(each > _DOUBTFUL for each in odds.values()) > 1
+    sure = [thing for thing in sure if _may_have_colors(judge, thing, words, has_rival)]
     if mention.is_place and not sure:
         # What is put on a part is on the whole. But on a car is not on its seat, nor is a drawer an oven.
         wholes = [t for t in possible if t.is_surface and not t.stores and len(t.kind.split()) < len(said)]
@@ -74,6 +77,7 @@ def might_name(
     """The same, for where other signs agree already, so that a loose name will do."""
     said = _kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
+    possible = [thing for thing in possible if _may_have_colors(judge, thing, words, len(things) > 1)]
     odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
     pairs = zip(possible, odds, strict=True)
     if has_rival:
@@ -157,18 +161,33 @@ def _is_called(kind: str, said: Sequence[str]) -> bool:
 
 
 def _looks_otherwise(thing: Referent, modifiers: Sequence[str]) -> bool:
-    """Whether it is, or well may be, of another colour, size or material than was said."""
-    has_unsaid_word = not set(thing.kind.split()[:-1]) <= set(modifiers)
+    """Whether it is of another colour, size or material than was said, or well may be of another material."""
     for word in modifiers:
         if thing.is_described_by(word):
             continue
-        # No list has every colour or material, as of a glass bowl, a steel tray or a tennis ball.
+        # No list has every material, as of a glass bowl or a steel tray.
         aspect, value = english.LOOKS.get(word, ("material", word))
         known = {own for of, own in thing.looks if of == aspect}
-        may_differ = has_unsaid_word and word in english.LOOKS and aspect in ("material", "color")
+        may_differ = aspect == "material" and word in english.LOOKS and _has_unsaid_word(thing, modifiers)
         if (known or may_differ) and value not in known:
             return True
     return False
+
+
+def _may_have_colors(judge: Judge, thing: Referent, words: Sequence[str], has_rival: bool) -> bool:
+    """A word of its name may tell a colour: a coat stand can be white, and milk chocolate cannot."""
+    *modifiers, noun = words
+    if not _has_unsaid_word(thing, modifiers):
+        return True
+    colors = [word for word in modifiers if english.LOOKS.get(word) == ("color", word)]
+    unchecked = [color for color in colors if color not in thing.colors]
+    return all(
+        not has_rival and judge.may_be_colored(color, singular(noun), thing.kind) for color in unchecked
+    )
+
+
+def _has_unsaid_word(thing: Referent, modifiers: Sequence[str]) -> bool:
+    return not set(thing.kind.split()[:-1]) <= set(modifiers)
 
 
 def _bar_for(said: Sequence[str], thing: Referent) -> float:
