@@ -96,3 +96,11 @@ def test_a_colour_is_not_passed_over_where_it_may_choose():
     assert plan("put the key on the black table", Agrees(*opinions), scene).status == "ok"
     rival = Agrees(*opinions, "table / desk", "table | desk")
     assert plan("put the key on the black table", rival, scene).status == "refused"
+
+
+@pytest.mark.parametrize(("opinions", "status"), [(("a serving spoon",), "ok"), (("spoon",), "refused")])
+def test_a_size_may_name_one_kind(opinions, status):
+    model = Agrees("for serving", "got serving", *opinions)
+    result = plan("put the big spoon in the crate", model, problem("egg_spoon serving_spoon"))
+    assert result.status == status
+    assert result.goal in ((), ("(in serving_spoon crate)",))

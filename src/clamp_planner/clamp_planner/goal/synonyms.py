@@ -68,7 +68,7 @@ def by_other_name(
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
-    return Likeness(sure, doubtful, [*namesakes, *ranked])
+    return Likeness(_of_that_size(judge, words, sure), doubtful, [*namesakes, *ranked])
 
 
 def might_name(
@@ -101,6 +101,19 @@ def _fairly_named(judge: Judge, said: Sequence[str], things: Sequence[Referent])
         for thing, each in zip(hopeful, odds, strict=True)
         if each > min(_FAIR, _bar_for(said, thing)) and each >= odds.max() - _CLEAR_LEAD
     ]
+
+
+def _of_that_size(judge: Judge, words: Sequence[str], things: list[Referent]) -> list[Referent]:
+    """Of several kinds that the noun fits, a size may name one, as "big spoon" does a serving spoon."""
+    kinds = list(dict.fromkeys(thing.kind for thing in things))
+    sizes = [word for word in words[:-1] if english.LOOKS.get(word, ("",))[0] == "size"]
+    if len(kinds) < 2 or not sizes:
+        return things
+    odds = judge.fair_name(" ".join([*words[:-1], singular(words[-1])]), kinds)
+    second, best = np.sort(odds)[-2:]
+    if best <= _FAIR or second > _DOUBTFUL:
+        return things
+    return [thing for thing in things if thing.kind == kinds[int(odds.argmax())]]
 
 
 def _is_same_place(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
