@@ -104,3 +104,23 @@ def test_a_size_may_name_one_kind(opinions, status):
     result = plan("put the big spoon in the crate", model, problem("egg_spoon serving_spoon"))
     assert result.status == status
     assert result.goal in ((), ("(in serving_spoon crate)",))
+
+
+@pytest.mark.parametrize(
+    ("instruction", "opinions", "status"),
+    [
+        ("move the pen from the desk to the crate", ("furniture |",), "ok"),
+        ("move the pen from the desk to the crate", ("furniture | piano",), "refused"),
+        ("move the key from the desk to the crate", ("furniture |",), "refused"),
+        ("move the pen that is on the desk to the crate", ("furniture |",), "refused"),
+    ],
+)
+def test_furniture_that_is_not_here_may_be_where_the_only_such_thing_is(instruction, opinions, status):
+    assert plan(instruction, Agrees(*opinions), PIANO).status == status
+
+
+def test_a_misnamed_source_does_not_choose_between_things():
+    scene = tabletop_problem(
+        "pen_1 pen_2 - item crate - container piano - surface", "(on pen_1 piano) (on-table pen_2)"
+    )
+    assert plan("move the pen from the desk to the crate", Agrees("furniture |"), scene).status == "refused"

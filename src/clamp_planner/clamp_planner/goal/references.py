@@ -127,7 +127,24 @@ class Referencer:
         if is_named:
             present = [each for each in present if len(things) == 1 and not setting.is_movable(each)]
         places = self.matcher.might_name(place, present, has_rival=is_named)
+        if not (places or is_named) and preposition == "from" and self._is_misnamed(place, things, present):
+            return list(things)
         return [thing for thing in things if setting.is_related(thing, senses, places)]
+
+    def _is_misnamed(self, source: Mention, things: Sequence[Referent], places: Sequence[Referent]) -> bool:
+        """Whether furniture that is not here must mean the piece that the only such thing lies on.
+
+        A problem file lists all that there is. A camera may have missed both the source and a second thing.
+        """
+        judge = self._setting.judge
+        if judge is None or len(things) != 1 or len(places) != 1 or any(t.entity for t in self._things):
+            return False
+        place = places[0]
+        if place.stores or place.looks or self._setting.is_movable(place):
+            return False
+        *modifiers, noun = source.words
+        said = modifiers[-1] if modifiers and noun in english.PARTS else noun
+        return judge.is_furniture(singular(said)) and judge.is_furniture(place.kind)
 
     def those_holding(self, things: Sequence[Referent], content: Mention) -> list[Referent]:
         inside = self.candidates(content, self._setting.is_movable)
