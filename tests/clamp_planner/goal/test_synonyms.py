@@ -124,3 +124,17 @@ def test_a_misnamed_source_does_not_choose_between_things():
         "pen_1 pen_2 - item crate - container piano - surface", "(on pen_1 piano) (on-table pen_2)"
     )
     assert plan("move the pen from the desk to the crate", Agrees("furniture |"), scene).status == "refused"
+
+
+@pytest.mark.parametrize(
+    ("name", "opinions", "status"),
+    [
+        ("deck_chair", ("furniture | chair", "canvas chair:"), "ok"),
+        ("deck_chair", ("furniture | chair",), "refused"),
+        ("deck_chair", ("canvas chair:",), "refused"),
+        ("oak_chair", ("furniture | chair", "canvas chair:", "oak chair:"), "refused"),
+    ],
+)
+def test_the_material_of_furniture_is_passed_over_unless_its_name_has_another(name, opinions, status):
+    scene = problem("key", f"{name} - surface")
+    assert plan("put the key on the canvas chair", Agrees(*opinions), scene).status == status

@@ -151,6 +151,13 @@ _MANY_COLORS = _Form(
     "scarf; coat stand; flower pot; piano stool; door handle; hiking boot; paper clip",
     "copper pipe; egg yolk; rye bread; fire engine; lime juice; golf ball; iron nail",
 )
+_MATERIAL = _Form(
+    "Is the first word what the furniture is made of, or does it tell its use or its kind?",
+    "{first} {second}:",
+    ("material", "use"),
+    "oak/bench; leather/settee; marble/table; pine/wardrobe; steel/rack",
+    "piano/stool; deck/chair; card/table; shoe/rack; bunk/bed; garden/bench",
+)
 _MEMBER = _Form(
     "Does the thing belong to the group?",
     "{first} | {second} |",
@@ -283,6 +290,9 @@ class Judge:
 
     def is_furniture(self, name: str) -> bool:
         return bool(self._odds(_MEMBER, [("furniture", name)])[0] > _CLEARLY)
+
+    def is_material(self, word: str, furniture: str) -> bool:
+        return bool(self._odds(_MATERIAL, [(word, furniture)])[0] > _CLEARLY)
 
     def is_part_of(self, part: str, whole: str) -> float:
         return float(self._odds(_PART, [(part, whole)])[0])

@@ -65,6 +65,7 @@ def by_other_name(
         # What is put on a part is on the whole. But on a car is not on its seat, nor is a drawer an oven.
         wholes = [t for t in possible if t.is_surface and not t.stores and len(t.kind.split()) < len(said)]
         sure = [thing for thing in wholes if _is_same_place(judge, said, thing)]
+        sure = sure or _furniture_of_any_material(judge, mention, words, things)
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -101,6 +102,20 @@ def _fairly_named(judge: Judge, said: Sequence[str], things: Sequence[Referent])
         for thing, each in zip(hopeful, odds, strict=True)
         if each > min(_FAIR, _bar_for(said, thing)) and each >= odds.max() - _CLEAR_LEAD
     ]
+
+
+def _furniture_of_any_material(
+    judge: Judge, mention: Mention, words: Sequence[str], things: Sequence[Referent]
+) -> list[Referent]:
+    """A deck chair may be "the canvas chair". Among small things, a material makes a kind: a paper towel."""
+    *modifiers, noun = words
+    if not (modifiers and judge.is_furniture(noun)):
+        return []
+    rest = [word for word in modifiers if not judge.is_material(word, noun)]
+    if rest == modifiers or any(thing.is_described_by(w) for thing in things for w in {*modifiers} - {*rest}):
+        return []
+    found = by_other_name(judge, mention, [*rest, noun], things).sure
+    return [thing for thing in found if not any(judge.is_material(w, thing.head) for w in thing.modifiers)]
 
 
 def _of_that_size(judge: Judge, words: Sequence[str], things: list[Referent]) -> list[Referent]:
