@@ -138,3 +138,9 @@ def test_a_misnamed_source_does_not_choose_between_things():
 def test_the_material_of_furniture_is_passed_over_unless_its_name_has_another(name, opinions, status):
     scene = problem("key", f"{name} - surface")
     assert plan("put the key on the canvas chair", Agrees(*opinions), scene).status == status
+
+
+@pytest.mark.parametrize(("phrase", "status"), [("the settee", "ok"), ("all the settees", "refused")])
+def test_what_the_model_takes_for_a_category_may_be_a_name(phrase, status):
+    model = Agrees("settee:", "settees:", "settee / sofa", "called a settee", "got sofa")
+    assert plan(f"put {phrase} in the crate", model, problem("sofa")).status == status

@@ -46,7 +46,11 @@ class Coverage:
         ):
             return self._with_quality(judge)
         if self._is_group(judge):
-            return self._in_group(judge)
+            members = self._in_group(judge)
+            if members.sure or not self._may_be_a_name:
+                return members
+            named = self._by_other_name(judge)
+            return named if named.sure else members
         return nothing_more if self.found else self._by_other_name(judge)
 
     @property
@@ -60,6 +64,12 @@ class Coverage:
     @property
     def _means_all(self) -> bool:
         return self.many and self.mention.quantity != "any"
+
+    @property
+    def _may_be_a_name(self) -> bool:
+        """Only the model took it for a category, and a member that is left out would do no harm."""
+        is_listed = self._is_generic or self._noun in english.CATEGORIES or self.mention.describes
+        return not (is_listed or self.found or self._means_all)
 
     @property
     def _rival_groups(self) -> list[str]:
