@@ -144,3 +144,14 @@ def test_the_material_of_furniture_is_passed_over_unless_its_name_has_another(na
 def test_what_the_model_takes_for_a_category_may_be_a_name(phrase, status):
     model = Agrees("settee:", "settees:", "settee / sofa", "called a settee", "got sofa")
     assert plan(f"put {phrase} in the crate", model, problem("sofa")).status == status
+
+
+@pytest.mark.parametrize(
+    ("second", "status"), [("(on pen_2 piano_lid)", "ok"), ("(on-table pen_2)", "refused")]
+)
+def test_a_loose_source_will_do_if_all_the_things_are_there(second, status):
+    scene = tabletop_problem(
+        "pen_1 pen_2 - item crate - container piano_lid - surface", f"(on pen_1 piano_lid) {second}"
+    )
+    result = plan("move the pens from the piano to the crate", Agrees("piano lid | piano |"), scene)
+    assert result.status == status, result.message

@@ -202,7 +202,12 @@ class Referencer:
             if setting.judge and not (may_be_goal or means_all):
                 return things
             return self._anyway(mention, things, f"I cannot act on '{where}'.")
-        if means_all and len(things) > 1 and not is_state:
+        if (
+            means_all
+            and len(things) > 1
+            and not is_state
+            and not self._are_all_at(things, preposition, place)
+        ):
             places = self.picked_out(place)
             there = [thing for thing in things if setting.is_related(thing, senses, places)]
         else:
@@ -217,6 +222,12 @@ class Referencer:
         if singular(mention.words[-1]) in english.GENERIC_NOUNS:
             raise RefusalError(f"There is nothing {where}.")
         return self._anyway(mention, things, f"'{mention.text}' is not {where}.")
+
+    def _are_all_at(self, things: list[Referent], preposition: str, place: Mention) -> bool:
+        """A loose name for a place will do where it does not choose among the things."""
+        if preposition != "from" or self._nouns.names_something(place):
+            return False
+        return self.those_at(things, preposition, place) == things
 
     def _anyway(self, mention: Mention, things: list[Referent], reason: str) -> list[Referent]:
         """Those that fit all but one part of the phrase, if the person agrees."""
