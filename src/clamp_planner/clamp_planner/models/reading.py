@@ -13,8 +13,8 @@ from clamp_planner.models.prefix_cache import PrefixCache
 from clamp_planner.models.protocol import Passage
 from clamp_planner.models.word_mask import WordMask
 
-# The goal reader has about 18 leads, and the longest takes many seconds to read again.
-_LEADS_KEPT = 20
+# The goal reader has about 24 leads, and the longest takes many seconds to read again.
+_LEADS_KEPT = 26
 _LINES_A_PASS = 24
 # On a CPU, starting a pass costs about as much as 30 tokens in it, so a long guess is worth its risk.
 _DRAFT_TOKENS = 14
