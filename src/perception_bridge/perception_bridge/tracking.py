@@ -158,7 +158,7 @@ def _note_concealed(unseen: Sequence[Track], sight: Sight) -> None:
 def _follow(track: Track, sighting: Sighting, sight: Sight | None) -> None:
     shape = sighting.shape
     # From afar, a camera smooths most of a cup's hollow away.
-    if shape.dent and isinstance(track.description, Appearance) and track.description.is_vessel:
+    if shape.dent and isinstance(track.description, Appearance) and track.description.is_open_vessel:
         shape = replace(shape, kind="container", opening=shape.dent)
     # A covered plate is still a plate.
     if shape.kind == "object" and track.shape.kind != "object" and same_surface(shape, track.shape):

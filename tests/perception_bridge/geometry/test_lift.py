@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from perception_bridge.geometry.lift import lift
+from tests.perception_bridge.blocks import looking_from
 from tests.perception_bridge.clouds import Box, open_box, view
 
 
@@ -66,3 +67,14 @@ def test_too_little_depth_gives_no_shape():
     assert lift(speck, tabletop) is None
     assert lift(np.zeros_like(mask), tabletop) is None
     assert lift(mask, replace(tabletop, raised=tabletop.raised & ~mask)) is None
+
+
+@pytest.mark.parametrize(
+    ("height", "sides", "may_be_cup"), [(0.22, (5, 8), True), (0.22, (8, 5), False), (0.5, (5, 8), False)]
+)
+def test_only_a_low_camera_leaves_open_whether_a_flaring_thing_is_hollow(height, sides, may_be_cup):
+    halves = [
+        Box(0.45, 0, (side / 100, side / 100, 0.04), bottom=0.04 * tier) for tier, side in enumerate(sides)
+    ]
+    _, tabletop, [mask] = view(halves, camera=looking_from((0.8, 0, height)))
+    assert bool(lift(mask, tabletop).dent) == may_be_cup

@@ -8,7 +8,7 @@ from scipy import ndimage
 from clamp_core.arrays import Floats, Mask
 from clamp_core.scene import Kind, Opening
 from perception_bridge.geometry.flying_pixels import smear_in, without_flying_pixels
-from perception_bridge.geometry.openings import level_top, mouth_of, solid_top
+from perception_bridge.geometry.openings import level_top, mouth_of, solid_top, unseen_mouth
 from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.table import Tabletop
 from perception_bridge.masks import area, narrowed, window_around
@@ -85,7 +85,7 @@ def shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
         opening = level_top(points, outline)
     else:
         opening = solid_top(points, top)
-        dent = mouth_of(points, low, top, camera, _FAINTEST_HOLLOW)
+        dent = mouth_of(points, low, top, camera, _FAINTEST_HOLLOW) or unseen_mouth(points, top, camera)
     return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening, dent)
 
 

@@ -1,5 +1,7 @@
 """The mouth of a hollow thing, and the top of a solid one. Points are N x 3, in metres."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clamp_core.arrays import Floats
@@ -21,6 +23,7 @@ _WIDE_BAND = 0.3
 _SECTORS = 12
 _LEAST_SECTORS = 9
 _CIRCLE_CORNERS = 24
+_TOO_LOW_TO_SEE_IN = np.radians(28)
 
 
 def mouth_of(
@@ -48,6 +51,22 @@ def solid_top(points: Floats, top: float) -> Opening | None:
     highest = points[points[:, 2] > top - _RIM_BAND]
     opening = _opening(Outline(highest), top) if len(highest) >= _MIN_POINTS else None
     return opening if opening and opening.radius >= _MIN_MOUTH_RADIUS else None
+
+
+def unseen_mouth(points: Floats, top: float, camera: Floats) -> Opening | None:
+    """Returns the mouth that the thing would have if it were a cup, if the camera is too low to see into one.
+
+    A thing that narrows towards its top may be a cup upside down, and has none.
+    """
+    sight = points.mean(axis=0)[:2] - camera[:2]
+    lip = solid_top(points, top)
+    if lip is None or np.arctan2(camera[2] - top, np.linalg.norm(sight)) > _TOO_LOW_TO_SEE_IN:
+        return None
+    across = points[:, :2] @ [-sight[1], sight[0]]
+    is_upper = points[:, 2] > (top + points[:, 2].min()) / 2
+    if np.ptp(across[is_upper]) < np.ptp(across[~is_upper]):
+        return None
+    return replace(lip, floor=top - _MIN_HOLLOW_DEPTH)
 
 
 def level_top(points: Floats, outline: Outline) -> Opening:

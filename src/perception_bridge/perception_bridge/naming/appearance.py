@@ -15,7 +15,7 @@ from perception_bridge.naming.matcher import PhraseMatcher
 from perception_bridge.naming.vocabulary import Vocabulary
 
 UNNAMED = "object"
-LEAST_MATCH = -0.3
+LEAST_MATCH = -0.5
 """The log-odds from which a phrase matches."""
 
 # Log-odds, before the picture is seen.
@@ -37,6 +37,7 @@ _SURE_NAME = 0.6
 """The probability from which a label is "soup can" and not just "can"."""
 # The cosine of two pictures' embeddings. That of an orange and an orange ball can reach 0.95.
 _ALIKE = 0.96
+_LIDLESS = frozenset(["cup", "mug", "bowl", "glass", "teacup", "tumbler", "beaker", "ramekin"])
 
 
 class Evidence(NamedTuple):
@@ -99,8 +100,10 @@ class Appearance:
         return COLORS[int(self._colors.argmax())]
 
     @property
-    def is_vessel(self) -> bool:
-        return bool(softmax(self._fits)[[noun.is_vessel for noun in self._nouns]].sum() > 0.5)
+    def is_open_vessel(self) -> bool:
+        """Whether it looks like a cup or a bowl. A tub or a pot may have its lid on."""
+        is_open = [noun.is_vessel and noun.head in _LIDLESS for noun in self._nouns]
+        return bool(softmax(self._fits)[is_open].sum() > 0.5)
 
     def resembles(self, other: Description) -> bool:
         return isinstance(other, Appearance) and bool(self.picture @ other.picture > _ALIKE)
