@@ -1,4 +1,8 @@
-"""Scores perception on frame folders that hold `truth.json`, `truth.png` or both. Prints a Markdown table."""
+"""Scores perception on labelled frame folders. Prints a Markdown table.
+
+A frame's objects and phrases are in `labels/NAME.json` here, or else in its own `truth.json`.
+Its masks, if it has any, are in its `truth.png`.
+"""
 
 import json
 import sys
@@ -34,7 +38,8 @@ def main() -> None:
     parser.add_argument("frames", type=Path, nargs="+", metavar="FRAME")
     tally = Tally()
     for folder in parser.parse_args().frames:
-        label_file = folder / "truth.json"
+        own_labels = Path(__file__).parent / "labels" / f"{folder.name}.json"
+        label_file = own_labels if own_labels.exists() else folder / "truth.json"
         mask_file = folder / "truth.png"
         labels = json.loads(label_file.read_bytes()) if label_file.exists() else {}
         if "objects" not in labels and not mask_file.exists():
