@@ -16,8 +16,8 @@ from perception_bridge.taught.file import View, read_things, things_path
 from perception_bridge.taught.relief import likeness, mirrored
 
 _OTHER_COLOR = 0.22
-# Of `likeness`. Two views of one part mostly reach 0.7, and two parts of one family 0.6.
-_SURE = 0.67
+# Of `likeness`. Two views of one part seldom fall below it, and two parts of one family seldom reach it.
+_SURE = 0.72
 _NEAR = 0.35
 _CLEAR_LEAD = 0.04
 _CLEARLY_MIRRORED = 0.08
