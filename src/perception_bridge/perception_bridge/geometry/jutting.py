@@ -33,7 +33,7 @@ def handle_of(shape: Shape) -> Handle | None:
 
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST_HANDLE / _CELL) | 1,) * 2)
     body = hull_of(cv2.morphologyEx(footprint.astype(np.uint8), cv2.MORPH_OPEN, disc).view(bool))
-    if area(body) < area(footprint) / 3:
+    if area(body) < area(footprint) / 3 or not body[cells].any():
         return None
     reach = distance_to(body) * _CELL
     for part in pieces_of(footprint & (reach > _LEAST_REACH / 2), 1):
