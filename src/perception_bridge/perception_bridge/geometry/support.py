@@ -19,6 +19,7 @@ _HIDDEN_UNDERSIDE = 0.6
 # Of a container's width. Anything wider rests on the rim.
 _WIDEST_CONTENT = 0.95
 _THINNEST_FLOOR = 0.001
+_STRAY_PERCENT = 10
 
 
 class Support(NamedTuple):
@@ -98,13 +99,17 @@ def _support_by(base: Shape, base_index: int, shape: Shape, table_height: float)
     if base.opening and carries(base, shape):
         floor = max(base.opening.floor, table_height + _THINNEST_FLOOR)
         return Support("in" if base.kind == "container" else "on", base_index, min(floor, shape.lowest))
-    gap = shape.lowest - base.top
+    # A few flying pixels may trail from a thing down to the table.
+    lowest = shape.lowest
+    if lowest < base.top - _GAP:
+        lowest = float(np.percentile(shape.points[:, 2], _STRAY_PERCENT))
+    gap = lowest - base.top
     touches = -_GAP < gap < _GAP + _HIDDEN_UNDERSIDE * shape.width
     is_higher = shape.top > base.top + _GAP / 2
     # What rests on a thing hides its top, so the outline of the part seen may fall short of the centre.
     is_over = base.outline.depth_of(shape.center) > -_GAP or shape.outline.depth_of(base.center) > 0
     if touches and is_higher and is_over:
-        return Support("on", base_index, min(base.top, shape.lowest))
+        return Support("on", base_index, min(base.top, lowest))
     return None
 
 
