@@ -30,6 +30,7 @@ _LOW = 0.025
 _LEAST_STACKED = 0.015
 # Of the side of a piece.
 _LEAST_STACKED_RATIO = 0.6
+_LEAST_PAINTED_RATIO = 0.55
 _SHORTEST_RIM = 1.3
 _LONGEST_JOINT = 2.7
 # Of a block's sides, and of one block on another.
@@ -176,17 +177,29 @@ class Pair:
         is_large = minor.side > _LARGE and min(minor.girth, major.girth) > 2 * _SLIVER
         if is_large and broken > _PARTLY_BROKEN + self._ruggedness:
             return True
+        is_compact_and_plain = is_sizeable and minor.is_compact and self._have_own_paints()
+        if is_compact_and_plain and broken > _FAINT_SEAM and self._color_difference > 2.5 * _UNLIKE:
+            return True
         # Colour makes up for some of what depth leaves in doubt.
         enough = _PARTLY_BROKEN if self._color_difference > 2.5 * _UNLIKE else _MOSTLY_BROKEN
         return look_apart and is_sizeable and broken > enough and self._color_difference > _UNLIKE
 
     def are_of_a_piece(self) -> bool:
-        """Whether one surface runs on from one to the other, or else they have one colour."""
+        """Whether they have one colour, or one surface runs on from one to the other."""
         if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
             return False
         if self._are_stacked(is_clear=False):
             return False
-        return self._color_difference < _UNLIKE or (self.touch and self._border.broken < _FAINT_SEAM)
+        if self._color_difference < _UNLIKE:
+            return True
+        return self.touch and self._border.broken < _FAINT_SEAM
+
+    def are_inside_and_outside(self) -> bool:
+        """Whether the minor one may be the mouth of the other, as of a cup that lies on its side."""
+        minor, major = self._minor, self._major
+        if len(minor.points) < _FEWEST_PIXELS or len(major.points) < _FEWEST_PIXELS:
+            return False
+        return self.touch and minor.is_hollow and minor.top < major.top + _RIM and self._joint > 1
 
     def _are_walls_of_one_vessel(self) -> bool:
         """The depth jumps from the near wall of a cup to the inside of the far one, but they share a rim."""
@@ -241,7 +254,8 @@ class Pair:
         lower, upper = sorted((self._minor, self._major), key=lambda piece: piece.top)
         if upper.lowest < lower.top - _JUMP or not (lower.stands and upper.stands):
             return False
-        if self._minor.side < _LEAST_STACKED_RATIO * self._major.side:
+        least_ratio = _LEAST_PAINTED_RATIO if self._have_own_paints() else _LEAST_STACKED_RATIO
+        if self._minor.side < least_ratio * self._major.side:
             return False
         # A lid, or a row of studs, is long at the joint for its size. The halves of a drill are not compact.
         is_pile = self._joint < _LONGEST_JOINT and lower.is_compact and upper.is_compact

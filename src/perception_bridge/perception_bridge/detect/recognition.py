@@ -6,6 +6,8 @@ which is why SAM, depth or colour must agree too.
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from clamp_core.arrays import Floats, Mask
 from perception_bridge.detect.canvas import Canvas
 from perception_bridge.detect.pairs import Pair
@@ -24,6 +26,7 @@ _COVERED = 0.6
 _FILLED = 0.7
 # Log-odds.
 _NAMELESS = -3.5
+_POORLY_NAMED = -2.0
 _AS_GOOD = 0.3
 _FAR_WORSE = 2.0
 
@@ -37,11 +40,8 @@ def recognized(
     for piece in sorted(masks, key=area, reverse=True):
         around = widened(piece, canvas.pixels(_NEAR))
         for index, body in enumerate(things):
-            if (
-                (around & body).any()
-                and _may_be_one(piece, body, sure, canvas)
-                and _is_part(piece, body, fits)
-            ):
+            is_outlined_with_it = (around & body).any() and _outlined_together(piece, body, sure)
+            if is_outlined_with_it and _belongs(piece, body, canvas, fits):
                 things[index] = body | piece
                 break
         else:
@@ -49,12 +49,19 @@ def recognized(
     return [mask for mask in things if not (_may_be_scrap(mask, canvas) and fits(mask).max() < _NAMELESS)]
 
 
-def _may_be_one(piece: Mask, body: Mask, proposals: Sequence[Mask], canvas: Canvas) -> bool:
+def _outlined_together(piece: Mask, body: Mask, proposals: Sequence[Mask]) -> bool:
     def outlines_both(proposal: Mask) -> bool:
         covers = all(area(proposal & mask) > _COVERED * area(mask) for mask in (piece, body))
         return covers and area(proposal & (piece | body)) > _FILLED * area(proposal)
 
-    return any(map(outlines_both, proposals)) and Pair(piece, body, canvas).are_of_a_piece()
+    return any(map(outlines_both, proposals))
+
+
+def _belongs(piece: Mask, body: Mask, canvas: Canvas, fits: NameFits) -> bool:
+    pair = Pair(piece, body, canvas)
+    if pair.are_inside_and_outside() and fits(piece).max() < _POORLY_NAMED:
+        return True
+    return pair.are_of_a_piece() and _is_part(piece, body, fits)
 
 
 def _is_part(piece: Mask, body: Mask, fits: NameFits) -> bool:
@@ -69,6 +76,7 @@ def _is_part(piece: Mask, body: Mask, fits: NameFits) -> bool:
 
 def _may_be_scrap(mask: Mask, canvas: Canvas) -> bool:
     """Depth smears the room into the table's far edge, and rises here and there on the table itself."""
-    if is_like_the_table(mask, canvas):
+    # Inside a box, there is no table around to compare with.
+    if np.isfinite(canvas.contrast[mask]).any() and is_like_the_table(mask, canvas):
         return is_low(mask, canvas) or is_at_edge(mask, canvas)
     return touches_border(mask) and is_at_edge(mask, canvas)

@@ -162,4 +162,5 @@ def is_low(mask: Mask, canvas: Canvas, most: float = _LOW) -> bool:
 
 
 def is_like_the_table(mask: Mask, canvas: Canvas) -> bool:
-    return not np.median(canvas.contrast[mask]) > _LIKE_THE_TABLE
+    contrasts = canvas.contrast[mask & np.isfinite(canvas.contrast)]
+    return not len(contrasts) or bool(np.median(contrasts) <= _LIKE_THE_TABLE)
