@@ -169,7 +169,7 @@ def test_flying_pixels_do_not_make_a_block_larger(make_cell):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize(("lower", "upper"), [("blue", "yellow"), ("blue", "purple")])
+@pytest.mark.parametrize(("lower", "upper"), [("blue", "yellow"), ("blue", "purple"), ("red", "green")])
 def test_a_half_hidden_block_is_no_part_of_the_one_on_it(make_cell, lower, upper):
     stack = [
         Placement("lower", objects.block(lower), 0.5, 0.05, yaw=0.7),
@@ -182,3 +182,12 @@ def test_a_half_hidden_block_is_no_part_of_the_one_on_it(make_cell, lower, upper
 def test_flying_pixels_and_the_band_with_no_depth_are_no_obstacles(make_cell):
     cell = with_artefacts(make_cell, NESTED)
     assert len(fast_perceiver(cell).perceive((), robot_solids(cell)).obstacles) == 0
+
+
+@pytest.mark.models
+def test_a_blue_plate_is_a_plate_and_a_blue_rim_makes_none(make_cell):
+    plates = [
+        Placement(color, objects.plate(color), 0.5, y) for color, y in (("white", -0.12), ("blue", 0.12))
+    ]
+    scene = build_perceiver(make_cell(plates).camera, Models(), Workspace()).perceive(["blue plate"])
+    assert {e.name: e.phrases for e in scene.entities} == {"white_plate": (), "blue_plate": ("blue plate",)}

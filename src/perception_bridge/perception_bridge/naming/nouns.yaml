@@ -60,7 +60,7 @@ things:
     # In a laboratory.
     flask, petri dish, pipette, scale, syringe, test tube, test tube rack, thermometer, tweezers, vial = bottle,
     # Toys and games.
-    action figure = toy, balloon, baseball = ball, dice = die, doll = toy, football = ball, frisbee, golf ball,
+    action figure = toy, balloon, baseball = ball, dice = die, doll = toy, football = ball, golf ball,
     lego brick = block = toy, marble = ball, playing cards, puzzle cube = toy, rubber duck = toy,
     stuffed animal = toy = plush, teddy bear = toy, tennis ball, toy airplane = plane, toy animal, toy car,
     toy dinosaur, toy robot, toy train, toy truck, wooden block, cylinder, cone, ring, foam brick = block,

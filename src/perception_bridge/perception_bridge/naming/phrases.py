@@ -49,6 +49,10 @@ def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
     best_fit = max(each.fit for each in evidence)
     odds = [each.log_odds - _PER_FIT_BEHIND * min(best_fit - each.fit, _FARTHEST_BEHIND) for each in evidence]
     best = odds.index(max(odds))
+    has_colored_match = any(
+        look.color in phrase.split()[:-1] and own > max(LEAST_MATCH, odds[best] - _AS_GOOD)
+        for look, own in zip(looks, odds, strict=True)
+    )
 
     matches: list[Match | None] = []
     for look, own, log_odds in zip(looks, evidence, odds, strict=True):
@@ -56,6 +60,8 @@ def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
         if is_twin:
             log_odds = min(own.log_odds, odds[best])
         is_sure = log_odds > LEAST_MATCH and (is_twin or log_odds > odds[best] - _AS_GOOD)
+        # A white plate with a blue rim is no "blue plate" beside one that is blue.
+        is_sure = is_sure and not (has_colored_match and look.color not in phrase.split())
         is_near = log_odds > _LEAST_NEAR
         matches.append(Match(phrase, round(float(expit(log_odds)), 3), is_sure) if is_near else None)
     return matches
