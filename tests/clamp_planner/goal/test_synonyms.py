@@ -155,3 +155,8 @@ def test_a_loose_source_will_do_if_all_the_things_are_there(second, status):
     )
     result = plan("move the pens from the piano to the crate", Agrees("piano lid | piano |"), scene)
     assert result.status == status, result.message
+
+
+@pytest.mark.parametrize(("said", "status"), [("pot", "refused"), ("skillet", "ok")])
+def test_a_short_word_of_like_spelling_is_asked_about_whatever_the_model_says(said, status):
+    assert plan(f"put the {said} in the crate", Agrees("pan"), problem("pan")).status == status

@@ -23,6 +23,7 @@ _CLEAR_LEAD = 1.0
 _SURE_OF_KIN = 2.0
 _ROOT = 4
 """Letters."""
+_SHORT_WORD = 3
 _NEAR_SPELLING = 0.74
 _OWN_PLACES = english.SURFACES | english.STORAGE | english.VESSELS | english.PACKAGING_OR_STORAGE
 
@@ -66,6 +67,7 @@ def by_other_name(
         wholes = [t for t in possible if t.is_surface and not t.stores and len(t.kind.split()) < len(said)]
         sure = [thing for thing in wholes if _is_same_place(judge, said, thing)]
         sure = sure or _furniture_of_any_material(judge, mention, words, things)
+    sure = [thing for thing in sure if not _are_easily_mixed_up(said[-1], thing.head)]
     doubtful = [thing for thing in contenders if thing not in sure]
     others = [thing for thing in things if thing not in possible]
     namesakes = [thing for thing in others if same_noun(thing.head, said[-1])]
@@ -159,6 +161,11 @@ def _odds_of_names(judge: Judge, said: Sequence[str], noun: str, kinds: Sequence
     for kind in overlapping:
         odds[kind] = max(_odds_of_short_name(judge, phrase, kind) for phrase in (spoken, bare))
     return odds
+
+
+def _are_easily_mixed_up(first: str, second: str) -> bool:
+    """However it is asked, the model takes one short word for another that starts as it does: pot for pan."""
+    return first != second and len(first) == len(second) <= _SHORT_WORD and first[0] == second[0]
 
 
 def _would_do(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
