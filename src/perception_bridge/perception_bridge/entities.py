@@ -1,7 +1,6 @@
 """Makes the scene's entities of tracked objects and of fixtures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from clamp_core.scene import COLOR_NAMES, Entity, Opening
 from perception_bridge.colors import color_name, could_be, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.geometry.jutting import handle_of
-from perception_bridge.geometry.lift import Shape
 from perception_bridge.masks import box_of, touches_border
 from perception_bridge.naming.phrases import Match
 from perception_bridge.tracks import Track
@@ -23,33 +21,24 @@ _THINNEST = 0.001
 
 def object_entity(track: Track, mask: Mask, bottom: float, matches: Sequence[Match]) -> Entity:
     """The camera does not see an underside, so `bottom` gives the height of what it rests on, in metres."""
-    entity = Entity(
+    shape = track.shape
+    x, y = shape.center
+    top = max(shape.top, bottom + _THINNEST)
+    return Entity(
         name=track.name,
         label=track.label,
         color=track.color,
-        kind="object",
-        box=box_of(mask),
-        position=(0, 0, 0),
-        extent=(0, 0, 0),
-        phrases=tuple(match.phrase for match in matches if match.is_sure),
-        scores=tuple((match.phrase, match.score) for match in matches),
-        clipped=touches_border(mask),
-    )
-    return with_shape(entity, track.shape, bottom)
-
-
-def with_shape(entity: Entity, shape: Shape, bottom: float) -> Entity:
-    x, y = shape.center
-    top = max(shape.top, bottom + _THINNEST)
-    return replace(
-        entity,
         kind=shape.kind,
+        box=box_of(mask),
         position=(float(x), float(y), (bottom + top) / 2),
         extent=(shape.length, shape.width, top - bottom),
         yaw=shape.yaw,
         opening=shape.opening,
+        phrases=tuple(match.phrase for match in matches if match.is_sure),
         points=shape.points,
         handle=handle_of(shape),
+        clipped=touches_border(mask),
+        scores=tuple((match.phrase, match.score) for match in matches),
     )
 
 

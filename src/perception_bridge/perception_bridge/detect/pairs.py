@@ -153,9 +153,13 @@ class Pair:
         """In the image."""
         return area(self._contact) > _FEWEST_PIXELS
 
+    @property
+    def _are_measured(self) -> bool:
+        return min(len(self._minor.points), len(self._major.points)) >= _FEWEST_PIXELS
+
     def are_two_things(self, look_apart: bool = True) -> bool:
         """`look_apart` tells that SAM outlines one of them from a mere point. If not, only depth counts."""
-        if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
+        if not self._are_measured:
             return False
         if not self.touch:
             return not self.are_ends_of_one_thing()
@@ -186,7 +190,7 @@ class Pair:
 
     def are_of_a_piece(self) -> bool:
         """Whether they have one colour, or one surface runs on from one to the other."""
-        if len(self._minor.points) < _FEWEST_PIXELS or len(self._major.points) < _FEWEST_PIXELS:
+        if not self._are_measured:
             return False
         if self._are_stacked(is_clear=False):
             return False
@@ -197,7 +201,7 @@ class Pair:
     def are_inside_and_outside(self) -> bool:
         """Whether the minor one may be the mouth of the other, as of a cup that lies on its side."""
         minor, major = self._minor, self._major
-        if len(minor.points) < _FEWEST_PIXELS or len(major.points) < _FEWEST_PIXELS:
+        if not self._are_measured:
             return False
         return self.touch and minor.is_hollow and minor.top < major.top + _RIM and self._joint > 1
 

@@ -66,10 +66,10 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     if len(points) < _MIN_POINTS:
         return None
     low = low[:: max(1, len(raised) // len(points))]
-    return shape_of(points, camera, low)
+    return _shape_of(points, camera, low)
 
 
-def shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
+def _shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
     """`low` are further points, as low as the table, that may show the floor of a hollow."""
     # A stalk or a speck of noise is not the top.
     lowest, top = map(float, np.percentile(points[:, 2], [1, 97]))
