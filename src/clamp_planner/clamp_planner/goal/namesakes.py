@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.judge import Judge
+from clamp_planner.goal.synonyms import kind_in
 from clamp_planner.goal.things import Referent
 
 # Log-odds. The name is evidence too, so the model must lean against it.
@@ -17,7 +18,7 @@ _LEAST_FOR_PACKAGE = -1.0
 
 def mere_namesakes(judge: Judge, words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
     """Of the things that the words have matched, those that the person should be asked about."""
-    said = " ".join([*(word for word in words[:-1] if word not in english.LOOKS), singular(words[-1])])
+    said = " ".join(kind_in(words))
     compounds = [thing for thing in things if _is_compound(thing, words)]
     packages = [thing for thing in things if _is_package(thing, words)]
     # Nobody says "the fruit" as a short name for a passion fruit, which is one all the same.

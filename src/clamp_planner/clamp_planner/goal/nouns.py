@@ -64,12 +64,12 @@ class Nouns:
             *modifiers, head = modifiers
         in_names = {word for thing in self._things for word in thing.words}
         free = [word for word in modifiers if word not in in_names]
-        # With no camera, a word of position or size is one more that only a name can confirm.
-        can_see = any(thing.entity for thing in self._things) or self._setting.judge is None
-        selectors = [word for word in free if word in english.SELECTORS and can_see]
+        selectors = [word for word in modifiers if word in english.SELECTORS]
         if any(thing.entity for thing in self._things):
-            said = [word for word in modifiers if word in english.SELECTORS]
-            selectors = [word for word in said if not is_in_name(word, head, self._things)]
+            selectors = [word for word in selectors if not is_in_name(word, head, self._things)]
+        else:
+            # With no camera, a word of position or size is one more that only a name can confirm.
+            selectors = [word for word in selectors if word in free and self._setting.judge is None]
         tests = {word: test for word in free if mention.determined and (test := self._setting.test_for(word))}
         modifiers = [word for word in modifiers if word not in (*selectors, *tests)]
         # "Scissors" is no plural if a thing has that name.

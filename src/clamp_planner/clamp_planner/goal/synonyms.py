@@ -44,7 +44,7 @@ def by_other_name(
     judge: Judge, mention: Mention, words: Sequence[str], things: Sequence[Referent]
 ) -> Likeness:
     """For a phrase that names one kind of thing. `words` are the mention's, respelled."""
-    said = _kind_in(words)
+    said = kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
     kinds = [thing.kind for thing in possible]
     odds = _odds_of_names(judge, said, words[-1], kinds)
@@ -78,7 +78,7 @@ def might_name(
     judge: Judge, words: Sequence[str], things: Sequence[Referent], has_rival: bool
 ) -> list[Referent]:
     """The same, for where other signs agree already, so that a loose name will do."""
-    said = _kind_in(words)
+    said = kind_in(words)
     possible = [thing for thing in things if not _looks_otherwise(thing, words[:-1])]
     possible = [thing for thing in possible if _may_have_colors(judge, thing, words, len(things) > 1)]
     odds = judge.loosely_same(" ".join(said), [thing.kind for thing in possible])
@@ -142,7 +142,7 @@ def _is_same_place(judge: Judge, said: Sequence[str], thing: Referent) -> bool:
     return part.split()[-1] not in _OWN_PLACES and judge.is_part_of(part, whole) > _LIKELY
 
 
-def _kind_in(words: Sequence[str]) -> list[str]:
+def kind_in(words: Sequence[str]) -> list[str]:
     """A phrase's words in the singular, less those for how the thing looks."""
     return [*(word for word in words[:-1] if word not in english.LOOKS), singular(words[-1])]
 
