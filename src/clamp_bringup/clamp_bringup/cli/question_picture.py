@@ -38,14 +38,15 @@ def with_scene_picture(outcome: Outcome, question: Question | None, scene: Scene
 
 def with_task_picture(outcome: Outcome, result: TaskResult) -> Outcome:
     """The picture is of the task's last look, and is kept in its record."""
+    if not (result.question and result.record):
+        return outcome
+
     import numpy as np
 
     from clamp_core.pictures import read_picture
     from clamp_executor.records.format import Look, frame_folder
     from clamp_executor.records.reading import read_run
 
-    if not (result.question and result.record):
-        return outcome
     try:
         looks = [event for event in read_run(result.record).events if isinstance(event, Look)]
         if not looks:
