@@ -9,8 +9,10 @@ import numpy as np
 from clamp_core.arrays import rotate_z
 from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_core.convex import Convex
+from clamp_core.depth_view import SCENE_WIDTH, DepthView
 from clamp_core.frame import Frame, Intrinsics
 from clamp_core.scene import Opening
+from perception_bridge.geometry.flying_pixels import veil_in
 from perception_bridge.geometry.lift import Shape
 from perception_bridge.geometry.outline import Outline
 from perception_bridge.geometry.robot_pixels import find_robot
@@ -83,7 +85,10 @@ def view(*things, camera=CAMERA):
     points = origin + directions * depth[..., None]
     raised = points[..., 2] > 0.005
     masks = [nearest == number for number in range(1, len(layers))]
-    return frame, Tabletop(camera, 0.0, points, points[..., 2], raised, ~raised, find_robot(frame, ())), masks
+    view = DepthView.coarse(frame.depth, frame.intrinsics, camera, SCENE_WIDTH)
+    veil = veil_in(frame.depth, frame.intrinsics.fx)
+    robot = find_robot(frame, ())
+    return frame, Tabletop(camera, 0.0, points, points[..., 2], raised, ~raised, robot, view, veil), masks
 
 
 def patch(x, y, z, length, width=None, spacing=0.004):

@@ -120,3 +120,10 @@ def test_the_front_of_a_table_is_no_wall():
         table, replace(BLOCK, x=0.35, bottom=0.2), camera=looking_from((1.0, 0, 0.6), (0.4, 0, 0.2))
     )
     assert share_raised(find_tabletop(replace(frame, camera_pose=None)), block) > 0.8
+
+
+def test_a_thing_stands_where_the_table_gives_no_depth():
+    frame, truth, (block,) = view(replace(BLOCK, x=0.3))
+    is_dark = (truth.points[..., 0] < 0.42) & ~block
+    frame = replace(frame, depth=np.where(is_dark, np.nan, frame.depth), camera_pose=None)
+    assert share_raised(find_tabletop(frame), block) > 0.8

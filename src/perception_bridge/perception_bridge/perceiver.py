@@ -10,7 +10,7 @@ from PIL import Image
 from clamp_core.arrays import Floats, Mask, Pixels
 from clamp_core.cell.workspace import Workspace
 from clamp_core.convex import Convex
-from clamp_core.depth_view import SCENE_WIDTH, DepthView
+from clamp_core.depth_view import DepthView
 from clamp_core.frame import Frame
 from clamp_core.protocols import Detection, Detector, FrameSource
 from clamp_core.scene import TABLE, Scene
@@ -74,7 +74,6 @@ class CameraPerceiver:
         tabletop = find_tabletop(frame, self._workspace, robot)
         if tabletop.floor_is_hidden:
             frame = replace(frame, warnings=(*frame.warnings, _HIDDEN_FLOOR))
-        view = DepthView.coarse(frame.depth, frame.intrinsics, tabletop.camera_pose, SCENE_WIDTH)
         fixtures = tabletop.fixtures
         detections = self._detect(frame, tabletop)
         if not detections and not fixtures and not robot:
@@ -85,7 +84,7 @@ class CameraPerceiver:
         cut_edges = [_cut_edge_of(thing, frame, tabletop) for thing in things.clear]
 
         # What they are.
-        tracks = self._track(things, tabletop, Sight(view, robot))
+        tracks = self._track(things, tabletop, Sight(tabletop.view, robot))
         matches = self._matches(tracks, phrases)
         objects = [
             object_entity(track, mask, support.height, own)
@@ -115,7 +114,7 @@ class CameraPerceiver:
             obstacles=obstacles,
             states=states,
             frame=frame,
-            view=view,
+            view=tabletop.view,
         )
         return self._scene
 

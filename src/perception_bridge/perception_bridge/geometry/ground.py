@@ -22,6 +22,9 @@ _LEAST_BETWEEN_BOARDS = 0.1
 # A shorter wall counts if it runs along this share of the table's edge.
 _ALONG_EDGE = 0.8
 _AT_EDGE = 0.05
+_BEHIND = 0.02
+_MOST_SEEN_THROUGH = 0.25
+"""For each point on a wall."""
 
 
 class Ground(NamedTuple):
@@ -32,6 +35,8 @@ class Ground(NamedTuple):
     walls: list[Plane]
     hidden_floor: Floats | None = None
     """If the table is the floor of a full bin, and so is only assumed: N x 3 points that span it."""
+    is_enclosed: bool = False
+    """The table is the floor of a bin or of a compartment."""
 
 
 def find_ground(optical: Floats, stride: int, frame: Frame) -> Ground:
@@ -48,15 +53,15 @@ def find_ground(optical: Floats, stride: int, frame: Frame) -> Ground:
     if enclosure and not (table and enclosure.has_floor(table)):
         floors = [plane for plane in planes if enclosure.has_floor(plane)]
         table = max(floors, key=_prominence) if floors else enclosure.assumed_floor()
-        return Ground(table, [], enclosure.walls, None if floors else table.inliers)
+        return Ground(table, [], enclosure.walls, None if floors else table.inliers, is_enclosed=True)
     if table is None:
         assert up is not None
         raise not_level(frame, _likeliest_table(large), up)
     boards = [plane for plane in large if _is_board(plane, table)]
-    walls = [plane for plane in planes if _is_wall(plane, table)]
+    walls = [plane for plane in planes if _is_wall(plane, table) and _is_solid(plane, table, points)]
     # Two boxes on a table may face each other too, but the table goes on behind them.
     if enclosure and all(_is_at_edge(wall, table) for wall in enclosure.walls[:2]):
-        walls += enclosure.walls
+        return Ground(table, boards, walls + enclosure.walls, is_enclosed=True)
     return Ground(table, boards, walls)
 
 
@@ -107,12 +112,25 @@ def _is_wall(plane: Plane, table: Plane) -> bool:
     # The table's own front is upright and wide too, but the table is behind it.
     if np.median(plane.height(table.inliers)) < 0:
         return False
+    # The drawers under a desk close nothing off.
+    if np.percentile(table.height(plane.inliers), 98) < 0:
+        return False
     along = np.cross(plane.normal, table.normal)
     length = _unbroken_length(plane.inliers @ along)
     if length > _WIDER_THAN_A_LOAD:
         return True
     left, right = np.percentile(table.inliers @ along, [2, 98])
     return _is_at_edge(plane, table) and bool(length > _ALONG_EDGE * (right - left))
+
+
+def _is_solid(wall: Plane, table: Plane, points: Floats) -> bool:
+    """The backs of things in a row may lie in one plane too, but the camera sees between them."""
+    behind = points[wall.height(points) < -_BEHIND]
+    crossings = behind * (-wall.offset / (behind @ wall.normal))[:, None]
+    axes = np.array([np.cross(wall.normal, table.normal), table.normal]).T
+    low, high = np.percentile(wall.inliers @ axes, [10, 90], axis=0)
+    is_through = ((crossings @ axes > low) & (crossings @ axes < high)).all(axis=1)
+    return bool(is_through.sum() < _MOST_SEEN_THROUGH * len(wall.inliers))
 
 
 def _is_at_edge(wall: Plane, table: Plane) -> bool:

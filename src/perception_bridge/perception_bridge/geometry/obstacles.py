@@ -10,7 +10,6 @@ from clamp_core.arrays import Floats, Mask, voxel_downsample
 from clamp_core.cell.workspace import Workspace
 from clamp_core.frame import Frame
 from perception_bridge.geometry.cut_off import cut_edge, unseen_tops
-from perception_bridge.geometry.flying_pixels import veil_in
 from perception_bridge.geometry.table import Tabletop
 from perception_bridge.masks import opened, union
 
@@ -55,7 +54,7 @@ def find_obstacles(
     raised = tabletop.raised[_COARSE]
     # An entity's points end at the workspace's edge, though its mask goes on.
     standing = (raised & unclaimed) | (surroundings & ~raised)
-    standing &= ~veil_in(frame.depth, frame.intrinsics.fx)[_COARSE]
+    standing &= ~tabletop.veil[_COARSE]
     solid = _wider_than(standing, _SMALLEST_THING * cells_per_metre)
     unexplained = _away_from(points[solid], entity_points)
 

@@ -1,7 +1,7 @@
 """The table, and which pixels show something standing on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from perception_bridge.geometry.ground import Ground, find_ground
 from perception_bridge.geometry.level import Level, assumed_level, seen_level
 from perception_bridge.geometry.planes import Plane
 from perception_bridge.geometry.robot_pixels import RobotPixels, find_robot
-from perception_bridge.geometry.standing import MAX_HEIGHT, standing_on
+from perception_bridge.geometry.standing import MAX_HEIGHT, out_to_feet, standing_on
 from perception_bridge.geometry.table_checks import check_place, check_scale, check_sense
-from perception_bridge.masks import enlarged, widened
+from perception_bridge.masks import enlarged, union, widened
 
 _SAMPLES = 12_000
 _WALL_THICKNESS = 0.015
@@ -47,6 +47,9 @@ class Tabletop:
     bare: Mask
     """Pixels that are as low as the table. They may show a thin thing, or the floor of a cup."""
     robot: RobotPixels
+    view: DepthView
+    veil: Mask
+    """Flying pixels, which hang between a thing's edge and what is behind it."""
     fixtures: tuple[SeenFixture, ...] = ()
     boards: tuple[Level, ...] = ()
     """The higher levels, from low to high."""
@@ -77,21 +80,52 @@ def find_tabletop(
     points = _transformed_image(optical, pose)
     if frame.camera_pose is None:
         workspace = None
-    lowest, *boards = _levels(ground, optical, points, pose, stride, workspace)
+    levels = _levels(ground, optical, points, pose, stride, workspace)
 
     off_walls = np.ones(frame.depth.shape, bool)
     for wall in ground.walls:
         if not (workspace and _is_of_a_fixture(transformed(wall.inliers, pose), workspace)):
             off_walls &= wall.height(optical) > _WALL_THICKNESS
     view = DepthView.coarse(frame.depth, frame.intrinsics, pose, SCENE_WIDTH)
-    relief = lowest.relief
+    if not (ground.is_enclosed or levels[1:]):
+        levels = [out_to_feet(levels[0], off_walls, points, view)]
+    relief, raised, bare = _sorted_pixels(levels, off_walls, points, view, stride)
+    tabletop = Tabletop(
+        camera_pose=pose,
+        table_height=levels[0].height,
+        points=points,
+        relief=relief,
+        raised=raised,
+        bare=bare,
+        robot=robot,
+        view=view,
+        veil=veil_in(frame.depth, frame.intrinsics.fx),
+        boards=tuple(levels[1:]),
+        floor_is_hidden=ground.hidden_floor is not None,
+    )
+
+    if workspace:
+        check_place(frame, transformed(ground.table.inliers, pose), workspace)
+        return _within(workspace, tabletop, frame, off_walls)
+    if frame.depth_unit_assumed:
+        check_scale(ground.table, points, raised)
+    if frame.camera_pose is None:
+        check_sense(frame, raised, bare)
+    return tabletop
+
+
+def _sorted_pixels(
+    levels: Sequence[Level], off_walls: Mask, points: Floats, view: DepthView, stride: int
+) -> tuple[Floats, Mask, Mask]:
+    """Returns a tabletop's `relief`, `raised` and `bare`."""
+    relief = levels[0].relief
     raised = np.zeros_like(off_walls)
     bare = np.zeros_like(off_walls)
-    for level in (lowest, *boards):
+    for level in levels:
         standing = standing_on(level, off_walls & (level.relief > level.least_rise), points, view)
         flat = off_walls & (np.abs(level.relief) <= level.least_rise)
         flat &= enlarged(level.outline.depth_of(points[::stride, ::stride]) > -_MARGIN, stride, flat.shape)
-        if level is not lowest:
+        if level is not levels[0]:
             # A board, its front edge and its load do not stand on the level below.
             taken = level.relief > -_BOARD_THICKNESS
             taken[taken] = level.outline.depth_of(points[taken]) > -_BOARD_THICKNESS
@@ -99,36 +133,30 @@ def find_tabletop(
             relief = np.where(taken, level.relief, relief)
         raised |= standing
         bare |= flat
+    return relief, raised, bare
 
-    fixtures: tuple[SeenFixture, ...] = ()
-    if workspace:
-        check_place(frame, transformed(ground.table.inliers, pose), workspace)
-        # A handle whose door faces away seems to hang in the air.
-        above = raised | (off_walls & (relief > _CLEAR_OF_TABLE) & (relief < MAX_HEIGHT))
-        found = [find_fixture(name, fixture, frame, points, above) for name, fixture in workspace.fixtures]
-        fixtures = tuple(seen for seen in found if seen)
-        raised[raised] = workspace.contains(points[raised])
-        for seen in fixtures:
-            raised &= ~seen.mask & ~_veil_of(seen.mask, frame)
-            bare &= ~seen.mask
-    elif frame.depth_unit_assumed:
-        check_scale(ground.table, points, raised)
-    if frame.camera_pose is None:
-        check_sense(frame, raised, bare)
-    is_hidden = ground.hidden_floor is not None
-    return Tabletop(
-        pose, lowest.height, points, relief, raised, bare, robot, fixtures, tuple(boards), is_hidden
-    )
+
+def _within(workspace: Workspace, tabletop: Tabletop, frame: Frame, off_walls: Mask) -> Tabletop:
+    """Finds the workspace's fixtures, and leaves them and whatever is outside it out of the things."""
+    raised = tabletop.raised.copy()
+    raised[raised] = workspace.contains(tabletop.points[raised])
+    if not workspace.fixtures:
+        return replace(tabletop, raised=raised)
+
+    # A handle whose door faces away seems to hang in the air.
+    in_the_air = off_walls & (tabletop.relief > _CLEAR_OF_TABLE) & (tabletop.relief < MAX_HEIGHT)
+    above = tabletop.raised | in_the_air
+    found = [find_fixture(name, one, frame, tabletop.points, above) for name, one in workspace.fixtures]
+    fixtures = tuple(seen for seen in found if seen)
+    taken = union((seen.mask for seen in fixtures), raised.shape)
+    # A drawer's flying pixels hang over its inside, where they would pass for a thing.
+    veil = widened(taken, 2 * smear_in(taken.shape)) & tabletop.veil
+    return replace(tabletop, raised=raised & ~taken & ~veil, bare=tabletop.bare & ~taken, fixtures=fixtures)
 
 
 def _is_of_a_fixture(plane: Floats, workspace: Workspace) -> bool:
     """With its door open, a cabinet's side may be as wide as a wall, and its top as a shelf."""
     return any(fixture.sweeps(plane, _MARGIN).mean() > _MOSTLY for _, fixture in workspace.fixtures)
-
-
-def _veil_of(fixture: Mask, frame: Frame) -> Mask:
-    """A drawer's flying pixels hang over its inside, where they would pass for a thing."""
-    return widened(fixture, 2 * smear_in(fixture.shape)) & veil_in(frame.depth, frame.intrinsics.fx)
 
 
 def _levels(
