@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from clamp_core.scene import Scene
 from clamp_executor.records.writing import save_look
 from clamp_sim import objects
 from clamp_sim.mjcf import Placement
+from tests.emulated import Emulated
 
 LEFT = random_part(np.random.default_rng(3))
 NO_LANGUAGE = ("--model", "none", "--reader", "none")
@@ -39,6 +41,17 @@ def test_the_left_bracket_is_the_taught_one_wherever_it_lies(clamp, frame_of):
 
     code, merged = clamp("perceive", table, alone, "--things", "none")
     assert (code, len(merged["entities"])) == (0, 4)
+
+
+@pytest.mark.models
+def test_a_thing_is_taught_by_the_camera_of_a_cell(clamp, tmp_path, monkeypatch):
+    scene = tmp_path / "scene.yaml"
+    scene.write_text("things: {part: {shape: box, size: [0.07, 0.03, 0.02], color: gray, at: [0.45, 0]}}")
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n\nq\n"))
+    with Emulated(tmp_path, task=scene) as cell:
+        code, taught = clamp("teach", "spacer", "--kind", "thing", "--config", cell.config)
+        assert "move" not in cell.wire()
+    assert (code, taught["views"]) == (0, 2)
 
 
 @pytest.mark.models
