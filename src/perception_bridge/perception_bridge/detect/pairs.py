@@ -205,6 +205,13 @@ class Pair:
             return False
         return self.touch and minor.is_hollow and minor.top < major.top + _RIM and self._joint > 1
 
+    def share_a_rim(self) -> bool:
+        """Whether one shows only a hollow, and the other only the outer wall that stands before it."""
+        if not (self._are_measured and self.touch):
+            return False
+        near, far = sorted((self._minor, self._major), key=_distance)
+        return far.is_hollow and not near.is_hollow and abs(far.top - near.top) < _RIM and self._joint > 1
+
     def _are_walls_of_one_vessel(self) -> bool:
         """The depth jumps from the near wall of a cup to the inside of the far one, but they share a rim."""
         pieces = self._minor, self._major

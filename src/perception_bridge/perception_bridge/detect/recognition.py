@@ -27,7 +27,9 @@ _FILLED = 0.7
 # Log-odds.
 _NAMELESS = -3.5
 _POORLY_NAMED = -2.0
+_WELL_NAMED = 0.0
 _AS_GOOD = 0.3
+_FAR_BETTER = 1.5
 _FAR_WORSE = 2.0
 
 
@@ -40,8 +42,7 @@ def recognized(
     for piece in sorted(masks, key=area, reverse=True):
         around = widened(piece, canvas.pixels(_NEAR))
         for index, body in enumerate(things):
-            is_outlined_with_it = (around & body).any() and _outlined_together(piece, body, sure)
-            if is_outlined_with_it and _belongs(piece, body, canvas, fits):
+            if (around & body).any() and _belongs(piece, body, sure, canvas, fits):
                 things[index] = body | piece
                 break
         else:
@@ -57,11 +58,27 @@ def _outlined_together(piece: Mask, body: Mask, proposals: Sequence[Mask]) -> bo
     return any(map(outlines_both, proposals))
 
 
-def _belongs(piece: Mask, body: Mask, canvas: Canvas, fits: NameFits) -> bool:
+def _belongs(piece: Mask, body: Mask, proposals: Sequence[Mask], canvas: Canvas, fits: NameFits) -> bool:
     pair = Pair(piece, body, canvas)
+    if pair.share_a_rim() and fits(piece | body).max() > max(fits(piece).max(), fits(body).max()):
+        return True
+    if not _outlined_together(piece, body, proposals):
+        return False
     if pair.are_inside_and_outside() and fits(piece).max() < _POORLY_NAMED:
         return True
-    return pair.are_of_a_piece() and _is_part(piece, body, fits)
+    if pair.are_of_a_piece() and _is_part(piece, body, fits):
+        return True
+    return pair.touch and _make_another_thing(piece, body, fits)
+
+
+def _make_another_thing(piece: Mask, body: Mask, fits: NameFits) -> bool:
+    """A screen and a keyboard make a laptop. A block on a box makes nothing that has a better name."""
+    parts = fits(piece), fits(body)
+    # If each has a good name, looking at the two together is not worth its time.
+    if min(part.max() for part in parts) > _WELL_NAMED:
+        return False
+    whole = fits(piece | body)
+    return all(whole.max() > part.max() + _FAR_BETTER and whole.argmax() != part.argmax() for part in parts)
 
 
 def _is_part(piece: Mask, body: Mask, fits: NameFits) -> bool:
