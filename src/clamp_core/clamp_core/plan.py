@@ -118,6 +118,10 @@ class PlanRequest:
     """The earlier tasks, oldest first."""
     confirm_open: bool = False
     """Nobody will approve the plan, so one for an open request comes back as a question first."""
+    handle_first: tuple[tuple[str, str], ...] = ()
+    """Pairs of things, of which the second may be picked up only after the first, which is in its way."""
+    set_down: tuple[str, ...] = ()
+    """Things that must be put on the table on the way: to be rid of them, or to grasp them anew."""
 
     def settled_by(self, result: "PlanResult") -> "PlanRequest":
         """This request with its goal and rules as the result read them, so that a replan keeps to them."""

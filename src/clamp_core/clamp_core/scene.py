@@ -1,8 +1,8 @@
 """What is on the table. Metres and radians, with z up."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from clamp_core.depth_view import DepthView
 from clamp_core.frame import Frame
 from clamp_core.robot.poses import ToolPose
 
+if TYPE_CHECKING:
+    from clamp_core.cell.fixtures import Fixture
+
 Kind = Literal["object", "container", "surface", "fixture"]
-"""A container shows a hollow that opens upward, a surface is wide and flat, and a fixture was taught."""
+"""A container shows a hollow that opens upward, a surface is wide and flat, and a fixture opens."""
 
 COLOR_NAMES = frozenset(
     ["red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "gray", "white"]
@@ -49,6 +52,36 @@ class Opening:
     """Height of the lowest point seen inside; the true floor may be lower."""
     outline: tuple[tuple[float, float], ...] = ()
     """The corners of its convex outline, anticlockwise. Empty if only the circle is known."""
+
+    def depth_of(self, points: Floats) -> Floats:
+        """How far inside each point is, seen from above; negative outside."""
+        if len(self.outline) < 3:
+            return np.asarray(self.radius - np.linalg.norm(points[..., :2] - self.center, axis=-1))
+        corners = np.array(self.outline)
+        edges = np.roll(corners, -1, axis=0) - corners
+        inward = edges[:, ::-1] * [-1, 1] / np.linalg.norm(edges, axis=1, keepdims=True).clip(_ROUNDING)
+        return np.asarray((points[..., :2] @ inward.T - (corners * inward).sum(axis=1)).min(axis=-1))
+
+
+@dataclass(frozen=True)
+class Hole(Opening):
+    """A hole of a rack, or a slot of a tray. It takes one thing."""
+
+    filled: bool = False
+    """Something is in it or over it, or too little of it is seen to tell."""
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A named rectangle on the table, from the lower x and y to the higher."""
+
+    name: str
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+    def depth_of(self, xy: Sequence[float]) -> float:
+        """How far inside the point is; negative outside."""
+        return min(xy[0] - self.x[0], self.x[1] - xy[0], xy[1] - self.y[0], self.y[1] - xy[1])
 
 
 @dataclass(frozen=True)
@@ -94,6 +127,10 @@ class Entity:
     """Something stands in front of it, so there may be more of it."""
     scores: tuple[tuple[str, float], ...] = ()
     """Each requested phrase that it matches or comes near, with how well it fits, from 0 to 1."""
+    holes: tuple[Hole, ...] = ()
+    """If it is a rack, or a tray with slots. Things go into these, and not just anywhere in its opening."""
+    fixture: "Fixture | None" = field(default=None, compare=False, repr=False)
+    """If it is a fixture that nobody taught: how it is thought to open."""
 
     @property
     def near_phrases(self) -> tuple[str, ...]:
@@ -143,6 +180,8 @@ class Scene:
     """What it was perceived from, if that was in this process."""
     view: DepthView | None = field(default=None, compare=False, repr=False)
     """That frame's depth, about 320 pixels across, which tells empty space from unseen."""
+    zones: tuple[Zone, ...] = ()
+    """The cell's."""
 
     @property
     def facts(self) -> frozenset[Relation]:
@@ -163,6 +202,9 @@ class Scene:
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)
+
+    def zone(self, name: str) -> Zone | None:
+        return next((zone for zone in self.zones if zone.name == name), None)
 
     def with_contents(self, names: Iterable[str]) -> set[str]:
         """Those entities, and all that lies in or on them, however high it is stacked."""

@@ -3,7 +3,7 @@
 string OBJECT="object"
 string CONTAINER="container"  # Shows a hollow that opens upward
 string SURFACE="surface"  # Wide and flat
-string FIXTURE="fixture"  # Taught, with a lid, a drawer or a door
+string FIXTURE="fixture"  # It stays in its place, and has a lid, a drawer or a door
 
 string name  # Unique, stable from look to look, and a valid PDDL name: red_apple
 string label  # What it is: apple
@@ -26,4 +26,6 @@ bool has_handle  # Whether a handle is seen
 geometry_msgs/Point handle  # Where the fingertips would hold it
 float64 handle_yaw  # The direction in which they would close
 float64 handle_fraction  # Of a fixture's way from shut, 0, to open, 1
+Hole[] holes  # If it is a rack, or a tray with slots
+string fixture  # If it is one that nobody taught: how it is thought to open, as JSON with the keys of a taught one
 sensor_msgs/PointCloud2 points  # A sample of its surface, as float32 x, y, z; may be empty

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from clamp_core.cell.address import Address, emulator_page
 from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.places import Rack, ZoneSettings
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import InputError
 from clamp_core.files import read_source
@@ -132,19 +133,37 @@ class CellConfig(Section):
     fixtures: Annotated[
         dict[SettingName, Fixture], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
     ] = {}
+    racks: Annotated[
+        dict[SettingName, Rack], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
+    ] = {}
+    zones: Annotated[
+        dict[SettingName, ZoneSettings], BeforeValidator(_as_mapping), Field(max_length=MAX_FIXTURES)
+    ] = {}
     skills: Annotated[dict[SettingName, Path], BeforeValidator(_as_mapping)] = {}
     """For each of the user's own, the Python file that has a function of that name."""
     records: RecordSettings = RecordSettings()
 
     @model_validator(mode="after")
-    def _table_is_no_fixture(self) -> "CellConfig":
-        if TABLE in self.fixtures:
-            raise ValueError(f"a fixture cannot be named '{TABLE}'")
+    def _names_differ(self) -> "CellConfig":
+        names = [*self.fixtures, *self.racks, *self.zones]
+        if TABLE in names:
+            raise ValueError(f"a fixture cannot be named '{TABLE}', nor can a rack or a zone")
+        if len(set(names)) < len(names):
+            raise ValueError(
+                f"'{max(names, key=names.count)}' names two fixtures, racks or zones. Rename one"
+            )
         return self
 
     @property
     def work_box(self) -> Workspace:
-        return Workspace(self.workspace.low, self.workspace.high, tuple(self.fixtures.items()))
+        zones = tuple(zone.named(name) for name, zone in self.zones.items())
+        return Workspace(
+            self.workspace.low,
+            self.workspace.high,
+            tuple(self.fixtures.items()),
+            tuple(self.racks.items()),
+            zones,
+        )
 
     def robot_model(self) -> Robot:
         """Raises `InputError` if the robot's files are missing or faulty."""
@@ -176,9 +195,10 @@ class CellConfig(Section):
         return self.model_copy(update={"records": records})
 
     def with_simulated_fixtures(self, text: str) -> "CellConfig":
-        """`text` is a configuration that the simulator wrote. Fixtures of the user's own come first."""
-        fixtures = self.fixtures or read_yaml(Source(text, "the simulator's fixtures"), CellConfig).fixtures
-        return self.model_copy(update={"fixtures": fixtures})
+        """`text` is a configuration that the simulator wrote. The user's own entries come first."""
+        simulated = read_yaml(Source(text, "the simulator's fixtures"), CellConfig)
+        taught = {"fixtures": self.fixtures or simulated.fixtures, "zones": simulated.zones | self.zones}
+        return self.model_copy(update=taught)
 
     def with_fixtures_of_emulator(self, address: Address) -> "CellConfig":
         return self.with_simulated_fixtures(emulator_page(address, "fixtures"))

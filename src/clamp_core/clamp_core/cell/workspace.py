@@ -11,6 +11,8 @@ from clamp_core.errors import InputError
 
 if TYPE_CHECKING:
     from clamp_core.cell.fixtures import Fixture
+    from clamp_core.cell.places import Rack
+    from clamp_core.scene import Zone
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Workspace:
     high: Vector3 = (0.72, 0.42, 0.45)
     fixtures: tuple[tuple[str, "Fixture"], ...] = ()
     """Each with its name."""
+    racks: tuple[tuple[str, "Rack"], ...] = ()
+    zones: tuple["Zone", ...] = ()
 
     @staticmethod
     def from_corners(values: Sequence[float]) -> "Workspace":

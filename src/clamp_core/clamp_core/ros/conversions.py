@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 import clamp_msgs.msg as msg
@@ -16,9 +17,9 @@ from clamp_core.errors import InputError, suggest
 from clamp_core.frame import Intrinsics
 from clamp_core.image_messages import raw_color, raw_rows
 from clamp_core.plan import Fact, Question, SkillCall, Source, Step, Turn
-from clamp_core.ros.entities import cloud_message, entity_from, entity_message, points_from
+from clamp_core.ros.entities import cloud_message, entity_from, entity_message, is_name, points_from
 from clamp_core.ros.geometry import image_message, pose_from, pose_message, values_of, xyz
-from clamp_core.scene import FIXTURE_STATES, PAIR_STATES, TABLE, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, PAIR_STATES, TABLE, Relation, Scene, Zone
 
 _FEWEST_PLANES = 4
 _MOST_PLANES = 256
@@ -33,6 +34,7 @@ def scene_message(scene: Scene, header: Any) -> Any:
         table_height=float(scene.table_height),
         camera_pose=pose_message(scene.camera_pose),
         obstacles=cloud_message(scene.obstacles, header),
+        zones=[msg.Zone(name=zone.name, x=list(zone.x), y=list(zone.y)) for zone in scene.zones],
     )
 
 
@@ -60,6 +62,7 @@ def scene_from(message: Any, image: Any = None, view: Any = None) -> Scene:
         points_from(message.obstacles, "the obstacles"),
         tuple(states),
         view=view_from(view),
+        zones=tuple(_zone_from(zone, names) for zone in message.zones),
     )
 
 
@@ -179,6 +182,15 @@ def question_from(message: Any) -> Question | None:
 
 def source_from(text: str, name: str) -> Source | None:
     return Source(text, name) if text.strip() else None
+
+
+def _zone_from(message: Any, taken: Sequence[str]) -> Zone:
+    (left, right), (near, far) = message.x.tolist(), message.y.tolist()
+    if not is_name(message.name) or message.name in taken or not (left < right and near < far):
+        raise InputError(
+            f"The zone '{message.name}' needs a name of its own in lower case, and its lower x and y first."
+        )
+    return Zone(message.name, (left, right), (near, far))
 
 
 def _relation_message(relation: Relation) -> Any:

@@ -11,22 +11,30 @@ from geometry_msgs.msg import Point, Vector3
 from sensor_msgs.msg import PointCloud2, PointField, RegionOfInterest
 
 from clamp_core.arrays import Floats, vector3
+from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import InputError, suggest
+from clamp_core.plan import Source
 from clamp_core.robot.poses import ToolPose
 from clamp_core.ros.geometry import pose_from, pose_message, values_of, xyz
 from clamp_core.scene import (
     TABLE,
     Entity,
     Handle,
+    Hole,
     Kind,
     Opening,
 )
+from clamp_core.schemas import read_yaml
 from clamp_core.transforms import matrix
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _POINT_FIELDS = [
     PointField(name=axis, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, axis in enumerate("xyz")
 ]
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and text != TABLE
 
 
 def cloud_message(points: Floats, header: Any) -> Any:
@@ -56,6 +64,8 @@ def entity_message(entity: Entity, header: Any) -> Any:
         partly_hidden=entity.partly_hidden,
         scored_phrases=[phrase for phrase, _ in entity.scores],
         scores=[float(score) for _, score in entity.scores],
+        holes=[_hole_message(hole, entity.top) for hole in entity.holes],
+        fixture=entity.fixture.model_dump_json(exclude_none=True) if entity.fixture else "",
         points=cloud_message(entity.points, header),
     )
     if entity.handle:
@@ -74,7 +84,7 @@ def entity_from(message: Any) -> Entity:
     name = message.name
     kind = message.kind or "object"
     box = message.box
-    if not _NAME.fullmatch(name) or name == TABLE:
+    if not is_name(name):
         raise InputError(
             f"'{name}' cannot name an entity. Use lower-case letters, digits, _ and -, and not '{TABLE}'."
         )
@@ -101,7 +111,26 @@ def entity_from(message: Any) -> Entity:
         clipped=message.clipped,
         partly_hidden=message.partly_hidden,
         scores=tuple(zip(message.scored_phrases, message.scores, strict=True)),
+        holes=tuple(map(_hole_from, message.holes)),
+        fixture=read_yaml(Source(message.fixture, f"the fixture of '{name}'"), Fixture)
+        if message.fixture
+        else None,
     )
+
+
+def _hole_message(hole: Hole, top: float) -> Any:
+    return msg.Hole(
+        center=xyz(Point, (*hole.center, hole.floor)),
+        radius=float(hole.radius),
+        outline=[xyz(Point, (x, y, top)) for x, y in hole.outline],
+        filled=hole.filled,
+    )
+
+
+def _hole_from(message: Any) -> Hole:
+    x, y, floor = values_of(message.center)
+    outline = tuple((corner.x, corner.y) for corner in message.outline)
+    return Hole((x, y), message.radius, floor, outline, message.filled)
 
 
 def _opening_from(message: Any) -> Opening:
