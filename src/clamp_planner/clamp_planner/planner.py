@@ -23,12 +23,13 @@ from clamp_planner.lookahead.samples import Samples
 from clamp_planner.lookahead.trained import TrainedGuide
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
+from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.bans import Bans, read_bans
 from clamp_planner.task.operators import Plan
-from clamp_planner.understand import read_instruction, read_request, understand
+from clamp_planner.understand import as_far_as_named, read_instruction, read_request, understand
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
@@ -84,7 +85,9 @@ class ConstrainedPlanner:
                     return witness
 
                 # Decode: the model chooses among the plans that are as good.
-                decoder = PlanDecoder(ground, witness, self.model, situation.briefing, self.decoding)
+                decoder = PlanDecoder(
+                    ground, witness, self.model, situation.briefing, self._decoding_for(situation)
+                )
                 decoded, choices = decoder.decode()
 
                 # Validate, with code that shares nothing with the search.
@@ -99,7 +102,7 @@ class ConstrainedPlanner:
         situation = read_request(self.reader, self.binding, request)
         plain = [Step(step.action.lower(), tuple(name.lower() for name in step.arguments)) for step in steps]
         try:
-            return answers.validated(situation, plain)
+            return answers.validated(as_far_as_named(situation, plain), plain)
         except RefusalError as refusal:
             return answers.refused(situation, refusal)
 
@@ -115,7 +118,9 @@ class ConstrainedPlanner:
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
-                decoder = PlanDecoder(ground, witness, self.model, situation.briefing, self.decoding)
+                decoder = PlanDecoder(
+                    ground, witness, self.model, situation.briefing, self._decoding_for(situation)
+                )
                 return decoder.sample(count, seed, hidden_state)
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
@@ -138,12 +143,19 @@ class ConstrainedPlanner:
         """Raises `InputError` if the guide was trained for another domain or tokenizer."""
         guide = self.decoding.guide
         if isinstance(guide, TrainedGuide):
-            guide.require_domain(self.domain)
+            guide.require_domain(narrowed(self.domain))
             guide.require_tokenizer(self.model)
         if self.decoding.adapt_samples and not (isinstance(guide, TrainedGuide) and self.model):
             raise InputError(
                 "Adapting needs a trained guide and a model to sample. Give --guide FILE and --model."
             )
+
+    def _decoding_for(self, situation: Situation) -> Decoding:
+        """A trained guide need not know the actions that count only on request. Then it is not used."""
+        guide = self.decoding.guide
+        if isinstance(guide, TrainedGuide) and guide.unknown_actions(situation.domain):
+            return replace(self.decoding, guide="count", adapt_samples=0)
+        return self.decoding
 
 
 def _warn_if_instruction_is_unused(situation: Situation) -> None:
@@ -160,7 +172,9 @@ def _ground_problem(situation: Situation) -> GroundProblem:
         require_sources_for_plan(domain, situation.problem, (), situation.bound_scene.sourced)
     skills = situation.binding.skills if situation.binding else {}
     unskilled = domain.actions.keys() - skills.keys() if request.skills_only else ()
-    bans = Bans(read_bans(list(map(str, request.banned)), domain, situation.problem), unskilled)
+    bans = Bans(
+        read_bans(list(map(str, request.banned)), situation.vocabulary.domain, situation.problem), unskilled
+    )
     return GroundProblem(domain, situation.problem, request.history, bans)
 
 

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clamp_core.errors import InputError
-from clamp_core.plan import PlanRequest, Source
+from clamp_core.plan import PlanRequest, Source, Step
 from clamp_planner import look_inside
 from clamp_planner.binding.from_scene import BoundScene
 from clamp_planner.binding.restore import facts_to_restore
 from clamp_planner.binding.tracked import tracked_values
 from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
+from clamp_planner.hindrances import with_hindrances
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import TRUE, And, Formula, Rule, conjuncts
+from clamp_planner.pddl.model import TRUE, And, Atom, Formula, Rule, conjuncts, literals
+from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.pddl.syntax import Node, read_nodes
@@ -63,7 +65,22 @@ def understand(situation: Situation, reader: GoalReader) -> Situation:
             situation = _postponing(situation)
         if request.stop_at_goal:
             situation = _stopping_at_goal(situation)
-    return _closing_up(situation)
+    return as_far_as_named(with_hindrances(_closing_up(situation)))
+
+
+def as_far_as_named(situation: Situation, steps: Sequence[Step] = ()) -> Situation:
+    """Of the facts and actions that count only on request, keep those that the task or the steps name."""
+    problem = situation.problem
+    formulas = [problem.goal or TRUE, *(formula for rule in problem.rules for formula in rule.formulas)]
+    named = [atom for formula in formulas for atom, _ in literals(formula)]
+    done = [Atom(step.action, step.arguments) for step in (*situation.request.history, *steps)]
+    domain = narrowed(situation.domain, [*named, *done])
+    if domain is situation.domain:
+        return situation
+    facts = {fact for fact in problem.init if fact.predicate in domain.predicates}
+    if situation.bound_scene:
+        facts |= situation.bound_scene.facts_asked_about(named)
+    return replace(situation, domain=domain, problem=replace(problem, init=frozenset(facts)))
 
 
 def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
@@ -75,7 +92,8 @@ def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
         name = request.problem.name if request.problem else "the request"
         raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
     table = situation.binding.table if request.scene and situation.binding else ""
-    goal = reader.read(request, situation.problem, situation.asker, table)
+    sees = situation.bound_scene.sees if situation.bound_scene else None
+    goal = reader.read(request, situation.problem, situation.asker, table, sees)
     return replace(
         situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open, remark=goal.remark
     )

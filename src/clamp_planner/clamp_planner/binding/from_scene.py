@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 from clamp_core.errors import InputError
@@ -12,6 +13,7 @@ from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, Relation, Scen
 from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
+from clamp_planner.pddl.on_request import on_request
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
@@ -42,6 +44,8 @@ class BoundScene:
         self._entities = {entity.name for entity in scene.entities}
         self._fixtures = {entity.name for entity in scene.entities if entity.kind == "fixture"}
 
+        self._on_request = on_request(domain)
+
         objects = _typed_objects(domain, binding, scene)
         given = read_problem(extra, domain, objects) if extra else Problem("scene", objects, frozenset())
         self._objects = given.objects
@@ -61,6 +65,28 @@ class BoundScene:
             name in self._objects and self._domain.accepts(parameter, self._objects[name])
             for parameter, name in zip(parameters, atom.arguments, strict=True)
         )
+
+    def sees(self, atom: Atom) -> bool:
+        """Whether it is seen to hold, though it is left out of the problem until it is asked about."""
+        if atom.predicate not in self._on_request or atom.predicate not in self._binding.predicates:
+            return False
+        if len(atom.arguments) != len(self._domain.predicates[atom.predicate]) or not self.is_well_typed(
+            atom
+        ):
+            return False
+        source = self._binding.predicates[atom.predicate]
+        arguments = source.in_order(atom.arguments)
+        return any(
+            OBSERVATIONS[name].holds(arguments, self._scene, self._binding) for name in source.perceived
+        )
+
+    def facts_asked_about(self, atoms: Iterable[Atom]) -> set[Atom]:
+        """Those of the atoms that it `sees`. A variable stands for every object."""
+        facts: set[Atom] = set()
+        for predicate, terms in {atom for atom in atoms if atom.predicate in self._on_request}:
+            options = [self._objects if term.startswith("?") else [term] for term in terms]
+            facts.update(filter(self.sees, (Atom(predicate, names) for names in product(*options))))
+        return facts
 
     def is_observable(self, formula: Formula) -> bool:
         """Whether a look can confirm it."""
@@ -92,6 +118,8 @@ class BoundScene:
 
     def _observed(self, ignored: Set[str]) -> Iterator[Atom]:
         for predicate, source in self._binding.predicates.items():
+            if predicate in self._on_request and source.perceived:
+                continue
             found: list[tuple[str, ...]] = [
                 (e.name,) for e in self._scene.entities if source.selector.selects(e)
             ]
@@ -178,4 +206,6 @@ def _typed_objects(domain: Domain, binding: Binding, scene: Scene) -> dict[str, 
             if selector.selects(entity):
                 objects.setdefault(entity.name, type_name)
                 break
+    if binding.zones:
+        objects = objects | {zone.name: binding.zones for zone in scene.zones if zone.name not in objects}
     return objects

@@ -1,30 +1,21 @@
-"""What a binding can perceive. To add an observation, name it here and give it an entry in the table."""
+"""What a binding can perceive. To add an observation, give it an entry in the table."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from itertools import permutations
+from typing import TYPE_CHECKING, NamedTuple
 
 from clamp_core.scene import TABLE, Scene
+from clamp_core.spatial import SPATIAL_RELATIONS, stands_so
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
 
-ObservationName = Literal[
-    "on",
-    "in",
-    "in-region",
-    "on-table",
-    "held",
-    "covered",
-    "clear",
-    "hand-empty",
-    "open",
-    "closed",
-    "ajar",
-    "blocks",
-]
+ObservationName = str
+"""A key of `OBSERVATIONS`."""
+
 Arguments = tuple[str, ...]
 
 
@@ -34,6 +25,11 @@ class Observation(NamedTuple):
     """The arguments for which it holds in the scene."""
     wording: str = ""
     """The English for a predicate that is perceived in this way, whatever its name."""
+    test: Callable[[Arguments, Scene], bool] | None = None
+    """If it is much quicker to test one fact than to find them all."""
+
+    def holds(self, arguments: Arguments, scene: Scene, binding: Binding) -> bool:
+        return self.test(arguments, scene) if self.test else arguments in self.find(scene, binding)
 
 
 def _resting(kind: str, scene: Scene, binding: Binding) -> list[Arguments]:
@@ -51,8 +47,19 @@ def _blocks(scene: Scene, _: Binding) -> list[Arguments]:
 
 def _in_region(scene: Scene, binding: Binding) -> list[Arguments]:
     placed = [entity for entity in scene.entities if entity.name != scene.held]
-    regions = binding.regions.items()
-    return [(entity.name, name) for entity in placed for name, region in regions if region.contains(entity)]
+    zones = [*scene.zones, *(region.named(name) for name, region in binding.regions.items())]
+    return [(e.name, zone.name) for e in placed for zone in zones if zone.depth_of(e.position) >= 0]
+
+
+def _spatial(relation: str) -> Observation:
+    arity = 1 + SPATIAL_RELATIONS[relation].anchors
+    test = partial(stands_so, relation)
+
+    def find(scene: Scene, _: Binding) -> list[Arguments]:
+        groups = permutations([entity.name for entity in scene.entities], arity)
+        return [names for names in groups if test(names, scene)]
+
+    return Observation(arity, find, relation.replace("-", " "), test)
 
 
 def _on_table(scene: Scene, _: Binding) -> list[Arguments]:
@@ -91,4 +98,5 @@ OBSERVATIONS: dict[ObservationName, Observation] = {
     "closed": Observation(1, partial(_in_state, "closed")),
     "ajar": Observation(1, partial(_in_state, "ajar")),
     "blocks": Observation(2, _blocks),
+    **{relation: _spatial(relation) for relation in SPATIAL_RELATIONS},
 }

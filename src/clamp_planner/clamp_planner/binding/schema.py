@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Annotated
 
-from pydantic import BeforeValidator, FiniteFloat, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from clamp_core.cell.places import ZoneSettings
 from clamp_core.errors import InputError, suggest
 from clamp_core.plan import SkillCall, Source
 from clamp_core.scene import Entity, Kind
@@ -20,6 +21,12 @@ from clamp_planner.pddl.syntax import read_nodes
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 PddlName = Annotated[str, LOWER_CASE]
 Names = Annotated[list[PddlName], _listed]
+
+
+def _as_observation(name: str) -> ObservationName:
+    if name not in OBSERVATIONS:
+        raise ValueError(f"'{name}' cannot be perceived. Use one of: {', '.join(OBSERVATIONS)}")
+    return name
 
 
 class Selector(Section):
@@ -39,7 +46,7 @@ class Selector(Section):
 class FactSource(Section):
     """Where a predicate's facts come from. A selector gives the entities of which it holds (at first)."""
 
-    perceived: Annotated[list[Annotated[ObservationName, LOWER_CASE]], _listed] = []
+    perceived: Annotated[list[Annotated[PddlName, AfterValidator(_as_observation)]], _listed] = []
     reversed: bool = False
     looks: Selector | None = None
     supplied: Selector | None = None
@@ -68,17 +75,6 @@ class FactSource(Section):
         return arguments[::-1] if self.reversed else arguments
 
 
-class Region(Section):
-    """A rectangle on the table, in metres."""
-
-    x: tuple[FiniteFloat, FiniteFloat]
-    y: tuple[FiniteFloat, FiniteFloat]
-
-    def contains(self, entity: Entity) -> bool:
-        x, y, _ = entity.position
-        return min(self.x) <= x <= max(self.x) and min(self.y) <= y <= max(self.y)
-
-
 class Binding(Section):
     """The whole file. docs/binding.md explains each section."""
 
@@ -88,7 +84,9 @@ class Binding(Section):
     skills: dict[PddlName, str] = {}
     objects: dict[PddlName, PddlName] = {}
     table: PddlName = ""
-    regions: dict[PddlName, Region] = {}
+    regions: dict[PddlName, ZoneSettings] = {}
+    zones: PddlName = ""
+    """The type of the objects that the cell's zones become."""
     facts: Names = []
     wording: dict[PddlName, Names] = {}
     sentences: dict[PddlName, str] = {}
@@ -132,6 +130,7 @@ def read_binding(source: Source, domain: Domain) -> Binding:
 def _check(binding: Binding, domain: Domain) -> None:
     objects = {**domain.constants, **binding.objects}
     _require_known("types", "type", binding.types, domain.types)
+    _require_known("zones", "type", filter(None, [binding.zones]), domain.types)
     _require_known("objects", "type", binding.objects.values(), domain.types)
     _require_known("predicates", "predicate", binding.predicates, domain.predicates)
     _require_known("wording", "predicate", binding.wording, domain.predicates)

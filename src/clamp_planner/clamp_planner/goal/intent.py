@@ -69,7 +69,8 @@ def _mentions_in(text: str, vocabulary: Vocabulary) -> list[Mention]:
         return clause.subjects
     Parser(vocabulary).parse(text)
     # Parsing rewrites some noun phrases, so these are taken afresh from the words as spoken.
-    return [chunk.mention for chunk in chunks_of(text, vocabulary) if chunk.mention]
+    mentions = [chunk.mention for chunk in chunks_of(text, vocabulary) if chunk.mention]
+    return mentions + [mention.partner for mention in mentions if mention.partner]
 
 
 def _names_a_kind(mention: Mention) -> bool:

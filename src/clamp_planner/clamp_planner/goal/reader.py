@@ -3,7 +3,7 @@
 No step that chooses words sees the scene, which would turn an absent banana into the nearest apple.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ from clamp_planner.goal.things import Referent
 from clamp_planner.goal.wording import in_words
 from clamp_planner.models.reading import ReadingModel
 from clamp_planner.pddl.history import atom_of
-from clamp_planner.pddl.model import Domain, Parameter, Problem, Rule
+from clamp_planner.pddl.model import Atom, Domain, Parameter, Problem, Rule
 
 
 class MaybeHiddenError(RefusalError):
@@ -65,11 +65,19 @@ class GoalReader:
         """What perception should look for. Raises `RefusalError` if no scene could make it readable."""
         return phrases_of(self._plain(instruction), self.vocabulary)
 
-    def read(self, request: PlanRequest, problem: Problem, asker: Asker, table: str = "") -> Goal:
+    def read(
+        self,
+        request: PlanRequest,
+        problem: Problem,
+        asker: Asker,
+        table: str = "",
+        sees: Callable[[Atom], bool] | None = None,
+    ) -> Goal:
         """The goal and the rules that the request's instruction states, over the problem's objects.
 
         The request's scene says what those objects look like and where they are. `table` names the object
         that is the table, if any. After a history, the words still mean what they did before its first step.
+        `sees` tests the facts that are too many to list in the problem, such as what is next to what.
 
         Raises `RefusalError` rather than guess, with a question if an answer would settle it, and
         `MaybeHiddenError` if a search might.
@@ -90,6 +98,7 @@ class GoalReader:
             asker,
             request.conversation,
             on_one_line(request.instruction),
+            sees,
         )
 
         instruction = request.instruction

@@ -12,6 +12,7 @@ from clamp_planner.goal.nouns import Nouns
 from clamp_planner.goal.setting import Setting
 from clamp_planner.goal.spatial import select, told_apart
 from clamp_planner.goal.things import Referent, either, listed
+from clamp_planner.pddl.model import Atom
 
 Fits = Callable[[Referent], bool]
 
@@ -97,6 +98,17 @@ class Referencer:
         found = self._narrowed(mention, found, many)
         return list(self._counted(mention, self._meant(found, many, selector), many).things)
 
+    def pair_named(self, mention: Mention) -> list[Referent]:
+        """The two things after "between"."""
+        if mention.quantity == "pronoun" or (mention.partner and mention.partner.quantity == "pronoun"):
+            raise RefusalError(f"I cannot tell what 'between {mention.text}' means. Name both things.")
+        things = self.picked_out(mention)
+        if mention.partner:
+            things += self.picked_out(mention.partner)
+        if len(set(things)) != 2 or len(things) != 2:
+            raise RefusalError(f"'between' takes two things, but I find: {listed(things)}. Name the two.")
+        return things
+
     def note_named(self, names: Collection[str]) -> None:
         """Makes a later "other" or "another" leave out these things."""
         self._named += [thing for thing in self._things if thing.name in names]
@@ -114,6 +126,11 @@ class Referencer:
         if states := setting.states_naming(preposition, place):
             return [thing for thing in things if setting.is_in_state(thing, states)]
         senses = setting.senses_of(preposition)
+        if preposition == "between":
+            ends = [end.name for end in self.pair_named(place)]
+            return [
+                t for t in things if any(setting.holds(Atom(s.predicate, (t.name, *ends))) for s in senses)
+            ]
         is_named = self._nouns.names_something(place)
         if is_named:
             found, many, selector = self._nouns.matches(place, self._things)
@@ -206,6 +223,7 @@ class Referencer:
             means_all
             and len(things) > 1
             and not is_state
+            and preposition != "between"
             and not self._are_all_at(things, preposition, place)
         ):
             places = self.picked_out(place)

@@ -69,9 +69,8 @@ class Relations:
             )
         [sense] = narrowest
         if clause.goes_to and self._would_stack(sense, place) and not clause.forbidden:
-            raise RefusalError(
-                f"'{clause.text}' may mean beside it, which I cannot do. To stack them, say 'on'."
-            )
+            choices = "'next to' or 'on'" if self._vocabulary.relations("next to") else "'on' to stack them"
+            raise RefusalError(f"'{clause.text}' may mean beside it or on top of it. Say {choices}.")
         # "On the box" may well mean on its lid, and "in the desk drawer" is not on the desk.
         words = clause.target.words if clause.target else ()
         names_part = bool(words) and place.is_followed_by_more(words)

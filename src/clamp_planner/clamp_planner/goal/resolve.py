@@ -119,6 +119,10 @@ class Resolver:
             resolved += [
                 ResolvedClause(s.predicate, (subject,), s.value, subject, clause) for s in clause.states
             ]
+            if self._is_between(clause):
+                predicate = clause.senses[0].predicate
+                resolved.append(ResolvedClause(predicate, (subject, *targets), True, subject, clause))
+                continue
             for target in targets:
                 resolved += self._relations.between(clause, subject, target)
         # "Put only the pen in the jar" moves no more, but "leave only the pen in the jar" allows no more.
@@ -136,6 +140,9 @@ class Resolver:
         """What the subjects pick out, and what the target does."""
         if clause.target is None:
             return self._subjects(clause, but=[]), []
+        if self._is_between(clause):
+            ends = [Reference((thing,)) for thing in self._referencer.pair_named(clause.target)]
+            return self._subjects(clause, but=ends), ends
         is_new_place = clause.target not in self._known and clause.target.quantity != "pronoun"
         # A pronoun is not the clause's other argument, so that one goes first.
         if clause.subjects[0].quantity == "pronoun" and not clause.target.other:
@@ -149,6 +156,9 @@ class Resolver:
             targets = [self._sources.without_source(subjects, target) for target in targets]
             self._known[clause.target] = targets
         return subjects, targets
+
+    def _is_between(self, clause: ParsedClause) -> bool:
+        return bool(clause.senses) and clause.senses == self._vocabulary.relations("between")
 
     def _subjects(self, clause: ParsedClause, but: Sequence[Reference]) -> list[Reference]:
         of_states = [self._domain.predicates[state.predicate][0] for state in clause.states]

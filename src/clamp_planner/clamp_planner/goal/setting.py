@@ -30,6 +30,8 @@ class Setting:
     conversation: Sequence[Turn]
     said: str
     """The instruction in lower case, before any restating."""
+    sees: Callable[[Atom], bool] | None = None
+    """Tests the facts that are too many to list in the problem."""
 
     @cached_property
     def by_name(self) -> dict[str, Referent]:
@@ -49,7 +51,7 @@ class Setting:
         return outcomes
 
     def holds(self, atom: Atom) -> bool:
-        return atom in self.problem.init
+        return atom in self.problem.init or bool(self.sees and self.sees(atom))
 
     def is_in_state(self, thing: Referent, states: Sequence[UnaryState]) -> bool:
         return all(self.holds(Atom(state.predicate, (thing.name,))) == state.value for state in states)

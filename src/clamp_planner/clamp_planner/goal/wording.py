@@ -60,11 +60,13 @@ class _Words:
             )
             return f"{names[0]} {verb} {state}"
         if len(names) == 2:
-            for preposition in ("in", "on", "at"):
+            for preposition in ("in", "on", "at", "next to", "left of", "right of", "in front of", "behind"):
                 for sense in self._vocabulary.relations(preposition):
                     if sense.predicate == atom.predicate:
                         thing, place = names[::-1] if sense.reversed else names
                         return f"{thing} {verb} {preposition} {place}"
+        if any(sense.predicate == atom.predicate for sense in self._vocabulary.relations("between")):
+            return f"{names[0]} {verb} between {names[1]} and {names[2]}"
         return f"'{predicate}' {verb} true{' of ' if names else ''}{' and '.join(names)}"
 
 

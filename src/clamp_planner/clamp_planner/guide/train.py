@@ -11,6 +11,7 @@ from clamp_planner.lookahead.samples import Samples, encode, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
+from clamp_planner.pddl.on_request import narrowed
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ def train(
         conditioning, score = fit_conditioning(hmm, model.name, fitting_tasks, held_out_tasks, plans)
         origin["held_out_with_image"] = score
         log.info("With the image, held-out log-likelihood is %.3f a symbol", score)
-    return TrainedGuide(hmm, alphabet, actions_of(domain), (origin,), conditioning)
+    return TrainedGuide(hmm, alphabet, actions_of(narrowed(domain)), (origin,), conditioning)
 
 
 def _baum_welch(

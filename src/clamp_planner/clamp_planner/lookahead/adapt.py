@@ -11,6 +11,7 @@ from clamp_planner.lookahead.samples import Samples, encode, split
 from clamp_planner.lookahead.trained import TrainedGuide, actions_of
 from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
+from clamp_planner.pddl.on_request import narrowed
 
 # In each state, the source's emissions count as this many observations.
 _ANCHOR = 10.0
@@ -66,7 +67,7 @@ def adapt(
         source,
         hmm=hmm if kept else standing,
         alphabet=alphabet,
-        actions={**source.actions, **actions_of(domain)},
+        actions={**source.actions, **actions_of(narrowed(domain))},
         origin=(*source.origin, note),
     )
     return Adaptation(guide, kept, before, after)

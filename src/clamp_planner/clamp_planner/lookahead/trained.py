@@ -44,10 +44,12 @@ class TrainedGuide:
     name: str = field(default="GUIDE", compare=False)
     """What errors call it."""
 
+    def unknown_actions(self, domain: Domain) -> list[str]:
+        return [name for name, arity in actions_of(domain).items() if self.actions.get(name) != arity]
+
     def require_domain(self, domain: Domain) -> None:
         """Raises `InputError` if the domain has an action that the guide was not fitted for."""
-        unknown = [name for name, arity in actions_of(domain).items() if self.actions.get(name) != arity]
-        if unknown:
+        if unknown := self.unknown_actions(domain):
             raise InputError(
                 f"The guide does not fit the domain '{domain.name}': it does not know {', '.join(unknown)}. "
                 f"Run: clamp guide adapt {shlex.quote(self.name)} --domain FILE --problems DIR --out NEW"

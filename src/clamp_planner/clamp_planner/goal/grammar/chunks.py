@@ -113,6 +113,21 @@ class _Chunker:
             tag = Tag.PARTICLE
         if tag not in (Tag.FILLER, Tag.OPENER):
             self._add(tag, phrase)
+        if english.PREPOSITIONS.get(phrase) == "between":
+            self._read_pair(phrase)
+
+    def _read_pair(self, preposition: str) -> None:
+        """The "and" after "between" joins two places, and starts no clause."""
+        tokens = self._tokens
+        if not self._vocabulary.relations("between") or tokens.ends_phrase():
+            raise unsupported.no_place(preposition)
+        first = self._read_noun_phrase()
+        is_two_already = first.is_plural or first.count == 2 or first.text == "them"
+        if not is_two_already and tokens.peek() == "and" and not tokens.ends_phrase(1):
+            tokens.take()
+            first.partner = NounPhraseReader(tokens, self._vocabulary, "put").read()
+            first.partner.is_place = True
+            self._chunks[-1] = self._chunks[-1]._replace(text=f"{first.text} and {first.partner.text}")
 
     def _read_noun_phrase(self) -> Mention:
         # With no verb, as in "I want the door closed", the sense is that of "have".

@@ -52,10 +52,11 @@ PREPOSITIONS = {
         "from": "from, out of, off of, off, from inside, from on top of",
         "with": "with",
         "next to": "next to, beside, near, by, close to, adjacent to",
-        "left of": "left of, to the left of, on the left of",
-        "right of": "right of, to the right of, on the right of",
+        "left of": "left of, to the left of, on the left of, to the left side of, on the left side of",
+        "right of": "right of, to the right of, on the right of, to the right side of, on the right side of",
         "in front of": "in front of",
         "behind": "behind",
+        "between": "between, in between",
         "above": "above, over",
     }.items()
     for spelling in split_list(spellings)

@@ -37,6 +37,8 @@ class Mention:
     """The phrases after its "except"."""
     located: list[tuple[str, Mention]] = field(default_factory=list)
     """Where it is now: a preposition and its object."""
+    partner: Mention | None = None
+    """The jar of "between the pen and the jar"."""
     holding: list[Mention] = field(default_factory=list)
     """The pen of "a jar with a pen in it"."""
     alternatives: list[Mention] = field(default_factory=list)

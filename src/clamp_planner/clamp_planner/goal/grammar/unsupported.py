@@ -29,7 +29,7 @@ REASONS = {
         _NO_GOAL: """if, unless, when, whenever, while, once, what, what's, where, where's, which, who, why,
             how, do, does, did, was, were, may, might, would, could, will, maybe, perhaps, for, so, because,
             otherwise, respectively""",
-        _PLACE: "between, around, against, through, toward, towards, outside",
+        _PLACE: "around, against, through, toward, towards, outside",
         _NEGATION: "neither, none, nothing, shouldn't, mustn't, can't, cannot, isn't",
     }.items()
     for phrase in split_list(phrases)
@@ -45,6 +45,10 @@ _TIMES = frozenset(
 _PEOPLE = frozenset(split_list("i, i'm, i've, me, you, you're, you've, we, us, he, she, him"))
 # Slowly and carefully, but not jelly, lily, fly or assembly.
 _ADVERB = re.compile(r"[a-z]{2,}([^lpfbi]|ful|al)ly")
+
+
+def no_place(phrase: str) -> RefusalError:
+    return cannot_act_on(phrase, _PLACE)
 
 
 def cannot_act_on(phrase: str, reason: str = "") -> RefusalError:

@@ -86,7 +86,7 @@ class Vocabulary:
         return []
 
     def signature(self, sense: Sense) -> Signature:
-        first, second = self.domain.predicates[sense.predicate]
+        first, second, *_ = self.domain.predicates[sense.predicate]
         return Signature(second, first) if sense.reversed else Signature(first, second)
 
     def relations_named_by(self, verb: str) -> list[Sense]:
@@ -112,6 +112,8 @@ class Vocabulary:
                 _add(self._states[_key(spelled)], UnaryState(sense.predicate))
             elif spelled and arity == 2:
                 self._learn_relation(sense, spelled)
+            elif spelled == ["between"] and arity == 3:
+                _add(self._relations["between"], sense)
 
     def _learn_relation(self, sense: Sense, words: list[str]) -> None:
         whole = _preposition(words)

@@ -1,0 +1,93 @@
+"""Predicates such as `next-to`, which count only for a task that names them.
+
+They have a fact and an action for each pair of things, which would swamp every other task.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
+from clamp_planner.pddl.model import (
+    EQUALS,
+    Action,
+    And,
+    Atom,
+    Domain,
+    Effect,
+    Formula,
+    Or,
+    conjuncts,
+    literals,
+)
+
+
+def on_request(domain: Domain) -> set[str]:
+    """The spatial predicates on which no plan depends, unless a goal or a rule does.
+
+    Nothing in the domain reads them, and each action that brings one about is a special case of another.
+    """
+    spatial = {IN_ZONE, *SPATIAL_RELATIONS} & (domain.predicates.keys() - domain.derived)
+    if not spatial:
+        return set()
+    formulas = [action.precondition for action in domain.actions.values()]
+    formulas += [effect.condition for effect in domain.effects]
+    formulas += [axiom.body for axiom in domain.axioms]
+    formulas += [formula for rule in domain.rules for formula in rule.formulas]
+    unread = spatial - {atom.predicate for formula in formulas for atom, _ in literals(formula)}
+    plain = [action for action in domain.actions.values() if not _brought_about(action, unread)]
+    for action in domain.actions.values():
+        if not any(_is_special_case(action, other, unread) for other in plain):
+            unread -= {effect.atom.predicate for effect in _brought_about(action, unread)}
+    return unread
+
+
+def narrowed(domain: Domain, named: Iterable[Atom] = ()) -> Domain:
+    """The domain with only as much of those predicates as a task needs.
+
+    `named` are the atoms of its goal and rules, and any steps that it has, as atoms.
+    """
+    optional = on_request(domain)
+    if not optional:
+        return domain
+    facts = [atom for atom in named if atom.predicate in optional or atom.predicate in domain.actions]
+    for step in [atom for atom in facts if atom.predicate in domain.actions]:
+        action = domain.actions[step.predicate]
+        values = dict(zip((parameter.name for parameter in action.parameters), step.arguments, strict=False))
+        facts += [effect.atom.bound(values) for effect in _brought_about(action, optional)]
+    dropped = optional - {fact.predicate for fact in facts}
+
+    actions = {}
+    for name, action in domain.actions.items():
+        if not _brought_about(action, dropped):
+            wanted = [_is_one_of(effect.atom, facts) for effect in _brought_about(action, optional)]
+            precondition = And((*conjuncts(action.precondition), *wanted)) if wanted else action.precondition
+            actions[name] = replace(action, precondition=precondition, effects=_without(action, dropped))
+    predicates = {name: parameters for name, parameters in domain.predicates.items() if name not in dropped}
+    return replace(domain, predicates=predicates, actions=actions)
+
+
+def _brought_about(action: Action, predicates: Collection[str]) -> list[Effect]:
+    return [effect for effect in action.effects if effect.adds and effect.atom.predicate in predicates]
+
+
+def _without(action: Action, predicates: Collection[str]) -> tuple[Effect, ...]:
+    return tuple(effect for effect in action.effects if effect.atom.predicate not in predicates)
+
+
+def _is_special_case(action: Action, general: Action, predicates: Collection[str]) -> bool:
+    """Whether the general one can be done whenever the action can, and does the same but for those."""
+    return (
+        set(general.parameters) <= set(action.parameters)
+        and set(conjuncts(general.precondition)) <= set(conjuncts(action.precondition))
+        and set(_without(general, predicates)) == set(_without(action, predicates))
+        and general.costs == action.costs
+    )
+
+
+def _is_one_of(atom: Atom, facts: Iterable[Atom]) -> Formula:
+    """That the atom's variables are those of one of the facts. A variable in a fact stands for anything."""
+    options = []
+    for fact in dict.fromkeys(fact for fact in facts if fact.predicate == atom.predicate):
+        pairs = zip(atom.arguments, fact.arguments, strict=True)
+        options.append(And(tuple(Atom(EQUALS, pair) for pair in pairs if not pair[1].startswith("?"))))
+    return Or(tuple(options))
