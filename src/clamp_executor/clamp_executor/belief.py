@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -145,11 +146,18 @@ class Belief:
         `entity` is the subject at its new place, if it has one.
         """
         entities = {known.name: known for known in self.scene.entities}
+        for left in self.scene.relations:
+            if left.subject == relation.subject and left.target in entities:
+                entities[left.target] = _with_hole(
+                    entities[left.target], entities[left.subject], filled=False
+                )
         if entity:
             before = entities[entity.name]
             for name in self.scene.with_contents([entity.name]):
                 entities[name] = carried_along(entities[name], before, entity)
             entities[entity.name] = entity
+        if base := entities.get(relation.target):
+            entities[base.name] = _with_hole(base, entities[relation.subject], filled=True)
         others = (known for known in self.scene.relations if known.subject != relation.subject)
         self.scene = replace(self.scene, entities=tuple(entities.values()), relations=(*others, relation))
 
@@ -157,6 +165,12 @@ class Belief:
         """Note that the arm has changed the entity's shape, as by opening it, until a look shows how."""
         entities = (entity if known.name == entity.name else known for known in self.scene.entities)
         self.scene = replace(self.scene, entities=tuple(entities))
+
+    def imagined(self) -> "Belief":
+        """A copy to rehearse on. No look comes, so what is remembered is taken to be so."""
+        other = copy(self)
+        other.stale = set()
+        return other
 
     def track(self, steps: Iterable[Step]) -> None:
         """Take in the tracked facts that a task's steps have changed."""
@@ -216,3 +230,12 @@ class Belief:
             self._glimpse = replace(self._glimpse, obstacles=obstacles)
         else:
             self.scene = replace(self.scene, obstacles=obstacles)
+
+
+def _with_hole(base: Entity, thing: Entity, filled: bool) -> Entity:
+    """Marks the hole in which the thing stands, if the base has one there."""
+    if not base.holes:
+        return base
+    place = np.array(thing.position)
+    holes = (replace(hole, filled=filled) if hole.depth_of(place) > 0 else hole for hole in base.holes)
+    return replace(base, holes=tuple(holes))

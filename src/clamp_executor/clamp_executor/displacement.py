@@ -1,12 +1,15 @@
 """Where a thing is once the arm has moved it."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from clamp_core.arrays import Floats, Vector3, rotate_z, vector3
 from clamp_core.robot.poses import ToolPose
-from clamp_core.scene import Entity
+from clamp_core.scene import Entity, Opening
+
+AnyOpening = TypeVar("AnyOpening", bound=Opening)
 
 
 def moved(entity: Entity, underside: Floats, turn: float = 0.0) -> Entity:
@@ -16,11 +19,11 @@ def moved(entity: Entity, underside: Floats, turn: float = 0.0) -> Entity:
     def carried(point: tuple[float, ...]) -> Vector3:
         return vector3(rotate_z(np.array(point) - origin, turn) + underside)
 
-    opening = entity.opening
-    if opening:
+    def carried_opening(opening: AnyOpening) -> AnyOpening:
         x, y, floor = carried((*opening.center, opening.floor))
         outline = tuple(carried((*corner, 0))[:2] for corner in opening.outline)
-        opening = replace(opening, center=(x, y), floor=floor, outline=outline)
+        return replace(opening, center=(x, y), floor=floor, outline=outline)
+
     handle = entity.handle
     if handle:
         handle = replace(handle, pose=ToolPose(carried(handle.pose.position), handle.pose.yaw + turn))
@@ -28,7 +31,8 @@ def moved(entity: Entity, underside: Floats, turn: float = 0.0) -> Entity:
         entity,
         position=vector3(underside + np.array([0, 0, entity.extent[2] / 2])),
         yaw=entity.yaw + turn,
-        opening=opening,
+        opening=entity.opening and carried_opening(entity.opening),
+        holes=tuple(map(carried_opening, entity.holes)),
         handle=handle,
         points=rotate_z(entity.points - origin, turn) + underside,
     )

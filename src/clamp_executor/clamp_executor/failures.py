@@ -1,5 +1,6 @@
 """Why a motion could not be done. Each kind is a value, in metres, whose text is written for the user."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,7 +40,8 @@ class OutOfReach:
     position: Vector3
 
     def __str__(self) -> str:
-        return f"{_point(self.position)} is out of the arm's reach"
+        distance = in_cm(math.hypot(*self.position))
+        return f"{_point(self.position)} is out of the arm's reach, {distance} from its base"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class TooWideToGrasp:
     limit: float
 
     def __str__(self) -> str:
-        return f"{self.thing} is {_cm(self.width)} wide, and the gripper takes {_cm(self.limit)}"
+        return f"{self.thing} is {in_cm(self.width)} wide, and the gripper takes {in_cm(self.limit)}"
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,23 @@ class DoesNotFit:
 
     def __str__(self) -> str:
         if self.dimension == "height":
-            return (
-                f"{self.thing} is {_cm(self.size)} tall, and {self.container} closes over {_cm(self.limit)}"
-            )
-        return f"{self.thing} ({_cm(self.size)}) does not fit in {self.container} ({_cm(self.limit)})"
+            limit = in_cm(self.limit)
+            return f"{self.thing} is {in_cm(self.size)} tall, and {self.container} closes over {limit}"
+        return f"{self.thing} ({in_cm(self.size)}) does not fit in {self.container} ({in_cm(self.limit)})"
+
+
+@dataclass(frozen=True)
+class DoesNotFitTurned:
+    """An opening that is not round is too small, however the thing is turned."""
+
+    thing: str
+    container: str
+    size: tuple[float, ...]
+    limit: tuple[float, ...]
+
+    def __str__(self) -> str:
+        size, limit = in_cm(*self.size), in_cm(*self.limit)
+        return f"{self.thing} ({size}) does not fit in {self.container} ({limit}), however it is turned"
 
 
 @dataclass(frozen=True)
@@ -146,9 +161,12 @@ class Jammed:
 @dataclass(frozen=True)
 class NoGrasp:
     thing: str
+    neighbour: str = ""
+    gap: float = 0.0
 
     def __str__(self) -> str:
-        return f"there is no room for the fingers around {self.thing}"
+        cause = f": {self.neighbour} stands {in_cm(self.gap)} from it" if self.neighbour else ""
+        return f"there is no room for the fingers around {self.thing}{cause}"
 
 
 @dataclass(frozen=True)
@@ -156,9 +174,12 @@ class NoRoom:
     thing: str
     where: str
     """In words: `in blue_bowl`, `on the table`."""
+    measures: str = ""
+    """The sizes that show why, as a clause."""
 
     def __str__(self) -> str:
-        return f"there is no room for {self.thing} {self.where}"
+        cause = f": {self.measures}" if self.measures else ""
+        return f"there is no room for {self.thing} {self.where}{cause}"
 
 
 @dataclass(frozen=True)
@@ -196,6 +217,7 @@ Failure = (
     | KeptOut
     | TooWideToGrasp
     | DoesNotFit
+    | DoesNotFitTurned
     | Unsuitable
     | Jammed
     | NoGrasp
@@ -206,6 +228,18 @@ Failure = (
 )
 
 
+@dataclass(frozen=True)
+class Fall:
+    """The gripper cannot go low enough to set a thing down. That is no failure if a person agrees."""
+
+    thing: str
+    container: str
+    height: float
+
+    def __str__(self) -> str:
+        return f"{self.thing} will fall up to {in_cm(self.height)} into {self.container}"
+
+
 class FailureError(ExecutionError):
     """Carries a failure up to the loop."""
 
@@ -214,10 +248,19 @@ class FailureError(ExecutionError):
         self.failure = failure
 
 
-def is_of_unknown_height(failure: Failure) -> bool:
-    """Whether the cause is a thing whose top is outside the image."""
+class PlacingError(FailureError):
+    """A thing could be picked up, but with no grasp could it then be put where it is to go."""
+
+
+def culprit_of(failure: Failure) -> str | None:
+    """The entity that is in the way, if the failure names one."""
     cause = failure.obstacle if isinstance(failure, NoPath) else failure
-    return isinstance(cause, Blocked) and cause.of_unknown_height
+    return cause.by if isinstance(cause, Blocked | Jammed) else None
+
+
+def is_of_size_or_shape(failure: Failure) -> bool:
+    """Whether the cause would stay, however the thing were held."""
+    return isinstance(failure, NoRoom | DoesNotFit | DoesNotFitTurned | Unsuitable | OutOfBounds)
 
 
 def _point(position: Vector3) -> str:
@@ -225,5 +268,6 @@ def _point(position: Vector3) -> str:
     return f"({x:.2f}, {y:.2f}, {z:.2f})"
 
 
-def _cm(metres: float) -> str:
-    return f"{100 * metres:.1f} cm"
+def in_cm(*metres: float) -> str:
+    """One length, or several, as in 13.0 by 2.0 cm."""
+    return " by ".join(f"{100 * length:.1f}" for length in metres) + " cm"

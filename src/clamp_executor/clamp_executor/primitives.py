@@ -2,22 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
-from clamp_core.scene import HOLLOW_KINDS, TABLE, Relation, Scene
+from clamp_core.scene import HOLLOW_KINDS, TABLE, Scene
+from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
 from clamp_executor.belief import Belief
 from clamp_executor.looking.contents_check import ContentsCheck
 from clamp_executor.manipulation.articulation import contents_of
+from clamp_executor.manipulation.destination import Beside, Destination
 from clamp_executor.manipulation.hand import Hand
-from clamp_executor.manipulation.placement import Destination
+from clamp_executor.manipulation.own_moves import base_under, plan_to_pose
 from clamp_executor.motion.guard import Move
 from clamp_executor.motion.mover import Mover
 from clamp_executor.observer import Observer
 from clamp_executor.queries import Queries
+
+
+class Bound(NamedTuple):
+    """Where a plan puts a thing."""
+
+    thing: str
+    relation: str
+    """`in`, `on`, `IN_ZONE` or one of `SPATIAL_RELATIONS`."""
+    anchors: tuple[str, ...]
+    is_shared: bool = False
+    """It puts more there afterwards."""
 
 
 class Primitives(Queries):
@@ -32,7 +46,7 @@ class Primitives(Queries):
         self._hand = hand
         self._observer = observer
         self._contents_check = ContentsCheck(observer.eyes, mover, belief)
-        self.bound_for: Relation | None = None
+        self.bound_for: Bound | None = None
         """Where the plan puts the thing that is picked next. Its grasp is chosen to suit."""
 
     def look(self) -> Scene:
@@ -53,10 +67,50 @@ class Primitives(Queries):
 
         It goes inside a container and on top of anything else, unless `inside` says which.
         """
-        self._get_ready(first, *([second] if isinstance(second, str) else []))
-        if self.scene.held != first:
-            self._pick(first, self._destination(second, inside))
-        self._hand.place(self._destination(second, inside))
+        if not isinstance(second, str):
+            self._get_ready(first)
+            self._move_to(first, Destination(xy=np.asarray(second)[:2]))
+            return
+        if inside is None:
+            self._get_ready(first, second)
+            inside = second != TABLE and self.entity(second).kind in HOLLOW_KINDS
+        self._put(first, "in" if inside else "on", (second,))
+
+    def put_beside(self, name: str, relation: str, *others: str) -> None:
+        """Pick it, unless it is held, and put it on the table: `next-to` or `left-of` another, and so on."""
+        if relation not in SPATIAL_RELATIONS or len(others) != SPATIAL_RELATIONS[relation].anchors:
+            known = ", ".join(SPATIAL_RELATIONS)
+            raise ValueError(f"give one of {known}, and one other thing, or two for between")
+        self._put(name, relation, others)
+
+    def put_in_zone(self, name: str, zone: str) -> None:
+        """Pick it, unless it is held, and put it on the table in that zone."""
+        self._put(name, IN_ZONE, (zone,))
+
+    def place_at(self, name: str, xy: Sequence[float], yaw: float | None = None) -> None:
+        """Pick it, unless it is held, and set it on what is at that x and y, lengthwise along `yaw`."""
+        self._get_ready(name)
+        place = np.array(xy[:2], float)
+        base = base_under(place, self.scene, without=name)
+        inside = base is not None and base.kind in HOLLOW_KINDS
+        self._move_to(name, Destination(base, inside, place, yaw=yaw))
+
+    def push(self, name: str, xy: Sequence[float]) -> None:
+        """Slide a thing over the table with shut fingers, in a line, until its middle is at that x and y."""
+        self._require_empty_hand()
+        self._get_ready(name)
+        self._hand.push(self.entity(name), np.array(xy[:2], float))
+
+    def grip(self, name: str) -> None:
+        """Close the fingers on the thing that is between them. It is then the load."""
+        self._require_empty_hand()
+        self._observer.get_ready_to_move()
+        self._hand.grip(self.entity(name))
+
+    def release(self) -> None:
+        """Let go of the load, within 2 cm of where it lands. With none, open the fingers wide."""
+        self._observer.get_ready_to_move()
+        self._hand.release()
 
     def set_open(self, name: str, opening: bool) -> None:
         """Open or shut a fixture by its handle. Before it shuts things in, it sees that they are there."""
@@ -81,6 +135,15 @@ class Primitives(Queries):
         self._get_ready()
         self._mover.follow(self._plan_to(position, straight))
 
+    def goto_pose(self, pose: ToolPose | Floats, around: str = "") -> None:
+        """Take the tool to a full pose, 4x4, with any load. It ends with the fingers `around` that thing.
+
+        A load may end against that thing. If anything else would be touched, nothing moves.
+        """
+        self._get_ready(around)
+        matrix = pose.matrix if isinstance(pose, ToolPose) else np.asarray(pose, float)
+        self._mover.follow(plan_to_pose(self._mover, matrix, self.entity(around) if around else None))
+
     def can_goto_pos(self, position: Sequence[float], straight: bool = False) -> bool:
         """Whether `goto_pos` would find a way from here. Nothing moves."""
         try:
@@ -93,12 +156,19 @@ class Primitives(Queries):
         """Where the fingertips are."""
         return self._mover.arm.tool_pose()[:3, 3]
 
+    def get_ee_pose(self) -> Floats:
+        """The tool's 4x4 pose. Its z points along the fingers, and they close along its y."""
+        return self._mover.arm.tool_pose()
+
     def _pick(self, name: str, destination: Destination | None) -> None:
-        if load := self._belief.load:
-            raise ExecutionError(f"the gripper already holds {load.entity.name}")
+        self._require_empty_hand()
         if not self.is_obj_visible(name):
             raise ExecutionError(f"{name} cannot be seen, so it cannot be grasped")
         self._hand.pick(self.entity(name), destination)
+
+    def _require_empty_hand(self) -> None:
+        if load := self._belief.load:
+            raise ExecutionError(f"the gripper already holds {load.entity.name}")
 
     def _get_ready(self, *names: str) -> None:
         """Look again if any of those things is only remembered, and see that the arm may move."""
@@ -119,25 +189,38 @@ class Primitives(Queries):
             return self._mover.plan_line_to(target[:3, 3])
         return self._mover.plan_to(target if load else _pointing_down(target))
 
-    def _planned_destination(self, name: str) -> Destination | None:
-        relation = self.bound_for
-        if relation is None or relation.subject != name:
-            return None
-        if relation.target != TABLE and not self.scene.entity(relation.target):
-            return None
-        return self._destination(relation.target, relation.kind == "in")
+    def _put(self, name: str, relation: str, anchors: tuple[str, ...]) -> None:
+        self._get_ready(name, *anchors)
+        planned = self.bound_for
+        is_planned = planned is not None and planned[:3] == (name, relation, anchors)
+        bound = planned if planned and is_planned else Bound(name, relation, anchors)
+        self._move_to(name, self._destination_of(bound))
 
-    def _destination(self, place: str | Floats, inside: bool | None) -> Destination:
-        if not isinstance(place, str):
-            return Destination(xy=np.asarray(place)[:2])
-        if place == TABLE:
+    def _move_to(self, name: str, destination: Destination) -> None:
+        if self.scene.held != name:
+            self._pick(name, destination)
+        self._hand.place(destination)
+
+    def _planned_destination(self, name: str) -> Destination | None:
+        bound = self.bound_for
+        if bound is None or bound.thing != name:
+            return None
+        known = {TABLE, *self.get_obj_names(), *self.get_zone_names()}
+        return self._destination_of(bound) if known.issuperset(bound.anchors) else None
+
+    def _destination_of(self, bound: Bound) -> Destination:
+        if bound.relation == IN_ZONE:
+            return Destination(area=self.get_zone(bound.anchors[0]), is_shared=bound.is_shared)
+        if bound.relation in SPATIAL_RELATIONS:
+            anchors = tuple(map(self.entity, bound.anchors))
+            return Destination(area=Beside(bound.relation, anchors, self.scene.camera_pose))
+        if bound.anchors == (TABLE,):
             return Destination()
-        base = self.entity(place)
-        inside = base.kind in HOLLOW_KINDS if inside is None else inside
-        if inside and base.kind == "fixture":
+        base = self.entity(bound.anchors[0])
+        if bound.relation == "in" and base.kind == "fixture":
             # Only its measurements tell where things go in it.
-            self.fixture(place)
-        return Destination(base, inside)
+            self.fixture(base.name)
+        return Destination(base, inside=bound.relation == "in", is_shared=bound.is_shared)
 
 
 def _pointing_down(pose: Floats) -> Floats:

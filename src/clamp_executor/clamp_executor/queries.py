@@ -9,7 +9,7 @@ from clamp_core.arrays import Floats
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.model import Robot
-from clamp_core.scene import Entity, Scene
+from clamp_core.scene import Entity, Hole, Scene, Zone
 from clamp_executor.belief import Belief
 from clamp_executor.motion.mover import Mover
 
@@ -21,7 +21,6 @@ class Queries:
 
     def __init__(self, belief: Belief, mover: Mover) -> None:
         self._mover = mover
-        self._workspace = mover.workspace
         self._belief = belief
 
     @property
@@ -55,9 +54,28 @@ class Queries:
 
     def denormalize_xy(self, xy: Sequence[float]) -> Floats:
         """Map a point of the unit square onto the workspace's x and y."""
-        low = np.array(self._workspace.low[:2])
-        high = np.array(self._workspace.high[:2])
+        low = np.array(self._mover.workspace.low[:2])
+        high = np.array(self._mover.workspace.high[:2])
         return np.asarray(low + np.array(xy) * (high - low))
+
+    def get_zone_names(self) -> list[str]:
+        return [zone.name for zone in self.scene.zones]
+
+    def get_zone(self, name: str) -> Zone:
+        """Its `x` and `y` each go from the lower end to the higher."""
+        zone = self.scene.zone(name)
+        if zone is None:
+            raise ExecutionError(f"there is no zone {name}. Show it with 'clamp teach {name} --kind zone'.")
+        return zone
+
+    def get_objs_in_zone(self, name: str) -> list[str]:
+        zone = self.get_zone(name)
+        placed = (entity for entity in self.scene.entities if entity.name != self.scene.held)
+        return [entity.name for entity in placed if zone.depth_of(entity.position) >= 0]
+
+    def get_holes(self, name: str) -> list[Hole]:
+        """Those of a rack or a tray. Each has its `center`, and says whether it is `filled`."""
+        return list(self.entity(name).holes)
 
     def say(self, message: str) -> None:
         log.info("%s", message)
@@ -69,7 +87,7 @@ class Queries:
         return entity
 
     def fixture(self, name: str) -> Fixture:
-        fixture = dict(self._workspace.fixtures).get(name)
+        fixture = dict(self._mover.workspace.fixtures).get(name)
         if fixture is None:
             raise ExecutionError(f"how {name} opens is not known. Show the arm with 'clamp teach'.")
         return fixture

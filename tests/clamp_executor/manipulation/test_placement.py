@@ -8,7 +8,8 @@ import pytest
 from clamp_core.robot.poses import tilted
 from clamp_core.scene import Opening, Relation
 from clamp_executor.belief import Load
-from clamp_executor.manipulation.placement import Destination, releases
+from clamp_executor.manipulation.destination import Destination
+from clamp_executor.manipulation.placement import releases
 from clamp_executor.motion.gripper import lowest_height
 from tests.clamp_executor.motion.rig import XARM, box, mover_among, pointing_down
 from tests.support import entity, scene_of

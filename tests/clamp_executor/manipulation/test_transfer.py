@@ -9,8 +9,8 @@ from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_core.cell.workspace import Workspace
 from clamp_core.scene import Relation
 from clamp_executor.failures import FailureError, NoGrasp, NoRoom
+from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
-from clamp_executor.manipulation.placement import Destination
 from clamp_executor.manipulation.transfer import plan_pick
 from clamp_planner.build import build_planner
 from clamp_sim import objects

@@ -11,9 +11,9 @@ from clamp_core.cell.settings import Box, Limits
 from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import ExecutionError
 from clamp_executor.belief import Belief
+from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.grasps.geometric import GeometricGrasps
 from clamp_executor.manipulation.hand import Hand
-from clamp_executor.manipulation.placement import Destination
 from clamp_executor.motion.guard import GuardedArm, checked
 from clamp_executor.motion.mover import Mover
 from clamp_sim.build import build_cell

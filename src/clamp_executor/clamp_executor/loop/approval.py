@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from clamp_core.errors import RefusalError
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import PlanResult
+from clamp_core.scene import Scene
+from clamp_executor.failures import in_cm
 
 _POLL = 0.02
 
@@ -70,6 +72,19 @@ def understanding(understood: str, is_open: bool) -> list[str]:
     if is_open:
         lines.append("The request left the choice to me. Approve only if this is what you want.")
     return lines
+
+
+def guessed_fixtures(plan: PlanResult, scene: Scene) -> list[str]:
+    """A caution for each fixture of the plan that nobody taught."""
+    cautions = []
+    for entity in scene.entities:
+        if entity.fixture and entity.name in _handled_by(plan):
+            guess = "door" if entity.fixture.hinge else "drawer"
+            way = in_cm(entity.fixture.travel)
+            cautions.append(
+                f"Nobody taught me {entity.name}. I take it for a {guess}, whose handle moves {way}."
+            )
+    return cautions
 
 
 class Consent:

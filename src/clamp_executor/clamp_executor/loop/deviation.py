@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import FIXTURE_STATES, Relation, Scene
-from clamp_executor.failures import Failure, FailureError, Intruded, OtherFailure
+from clamp_executor.failures import Failure, FailureError, Fall, Intruded, OtherFailure
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,14 @@ class Hopeless:
 
 @dataclass(frozen=True)
 class NoWayYet:
-    """No motion for the next step was found. Moving other things may make room."""
+    """No motion for a step was found. Moving other things may make room."""
 
     step: Step
     failure: Failure
+    handle_first: tuple[tuple[str, str], ...] = ()
+    """It would work if the first thing of each pair were handled before the second."""
+    regrasp: str = ""
+    """It may work if this thing is put down and grasped anew."""
 
     def __str__(self) -> str:
         return str(self.failure)
@@ -80,7 +84,20 @@ class UnexpectedScene:
         return "; ".join(notes)
 
 
-Deviation = Hopeless | NoWayYet | SomethingNew | ChangedWhileWaiting | Stopped | SkillFailed | UnexpectedScene
+@dataclass(frozen=True)
+class FallsFar:
+    """The plan did not foresee the fall, so nobody has agreed to it. That is no fault of the step's."""
+
+    fall: Fall
+
+    def __str__(self) -> str:
+        return f"the gripper cannot go low enough, so {self.fall}"
+
+
+Setback = Stopped | SkillFailed | FallsFar
+"""Why a skill ended before it was done."""
+
+Deviation = Hopeless | NoWayYet | SomethingNew | ChangedWhileWaiting | Setback | UnexpectedScene
 
 
 def failure_of(error: ExecutionError, step: Step) -> Failure:

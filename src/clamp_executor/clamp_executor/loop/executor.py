@@ -9,8 +9,10 @@ from clamp_core.plan import PlanRequest, PlanResult, Source, Step
 from clamp_core.protocols import Perceiver, Planner
 from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
+from clamp_executor.loop.approval import guessed_fixtures
 from clamp_executor.loop.conversation import Conversation
 from clamp_executor.loop.endings import end_badly, end_well, tell_of_unused
+from clamp_executor.loop.falls import Falls
 from clamp_executor.loop.first_look import look_first
 from clamp_executor.loop.goal_loop import follow_once, reach_goal
 from clamp_executor.loop.look_inside import search_then_reach_goal
@@ -147,12 +149,15 @@ class Executor:
         )
         primitives = Primitives(self._belief, self._mover, self._hand, observer)
         queries = Queries(self._belief, self._mover)
+        falls = Falls()
+        self._hand.before_fall = falls.require_agreed
         report_look = partial(self.on_progress, Progress("looking", result))
         return TaskRun(
             belief=self._belief,
             looks=Looks(observer, self._belief, self._mover, self._hand, self._skills, report_look),
-            rehearsal=Rehearsal(self._belief, primitives, queries, self._skills),
+            rehearsal=Rehearsal(self._belief, self._mover, self._hand, self._skills),
             permission=permission,
+            falls=falls,
             primitives=primitives,
             queries=queries,
             planner=self._planner,
@@ -166,10 +171,15 @@ class Executor:
     def _ask(self, approver: Approver, result: TaskResult, record: Record, plan: PlanResult) -> None:
         self.on_progress(Progress("waiting", result))
         hiders = self._mover.around.hiders
-        cautions = (f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders)
+        cautions = [f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders]
+        cautions += guessed_fixtures(plan, self._belief.scene)
         # A replan is for a formal goal, and no longer knows the words.
         shown = result if result.understood else plan
-        approver(replace(plan, cautions=tuple(cautions), understood=shown.understood, is_open=shown.is_open))
+        approver(
+            replace(
+                plan, cautions=(*plan.cautions, *cautions), understood=shown.understood, is_open=shown.is_open
+            )
+        )
         record.approval()
 
     def _carry_out(self, run: TaskRun, request: PlanRequest, steps: Sequence[Step] | None) -> None:

@@ -1,18 +1,19 @@
 """Follows one plan: checks it, has it approved, and does its steps, up to the first deviation."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from clamp_core.plan import PlanResult, Step
+from clamp_core.plan import PlanResult
+from clamp_executor.failures import Fall
 from clamp_executor.loop.approval import Consent
-from clamp_executor.loop.deviation import ChangedWhileWaiting, Deviation, Hopeless, NoWayYet, SomethingNew
+from clamp_executor.loop.deviation import ChangedWhileWaiting, Deviation, NoWayYet, SomethingNew
+from clamp_executor.loop.falls import caution_of
+from clamp_executor.loop.open_requests import require_leave_to_let_fall
 from clamp_executor.loop.recovery import Recovery
 from clamp_executor.loop.task_run import TaskRun
 
 log = logging.getLogger(__name__)
-
-Rehearse = Callable[[Sequence[Step]], Hopeless | NoWayYet | None]
 
 
 @dataclass
@@ -25,31 +26,35 @@ class Follower:
         log.info("Goal: %s\nPlan: %s", " ".join(plan.goal), " ".join(map(str, plan.steps)))
         if plan.rules:
             log.info("Rules: %s", " ".join(plan.rules))
-        deviation = self._rehearse(plan, self.run.rehearsal.of_plan)
-        deviation = deviation or self._await_approval(plan)
-        return deviation or self._do_steps(plan)
-
-    def _rehearse(self, plan: PlanResult, rehearse: Rehearse) -> Deviation | None:
-        """A step that cannot be done is banned, but not for what is only remembered behind the arm."""
-        hindrance = rehearse(plan.steps)
-        if isinstance(hindrance, NoWayYet) and self.run.looks.observer.hides_some_of_table:
-            before = self.run.belief.scene
+        before = self.run.belief.scene
+        verdict = self.run.rehearsal.of_plan(plan.steps)
+        if isinstance(verdict.hindrance, NoWayYet) and self.run.looks.observer.hides_some_of_table:
+            # No lesson is drawn from what is only remembered behind the arm.
             after = self.run.looks.at_whole_table()
             self.run.note_disturbances(before)
             if before.facts != after.facts:
                 return ChangedWhileWaiting()
-            hindrance = rehearse(plan.steps)
-        if hindrance:
-            self.recovery.ban(hindrance.step, hindrance)
-        return hindrance
+            verdict = self.run.rehearsal.of_plan(plan.steps)
+        if verdict.hindrance:
+            log.info("That cannot be done: %s", verdict.hindrance)
+            self.recovery.lessons.learn(
+                verdict.hindrance, {name for part in plan.goal_entities for name in part}
+            )
+            return verdict.hindrance
+        return self._await_approval(plan, verdict.falls) or self._do_steps(plan)
 
-    def _await_approval(self, plan: PlanResult) -> Deviation | None:
+    def _await_approval(self, plan: PlanResult, falls: Sequence[Fall]) -> Deviation | None:
         permission = self.run.permission
-        if permission.has_news:
+        falls = self.run.falls.not_agreed(falls)
+        if falls and not permission.is_needed:
+            require_leave_to_let_fall(self.run, falls)
+            self.run.falls.agree_to(falls)
+        if permission.has_news or falls:
             self.consent.withdraw()
         if not permission.is_needed or self.consent.covers(plan):
             return None
-        permission.ask(plan)
+        permission.ask(replace(plan, cautions=tuple(map(caution_of, falls))))
+        self.run.falls.agree_to(falls)
         self.consent.add(plan)
         before = self.run.belief.scene
         after = self.run.looks.from_here()
@@ -70,7 +75,8 @@ class Follower:
         if self.run.permission.has_news:
             return SomethingNew()
         self.run.looks.before_step(plan.steps[0])
-        if deviation := self._rehearse(plan, self.run.rehearsal.of_next_step):
+        # The next plan's rehearsal finds the remedy.
+        if deviation := self.run.rehearsal.of_next_step(plan.steps, self.run.primitives):
             return deviation
         return SomethingNew() if self.run.permission.has_news else None
 

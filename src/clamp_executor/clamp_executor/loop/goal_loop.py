@@ -5,7 +5,7 @@ from dataclasses import replace
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_executor.loop.approval import Consent
-from clamp_executor.loop.deviation import Hopeless, NoWayYet, SomethingNew, Stopped
+from clamp_executor.loop.deviation import FallsFar, Hopeless, NoWayYet, SomethingNew, Stopped
 from clamp_executor.loop.following import Follower
 from clamp_executor.loop.recovery import Recovery
 from clamp_executor.loop.task_run import TaskRun
@@ -42,7 +42,7 @@ def follow_once(run: TaskRun, request: PlanRequest, plan: PlanResult) -> PlanRes
     while plan.steps and (deviation := follower.follow(plan)):
         if isinstance(deviation, Hopeless | NoWayYet):
             raise ExecutionError(str(deviation))
-        if not isinstance(deviation, Stopped | SomethingNew):
+        if not isinstance(deviation, Stopped | SomethingNew | FallsFar):
             raise ExecutionError(f"{deviation}, and there is no goal to replan for")
         recovery.count_replan(deviation)
         plan = run.plan(request, given[run.steps_done :], why=str(deviation))
@@ -58,6 +58,7 @@ class _GoalLoop:
         self._request = request
         self._recovery = recovery
         self._consent = consent
+        self._steps_at_start = len(run.result.steps)
         self._lost_at_start = run.belief.lost
         self._named = {*first.rule_entities, *(name for part in first.goal_entities for name in part)}
 
@@ -67,15 +68,17 @@ class _GoalLoop:
         while plan.status == "ok" and plan.steps:
             deviation = Follower(self._run, recovery, self._consent).follow(plan)
             plan = self._replan(self._request, why=str(deviation or ""))
-            is_stuck = plan.status == "no_plan" and recovery.has_bans
-            if is_stuck and postponements and not isinstance(deviation, Hopeless):
+            is_stuck = plan.status == "no_plan" and recovery.lessons.cause
+            # A goal that is known to be out of reach is not begun.
+            has_begun = len(self._run.result.steps) > self._steps_at_start
+            if is_stuck and has_begun and postponements and not isinstance(deviation, Hopeless):
                 postponements -= 1
                 plan = self._do_the_rest_first(plan)
             if plan.status == "ok" and plan.steps:
                 recovery.count_replan(deviation)
                 self._run.result.replans += 1
-        if plan.status == "no_plan" and recovery.has_bans:
-            raise _StuckError(recovery.last_ban())
+        if plan.status == "no_plan" and recovery.lessons.cause:
+            raise _StuckError(recovery.lessons.cause)
         _require_ok(self._run, plan)
         return plan
 
@@ -102,7 +105,7 @@ class _GoalLoop:
         missing = tuple(sorted(self._named & belief.lost))
         try:
             return self._run.plan(
-                replace(request, lost=missing, banned=self._recovery.banned(belief.lost)), why=why
+                self._recovery.lessons.applied_to(replace(request, lost=missing), belief.lost), why=why
             )
         except InputError as error:
             if missing:
@@ -124,7 +127,9 @@ class _GoalLoop:
                 self._reach_all_but(postponed, whole)
                 break
             except _StuckError:
-                answer = self._plan_from_here(replace(whole, goal=" ".join(rest)), self._recovery.last_ban())
+                answer = self._plan_from_here(
+                    replace(whole, goal=" ".join(rest)), self._recovery.lessons.cause
+                )
                 unreachable = tuple(part for part in answer.unreachable if part in rest)
         if self._run.steps_done == done_before:
             return stuck
@@ -138,9 +143,9 @@ class _GoalLoop:
         if self._run.planner.plan(self._run.as_of_now(in_that_order)).status != "ok":
             return
         rest = replace(in_that_order, stop_at_goal=True)
-        plan = self._replan(rest, why=self._recovery.last_ban())
+        plan = self._replan(rest, why=self._recovery.lessons.cause)
         if plan.status == "no_plan":
-            raise _StuckError(self._recovery.last_ban())
+            raise _StuckError(self._recovery.lessons.cause)
         if plan.status == "ok":
             rest = replace(rest.settled_by(plan), postponed=())
             _GoalLoop(self._run, rest, plan, self._recovery, self._consent).finish(plan, postponements=0)

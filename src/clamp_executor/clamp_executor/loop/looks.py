@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from clamp_core.plan import Step
 from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
-from clamp_executor.loop.deviation import SkillFailed, Stopped
+from clamp_executor.loop.deviation import Setback, Stopped
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.mover import Mover
 from clamp_executor.observer import Observer
@@ -41,7 +41,7 @@ class Looks:
             self.report()
             self.observer.look_at_all_things()
 
-    def after_step(self, step: Step, failed: SkillFailed | Stopped | None, following: Step | None) -> Scene:
+    def after_step(self, step: Step, failed: Setback | None, following: Step | None) -> Scene:
         """This look is part of the step, and so is not reported."""
         if isinstance(failed, Stopped):
             return self.observer.look_from_here()

@@ -1,8 +1,9 @@
-"""Keeps the arm still until a person has agreed to an open request, such as "tidy up".
+"""Keeps the arm still until a person has agreed to an open request, such as "tidy up", or to a long fall.
 
 An approver is asked before any motion. This is for where there is none, so that the task ends in a question.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -10,7 +11,9 @@ from clamp_core.errors import RefusalError
 from clamp_core.plan import PlanRequest, PlanResult
 from clamp_core.replies import NO, YES, chosen_option
 from clamp_core.scene import Scene
-from clamp_executor.loop.replies import DECLINED, MAY_I_LOOK
+from clamp_executor.failures import Fall
+from clamp_executor.loop.falls import caution_of
+from clamp_executor.loop.replies import DECLINED, MAY_I_LOOK, MAY_IT_FALL
 from clamp_executor.loop.task_run import TaskRun
 
 
@@ -35,8 +38,24 @@ def require_leave_to_look(run: TaskRun, request: PlanRequest, seeming: PlanResul
         _end_with(run, seeming)
     message = "That leaves a choice to me, and I cannot see enough from here to make it."
     asked = PlanResult("refused", message, understood=seeming.understood, question=MAY_I_LOOK, is_open=True)
+    _require_yes(run, asked)
+
+
+def require_leave_to_let_fall(run: TaskRun, falls: Sequence[Fall]) -> None:
+    """Raises `RefusalError`, and puts a question in the task's result, unless the person has agreed."""
+    message = " ".join(map(caution_of, falls))
+    so_far = run.result
+    asked = PlanResult("refused", message, so_far.goal, so_far.rules, understood=so_far.understood)
+    _require_yes(run, replace(asked, question=MAY_IT_FALL, is_open=so_far.is_open))
+
+
+def _require_yes(run: TaskRun, asked: PlanResult) -> None:
+    """The reply may have been given to this question before, or ahead of any question."""
+    question = asked.question
+    assert question, "there is something to agree to"
     for index, reply in enumerate(run.replies):
-        if reply.asked is None and chosen_option(MAY_I_LOOK, reply.text) is not None:
+        is_for_it = reply.asked is None or reply.asked.question == question
+        if is_for_it and chosen_option(question, reply.text) is not None:
             answered = replace(reply, asked=asked)
             run.replies = (*run.replies[:index], answered, *run.replies[index + 1 :])
             if answered.option == NO:

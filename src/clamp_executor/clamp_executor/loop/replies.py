@@ -14,6 +14,7 @@ from clamp_core.replies import NO, NONE_OF_THESE, YES, chosen_option
 Plan = Callable[[PlanRequest], PlanResult]
 
 MAY_I_LOOK = Question("May I move the arm to look, and open what is closed if I must?", (YES, NO))
+MAY_IT_FALL = Question("May I let go from that height?", (YES, NO))
 DECLINED = "Nothing is done, then. Say what should go where."
 
 

@@ -15,6 +15,8 @@ from clamp_executor.failures import Intruded
 from clamp_executor.loop.approval import NotApprovedError
 from clamp_executor.loop.deviation import (
     Deviation,
+    FallsFar,
+    Setback,
     SkillFailed,
     Stopped,
     failure_of,
@@ -22,8 +24,9 @@ from clamp_executor.loop.deviation import (
     unexpected,
 )
 from clamp_executor.loop.disturbance import ToppledError, disturbances
+from clamp_executor.loop.falls import Falls, UnagreedFallError
 from clamp_executor.loop.looks import Looks
-from clamp_executor.loop.rehearsal import Rehearsal, next_place
+from clamp_executor.loop.rehearsal import Rehearsal
 from clamp_executor.loop.replies import Reply, plan_with_replies
 from clamp_executor.permission import MOVE_ASIDE, Permission
 from clamp_executor.primitives import Primitives
@@ -31,6 +34,7 @@ from clamp_executor.queries import Queries
 from clamp_executor.records.writing import Record
 from clamp_executor.result import Progress, TaskResult, sentence
 from clamp_executor.skills import Skill, skill_call
+from clamp_executor.skills.outlook import bound_for
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +53,7 @@ class TaskRun:
     looks: Looks
     rehearsal: Rehearsal
     permission: Permission
+    falls: Falls
     primitives: Primitives
     queries: Queries
     planner: Planner
@@ -92,7 +97,7 @@ class TaskRun:
         self.on_progress(Progress("acting", self.result, (step, *later)))
         log.info("Doing %s", step)
         before = self.belief.scene
-        self.primitives.bound_for = next_place(step, later)
+        self.primitives.bound_for = bound_for(plan.steps, before.held, self.skills)
         self.permission.next_motion = plan
         failed = self._run_skill(step)
         self.permission.next_motion = MOVE_ASIDE
@@ -116,19 +121,21 @@ class TaskRun:
         if any(disturbance.kind == "toppled" for disturbance in found):
             raise ToppledError("Stopped, since something may have fallen. Check the table.")
 
-    def _run_skill(self, step: Step) -> SkillFailed | Stopped | None:
+    def _run_skill(self, step: Step) -> Setback | None:
         skill, arguments = skill_call(step, self.skills)
         try:
             with self.record.step(step):
                 if skill.check:
                     skill.check(self.queries, *arguments)
                 skill.run(self.primitives, *arguments)
+        except UnagreedFallError as error:
+            return FallsFar(error.fall)
         except ExecutionError as error:
             failure = failure_of(error, step)
             return Stopped(failure) if isinstance(failure, Intruded) else SkillFailed(step, failure)
         return None
 
-    def _look_after(self, step: Step, failed: SkillFailed | Stopped | None, later: Sequence[Step]) -> Scene:
+    def _look_after(self, step: Step, failed: Setback | None, later: Sequence[Step]) -> Scene:
         """With no look, nothing can be recovered from, so the task ends with both reasons."""
         try:
             return self.looks.after_step(step, failed, following=later[0] if later else None)

@@ -1,6 +1,7 @@
 """Where the gripper takes hold of a fixture's handle, and the way that it then goes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,7 +11,7 @@ from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.model import Robot
 from clamp_core.robot.poses import ToolPose, mid_range_yaw, tilted
-from clamp_core.scene import Entity, Scene
+from clamp_core.scene import Entity, Handle, Scene
 from clamp_executor.failures import FailureError, Jammed
 from clamp_executor.motion.gripper import overshoot
 from clamp_executor.visibility import is_gone, same_view
@@ -19,6 +20,7 @@ _SPACING = 0.008
 _LEANS = np.radians([0, 15, 30, 45])
 _BODY_CLEARANCE = 0.003
 _LID_DROP = 0.002
+_WALL_SCALE = 1.03
 _TOLERANCE = 0.004
 _FEWEST_POINTS = 8
 _RETRY_DEPTHS = (0, 0.002, -0.002)
@@ -60,6 +62,24 @@ def moving_part(fixture: Fixture, handle: ToolPose) -> Floats:
         ahead = walls @ fixture.outward
         shut = walls[ahead > ahead.max() - _SPACING]
     return fixture.moved(np.concatenate([shut, [fixture.shut]]), handle)
+
+
+def as_left(entity: Entity, fixture: Fixture, opening: bool) -> Entity:
+    """The fixture once it is open or shut, from its measurements alone."""
+    body = fixture.body
+    fraction = 1.0 if opening else 0.0
+    handle = fixture.handle_at(fraction)
+    walls = _walls_of(body)
+    parts = [moving_part(fixture, handle)]
+    if fixture.kind == "lid":
+        parts.append(walls)
+    else:
+        ahead = walls @ fixture.outward
+        parts.append(walls[ahead <= ahead.max() - _SPACING])
+        parts += [body.outline(body.top, scale) for scale in np.linspace(0.1, 1, 10)]
+    if opening and not fixture.has_roof:
+        parts.append(fixture.inside.outline(fixture.inside.top, _WALL_SCALE))
+    return replace(entity, points=np.concatenate(parts), handle=Handle(handle, fraction))
 
 
 def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:

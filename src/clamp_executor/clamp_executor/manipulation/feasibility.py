@@ -5,7 +5,8 @@ import numpy as np
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.model import Robot
 from clamp_core.scene import HOLLOW_KINDS, Entity
-from clamp_executor.failures import DoesNotFit, FailureError, TooWideToGrasp, Unsuitable
+from clamp_executor.failures import DoesNotFit, DoesNotFitTurned, FailureError, TooWideToGrasp, Unsuitable
+from clamp_executor.manipulation.fitting import LEAST_ROOM_IN_HOLE, Fit, is_round
 from clamp_executor.manipulation.grasps.fit import widest_grasp
 
 _FARTHEST = 2.0
@@ -40,9 +41,25 @@ def require_fits_in(entity: Entity, container: Entity) -> None:
     # Being called a mug is not enough: it may be upside down.
     if container.kind not in HOLLOW_KINDS or container.opening is None:
         raise FailureError(Unsuitable(container.name, "no hollow"))
+    if container.holes:
+        _require_a_hole_for(entity, container)
+        return
     mouth = 2 * (container.opening.radius - _WALL)
-    if entity.extent[0] > mouth:
+    if entity.extent[0] <= mouth:
+        return
+    if is_round(container.opening):
         raise FailureError(DoesNotFit(entity.name, container.name, entity.extent[0], mouth, "length"))
+    fit = Fit(entity, container, container.opening)
+    if not fit.turns():
+        raise FailureError(DoesNotFitTurned(entity.name, container.name, entity.extent[:2], tuple(fit.size)))
+
+
+def _require_a_hole_for(entity: Entity, rack: Entity) -> None:
+    fits = [Fit(entity, rack, hole) for hole in rack.holes]
+    if not any(fit.turns(LEAST_ROOM_IN_HOLE) for fit in fits):
+        largest = max(fits, key=lambda fit: fit.size.prod())
+        where = f"any hole of {rack.name}"
+        raise FailureError(DoesNotFitTurned(entity.name, where, entity.extent[:2], tuple(largest.size)))
 
 
 def require_low_enough(entity: Entity, container: str, height: float) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,16 +10,23 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import ExecutionError
-from clamp_core.scene import Entity, Relation
-from clamp_executor.belief import Belief
-from clamp_executor.failures import MAX_STOPS, FailureError, MissedGrasp, Slipped
+from clamp_core.scene import TABLE, Entity, Relation
+from clamp_executor.belief import Belief, Load
+from clamp_executor.failures import MAX_STOPS, FailureError, Fall, MissedGrasp, Slipped, in_cm
 from clamp_executor.manipulation.articulation import require_free_to_move
+from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.feasibility import require_plausible
 from clamp_executor.manipulation.grasps import GraspProposer
 from clamp_executor.manipulation.handles import HandleWork, plan_handle_work, rest_of_carry
-from clamp_executor.manipulation.placement import RELEASE_OPENING, Destination
+from clamp_executor.manipulation.own_moves import (
+    landing_of,
+    plan_push,
+    require_room_to_open,
+    width_between_fingers,
+)
+from clamp_executor.manipulation.placement import RELEASE_OPENING, SHORT_FALL
 from clamp_executor.manipulation.transfer import Pick, Placing, plan_pick, plan_placing
-from clamp_executor.motion.cargo import HandState
+from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.mover import Mover
 from clamp_executor.motion.watch import IntrusionError
 
@@ -49,6 +57,18 @@ class Hand:
         self._spots_tried: dict[Relation, deque[Floats]] = defaultdict(
             lambda: deque(maxlen=_SPOTS_REMEMBERED)
         )
+        self.before_fall: Callable[[Fall], None] = lambda _: None
+        """Is called before the arm takes a load to where it will fall far. It may raise."""
+
+    def imagined(self, mover: Mover, belief: Belief) -> "Hand":
+        """A copy for that mover and belief. What it does and learns leaves this one as it is."""
+        other = copy(self)
+        other._mover = mover
+        other._arm = mover.arm
+        other._belief = belief
+        other._misses = self._misses.copy()
+        other._spots_tried = deepcopy(self._spots_tried)
+        return other
 
     def rehearse_pick(self, entity: Entity, destination: Destination | None) -> Pick:
         """Plan a pick, with a grasp that suits the destination. Nothing moves."""
@@ -69,17 +89,45 @@ class Hand:
         self._rehearsed = None
         self._arm.grip(pick.move.hand.gap)
         self._mover.follow(pick.move)
-        self._misses[entity.name] += 1
-        # It counts as held from here on, in case the grip is cut short.
-        self._belief.load = replace(pick.load, release_gap=pick.move.hand.gap)
-        self._mover.cargo = pick.cargo
         self._placing = pick.placing
-        self._belief.expect(Relation("held", entity.name))
+        self._take_hold(pick.load, pick.cargo, pick.width)
+
+    def grip(self, entity: Entity) -> None:
+        """Close the fingers on the entity, from where they are."""
+        around = self._mover.around
+        tool = self._arm.tool_pose()
+        gap = self._arm.finger_gap()
+        width = width_between_fingers(entity, around, tool, gap)
+        cargo = Cargo.of_entity(
+            entity, around.body_of(entity), around.underside_of(entity), around.scene, tool
+        )
+        self._placing = None
+        self._take_hold(Load(entity, tool, gap), cargo, width)
+
+    def release(self) -> None:
+        """Open the fingers where they are."""
+        load = self._belief.load
+        around = self._mover.around
+        tool = self._arm.tool_pose()
+        gap = load.release_gap if load else self._max_gap
+        require_room_to_open(around, tool, (self._arm.finger_gap(), gap), self._mover.hand.carried)
+        if load is None:
+            self._grip(gap)
+            return
+        resting, relation, fall = landing_of(load, around, tool)
+        if fall > SHORT_FALL:
+            if relation.kind != "in":
+                raise ExecutionError(f"{resting.name} would fall {in_cm(fall)}. Lower it first.")
+            self.before_fall(Fall(resting.name, relation.target, fall))
+        self._let_go(load, relation, resting)
+
+    def push(self, entity: Entity, target: Floats) -> None:
+        require_plausible(entity)
+        push = plan_push(self._mover, entity, target)
         self._grip(0)
-        if self._is_shut():
-            raise FailureError(MissedGrasp(entity.name))
-        release_gap = min(self._arm.finger_gap() + RELEASE_OPENING, self._max_gap)
-        self._belief.load = replace(pick.load, release_gap=release_gap)
+        self._mover.follow(push.approach)
+        self._mover.follow(push.stroke, push.moves)
+        self._belief.expect(Relation("on", entity.name, TABLE), push.afterwards)
 
     def place(self, where: Destination) -> None:
         load = self._belief.load
@@ -89,17 +137,14 @@ class Hand:
         relation = where.relation_of(load.entity.name)
         # A second try at the same place means that the first spot was no good.
         tried = self._spots_tried[relation]
-        hand = self._mover.hand
         placing = plan_placing(self._mover, load, where, tried, self._placing)
+        if placing.release.fall > SHORT_FALL:
+            self.before_fall(Fall(load.entity.name, relation.target, placing.release.fall))
         self._mover.follow(placing.move)
         if self._is_shut():
             raise FailureError(Slipped(load.entity.name))
         tried.append(np.array(placing.release.entity.position[:2]))
-        self._mover.touching = hand.carried
-        self._belief.load = None
-        self._belief.expect(relation, placing.release.entity)
-        del self._misses[load.entity.name]
-        self._grip(load.release_gap)
+        self._let_go(load, relation, placing.release.entity)
 
     def reach_for_handle(self, entity: Entity, fixture: Fixture, opening: bool) -> HandleWork:
         """Check the whole of opening or shutting a fixture, and bring the open fingers around its handle."""
@@ -120,7 +165,7 @@ class Hand:
         handle = f"the handle of {name}"
         # If this is cut short, the arm must not leave with the handle in its fingers.
         self._knows_what_it_holds = False
-        self._arm.grip(0)
+        self._arm.close_on(work.handle_width)
         if self._is_shut():
             raise FailureError(MissedGrasp(handle))
         self._belief.expect_shape(work.afterwards)
@@ -175,6 +220,28 @@ class Hand:
         if not still_holds:
             self._knows_what_it_holds = False
 
+    def _take_hold(self, load: Load, cargo: Cargo, width: float) -> None:
+        name = load.entity.name
+        self._misses[name] += 1
+        # It counts as held from here on, in case the grip is cut short.
+        self._belief.load = replace(load, release_gap=self._arm.finger_gap())
+        self._mover.cargo = cargo
+        self._belief.expect(Relation("held", name))
+        self._unfinished_grip = 0
+        self._arm.close_on(max(width, self._empty_gap))
+        self._unfinished_grip = None
+        if self._is_shut():
+            raise FailureError(MissedGrasp(name))
+        release_gap = min(self._arm.finger_gap() + RELEASE_OPENING, self._max_gap)
+        self._belief.load = replace(load, release_gap=release_gap)
+
+    def _let_go(self, load: Load, relation: Relation, resting: Entity) -> None:
+        self._mover.touching = self._mover.hand.carried
+        self._belief.load = None
+        self._belief.expect(relation, resting)
+        del self._misses[load.entity.name]
+        self._grip(load.release_gap)
+
     def _pull(self, work: HandleWork, wait_for_clear_way: Callable[[], None]) -> None:
         pull = work.pull
         for stops in range(1, MAX_STOPS + 1):
@@ -188,6 +255,11 @@ class Hand:
                     raise
                 if stops == MAX_STOPS:
                     raise
+            except ExecutionError:
+                # It may have come to its stop sooner than was thought.
+                if not pull.hand.cargo:
+                    self._let_go_of_handle(work)
+                raise
             wait_for_clear_way()
             pull = rest_of_carry(pull, self._arm.joints())
 

@@ -37,6 +37,10 @@ class HandleWork:
     """The fixture, with its moving part both where it was and where it will be."""
     gap: float
 
+    @property
+    def handle_width(self) -> float:
+        return self.pull.hand.gap
+
 
 def plan_handle_work(
     mover: Mover, entity: Entity, fixture: Fixture, opening: bool, attempt: int

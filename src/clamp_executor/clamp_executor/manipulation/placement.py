@@ -12,16 +12,22 @@ import numpy as np
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.workspace import Workspace
-from clamp_core.scene import TABLE, Entity, Relation
+from clamp_core.scene import Entity, Opening, Zone
 from clamp_executor.belief import Load
 from clamp_executor.displacement import moved
+from clamp_executor.manipulation.destination import Destination
+from clamp_executor.manipulation.fitting import is_round
 from clamp_executor.manipulation.spots import (
     ROOM,
     Spot,
+    spots_beside,
     spots_in_fixture,
+    spots_in_holes,
+    spots_in_zone,
     spots_on,
     spots_on_table,
     spots_under_roof,
+    spots_within,
 )
 from clamp_executor.motion.gripper import CLEARANCE, lowest_height, overshoot
 from clamp_executor.motion.surroundings import Surroundings
@@ -29,15 +35,25 @@ from clamp_executor.motion.surroundings import Surroundings
 RELEASE_OPENING = 0.016
 """How much the fingers part to let go."""
 
+SHORT_FALL = 0.02
+"""Only into a container may a load fall farther than this, and only if a person agrees."""
+
 _HALF_TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
 _TURN_WEIGHT = 0.002
 # A load is let go this far above what it will rest on.
 _DROP = 0.003
-# Only into a container may it fall farther than this.
-_MAX_DROP_ON = 0.02
+_LONG_FALL_COST = 0.2
+_PILE_COST = 0.1
+_NEARLY_ALL = 0.75
+_THINNEST_FLOOR = 0.005
+# What rests this near to the height of a rim lies across it.
+_ON_RIM = 0.004
 # A container takes a pile, up to this far over its rim.
 _MAX_HEAP = 0.035
 _TABLE_ROOM = 0.035
+_AREA_ROOM = 0.012
+_ROOM_IN_RACK = 0.002
+_CLEARLY = 0.01
 _UNDER_ROOF = 0.01
 # A retry keeps this far from a spot that has failed, unless there is nowhere else.
 _ELSEWHERE = 0.04
@@ -45,6 +61,7 @@ _TRIED_COST = 1.0
 _SQUARELY = 0.02
 _STACKING_COST = 0.02
 _SPOTS_A_TURN = 30
+_FLAT_SPOTS_A_TURN = 150
 # More than for a grasp, since the wall beside the fingers is often one that is only guessed.
 _CLEARANCE = 0.007
 _UNSEEN_COST = 0.1
@@ -55,55 +72,81 @@ _DOWN = np.array([0.0, 0.0, -1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Destination:
-    """In or on an entity, or else on the table: at `xy`, or wherever there is the most room."""
-
-    base: Entity | None = None
-    inside: bool = False
-    xy: Floats | None = None
-
-    def relation_of(self, name: str) -> Relation:
-        return Relation("in" if self.inside else "on", name, self.base.name if self.base else TABLE)
-
-    def __str__(self) -> str:
-        return f"{'in' if self.inside else 'on'} {self.base.name}" if self.base else "on the table"
-
-
-@dataclass(frozen=True, eq=False)
 class Release:
     pose: Floats
     """4x4, of the tool, when the fingers open."""
     entity: Entity
     """The load where it should come to rest."""
     turn: float
+    fall: float
+    """How far the load falls, at most."""
 
 
 def releases(
     load: Load, where: Destination, around: Surroundings, workspace: Workspace, tried: Sequence[Floats] = ()
 ) -> Iterator[Release]:
     """Those with room for the load and the gripper, the best first, and those near the spots `tried` last."""
-    scene = around.scene
     base = where.base
     if base is None:
-        room = _TABLE_ROOM if where.xy is None else ROOM
-        site = _Site(load, around, [], scene.table_height, room, highest_pile=None)
-        if where.xy is not None:
-            return site.ranked([Spot(where.xy, 0)], tried)
-        return site.ranked(spots_on_table(workspace, site.clutter, load.entity, scene), tried)
-
+        return _on_table(load, where, around, workspace, tried)
     fixture = dict(workspace.fixtures).get(base.name)
     if fixture and where.inside:
         return _in_fixture(load, base, fixture, around, tried)
 
     # What the base itself stands on or in is under it, not in the way.
-    beneath = [relation.target for relation in scene.relations if relation.subject == base.name]
-    floor = base.opening.floor if base.opening and base.kind in ("container", "surface") else base.top
-    highest_pile = base.top + _MAX_HEAP if where.inside else None
-    site = _Site(load, around, [base.name, *beneath], floor, ROOM, highest_pile)
-    if base.kind == "container":
+    scene = around.scene
+    camera = scene.camera_pose[:3, 3]
+    ground = [base.name, *(relation.target for relation in scene.relations if relation.subject == base.name)]
+    opening = base.opening if base.kind in ("container", "surface") else None
+    floor = opening.floor if opening else base.top
+    if base.holes and where.inside and where.xy is None:
+        site = _Site(load, around, ground, floor, _ROOM_IN_RACK, highest_pile=None)
+        site.go_inside(base, _unseen_depth(base, base.holes[0], camera), ground_margin=-ROOM)
+        return site.ranked(spots_in_holes(base, load.entity, camera[:2]), tried)
+
+    site = _Site(load, around, ground, floor, ROOM, base.top + _MAX_HEAP if where.inside else None)
+    if opening and base.kind == "container":
         # A corner that is pressed on a sloping wall tips the container.
         site.ground_margin = _CORNERS
-    return site.ranked(spots_on(base, load.entity), tried)
+    if opening and where.inside:
+        site.go_inside(base, _unseen_depth(base, opening, camera), site.ground_margin)
+    if where.xy is not None:
+        return site.ranked([_given_spot(where.xy, where.yaw, load.entity)], tried)
+    if opening is None or is_round(opening):
+        return site.ranked(spots_on(base, load.entity), tried)
+    site.is_flat = True
+    return site.ranked(spots_within(base, opening, load.entity, camera[:2], where.is_shared), tried)
+
+
+def _on_table(
+    load: Load, where: Destination, around: Surroundings, workspace: Workspace, tried: Sequence[Floats]
+) -> Iterator[Release]:
+    scene = around.scene
+    thing = load.entity
+    area = where.area
+    room = _AREA_ROOM if area else _TABLE_ROOM if where.xy is None else ROOM
+    site = _Site(load, around, [], scene.table_height, room, highest_pile=None)
+    site.is_flat = area is not None
+    if where.xy is not None:
+        return site.ranked([_given_spot(where.xy, where.yaw, thing)], tried)
+    if area is None:
+        return site.ranked(spots_on_table(workspace, site.clutter, thing, scene), tried)
+    if isinstance(area, Zone):
+        return site.ranked(spots_in_zone(area, thing, scene, where.is_shared), tried)
+    options = site.ranked(spots_beside(area, thing, workspace, scene), tried)
+    return (release for release in options if area.margin_of(release.entity) > _CLEARLY)
+
+
+def _given_spot(xy: Floats, yaw: float | None, thing: Entity) -> Spot:
+    return Spot(xy, 0, [] if yaw is None else [yaw - thing.yaw])
+
+
+def _unseen_depth(base: Entity, opening: Opening, camera: Floats) -> float:
+    """How far the floor may be below the lowest point seen. Over the rim, the camera sees only so deep."""
+    slope = (camera[2] - base.top) / max(math.dist(camera[:2], opening.center), _DROP)
+    if base.top - opening.floor < _NEARLY_ALL * 2 * opening.radius * slope:
+        return 0.0
+    return max(0.0, opening.floor - base.bottom - _THINNEST_FLOOR)
 
 
 def _in_fixture(
@@ -155,6 +198,16 @@ class _Site:
         self._ceiling = ceiling
         self.ground_margin = -ROOM
         """Added to the load's outline, when asking how high the ground is under it."""
+        self.is_flat = False
+        """It is wide and level, so things go side by side while there is room."""
+        self._rim = math.inf
+        self._unseen_depth = 0.0
+
+    def go_inside(self, base: Entity, unseen_depth: float, ground_margin: float) -> None:
+        """The load must pass that one's rim. It may fall `unseen_depth` farther than the floor seems."""
+        self._rim = base.top - _ON_RIM
+        self._unseen_depth = unseen_depth
+        self.ground_margin = ground_margin
 
     def ranked(self, spots: list[Spot], tried: Sequence[Floats]) -> Iterator[Release]:
         """By the shortest fall, give or take the spots' own costs."""
@@ -177,19 +230,21 @@ class _Site:
             for spot in spots
         ]
         for spot, cost in zip(spots, costs, strict=True):
-            for turn in _HALF_TURNS:
-                queue.append(_Option(cost + self._floor, len(queue), cost, spot.xy, turn))
+            floor = self._floor if spot.floor is None else spot.floor
+            for turn in spot.turns or _HALF_TURNS:
+                queue.append(_Option(cost + floor, len(queue), cost, spot.xy, turn, floor))
         heapq.heapify(queue)
         tries: Counter[float] = Counter()
+        most_tries = _FLAT_SPOTS_A_TURN if self.is_flat else _SPOTS_A_TURN
         while queue:
             option = heapq.heappop(queue)
             if option.pose is not None:
-                resting = moved(entity, np.array([*option.xy, self._floor]), option.turn)
-                yield Release(option.pose, resting, option.turn)
+                resting = moved(entity, np.array([*option.xy, option.rest]), option.turn)
+                yield Release(option.pose, resting, option.turn, option.fall)
             elif option.rest is None:
                 for fitting in self._with_room_for_load(option, ground, clutter):
                     heapq.heappush(queue, fitting)
-            elif tries[option.turn] < _SPOTS_A_TURN:
+            elif tries[option.turn] < most_tries:
                 tries[option.turn] += 1
                 if whole := self._with_room_for_gripper(option, obstacles):
                     heapq.heappush(queue, whole)
@@ -211,15 +266,16 @@ class _Site:
     def _with_room_for_load(self, option: "_Option", ground: Floats, clutter: Floats) -> Iterator["_Option"]:
         """The load's outline is the same after half a turn, but the gripper's is not."""
         entity = self._load.entity
-        rest = max(self._floor, _highest_under(entity, option.xy, option.turn, ground, self.ground_margin))
+        rest = max(option.floor, _highest_under(entity, option.xy, option.turn, ground, self.ground_margin))
         piled = _highest_under(entity, option.xy, option.turn, clutter, self._room)
-        if piled >= (rest if self._highest_pile is None else self._highest_pile):
+        if rest > self._rim or piled >= (rest if self._highest_pile is None else self._highest_pile):
             return
+        own_cost = option.own_cost + (_PILE_COST if self.is_flat and piled > rest else 0)
         rest = max(rest, piled)
         # The wrist is stillest if the load turns with the arm.
         swing = math.atan2(option.xy[1], option.xy[0]) - math.atan2(entity.position[1], entity.position[0])
         for turn in (option.turn, option.turn - math.pi):
-            cost = option.own_cost + _TURN_WEIGHT * abs(math.remainder(turn - swing, math.tau))
+            cost = own_cost + _TURN_WEIGHT * abs(math.remainder(turn - swing, math.tau))
             yield replace(option, least_cost=cost + rest, own_cost=cost, turn=turn, rest=rest)
 
     def _with_room_for_gripper(self, option: "_Option", obstacles: Floats) -> "_Option | None":
@@ -233,12 +289,17 @@ class _Site:
             overshoot(robot, pose, gaps, obstacles, _DOWN, _CLEARANCE),
             self._around.table_height + CLEARANCE - lowest,
         )
-        if self._highest_pile is None and rise + _DROP > _MAX_DROP_ON:
+        fall = rise + _DROP + (self._unseen_depth if option.rest < option.floor + SHORT_FALL else 0)
+        if self._highest_pile is None and self._rim == math.inf and fall > SHORT_FALL:
+            return None
+        # Let go above its hole, a thing would topple.
+        if self._highest_pile is None and option.rest + rise + _DROP > self._rim - _ON_RIM:
             return None
         pose[2, 3] += rise
         if option.rest + rise + load.entity.extent[2] > self._ceiling:
             return None
-        return replace(option, least_cost=option.least_cost + rise, pose=pose)
+        cost = option.least_cost + rise + (_LONG_FALL_COST if fall > SHORT_FALL else 0)
+        return replace(option, least_cost=cost, pose=pose, fall=fall)
 
 
 @dataclass(frozen=True, order=True)
@@ -250,9 +311,11 @@ class _Option:
     own_cost: float = field(compare=False)
     xy: Floats = field(compare=False)
     turn: float = field(compare=False)
+    floor: float = field(compare=False)
     rest: float | None = field(default=None, compare=False)
     """The height of what the load would land on."""
     pose: Floats | None = field(default=None, compare=False)
+    fall: float = field(default=0.0, compare=False)
 
 
 def _tried_cost(xy: Floats, tried: Sequence[Floats]) -> float:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.scene import Entity
+from clamp_core.scene import Entity, Scene
+from clamp_core.spatial import NEXT_TO, gap_between
 from clamp_executor.belief import Load
-from clamp_executor.failures import Failure, FailureError, NoGrasp, NoPath, NoRoom, OutOfReach
+from clamp_executor.failures import Failure, FailureError, NoGrasp, NoPath, OutOfReach, PlacingError
+from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.grasps.fit import completed
 from clamp_executor.manipulation.grasps.order import GraspOrder
-from clamp_executor.manipulation.placement import RELEASE_OPENING, Destination, Release, releases
+from clamp_executor.manipulation.placement import RELEASE_OPENING, Release, releases
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import Move, checked
 from clamp_executor.motion.lanes import Lane, way_out, ways_in
@@ -25,6 +27,7 @@ from clamp_executor.motion.routes import route
 
 _SAME_PLACE = 0.005
 _SAME_POSTURE = 0.01
+_OVERLAPPING = 0.01
 # Limits that keep a hopeless pick from taking long. The first two are for each group of grasps.
 _GRASPS_TRIED = 12
 _PLACINGS_TRIED = 3
@@ -49,6 +52,8 @@ class Pick:
     move: Move
     load: Load
     cargo: Cargo
+    width: float
+    """Of the thing, between the fingers."""
     placing: Placing | None = None
     """How the thing could then be put where it is to go."""
 
@@ -137,12 +142,15 @@ class _Search:
                     try:
                         hand = HandState(grasp.gap)
                         move = self._route(self._mover.way_out(hand), hold.into, hand)
-                        return Pick(move, hold.load, hold.cargo, placing)
+                        return Pick(move, hold.load, hold.cargo, grasp.width, placing)
                     except FailureError as error:
                         failures.insert(0, error.failure)
                 if len(placing_failures) - earlier == _PLACINGS_TRIED:
                     break
-        raise FailureError(_likeliest(placing_failures or failures, NoGrasp(entity.name)))
+        no_grasp = _no_grasp(entity, self._around.scene)
+        if placing_failures:
+            raise PlacingError(_likeliest(placing_failures, no_grasp))
+        raise FailureError(_likeliest(failures, no_grasp))
 
     def place(
         self, load: Load, hand: HandState, out: Lane, where: Destination, tried: Sequence[Floats] = ()
@@ -162,7 +170,9 @@ class _Search:
                     return Placing(self._route(out, into, hand, sets_down=True), release, where)
                 except FailureError as error:
                     failures.insert(0, error.failure)
-        raise FailureError(_likeliest(failures, NoRoom(load.entity.name, str(where))))
+        contents = self._around.scene.with_contents([where.base.name]) if where.base else set()
+        others = contents - {load.entity.name, where.base and where.base.name}
+        raise FailureError(_likeliest(failures, where.no_room_for(load.entity, len(others))))
 
     def place_as_rehearsed(self, rehearsed: Placing, hand: HandState, where: Destination) -> Placing | None:
         """The move that was found before the pick, if it is for that place and still passes the guard.
@@ -219,6 +229,17 @@ class _Search:
             if isinstance(error.failure, NoPath):
                 self._fruitless_searches += 1
             raise
+
+
+def _no_grasp(entity: Entity, scene: Scene) -> NoGrasp:
+    """It names the nearest thing that stands beside it, if one is near."""
+    beside = [other for other in scene.entities if other is not entity and other.top > entity.position[2]]
+    gaps = {other.name: gap_between(entity, other) for other in beside}
+    near = [(gap, name) for name, gap in gaps.items() if -_OVERLAPPING < gap < NEXT_TO]
+    if not near:
+        return NoGrasp(entity.name)
+    gap, name = min(near)
+    return NoGrasp(entity.name, name, max(gap, 0.0))
 
 
 def _likeliest(failures: Sequence[Failure], otherwise: Failure) -> Failure:

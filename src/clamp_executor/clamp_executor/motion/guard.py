@@ -16,6 +16,7 @@ from clamp_core.robot.trajectory import Trajectory
 from clamp_executor.failures import FailureError, KeptOut, OutOfBounds, OutOfReach
 from clamp_executor.motion.cargo import HandState
 from clamp_executor.motion.clearance import Sweep, enters_box, first_touch, sweeps_of
+from clamp_executor.motion.imagined_arm import ImaginedArm
 from clamp_executor.motion.paths import distances_along, evenly
 from clamp_executor.motion.surroundings import Surroundings
 from clamp_executor.motion.timing import timed
@@ -134,6 +135,10 @@ class GuardedArm:
         if not 0 <= width <= widest:
             raise ExecutionError(f"the gripper opens from 0 to {widest:.3g} m, not {width:.3g}")
         self._arm.grip(width)
+
+    def close_on(self, width: float) -> None:
+        """Squeeze what is thought to be that wide. Only imagined fingers need to be told where they stop."""
+        self.grip(width if isinstance(self._arm, ImaginedArm) else 0)
 
     def follow(self, move: Move, watch: Watch) -> None:
         if not np.abs(self.joints() - move.trajectory.positions[0]).max() < _SAME_POSTURE:

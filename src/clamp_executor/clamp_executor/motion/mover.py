@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -18,6 +20,7 @@ from clamp_executor.belief import Belief
 from clamp_executor.failures import Blocked, FailureError, KeptOut, NoPath, OutOfBounds, OutOfReach
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import GuardedArm, Move, checked
+from clamp_executor.motion.imagined_arm import ImaginedArm
 from clamp_executor.motion.lanes import SPACING, Lane, poses_along, way_back, way_out, ways_in
 from clamp_executor.motion.routes import route
 from clamp_executor.motion.surroundings import Surroundings, Vouches
@@ -51,7 +54,7 @@ class Mover:
         """`vouches` is whoever checks the places that the camera cannot see. With nobody, they are solid."""
         self.arm = arm
         self.robot = arm.robot
-        self.workspace = workspace
+        self._workspace = workspace
         self.cargo: Cargo | None = None
         """The shape of the load that the belief has."""
         self.touching: frozenset[str] = frozenset()
@@ -64,6 +67,14 @@ class Mover:
         self._last_path: Floats = np.empty((0, len(self.robot.home)))
 
     @property
+    def workspace(self) -> Workspace:
+        """The cell's, with the fixtures that perception has found for itself."""
+        found = [
+            (entity.name, entity.fixture) for entity in self._belief.surroundings.entities if entity.fixture
+        ]
+        return replace(self._workspace, fixtures=(*found, *self._workspace.fixtures))
+
+    @property
     def hand(self) -> HandState:
         return HandState(self.arm.finger_gap(), self.cargo if self._belief.load else None)
 
@@ -73,9 +84,20 @@ class Mover:
         if self._around is None or self._around.scene is not scene:
             fixtures = dict(self.workspace.fixtures)
             self._around = Surroundings(
-                self.robot, self.arm.joints(), scene, self.arm.limits, fixtures, self._vouches
+                self.robot, self.arm.joints(), scene, self.arm.limits, fixtures, self._vouches, self._around
             )
         return self._trying or self._around
+
+    def imagined(self, belief: Belief) -> "Mover":
+        """A copy for that belief, whose arm starts where this one stands and is only imagined."""
+        other = copy(self)
+        other._around = self.around
+        other.arm = GuardedArm(
+            ImaginedArm(self.robot, self.arm.joints(), self.arm.finger_gap()), self.arm.limits
+        )
+        other._belief = belief
+        other._peek = lambda: None
+        return other
 
     def as_safely_as_possible(self, plan: Callable[[], Planned]) -> Planned:
         """Calls `plan` with each of `Surroundings.from_safest` as `around`, until nothing is in its way."""
@@ -105,9 +127,18 @@ class Mover:
                 return lane
             raise
 
-    def plan_to(self, pose: Floats, cruise: float | None = None) -> Move:
-        """A move to that 4x4 pose of the tool, which touches nothing."""
-        return self.as_safely_as_possible(partial(self._plan_to, pose, cruise))
+    def plan_to(
+        self,
+        pose: Floats,
+        cruise: float | None = None,
+        touching: Collection[str] = (),
+        hand: HandState | None = None,
+    ) -> Move:
+        """A move to that 4x4 pose of the tool, with the hand as it is, unless another is given.
+
+        It touches nothing, but may end at the entities `touching`.
+        """
+        return self.as_safely_as_possible(partial(self._plan_to, pose, cruise, touching, hand or self.hand))
 
     def plan_through(
         self, start: Floats, poses: Floats, hand: HandState, touching: Collection[str] = ()
@@ -201,13 +232,15 @@ class Mover:
     def _cruise(self) -> float | None:
         return None if self._belief.is_current else self.arm.limits.table_height + _BLIND_HEIGHT
 
-    def _plan_to(self, pose: Floats, cruise: float | None) -> Move:
-        hand = self.hand
+    def _plan_to(
+        self, pose: Floats, cruise: float | None, touching: Collection[str], hand: HandState
+    ) -> Move:
+        sets_down = bool(hand.cargo and touching)
         out = self.way_out(hand)
         failures = []
-        for into in islice(ways_in(pose, out.postures[0], hand, self.around), _LANES_TRIED):
+        for into in islice(ways_in(pose, out.postures[0], hand, self.around, touching), _LANES_TRIED):
             try:
-                return route(out, into, hand, self.around, cruise=cruise)
+                return route(out, into, hand, self.around, sets_down, cruise=cruise)
             except FailureError as error:
                 failures.append(error)
         raise failures[0]

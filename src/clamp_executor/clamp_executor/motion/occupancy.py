@@ -22,6 +22,8 @@ _THRESHOLD = 0.04
 _HEADROOM = 0.02
 _FEWEST_FOR_HULL = 10
 _FARTHEST = 1.5
+# Depth blurs a hole's edge by about this much.
+_HOLE_EDGE = 0.002
 
 
 def whole_surface(entity: Entity) -> Floats:
@@ -54,7 +56,10 @@ def filled_entity(entity: Entity, scene: Scene, vacant: Sequence[Convex], fixtur
     if entity.kind != "container":
         # A shelf is hollow behind what stands in it, as it is seen to be on either side.
         guessed = guessed[~hidden_by(_things_within(entity, scene), guessed, scene.camera_pose[:3, 3])]
-    return np.concatenate([seen, guessed[~inside_any(vacant, guessed)]])
+    cloud = np.concatenate([seen, guessed[~inside_any(vacant, guessed)]])
+    for hole in entity.holes:
+        cloud = cloud[hole.depth_of(cloud) < -_HOLE_EDGE]
+    return cloud
 
 
 def filled_obstacles(scene: Scene, vacant: Sequence[Convex]) -> list[Floats]:

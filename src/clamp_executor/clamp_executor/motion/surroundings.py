@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -54,8 +55,8 @@ class Surroundings:
     of a path use the points themselves, so that fingers can come close.
 
     `joints` is where the arm stands. Places where a whole thing could hide are solid, unless a person
-    `vouches` for them. Raises `ExecutionError` if the scene makes no sense, or does not agree with the
-    cell's limits.
+    `vouches` for them. What the `earlier` surroundings worked out is kept, if they are of the same look.
+    Raises `ExecutionError` if the scene makes no sense, or does not agree with the cell's limits.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Surroundings:
         limits: Limits,
         fixtures: Mapping[str, Fixture],
         vouches: Vouches | None = None,
+        earlier: "Surroundings | None" = None,
     ) -> None:
         _require_sense(scene, limits)
         self.robot = robot
@@ -77,20 +79,28 @@ class Surroundings:
         """The share of the usual work that a search among these is worth."""
         self.table_height = max(limits.table_height, scene.table_height)
 
-        # What is shut away is remembered where it lay when that was open.
-        shut = {state.subject for state in scene.states if state.kind in UNOPENED_STATES}
-        shut_away = scene.with_contents(
-            r.subject for r in scene.relations if r.kind == "in" and r.target in shut
-        )
-        standing = [e for e in scene.entities if e.name not in shut_away and len(e.points)]
-        vacant = _space_of_arm(robot, joints)
-        self.clouds = {e.name: filled_entity(e, scene, vacant, fixtures.get(e.name)) for e in standing}
-        self.clouds |= {f"unexplained {n}": cloud for n, cloud in enumerate(filled_obstacles(scene, vacant))}
         self._tool = robot.tool_pose(joints)[:3, 3]
-        places = hiding_places(scene.view, scene.table_height) if scene.view else np.empty((0, 3))
-        self._hiding_places = places[~inside_any(vacant, places)]
+        if earlier and (
+            earlier.scene.view is not scene.view or earlier.scene.obstacles is not scene.obstacles
+        ):
+            earlier = None
+        self._vacant: list[Convex] = earlier._vacant if earlier else _space_of_arm(robot, joints)
+        self._unexplained: list[Floats] = (
+            earlier._unexplained if earlier else filled_obstacles(scene, self._vacant)
+        )
+        self.clouds: dict[str, Floats] = {
+            entity.name: self._cloud_of(entity, fixtures.get(entity.name), earlier)
+            for entity in _standing(scene)
+        }
+        self.clouds |= {f"unexplained {number}": cloud for number, cloud in enumerate(self._unexplained)}
+
+        self._hiding_places: Floats = earlier._hiding_places if earlier else self._find_hiding_places()
         known = np.concatenate([np.empty((0, 3)), *self.clouds.values()])
-        if len(self._hiding_places) and not (vouches and vouches(self._hiding_places, known)):
+        if earlier:
+            are_solid = _HIDING_PLACES in earlier.clouds
+        else:
+            are_solid = len(self._hiding_places) > 0 and not (vouches and vouches(self._hiding_places, known))
+        if are_solid:
             self.clouds[_HIDING_PLACES] = self._hiding_places
 
         self._setting: tuple[object, ...] = ()
@@ -204,6 +214,21 @@ class Surroundings:
             if not ((low < box.high) & (high > box.low)).all()
         }
 
+    def _cloud_of(self, entity: Entity, fixture: Fixture | None, earlier: "Surroundings | None") -> Floats:
+        before = earlier.scene.entity(entity.name) if earlier else None
+        if not (earlier and before and entity.name in earlier.clouds):
+            return filled_entity(entity, self.scene, self._vacant, fixture)
+        if before.points is entity.points:
+            return earlier.clouds[entity.name]
+        # The arm has put it there since the picture was taken.
+        scene = self.scene if fixture else replace(self.scene, view=None)
+        return filled_entity(entity, scene, self._vacant, fixture)
+
+    def _find_hiding_places(self) -> Floats:
+        view = self.scene.view
+        places = hiding_places(view, self.scene.table_height) if view else np.empty((0, 3))
+        return np.asarray(places[~inside_any(self._vacant, places)])
+
     def _index_points(self) -> None:
         self.points = np.concatenate([np.empty((0, 3)), *self.clouds.values()])
         self._owners = np.repeat(np.arange(len(self.clouds)), [len(cloud) for cloud in self.clouds.values()])
@@ -247,6 +272,13 @@ class Surroundings:
             e.name for e in cut_off if math.dist(e.position[:2], (x, y)) < _BESIDE_ENTITY + e.extent[0] / 2
         )
         return Blocked(next(near, None), (x, y), of_unknown_height=True)
+
+
+def _standing(scene: Scene) -> list[Entity]:
+    """Leaves out what is shut away, which is remembered where it lay when that was open."""
+    shut = {state.subject for state in scene.states if state.kind in UNOPENED_STATES}
+    shut_away = scene.with_contents(r.subject for r in scene.relations if r.kind == "in" and r.target in shut)
+    return [entity for entity in scene.entities if entity.name not in shut_away and len(entity.points)]
 
 
 def _space_of_arm(robot: Robot, joints: Floats) -> list[Convex]:

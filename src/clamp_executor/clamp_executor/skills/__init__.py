@@ -15,9 +15,11 @@ class Skill:
     check: Callable[..., None] | None = None
     """Takes the queries and the names, before the plan starts. Raises `ExecutionError` if it is hopeless."""
     rehearse: Callable[..., None] | None = None
-    """Takes what `run` does, before the plan starts. It plans the motion, and raises if there is none."""
+    """Takes what `run` does, but the arm and the table are imagined. It must do nothing else for real."""
     needs_only_its_arguments: bool = False
     """If so, the arm may hide other things from the look before it."""
+    relation: str = ""
+    """If it puts its first argument in a zone or in a spatial relation to the others: which."""
 
 
 def skill_for(action: str, call: SkillCall, skills: Mapping[str, Skill]) -> Skill:

@@ -13,7 +13,7 @@ from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 
 
 def load_skills(files: Mapping[str, Path]) -> dict[str, Skill]:
-    """The bundled ones, and for each name the function in its file, with any `check_NAME` there."""
+    """The bundled ones, and for each name the function in its file, with any `check_` or `rehearse_`."""
     modules = {path: _run(path) for path in dict.fromkeys(files.values())}
     skills = dict(TABLETOP_SKILLS)
     for name, path in files.items():
@@ -22,7 +22,12 @@ def load_skills(files: Mapping[str, Path]) -> dict[str, Skill]:
         if spelled not in functions:
             raise InputError(f"{path} has no function '{spelled}'. {suggest(spelled, functions)}")
         check = functions.get(f"check_{spelled}")
-        skills[name] = Skill(_explained(functions[spelled], path), check and _explained(check, path))
+        rehearse = functions.get(f"rehearse_{spelled}")
+        skills[name] = Skill(
+            _explained(functions[spelled], path),
+            check and _explained(check, path),
+            rehearse and _explained(rehearse, path),
+        )
     return skills
 
 

@@ -1,8 +1,9 @@
 """Picking and placing, opening and closing."""
 
-from functools import partial
+from collections.abc import Callable
 
 from clamp_core.scene import TABLE
+from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
 from clamp_executor.manipulation.feasibility import (
     require_fits_in,
     require_graspable,
@@ -30,6 +31,10 @@ def place_on_table(robot: Primitives, name: str) -> None:
     robot.put_first_on_second(name, TABLE)
 
 
+def place_in_zone(robot: Primitives, name: str, zone: str) -> None:
+    robot.put_in_zone(name, zone)
+
+
 def open_fixture(robot: Primitives, name: str) -> None:
     robot.set_open(name, True)
 
@@ -40,6 +45,10 @@ def close_fixture(robot: Primitives, name: str) -> None:
 
 def check_fixture(robot: Queries, name: str) -> None:
     robot.fixture(name)
+
+
+def check_zone(robot: Queries, name: str, zone: str) -> None:
+    robot.get_zone(zone)
 
 
 def check_pick(robot: Queries, name: str) -> None:
@@ -61,13 +70,29 @@ def check_place_on(robot: Queries, name: str, base: str) -> None:
         require_level_top(entity)
 
 
-_bundled = partial(Skill, needs_only_its_arguments=True)
+def _bundled(run: Callable[..., None], check: Callable[..., None] | None = None, relation: str = "") -> Skill:
+    return Skill(run, check, rehearse=run, needs_only_its_arguments=True, relation=relation)
+
+
+def _beside(relation: str) -> Skill:
+    def place_by_one(robot: Primitives, name: str, other: str) -> None:
+        robot.put_beside(name, relation, other)
+
+    def place_by_two(robot: Primitives, name: str, first: str, second: str) -> None:
+        robot.put_beside(name, relation, first, second)
+
+    return _bundled(
+        place_by_one if SPATIAL_RELATIONS[relation].anchors == 1 else place_by_two, None, relation
+    )
+
 
 TABLETOP_SKILLS = {
-    "pick": _bundled(pick, check_pick, Primitives.rehearse_pick),
+    "pick": _bundled(pick, check_pick),
     "place_in": _bundled(place_in, check_place_in),
     "place_on": _bundled(place_on, check_place_on),
     "place_on_table": _bundled(place_on_table),
+    "place_in_zone": _bundled(place_in_zone, check_zone, IN_ZONE),
     "open": _bundled(open_fixture, check_fixture),
     "close": _bundled(close_fixture, check_fixture),
+    **{f"place_{relation.replace('-', '_')}": _beside(relation) for relation in SPATIAL_RELATIONS},
 }

@@ -1,0 +1,69 @@
+"""What failures have taught on the way to one goal, as facts that the planner must keep to."""
+
+from collections.abc import Collection, Set
+from dataclasses import replace
+
+from clamp_core.plan import PlanRequest, Step
+from clamp_core.scene import TABLE, Relation
+from clamp_executor.loop.deviation import Deviation, Hopeless, NoWayYet
+from clamp_executor.skills.outlook import held_after
+
+
+class Lessons:
+    def __init__(self) -> None:
+        self._banned: list[Step] = []
+        self._orders: dict[tuple[str, str], str] = {}
+        """Each pair of things to handle in that order, with the reason."""
+        self._set_down: set[str] = set()
+        self._regrasped: set[str] = set()
+        self._latest_order: NoWayYet | None = None
+        self.cause = ""
+        """Of the latest lesson, in words. Empty if there is none."""
+
+    def ban(self, step: Step, cause: str) -> None:
+        self._banned.append(bare(step))
+        needed = (why for (first, _), why in self._orders.items() if first in step.arguments[:1])
+        reason = next(needed, "")
+        self.cause = f"{reason}, and {step.arguments[0]} cannot be moved: {cause}" if reason else cause
+
+    def learn(self, hindrance: Hopeless | NoWayYet, in_goal: Collection[str]) -> None:
+        """Takes up the hindrance's remedy, if that is new. Otherwise its step is banned."""
+        if isinstance(hindrance, NoWayYet):
+            if orders := [pair for pair in hindrance.handle_first if pair not in self._orders]:
+                self._orders |= dict.fromkeys(orders, str(hindrance))
+                self._set_down |= {first for first, _ in orders if first not in in_goal}
+                self._latest_order = hindrance
+                self.cause = str(hindrance)
+                return
+            if hindrance.regrasp and hindrance.regrasp not in self._regrasped:
+                self._regrasped.add(hindrance.regrasp)
+                self._set_down.add(hindrance.regrasp)
+                self.cause = str(hindrance)
+                return
+        self.ban(hindrance.step, str(hindrance))
+
+    def is_new_order(self, cause: Deviation | None) -> bool:
+        """There are only so many pairs of things, so such lessons come to an end by themselves."""
+        return cause is not None and cause is self._latest_order
+
+    def note_done(self, step: Step) -> None:
+        picked = held_after(step)
+        self._orders = {pair: why for pair, why in self._orders.items() if pair[0] != picked}
+        if picked is None:
+            self._set_down -= {
+                name for name in step.arguments[:1] if Relation("on", name, TABLE) in step.expected
+            }
+
+    def applied_to(self, request: PlanRequest, lost: Set[str]) -> PlanRequest:
+        """The planner no longer knows a lost entity, and would reject a fact that names one."""
+        return replace(
+            request,
+            banned=tuple(step for step in self._banned if lost.isdisjoint(step.arguments)),
+            handle_first=tuple(pair for pair in self._orders if lost.isdisjoint(pair)),
+            set_down=tuple(sorted(self._set_down - lost)),
+        )
+
+
+def bare(step: Step) -> Step:
+    """Without the fields that differ from one plan to the next."""
+    return Step(step.action, step.arguments)

@@ -1,0 +1,93 @@
+"""What would make a step possible that failed in rehearsal: to move things first, or to grasp anew."""
+
+from collections.abc import Collection, Sequence
+
+from clamp_core.errors import ExecutionError
+from clamp_core.plan import Step
+from clamp_core.robot.model import Robot
+from clamp_core.scene import Entity, Scene
+from clamp_core.spatial import gap_between
+from clamp_executor.failures import Failure, NoRoom, OutOfBounds, culprit_of
+from clamp_executor.loop.imagination import Imagination
+from clamp_executor.manipulation.feasibility import require_graspable
+from clamp_executor.skills.outlook import held_after, placing_step
+
+# About as far as the gripper reaches sideways from its fingertips.
+_IN_REACH = 0.1
+_MOST_SUSPECTS = 6
+_MUCH_LARGER = 1.15
+
+
+def orders_for(
+    failure: Failure, before: Imagination, steps: Sequence[Step], robot: Robot
+) -> list[tuple[str, str]]:
+    """Pairs of things, of which the first should be handled before the second. Empty if that is no help.
+
+    The first of the `steps` has failed, on the table as it is `before` them.
+    """
+    thing = held_after(steps[0])
+    if thing is None or before.scene.held or isinstance(failure, OutOfBounds):
+        return []
+    orders = []
+    for other in _in_the_way(thing, failure, before, steps, robot):
+        # What the plan itself has put in the way must come later. Anything else must go first.
+        orders.append((thing, other) if other in before.moved else (other, thing))
+    if not orders and isinstance(failure, NoRoom):
+        return [(thing, other) for other in _smaller_ones_before(thing, before, steps)]
+    return orders
+
+
+def _in_the_way(
+    thing: str, failure: Failure, before: Imagination, steps: Sequence[Step], robot: Robot
+) -> list[str]:
+    """As few things as must be gone for the first step to work."""
+
+    def works_without(names: Collection[str]) -> bool:
+        try:
+            before.branch(without=names).do_first(steps)
+        except ExecutionError:
+            return False
+        return True
+
+    needed = _suspects(thing, failure, before.scene, placing_step(thing, steps), robot)
+    if not (needed and works_without(needed)):
+        return []
+    for suspect in reversed(list(needed)):
+        rest = [name for name in needed if name != suspect]
+        if rest and works_without(rest):
+            needed = rest
+    return needed
+
+
+def _suspects(thing: str, failure: Failure, scene: Scene, placing: Step, robot: Robot) -> list[str]:
+    """The loose things near the thing or its place, the likeliest first. What lies in that place stays."""
+    ends = [entity for entity in scene.entities if entity.name in (thing, *placing.arguments)]
+    involved = {entity.name for entity in ends}
+    at_place = scene.with_contents(involved - {thing})
+    gaps = {}
+    for other in scene.entities:
+        is_involved = other.name in at_place or not involved.isdisjoint(scene.with_contents([other.name]))
+        if is_involved or other.name in scene.with_contents([thing]) or not _can_be_moved(other, robot):
+            continue
+        gap = min(gap_between(other, end) for end in ends)
+        if other.name == culprit_of(failure):
+            gaps[other.name] = -_IN_REACH
+        elif gap < _IN_REACH:
+            gaps[other.name] = gap
+    return sorted(gaps, key=gaps.__getitem__)[:_MOST_SUSPECTS]
+
+
+def _can_be_moved(entity: Entity, robot: Robot) -> bool:
+    try:
+        require_graspable(entity, robot)
+    except ExecutionError:
+        return False
+    return entity.visible and entity.kind in ("object", "container") and not entity.holes
+
+
+def _smaller_ones_before(thing: str, before: Imagination, steps: Sequence[Step]) -> list[str]:
+    """Those that the plan has put in the same place. Large things pack better if they go in first."""
+    scene = before.scene
+    there = scene.with_contents(set(placing_step(thing, steps).arguments) - {thing})
+    areas = {entity.name: entity.extent[0] * entity.extent[1] for entity in scene.entities}
+    return [name for name in before.moved if name in there and areas[name] * _MUCH_LARGER < areas[thing]]
