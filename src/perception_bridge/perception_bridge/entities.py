@@ -1,10 +1,13 @@
 """Makes the scene's entities of tracked objects and of fixtures."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Pixels
+from clamp_core.cell.workspace import Workspace
 from clamp_core.scene import COLOR_NAMES, Entity, Opening
 from perception_bridge.colors import color_name, could_be, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
@@ -39,7 +42,23 @@ def object_entity(track: Track, mask: Mask, bottom: float, matches: Sequence[Mat
         handle=handle_of(shape),
         clipped=touches_border(mask),
         scores=tuple((match.phrase, match.score) for match in matches),
+        holes=shape.holes,
     )
+
+
+def as_taught_rack(entity: Entity, workspace: Workspace, phrases: Sequence[str]) -> Entity:
+    """Gives the entity the name of the taught rack whose holes it has, if any."""
+    for name, rack in workspace.racks:
+        if any(math.dist(hole.center, rack.corner[:2]) < _THINNEST for hole in entity.holes):
+            words = name.replace("-", "_").split("_")
+            meant = [
+                phrase
+                for phrase in phrases
+                if phrase.split() and set(phrase.split()) <= {*words, entity.color}
+            ]
+            meant = [phrase for phrase in meant if phrase.split()[-1] == words[-1]]
+            return replace(entity, name=name, label=" ".join(words), phrases=(*entity.phrases, *meant))
+    return entity
 
 
 def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> Entity:
@@ -47,7 +66,7 @@ def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> 
     body = seen.fixture.body
     inside = seen.fixture.inside
     rgb = typical_color(image, seen.mask)
-    words = seen.name.replace("-", "_").split("_")
+    words = [word for word in seen.name.replace("-", "_").split("_") if not word.isdigit()]
     length, width, height = body.size
     points = seen.points
     if seen.state == "open":

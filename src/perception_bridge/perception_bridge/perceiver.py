@@ -15,12 +15,13 @@ from clamp_core.frame import Frame
 from clamp_core.protocols import Detection, Detector, FrameSource
 from clamp_core.scene import TABLE, Scene
 from perception_bridge.detect.tabletop_detector import TabletopDetector
-from perception_bridge.entities import fixture_entity, object_entity
+from perception_bridge.entities import as_taught_rack, fixture_entity, object_entity
+from perception_bridge.furniture import Furniture
 from perception_bridge.geometry.cut_off import cut_edge
 from perception_bridge.geometry.obstacles import find_obstacles
 from perception_bridge.geometry.occlusion import is_partly_hidden
 from perception_bridge.geometry.relations import find_relations, find_states
-from perception_bridge.geometry.table import Tabletop, find_tabletop
+from perception_bridge.geometry.table import Tabletop
 from perception_bridge.geometry.table_checks import check_something_found
 from perception_bridge.masks import box_of, touches_border
 from perception_bridge.naming.phrases import Match, match_phrases
@@ -50,8 +51,14 @@ class CameraPerceiver:
         self._source = source
         self._detector = detector
         self._workspace = workspace
-        fixture_names = [name for name, _ in workspace.fixtures] if workspace else []
-        self._tracker = Tracker(reserved_names=fixture_names)
+        self._furniture = Furniture(workspace)
+        self._cell = workspace or Workspace()
+        taught = [
+            *dict(self._cell.fixtures),
+            *dict(self._cell.racks),
+            *(zone.name for zone in self._cell.zones),
+        ]
+        self._tracker = Tracker(reserved_names=taught)
         self._masks: dict[str, Mask] = {}
         self._scene = Scene((), ())
         self.tracks: dict[str, Track] = {}
@@ -71,14 +78,17 @@ class CameraPerceiver:
         self.frame = frame
 
         # Where things are.
-        tabletop = find_tabletop(frame, self._workspace, robot)
+        tabletop = self._furniture.tabletop_of(frame, robot)
         if tabletop.floor_is_hidden:
             frame = replace(frame, warnings=(*frame.warnings, _HIDDEN_FLOOR))
         fixtures = tabletop.fixtures
         detections = self._detect(frame, tabletop)
         if not detections and not fixtures and not robot:
             check_something_found(frame, tabletop.raised)
-        things = find_things(detections, frame, tabletop, self._tracker)
+        # What was taught is in the robot's base frame.
+        cell = self._cell if frame.camera_pose is not None else Workspace()
+        taught_holes = [hole for _, rack in cell.racks for hole in rack.all_holes]
+        things = find_things(detections, frame, tabletop, self._tracker, taught_holes)
         object_masks = [thing.detection.mask for thing in things.clear]
         supports = things.supports
         cut_edges = [_cut_edge_of(thing, frame, tabletop) for thing in things.clear]
@@ -94,7 +104,11 @@ class CameraPerceiver:
             replace(entity, cut_off=len(edge) > 0, partly_hidden=_is_behind_something(mask, frame, tabletop))
             for entity, mask, edge in zip(objects, object_masks, cut_edges, strict=True)
         ]
-        entities = objects + [fixture_entity(seen, frame.color, phrases) for seen in fixtures]
+        objects = [as_taught_rack(entity, cell, phrases) for entity in objects]
+        entities = objects + [
+            replace(fixture_entity(seen, frame.color, phrases), fixture=self._furniture.found.get(seen.name))
+            for seen in fixtures
+        ]
         masks = object_masks + [seen.mask for seen in fixtures]
 
         # How they stand to each other, and what else the arm could hit.
@@ -104,7 +118,7 @@ class CameraPerceiver:
         obstacles = find_obstacles(frame, tabletop, masks, cut_edges, entity_points, self._workspace)
 
         self._masks = {entity.name: mask for entity, mask in zip(entities, masks, strict=True)}
-        self.tracks = {track.name: track for track in tracks}
+        self.tracks = {entity.name: track for entity, track in zip(objects, tracks, strict=True)}
         self._scene = Scene(
             entities=tuple(entities),
             relations=relations,
@@ -115,6 +129,7 @@ class CameraPerceiver:
             states=states,
             frame=frame,
             view=tabletop.view,
+            zones=cell.zones,
         )
         return self._scene
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from clamp_core.arrays import Floats
 from clamp_core.frame import Frame
 from clamp_core.protocols import Detection
+from clamp_core.scene import Hole
 from perception_bridge.colors import typical_color
+from perception_bridge.geometry.holes import with_holes
 from perception_bridge.geometry.lift import Shape, lift
 from perception_bridge.geometry.support import Support, find_supports
 from perception_bridge.geometry.table import Tabletop
@@ -35,9 +37,13 @@ class Things(NamedTuple):
 
 
 def find_things(
-    detections: Sequence[Detection], frame: Frame, tabletop: Tabletop, tracker: Tracker
+    detections: Sequence[Detection],
+    frame: Frame,
+    tabletop: Tabletop,
+    tracker: Tracker,
+    taught: Sequence[Hole] = (),
 ) -> Things:
-    """Leaves out the detections that have too little depth to be placed."""
+    """Leaves out the detections that have too little depth to be placed. `taught` are the racks' holes."""
     clear: list[Thing] = []
     hidden_shapes = []
     hidden_tracks = []
@@ -45,6 +51,7 @@ def find_things(
         shape = lift(detection.mask, tabletop)
         if shape is None:
             continue
+        shape = with_holes(shape, detection.mask, tabletop, frame.intrinsics, tracker.holes, taught)
         color = typical_color(frame.color, detection.mask & ~tabletop.robot.mask)
         if not tabletop.robot.hides(detection.mask, frame.depth):
             clear.append(_completed(Thing(detection, shape, color), clear, tabletop, tracker))

@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from clamp_core.arrays import Floats
 from clamp_core.progress import with_progress
+from clamp_core.scene import Hole
 from perception_bridge.colors import color_name
 from perception_bridge.geometry.lift import Shape
 from perception_bridge.naming.appearance import Appearance
@@ -43,6 +44,11 @@ class Tracker:
         self._tracks: list[Track] = []
         self._used_names = set(reserved_names)
         self._shut_at_last_look: Collection[str] = ()
+
+    @property
+    def holes(self) -> list[Hole]:
+        """Those of every rack, where they were last seen."""
+        return [hole for track in self._tracks for hole in track.shape.holes]
 
     def update(
         self,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask
-from clamp_core.scene import Kind, Opening
+from clamp_core.scene import Hole, Kind, Opening
 from perception_bridge.geometry.flying_pixels import smear_in, without_flying_pixels
 from perception_bridge.geometry.openings import level_top, mouth_of, solid_top, unseen_mouth
 from perception_bridge.geometry.outline import Outline
@@ -45,6 +45,7 @@ class Shape:
     opening: Opening | None
     dent: Opening | None = None
     """A hollow that is too faint to make it a container, unless it also looks like one."""
+    holes: tuple[Hole, ...] = ()
 
 
 def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:

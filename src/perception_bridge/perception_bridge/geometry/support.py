@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_core.scene import TABLE
+from clamp_core.scene import TABLE, Hole
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.geometry.level import Level
 from perception_bridge.geometry.lift import Shape
@@ -52,6 +52,8 @@ def carries(base: Shape, shape: Shape) -> bool:
     opening = base.opening
     if opening is None or base.kind == "object":
         return False
+    if base.holes:
+        return _hole_under(shape, base) is not None
     if shape.top <= max(opening.floor, base.lowest + _GAP):
         return False
     if base.kind == "surface":
@@ -62,6 +64,18 @@ def carries(base: Shape, shape: Shape) -> bool:
     well_inside = base.outline.depth_of(shape.center) > opening.radius / 2
     reaches_rim = shape.lowest < base.top + _HIDDEN_UNDERSIDE * shape.width / 2
     return bool(in_mouth or well_inside) and reaches_rim
+
+
+def _hole_under(shape: Shape, rack: Shape) -> Hole | None:
+    """The one that it stands in. What is longer than a hole lies over it."""
+    for hole in rack.holes:
+        across = (
+            2 * np.linalg.norm(np.subtract(hole.outline, hole.center), axis=1).max() if hole.outline else 0
+        )
+        is_small_enough = shape.length < max(across, 2 * hole.radius) + _GAP / 2
+        if is_small_enough and hole.depth_of(shape.center) > 0 and shape.top > hole.floor:
+            return hole
+    return None
 
 
 def _level_under(shape: Shape, table_height: float, boards: Sequence[Level]) -> float:
@@ -97,7 +111,8 @@ def _support_among_shapes(
 
 def _support_by(base: Shape, base_index: int, shape: Shape, table_height: float) -> Support | None:
     if base.opening and carries(base, shape):
-        floor = max(base.opening.floor, table_height + _THINNEST_FLOOR)
+        opening = _hole_under(shape, base) or base.opening
+        floor = max(opening.floor, table_height + _THINNEST_FLOOR)
         return Support("in" if base.kind == "container" else "on", base_index, min(floor, shape.lowest))
     # A few flying pixels may trail from a thing down to the table.
     lowest = shape.lowest
