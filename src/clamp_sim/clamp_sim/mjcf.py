@@ -62,6 +62,7 @@ class Fitting:
     x: float
     y: float
     yaw: float = 0.0
+    is_taught: bool = True
 
     @property
     def fixture(self) -> Fixture:

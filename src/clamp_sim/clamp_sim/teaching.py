@@ -6,20 +6,24 @@ import numpy as np
 
 from clamp_core.arrays import vector3
 from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.places import ZoneSettings
 from clamp_core.cell.settings import CellConfig
-from clamp_sim.mjcf import Fitting
+from clamp_sim.mjcf import Fitting, MarkedZone
 
 _UNSTEADY_HAND = 0.001
 
 
-def taught_cell(fittings: Iterable[Fitting]) -> CellConfig:
-    """The default configuration, with these fixtures."""
-    return CellConfig(fixtures={fitting.name: _taught(fitting) for fitting in fittings})
+def taught_cell(fittings: Iterable[Fitting], zones: Iterable[MarkedZone] = ()) -> CellConfig:
+    """The default configuration, with these zones and those of the fixtures that are taught."""
+    return CellConfig(
+        fixtures={fitting.name: _taught(fitting) for fitting in fittings if fitting.is_taught},
+        zones={zone.name: ZoneSettings(x=zone.x, y=zone.y) for zone in zones},
+    )
 
 
-def taught_text(fittings: Iterable[Fitting]) -> str:
-    """The fixtures as a cell's configuration file. It is JSON, which is YAML too."""
-    return taught_cell(fittings).model_dump_json(include={"fixtures"}, exclude_none=True)
+def taught_text(fittings: Iterable[Fitting], zones: Iterable[MarkedZone] = ()) -> str:
+    """The same as a cell's configuration file. It is JSON, which is YAML too."""
+    return taught_cell(fittings, zones).model_dump_json(include={"fixtures", "zones"}, exclude_none=True)
 
 
 def _taught(fitting: Fitting) -> Fixture:

@@ -41,6 +41,7 @@ class World:
         self.things = {placed.name: placed.thing for placed in placements}
         self.fixed_to = {placed.name: placed.fixed_to for placed in placements if placed.fixed_to}
         self.fittings = {fitting.name: fitting for fitting in fittings}
+        self.zones = zones
         self.camera_setup = camera or CameraSetup()
         self.model = compile_model(self.robot, placements, fittings, self.camera_setup, zones)
         self.data = self._mujoco.MjData(self.model)

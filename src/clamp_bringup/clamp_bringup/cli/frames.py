@@ -104,7 +104,8 @@ def perceiver_for(source: FrameSource, arguments: Namespace) -> CameraPerceiver:
 def workspace_for(frame: Path | None, arguments: Namespace) -> Workspace:
     workspace = _recorded_workspace(frame)
     if arguments.workspace:
-        return replace(Workspace.from_corners(arguments.workspace), fixtures=workspace.fixtures)
+        box = Workspace.from_corners(arguments.workspace)
+        return replace(workspace, low=box.low, high=box.high)
     return workspace
 
 
@@ -130,7 +131,7 @@ def _recorded_workspace(path: Path | None) -> Workspace:
         return Workspace()
     try:
         cell = read_run(looks.parent).header.config.get("cell") or {}
-        given = {key: cell[key] for key in ("workspace", "fixtures") if key in cell}
+        given = {key: cell[key] for key in ("workspace", "fixtures", "racks", "zones") if key in cell}
         return CellConfig.model_validate(given).work_box
     except (InputError, ValidationError):
         log.warning("%s is damaged, so the run's workspace and fixtures are unknown.", looks.parent / HEADER)

@@ -28,7 +28,9 @@ def simulated_cell(task_name: str, scene: str, seed: int | None, robot: str, con
     if task_name or scene:
         # The fixtures' places depend on the table and the seed, so a parameter file must change neither.
         sim |= {"scene": scene} if scene else {"task": task_name, "scene": "", "seed": seed or 0}
-        perception["simulated_fixtures"] = executor["simulated_fixtures"] = taught_text(task.fittings)
+        perception["simulated_fixtures"] = executor["simulated_fixtures"] = taught_text(
+            task.fittings, task.zones
+        )
     if named := robot or robot_named_in(scene) or cell.robot:
         sim["robot"] = executor["robot"] = named
         perception["base_frame"] = task.robot.base

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
 from clamp_core.convex import Convex
@@ -10,6 +11,7 @@ from clamp_core.depth_view import DepthView
 from clamp_core.plan import Step
 from clamp_core.scene import TABLE, Entity, Relation, Scene
 from clamp_executor.occlusion import ROBOT_MARGIN
+from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_sim.build import Cell
 from clamp_sim.meter import StepIntent
 from clamp_sim.true_scene import scene_with, whole_relations
@@ -18,6 +20,7 @@ from perception_bridge.masks import box_of
 from perception_bridge.perceiver import CameraPerceiver
 
 _LEAST_OVERLAP = 0.25
+_BESIDE_SKILLS = {name for name, skill in TABLETOP_SKILLS.items() if skill.relation}
 
 PixelBox = tuple[int, int, int, int]
 
@@ -29,7 +32,8 @@ class TruthMatcher:
         self._perceiver = perceiver
         self._cell = cell
         self._entities: dict[str, Entity] = {}
-        self.names = {name: name for name in (TABLE, "", *cell.world.fittings)}
+        taught = [name for name, fitting in cell.world.fittings.items() if fitting.is_taught]
+        self.names = {name: name for name in (TABLE, "", *taught)}
         """For each body that has been seen, the entity that it was first seen as."""
         self._bodies = dict(self.names)
         self.last = Scene((), ())
@@ -71,7 +75,9 @@ class TruthMatcher:
             name = self.names[body]
             entities[name] = replace(entities[name], position=true_center(world, body))
         relations = filter(None, map(self.as_seen, whole_relations(world)))
-        return scene_with(entities.values(), relations)
+        return replace(
+            scene_with(entities.values(), relations), camera_pose=self.last.camera_pose, zones=self.last.zones
+        )
 
     def intent_of(self, step: Step) -> StepIntent:
         """A skill is taken to handle the first thing that it is given, and to put it in or on the rest."""
@@ -80,13 +86,19 @@ class TruthMatcher:
         if not entities:
             return StepIntent(str(step))
         handled = entities[0]
-        places = [name for name in given if name != handled]
+        is_beside = step.skill is not None and step.skill.name in _BESIDE_SKILLS
+        places = [name for name in given if name != handled and not is_beside]
         places += [r.target for r in step.expected if r.subject == handled and r.target]
         bodies = {self._bodies[name] for name in places if name in self._bodies}
         return StepIntent(str(step), self._bodies[handled], bodies)
 
     def _match(self, entities: Sequence[Entity]) -> None:
         """By their boxes in the image, which depend on no calibration and on nothing that is hidden."""
+        for entity in entities:
+            for body, fitting in self._cell.world.fittings.items():
+                if entity.fixture and fitting.fixture.body.depth_of(np.array(entity.position)) > 0:
+                    self._bodies[entity.name] = body
+                    self.names.setdefault(body, entity.name)
         true_boxes = {body: box_of(mask) for body, mask in self._cell.fast_detector.masks().items()}
         pairs = [
             (_overlap(entity.box, box), body, entity.name)

@@ -58,7 +58,7 @@ class GoalScorer:
                 if name in unknown
             ]
             notes += [
-                f"The zone {name} can be named only if the binding has it under 'objects' and 'regions'."
+                f"The zone {name} can be named only if the binding gives zones a type, under 'zones'."
                 for name in zones
                 if name in unknown
             ]
@@ -66,10 +66,12 @@ class GoalScorer:
 
     def holds(self, goal: Source, truth: Scene, tracked: Mapping[Atom, bool] | None = None) -> bool:
         """`tracked` has the values of facts that physics does not show, such as that a thing was dipped."""
-        problem = BoundScene(self._domain, self._binding, truth, tracked=tracked).problem
+        bound = BoundScene(self._domain, self._binding, truth, tracked=tracked)
+        problem = bound.problem
         semantics = Semantics(self._domain, problem)
         formula = read_goal(goal, self._domain, problem.objects)
-        return semantics.holds(formula, semantics.with_derived(problem.init), {})
+        facts = problem.init | bound.facts_asked_about(atom for atom, _ in literals(formula))
+        return semantics.holds(formula, semantics.with_derived(facts), {})
 
     def relations_asked(self, goal: Formula, scene: Scene) -> list[Relation]:
         """Each `in`, `on` and the like that the goal asks of named things."""

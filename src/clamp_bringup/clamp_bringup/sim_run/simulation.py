@@ -155,8 +155,8 @@ def _scene_goal(cell: Cell, task: SimTask, scorer: GoalScorer) -> Formula | None
 def cell_config(task: SimTask, config: CellConfig | None) -> CellConfig:
     """A fixture of the user's configuration stands for how the table's own of that name was taught."""
     config = config or CellConfig()
-    taught = taught_cell(task.fittings).fixtures
-    absent = [name for name in config.fixtures if name not in taught]
+    taught = taught_cell(task.fittings, task.zones)
+    absent = [name for name in config.fixtures if all(name != fitting.name for fitting in task.fittings)]
     if absent:
         raise InputError(
             f"The configuration has fixtures that the simulated table lacks: {', '.join(absent)}. "
@@ -165,7 +165,8 @@ def cell_config(task: SimTask, config: CellConfig | None) -> CellConfig:
     if task.camera.is_on_wrist:
         viewing = viewing_pose(task.camera)
         config = config.with_usual_viewing_pose(viewing.position, viewing.yaw)
-    return config.model_copy(update={"fixtures": taught | config.fixtures}).at_simulated_speed()
+    known = {"fixtures": taught.fixtures | config.fixtures, "zones": taught.zones | config.zones}
+    return config.model_copy(update=known).at_simulated_speed()
 
 
 def _formal_task(
@@ -189,7 +190,8 @@ def _formal_task(
         return None
     seen.glance(scorer.labels)
     try:
-        return scorer.formal_goal(scene_goal, [placed.name for placed in task.placements], seen)
+        bodies = [placed.name for placed in task.placements] + [fitting.name for fitting in task.fittings]
+        return scorer.formal_goal(scene_goal, bodies, seen)
     except InputError as error:
         if not task.instruction:
             raise RefusalError(f"The scene's goal cannot be used: {error}") from error

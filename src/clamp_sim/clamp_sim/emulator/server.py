@@ -100,7 +100,7 @@ class Emulator:
         return self._pictures.peek() if self._speed <= 1 else b""
 
     def fixtures(self) -> bytes:
-        return taught_text(self._cell.world.fittings.values()).encode()
+        return taught_text(self._cell.world.fittings.values(), self._cell.world.zones).encode()
 
     def wrist(self) -> bytes:
         """Empty unless the camera is on the wrist."""

@@ -1,6 +1,5 @@
 """From a scene file to a task for the simulator."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from clamp_core.arrays import rotate_z
+from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import InputError, suggest
 from clamp_core.files import read_source
 from clamp_core.plan import Source
@@ -29,8 +29,6 @@ from clamp_sim.tasks import SimTask
 from clamp_sim.world import FLOOR
 from clamp_sim.wrist_camera import with_housing
 
-log = logging.getLogger(__name__)
-
 
 def read_scene(path: Path, robot: Robot | None = None, cell_robot: Robot | None = None) -> SimTask:
     """The table, camera, instruction and goal of a scene file. Paths in it are taken from its folder.
@@ -48,8 +46,6 @@ def read_scene(path: Path, robot: Robot | None = None, cell_robot: Robot | None 
         task = _task_of(scene, path.parent, robot)
     except SceneValueError as error:
         raise InputError(f"{document.place_of(error.keys)}: {'.'.join(error.keys)}: {error}") from error
-    if scene.zones:
-        log.warning("The zones (%s) are marked on the table, but no skill uses them.", ", ".join(scene.zones))
     return replace(task, goal_formula=_goal_formula(scene, source, document))
 
 
@@ -71,7 +67,8 @@ def _task_of(scene: SceneFile, folder: Path, robot: Robot) -> SimTask:
     fittings = []
     for name, fixture in scene.fixtures.items():
         with _under("fixtures", name):
-            fittings.append(fitting_for(name, fixture))
+            plain = Fixture.model_validate(fixture.model_dump(exclude={"taught"}))
+            fittings.append(replace(fitting_for(name, plain), is_taught=fixture.taught))
     maker = ThingMaker(folder)
     things = {}
     for name in order:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
 from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.places import HoleCount, ZoneSettings
 from clamp_core.cell.settings import MAX_FIXTURES, SettingName
 from clamp_core.schemas import LOWER_CASE, Point, Section
 from clamp_sim.camera_setup import USUAL_NOISE, USUAL_PLACE, USUAL_TARGET, WRIST_PLACE, CameraSetup
@@ -60,7 +61,6 @@ def _as_mapping(value: object) -> object:
 Side = Annotated[FiniteFloat, AfterValidator(_as_side)]
 Coordinate = Annotated[FiniteFloat, AfterValidator(_as_coordinate)]
 Radians = Annotated[FiniteFloat, AfterValidator(_as_radians)]
-HoleCount = Annotated[int, Field(ge=1, le=24)]
 SmallError = Annotated[FiniteFloat, Field(ge=-0.2, le=0.2)]
 _NAMED = BeforeValidator(_as_mapping)
 
@@ -165,17 +165,14 @@ class CameraEntry(Section):
         return self
 
 
-class ZoneEntry(Section):
-    """The same keys as a region in a binding file."""
-
+class ZoneEntry(ZoneSettings):
     x: tuple[Coordinate, Coordinate]
     y: tuple[Coordinate, Coordinate]
 
-    @model_validator(mode="after")
-    def _has_an_area(self) -> "ZoneEntry":
-        if min(abs(first - second) for first, second in (self.x, self.y)) < SMALLEST_SIDE:
-            raise ValueError("'x' and 'y' each take two different ends, as in x: [0.3, 0.5]")
-        return self
+
+class FixtureEntry(Fixture):
+    taught: bool = True
+    """If not, the robot must find out by looking how it opens."""
 
 
 class SceneFile(Section):
@@ -184,6 +181,6 @@ class SceneFile(Section):
     goal: str = ""
     robot: str = ""
     things: Annotated[dict[SettingName, ThingEntry], _NAMED, Field(max_length=MAX_THINGS)]
-    fixtures: Annotated[dict[SettingName, Fixture], _NAMED] = Field(default={}, max_length=MAX_FIXTURES)
+    fixtures: Annotated[dict[SettingName, FixtureEntry], _NAMED] = Field(default={}, max_length=MAX_FIXTURES)
     zones: Annotated[dict[SettingName, ZoneEntry], _NAMED] = Field(default={}, max_length=MAX_ZONES)
     camera: CameraEntry = CameraEntry()
