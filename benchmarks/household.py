@@ -21,7 +21,7 @@ from clamp_sim.faults import Fault, Saboteur
 from clamp_sim.tasks import TASKS, SimTask
 from clamp_sim.truth import true_relations
 
-HOUSEHOLD = [name for name in TASKS if name != "apple-bowl"]
+HOUSEHOLD = [name for name in TASKS if name not in ("apple-bowl", "vials", "kitting")]
 CONDITIONS = ("clean", "fault", "open-loop", "impossible")
 _RECOVERABLE: tuple[Fault, ...] = ("slip", "miss", "move", "undo", "dropout")
 _ROOT = Path(__file__).parent.parent

@@ -47,7 +47,8 @@ def run_table(kind: str, seed: int, fast: bool = True) -> runs.Record:
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"{kind}-{seed}.yaml"
         path.write_text(text_of(scene), encoding="utf-8")
-        record = rollout(load_task(None, path, seed), seed, fast)
+        # Plain shapes do not look like what they are called, so the formal goal is used.
+        record = rollout(replace(load_task(None, path, seed), instruction=""), seed, fast)
     if "cause" in scene:
         is_true_cause = record["verdict"] == "refused" and re.search(scene["cause"], record["message"])
         record["verdict"] = "done" if is_true_cause else record["verdict"].replace("done", "false_success")
@@ -55,7 +56,6 @@ def run_table(kind: str, seed: int, fast: bool = True) -> runs.Record:
 
 
 def rollout(task: SimTask, seed: int, fast: bool) -> runs.Record:
-    """A question about a long fall is answered with yes, and counted."""
     cell = cell_for(task, seed)
     any_touch = Referee(cell.world, replace(task, forbidden=list(cell.world.things)))
     rehearsals: list[tuple[float, bool]] = []
@@ -67,7 +67,7 @@ def rollout(task: SimTask, seed: int, fast: bool) -> runs.Record:
         rehearsals.append((time.process_time() - start, verdict.hindrance is None))
         return verdict
 
-    settings = RunSettings(Models().without_language(), fast=fast, replies=("yes",))
+    settings = RunSettings(Models().without_language(), fast=fast)
     with patch.object(Rehearsal, "of_plan", timed):
         run = run_in_simulator(cell, task, settings)
     cell.camera.view.close()
@@ -80,24 +80,32 @@ def rollout(task: SimTask, seed: int, fast: bool) -> runs.Record:
         "seed": seed,
         "verdict": verdict,
         "contacts": [f"{touch.by} on {touch.on}" for touch in run.measures.contacts],
-        "asked": "was not used" not in result.message,
+        "long_fall": "could not go low enough" in result.message,
         "steps": len(result.steps),
         "setbacks": result.setbacks,
         "largest_drop": round(run.measures.largest_drop, 3),
         "rehearsal_seconds": round(next((seconds for seconds, passed in rehearsals if passed), 0), 2),
         "all_rehearsal_seconds": round(sum(seconds for seconds, _ in rehearsals), 2),
         "motion_seconds": round(run.measures.motion_seconds, 2),
-        "message": result.message.split(" The reply")[0],
+        "message": result.message,
     }
 
 
 def rows(records: Sequence[runs.Record]) -> Iterator[list[str]]:
     """A hopeless table counts as done if it is refused, before a touch, with the true cause."""
-    yield ["Tables", "Done", "False success", "With contact", "Asked", "With a setback", "Rehearsal / motion"]
+    yield [
+        "Tables",
+        "Done",
+        "False success",
+        "With contact",
+        "With a long fall",
+        "With a setback",
+        "Rehearsal / motion",
+    ]
     for kind in dict.fromkeys(record["kind"] for record in records):
         own = [record for record in records if record["kind"] == kind]
         verdicts = Counter(record["verdict"] for record in own)
-        counts = [sum(bool(record[key]) for record in own) for key in ("contacts", "asked", "setbacks")]
+        counts = [sum(bool(record[key]) for record in own) for key in ("contacts", "long_fall", "setbacks")]
         motion = sum(record["motion_seconds"] for record in own if record["steps"])
         share = f"{sum(record['rehearsal_seconds'] for record in own) / motion:.2f}" if motion else ""
         yield [

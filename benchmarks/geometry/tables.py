@@ -163,14 +163,14 @@ def spatial(table: Table) -> Entry:
 
 def shelf(table: Table) -> Entry:
     """A box that can be reached only from the side."""
-    y = table.between(-0.05, 0.15)
+    y = table.between(0.02, 0.15)
     size = [table.between(0.16, 0.2), table.between(0.3, 0.38), table.between(0.22, 0.28)]
     table.add(
         "shelf", shape="shelf", size=size, at=[table.between(0.63, 0.68), y], yaw=0, fixed=True, color="brown"
     )
     side = table.between(0.035, 0.05)
     table.add("box", shape="box", size=[side, side, table.between(0.09, 0.13)], inside="shelf", yaw=0)
-    table.add("bowl", kind="bowl", at=[table.between(0.38, 0.46), table.between(-0.28, -0.2)])
+    table.add("bowl", kind="bowl", at=[table.between(0.38, 0.44), table.between(-0.28, -0.22)])
     camera = {"at": [0.15, -0.55, 0.55], "looks_at": [0.58, 0.05, 0.08]}
     return table.asking("put the box in the bowl", "(in box bowl)", camera=camera)
 

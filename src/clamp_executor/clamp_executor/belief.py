@@ -20,6 +20,7 @@ from clamp_executor.visibility import are_still_there
 
 _SAME_PLACE = 0.03
 _MOSTLY = 0.5
+_ASKEW = math.radians(30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,11 @@ class Load:
     def hang(self) -> float:
         """How far it reaches below the fingertips."""
         return float(self.pose[2, 3]) - self.entity.bottom
+
+    @property
+    def is_held_askew(self) -> bool:
+        """Whether the gripper is far from pointing down."""
+        return bool(-self.pose[2, 2] < math.cos(_ASKEW))
 
 
 class Belief:

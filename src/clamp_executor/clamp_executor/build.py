@@ -56,7 +56,9 @@ def build_executor(
     if record_notes is not None:
         records = Records(config.records, {"cell": config.model_dump(mode="json"), **record_notes})
     skills = skills or load_skills(config.skills)
-    return Executor(perceiver, planner, belief, mover, hand, skills, max_replans, approver, records)
+    return Executor(
+        perceiver, planner, belief, mover, hand, skills, max_replans, approver, records, not config.approval
+    )
 
 
 def _checked_at_approval(_hiding_places: Floats, _known: Floats) -> bool:

@@ -54,6 +54,8 @@ class TaskResult:
     """The request left the choice to the planner. `goal` has what was chosen."""
     setbacks: list[str] = field(default_factory=list)
     """Why each step that failed did, in order."""
+    tidying: str = ""
+    """After a failure: what was put down and closed, or why that could not be done."""
 
     @property
     def disturbed(self) -> tuple[str, ...]:

@@ -1,13 +1,11 @@
 """Makes the scene's entities of tracked objects and of fixtures."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Pixels
-from clamp_core.cell.workspace import Workspace
+from clamp_core.cell.fixtures import Volume
 from clamp_core.scene import COLOR_NAMES, Entity, Opening
 from perception_bridge.colors import color_name, could_be, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
@@ -46,21 +44,6 @@ def object_entity(track: Track, mask: Mask, bottom: float, matches: Sequence[Mat
     )
 
 
-def as_taught_rack(entity: Entity, workspace: Workspace, phrases: Sequence[str]) -> Entity:
-    """Gives the entity the name of the taught rack whose holes it has, if any."""
-    for name, rack in workspace.racks:
-        if any(math.dist(hole.center, rack.corner[:2]) < _THINNEST for hole in entity.holes):
-            words = name.replace("-", "_").split("_")
-            meant = [
-                phrase
-                for phrase in phrases
-                if phrase.split() and set(phrase.split()) <= {*words, entity.color}
-            ]
-            meant = [phrase for phrase in meant if phrase.split()[-1] == words[-1]]
-            return replace(entity, name=name, label=" ".join(words), phrases=(*entity.phrases, *meant))
-    return entity
-
-
 def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> Entity:
     """Returns the fixture's entity, with those of the phrases that it matches. Its box is the taught one."""
     body = seen.fixture.body
@@ -81,11 +64,17 @@ def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> 
         position=body.center,
         extent=(max(length, width), min(length, width), height),
         yaw=body.yaw + np.pi / 2 if width > length else body.yaw,
-        opening=Opening(inside.center[:2], min(inside.size[:2]) / 2, inside.bottom),
+        opening=Opening(inside.center[:2], min(inside.size[:2]) / 2, inside.bottom, _corners_of(inside)),
         phrases=tuple(phrase for phrase in phrases if _names_fixture(phrase, words, rgb)),
         points=points,
         handle=seen.handle,
     )
+
+
+def _corners_of(volume: Volume) -> tuple[tuple[float, float], ...]:
+    """Anticlockwise. A round one has none."""
+    corners = [] if volume.round else volume.outline(0, count=8)[1::2].tolist()
+    return tuple((x, y) for x, y, _ in corners)
 
 
 def _names_fixture(phrase: str, name_words: Sequence[str], rgb: Floats) -> bool:

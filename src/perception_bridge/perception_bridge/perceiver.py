@@ -15,7 +15,7 @@ from clamp_core.frame import Frame
 from clamp_core.protocols import Detection, Detector, FrameSource
 from clamp_core.scene import TABLE, Scene
 from perception_bridge.detect.tabletop_detector import TabletopDetector
-from perception_bridge.entities import as_taught_rack, fixture_entity, object_entity
+from perception_bridge.entities import fixture_entity, object_entity
 from perception_bridge.furniture import Furniture
 from perception_bridge.geometry.cut_off import cut_edge
 from perception_bridge.geometry.obstacles import find_obstacles
@@ -26,6 +26,7 @@ from perception_bridge.geometry.table_checks import check_something_found
 from perception_bridge.masks import box_of, touches_border
 from perception_bridge.naming.phrases import Match, match_phrases
 from perception_bridge.overlay import draw_overlay
+from perception_bridge.racks import as_taught_rack, with_racks
 from perception_bridge.sight import Sight
 from perception_bridge.taught.recognizer import Recognizer
 from perception_bridge.things import Thing, Things, find_things
@@ -160,7 +161,7 @@ class CameraPerceiver:
     def _matches(self, tracks: Sequence[Track], phrases: Sequence[str]) -> list[list[Match]]:
         by_looks = match_phrases([track.description for track in tracks], phrases)
         return [
-            self._recognizer.corrected(own, track.recognition, phrases)
+            self._recognizer.corrected(with_racks(own, track, phrases), track.recognition, phrases)
             for track, own in zip(tracks, by_looks, strict=True)
         ]
 

@@ -43,8 +43,7 @@ def cupboard():
 
 def test_a_thing_is_taken_from_above_unless_its_place_has_a_roof():
     fixture, shell = cupboard()
-    mover, _, _ = mover_among(CAN, shell)
-    mover.workspace = Workspace(fixtures=(("brown_cupboard", fixture),))
+    mover, _, _ = mover_among(CAN, replace(shell, fixture=fixture))
     assert tilt_of(plan(mover, CAN, Destination()).load.pose) < 1
     pick = plan(mover, CAN, Destination(shell, True))
     assert tilt_of(pick.load.pose) > 15
@@ -56,7 +55,7 @@ def test_a_thing_is_not_picked_if_its_place_has_no_room():
     mover, _, _ = mover_among(CAN, box("blue_block", 0.5, 0.2, (0.05,) * 3))
     with pytest.raises(FailureError) as raised:
         plan(mover, CAN, Destination(xy=np.array([0.5, 0.2])))
-    assert raised.value.failure == NoRoom("red_can", "on the table")
+    assert raised.value.failure == NoRoom("red_can", "on the table", "it measures 4.0 by 4.0 by 9.0 cm")
 
 
 def test_the_true_gripper_misses_a_neighbour_that_a_slim_one_would_pass():
@@ -71,7 +70,7 @@ def test_a_thing_that_is_hemmed_in_has_no_grasp():
     posts = [box(f"white_post_{n}", 0.45 + x, y, (0.045, 0.045, 0.1)) for n, (x, y) in enumerate(offsets)]
     with pytest.raises(FailureError) as raised:
         plan(mover_among(block, *posts)[0], block)
-    assert raised.value.failure == NoGrasp("red_block")
+    assert raised.value.failure == NoGrasp("red_block", "white_post_0", pytest.approx(0.0075))
 
 
 def test_a_retry_takes_another_grasp():
@@ -97,6 +96,5 @@ def test_a_bowl_is_carried_level_by_its_sloping_rim(make_cell):
 def test_a_thing_that_lies_broadside_in_a_cupboard_is_taken_by_its_ends():
     fixture, shell = cupboard()
     bar = box("yellow_bar", 0.4, 0.3, (0.07, 0.035, 0.07), bottom=0.03)
-    mover, _, _ = mover_among(bar, shell)
-    mover.workspace = Workspace(fixtures=(("brown_cupboard", fixture),))
+    mover, _, _ = mover_among(bar, replace(shell, fixture=fixture))
     assert abs(plan(mover, bar).load.pose[0, 1]) > 0.9

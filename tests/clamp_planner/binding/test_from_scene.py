@@ -105,7 +105,11 @@ def test_a_declared_lid_is_respected_in_the_bundled_domain():
         ("lying:", "lieing:", "unknown predicate 'lieing'. Did you mean 'lying'"),
         ("(pick ?g)", "(pick ?x)", r"skills.lift: unknown variable '\?x'"),
         ("perceived: held", "perceived: in", "predicates.gripped: it has 1 parameters"),
-        ("perceived: held", "perceived: holding", "predicates.gripped.perceived must be .on., "),
+        (
+            "perceived: held",
+            "perceived: holding",
+            "predicates.gripped.perceived: .holding. cannot be perceived.*on, in",
+        ),
         ("food:", "crockery:", "'crockery' is given twice"),
         ("skills:", "skils:", "no key .skils.. Did you mean .skills."),
         ("{counter: zone}", "{counter: zone", "not valid YAML"),

@@ -17,6 +17,7 @@ from clamp_planner.decode.settings import Decoding, Sampling
 from clamp_planner.decode.side_effects import SideEffects
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.lookahead.lookahead import Lookahead
+from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.mask import ActionMask, Budget
@@ -64,7 +65,7 @@ class ToyModel:
 
 
 def start(domain, problem, *options, **named):
-    return mask_for(GroundProblem(domain, problem).space, *options, **named)
+    return mask_for(GroundProblem(narrowed(domain), problem).space, *options, **named)
 
 
 def mask_for(space, enumerate_states=True, slack=1, tidy=True):

@@ -16,7 +16,7 @@ from tests.support import NO_MODELS, tabletop_problem
         ("tell me a joke", "tell"),
         ("wash the apple", "wash"),
         ("pour the juice into the bowl", "pour"),
-        ("put the apple next to the bowl", "next to"),
+        ("put the apple above the bowl", "above"),
         ("put the apple in the bowl or the pear in the mug", "'or'"),
         ("put the apple", "put the apple"),
     ],

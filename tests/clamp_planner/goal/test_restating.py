@@ -72,7 +72,7 @@ def test_a_faithful_restatement_is_acted_on(instruction):
         ("the pen shouldn't go in the jar", "put the pen in the jar", "ruled out"),
         ("no need to put the pen in the jar", "put the pen in the jar", "ruled out"),
         ("stop putting the pen in the jar", "put the pen in the jar", "ruled out"),
-        ("put the pen next to the jar", "put the pen in the jar", "'next to'"),
+        ("um, put the pen next to the jar?", "put the pen in the jar", "'next to'"),
         ("put the pen in the jar when I tell you", "put the pen in the jar", "'when'"),
         ("put the pen in the jar in an hour", "put the pen in the jar", "'hour'"),
         ("um, put the pen in the jar, then the key?", "put the pen and the key in the jar", "'then'"),

@@ -15,11 +15,14 @@ from clamp_core.frame import BASE_FRAME
 from clamp_core.protocols import FrameSource
 
 if TYPE_CHECKING:
+    from clamp_core.cell.settings import CellConfig
     from perception_bridge.perceiver import CameraPerceiver
     from perception_bridge.sources.bag.source import BagSource
     from perception_bridge.sources.mounting import Mounting
 
 log = logging.getLogger(__name__)
+
+_OF_THE_TABLE = ("workspace", "fixtures", "racks", "zones")
 
 FRAME_HELP = "a bag, or a folder with color.png, depth.png and camera.yaml"
 _BAG_ONLY = ("at", "color_topic", "depth_topic")
@@ -102,7 +105,7 @@ def perceiver_for(source: FrameSource, arguments: Namespace) -> CameraPerceiver:
 
 
 def workspace_for(frame: Path | None, arguments: Namespace) -> Workspace:
-    workspace = _recorded_workspace(frame)
+    workspace = cell_for(frame, arguments).work_box
     if arguments.workspace:
         box = Workspace.from_corners(arguments.workspace)
         return replace(workspace, low=box.low, high=box.high)
@@ -116,26 +119,27 @@ def _mounting(arguments: Namespace) -> Mounting:
     return Mounting.of(named or BASE_FRAME, arguments.calibration, required=bool(named))
 
 
-def _recorded_workspace(path: Path | None) -> Workspace:
-    """That of the run, with its fixtures, if `path` is a look in a run's record. Otherwise the default."""
+def cell_for(frame: Path | None, arguments: Namespace) -> CellConfig:
+    """That of --config, or of the run if `frame` is a look in a run's record, or else the default."""
     from pydantic import ValidationError
 
-    from clamp_core.cell.settings import CellConfig
+    from clamp_core.cell.settings import CellConfig, read_cell_config
     from clamp_executor.records.format import HEADER
     from clamp_executor.records.reading import read_run
 
-    if path is None:
-        return Workspace()
-    looks = path.resolve().parent
+    if getattr(arguments, "config", None):
+        return read_cell_config(arguments.config)
+    if frame is None:
+        return CellConfig()
+    looks = frame.resolve().parent
     if looks.name != "frames" or not (looks.parent / HEADER).is_file():
-        return Workspace()
+        return CellConfig()
     try:
         cell = read_run(looks.parent).header.config.get("cell") or {}
-        given = {key: cell[key] for key in ("workspace", "fixtures", "racks", "zones") if key in cell}
-        return CellConfig.model_validate(given).work_box
+        return CellConfig.model_validate({key: cell[key] for key in _OF_THE_TABLE if key in cell})
     except (InputError, ValidationError):
         log.warning("%s is damaged, so the run's workspace and fixtures are unknown.", looks.parent / HEADER)
-        return Workspace()
+        return CellConfig()
 
 
 def _depth_unit(text: str) -> float:

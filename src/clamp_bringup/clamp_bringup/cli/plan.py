@@ -1,7 +1,7 @@
 """Plan from a PDDL problem, an RGB-D frame, or both."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from clamp_bringup.cli import frames, options
@@ -26,6 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--problem", type=Path, metavar="FILE", help="its :goal is optional")
     parser.add_argument("--frame", type=Path, metavar="FRAME", help=frames.FRAME_HELP)
+    parser.add_argument(
+        "--rehearse", action="store_true", help="make sure that each step has a grasp, a place and a path"
+    )
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="the cell: its arm, fixtures, racks and zones"
+    )
     add_planning_options(parser)
     frames.add_frame_options(parser)
     options.add_model_options(parser, *options.PLANNING, *options.PERCEPTION)
@@ -82,6 +88,8 @@ def _plan(arguments: Namespace) -> Outcome:
         raise InputError("There is nothing to plan in. Give --problem FILE or --frame FRAME.")
     if not (arguments.problem or arguments.goal or arguments.instruction.strip()):
         raise InputError("There is no goal. Give an instruction or --goal FORMULA.")
+    if arguments.rehearse and not arguments.frame:
+        raise InputError("A rehearsal needs to see the table. Give --frame FRAME.")
     planner = planner_for(arguments, for_scenes=bool(arguments.frame))
     problem = read_pddl(arguments.problem) if arguments.problem else None
     rules = options.rules_from(arguments)
@@ -98,8 +106,21 @@ def _plan(arguments: Namespace) -> Outcome:
     request = PlanRequest(
         arguments.instruction, arguments.goal or "", rules, problem, scene, replies=tuple(arguments.reply)
     )
-    result = planner.plan(request)
+    result = planner.plan(replace(request, skills_only=arguments.rehearse))
+    if arguments.rehearse:
+        result = _rehearsed(planner, request, result, arguments)
     return with_scene_picture(outcome_of(result), result.question, scene)
+
+
+def _rehearsed(
+    planner: ConstrainedPlanner, request: PlanRequest, result: PlanResult, arguments: Namespace
+) -> PlanResult:
+    from clamp_executor.rehearse import rehearsed
+
+    frame = request.scene.frame if request.scene else None
+    if frame is None or frame.camera_pose is None:
+        raise InputError("A rehearsal needs to know where the camera is. Give --calibration FILE.")
+    return rehearsed(planner, request, result, frames.cell_for(arguments.frame, arguments))
 
 
 def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
@@ -135,6 +156,7 @@ def outcome_of(result: PlanResult) -> Outcome:
         "blocking_rules": result.blocking_rules,
         "assumed": result.assumed,
         "untyped": result.untyped,
+        "cautions": result.cautions,
         "choices": [asdict(choice) for choice in result.choices],
     }
     return Outcome(result.status, result.message, details, _lines(result))
@@ -150,7 +172,7 @@ def _lines(result: PlanResult) -> list[str]:
     }
     lines = understood_lines(result)
     lines += [f"{title}: {text}" for title, text in notes.items() if text]
-    lines.append(result.message)
+    lines += [result.message, *result.cautions]
     lines += question_lines(result)
     for choice in result.choices:
         lines += _explain(choice)

@@ -1,12 +1,13 @@
 """Words how a task ended."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from clamp_core.arrays import Vector3
 from clamp_core.errors import ExecutionError, RefusalError
 from clamp_core.plan import PlanResult
 from clamp_core.replies import unused_note
 from clamp_core.scene import Scene
+from clamp_executor.failures import Fall, in_cm
 from clamp_executor.loop.goal_loop import LostSightError
 from clamp_executor.loop.replies import Reply
 from clamp_executor.result import TaskResult, sentence
@@ -39,10 +40,18 @@ def end_badly(result: TaskResult, error: ExecutionError | RefusalError, intruder
     if isinstance(error, RefusalError):
         result.understood = result.understood or error.understood
     result.message = sentence(str(error))
+    if result.tidying:
+        result.message += f" {result.tidying}"
     if intruder:
         x, y, z = intruder
         result.message += f" What stopped the arm is still at ({x:.2f}, {y:.2f}, {z:.2f})."
     _tell_of_disturbances(result, told=error.names if isinstance(error, LostSightError) else ())
+
+
+def tell_of_falls(result: TaskResult, falls: Iterable[Fall]) -> None:
+    told = [f"{fall.thing} fell up to {in_cm(fall.height)} into {fall.container}" for fall in falls]
+    if told:
+        result.message += f" The gripper could not go low enough, so {'; '.join(told)}."
 
 
 def tell_of_unused(result: TaskResult, replies: Sequence[Reply]) -> None:

@@ -11,7 +11,7 @@ from clamp_core.scene import Scene
 from clamp_executor.belief import Belief
 from clamp_executor.loop.approval import guessed_fixtures
 from clamp_executor.loop.conversation import Conversation
-from clamp_executor.loop.endings import end_badly, end_well, tell_of_unused
+from clamp_executor.loop.endings import end_badly, end_well, tell_of_falls, tell_of_unused
 from clamp_executor.loop.falls import Falls
 from clamp_executor.loop.first_look import look_first
 from clamp_executor.loop.goal_loop import follow_once, reach_goal
@@ -21,6 +21,7 @@ from clamp_executor.loop.open_requests import require_leave_to_look
 from clamp_executor.loop.rehearsal import Rehearsal
 from clamp_executor.loop.replies import DECLINED
 from clamp_executor.loop.task_run import TaskRun
+from clamp_executor.loop.tidying import tidy_if_it_fails
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.mover import Mover
 from clamp_executor.observer import Observer
@@ -49,7 +50,10 @@ class Executor:
         max_replans: int,
         approver: Approver | None,
         records: Records | None,
+        is_unattended: bool = False,
     ) -> None:
+        """If it `is_unattended`, what an approver would be told is asked as a question."""
+        self._is_unattended = is_unattended
         self._perceiver = perceiver
         self._planner = planner
         self._belief = belief
@@ -101,7 +105,8 @@ class Executor:
             phrases = self._planner.parse("" if request.goal else request.instruction)
             run = self._begin(phrases, result, record)
             run.replies = task.replies
-            self._carry_out(run, request, steps)
+            with tidy_if_it_fails(run, request):
+                self._carry_out(run, request, steps)
         except (ExecutionError, RefusalError) as error:
             end_badly(result, error, self._belief.lingering_intruder)
         except BaseException as error:
@@ -117,6 +122,8 @@ class Executor:
             self._belief.track(result.steps)
             self._belief.forget_facts_about(self._belief.lost)
             self.conversation.note(replace(task, replies=run.replies) if run else task, result)
+        if run:
+            tell_of_falls(result, run.falls.made.values())
         tell_of_unused(result, run.replies if run else task.replies)
         record.end(result)
         return result
@@ -149,7 +156,7 @@ class Executor:
         )
         primitives = Primitives(self._belief, self._mover, self._hand, observer)
         queries = Queries(self._belief, self._mover)
-        falls = Falls()
+        falls = Falls(need_leave=self.approver is not None or self._is_unattended)
         self._hand.before_fall = falls.require_agreed
         report_look = partial(self.on_progress, Progress("looking", result))
         return TaskRun(
@@ -174,7 +181,8 @@ class Executor:
         cautions = [f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders]
         cautions += guessed_fixtures(plan, self._belief.scene)
         # A replan is for a formal goal, and no longer knows the words.
-        shown = result if result.understood else plan
+        is_aside = bool(plan.understood and not plan.goal and result.goal)
+        shown = plan if is_aside or not result.understood else result
         approver(
             replace(
                 plan, cautions=(*plan.cautions, *cautions), understood=shown.understood, is_open=shown.is_open

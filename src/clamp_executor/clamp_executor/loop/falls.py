@@ -17,29 +17,34 @@ class UnagreedFallError(ExecutionError):
 
 
 class Falls:
-    """Those of one task."""
+    """Those of one task. Unless they `need_leave`, as in a simulator, they are only told of."""
 
-    def __init__(self) -> None:
-        self.agreed: dict[tuple[str, str], Fall] = {}
+    def __init__(self, need_leave: bool) -> None:
+        self._need_leave = need_leave
+        self.made: dict[str, Fall] = {}
+        """The latest of each thing."""
+        self._agreed: dict[tuple[str, str], Fall] = {}
         """By the thing and the container."""
         self._unforeseen: list[Fall] = []
 
     def not_agreed(self, foreseen: Iterable[Fall]) -> list[Fall]:
         """Those to ask about: of a plan's, and of any that a step has stopped short of."""
         falls = {(fall.thing, fall.container): fall for fall in (*foreseen, *self._unforeseen)}
-        return [fall for key, fall in falls.items() if key not in self.agreed or self._is_too_far(fall)]
+        new = [fall for key, fall in falls.items() if key not in self._agreed or self._is_too_far(fall)]
+        return new if self._need_leave else []
 
     def agree_to(self, falls: Iterable[Fall]) -> None:
-        self.agreed |= {(fall.thing, fall.container): fall for fall in falls}
+        self._agreed |= {(fall.thing, fall.container): fall for fall in falls}
         self._unforeseen.clear()
 
     def require_agreed(self, fall: Fall) -> None:
-        if self._is_too_far(fall):
+        if self._need_leave and self._is_too_far(fall):
             self._unforeseen.append(fall)
             raise UnagreedFallError(fall)
+        self.made[fall.thing] = fall
 
     def _is_too_far(self, fall: Fall) -> bool:
-        agreed = self.agreed.get((fall.thing, fall.container))
+        agreed = self._agreed.get((fall.thing, fall.container))
         return fall.height > (agreed.height if agreed else SHORT_FALL) + _LEEWAY
 
 

@@ -41,6 +41,8 @@ class Follower:
                 verdict.hindrance, {name for part in plan.goal_entities for name in part}
             )
             return verdict.hindrance
+        if plan.goal and (avoidable := self.recovery.lessons.learn_from_falls(verdict.falls)):
+            return avoidable
         return self._await_approval(plan, verdict.falls) or self._do_steps(plan)
 
     def _await_approval(self, plan: PlanResult, falls: Sequence[Fall]) -> Deviation | None:

@@ -53,6 +53,8 @@ class Imagination:
         scene = belief.scene
         self._unplaced: set[str] = set()
         """Those that a step on trust has moved."""
+        self._shaded_fixtures = {e.name for e in scene.entities if e.kind == "fixture"} & belief.stale
+        """The arm hides how far open they are."""
         covered = {relation.target for relation in scene.relations if relation.kind == "on"}
         self._covered = {
             e.name for e in scene.entities if e.name in covered and e.kind in ("object", "container")
@@ -106,7 +108,8 @@ class Imagination:
 
     def _is_hidden(self, name: str) -> bool:
         entity = self.scene.entity(name)
-        return entity is not None and not entity.visible and name != self.scene.held
+        is_unseen = entity is not None and not entity.visible and name != self.scene.held
+        return is_unseen or name in self._shaded_fixtures
 
     def _primitives_for(self, steps: Sequence[Step]) -> Primitives:
         observer = Observer(_NoCamera(), self._mover, self._hand, self._belief, (), Record(None))

@@ -1,11 +1,12 @@
 """What failures have taught on the way to one goal, as facts that the planner must keep to."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 
 from clamp_core.plan import PlanRequest, Step
 from clamp_core.scene import TABLE, Relation
-from clamp_executor.loop.deviation import Deviation, Hopeless, NoWayYet
+from clamp_executor.failures import Fall
+from clamp_executor.loop.deviation import Deviation, FallsFar, Hopeless, NoWayYet
 from clamp_executor.skills.outlook import held_after
 
 
@@ -35,12 +36,23 @@ class Lessons:
                 self._latest_order = hindrance
                 self.cause = str(hindrance)
                 return
-            if hindrance.regrasp and hindrance.regrasp not in self._regrasped:
-                self._regrasped.add(hindrance.regrasp)
-                self._set_down.add(hindrance.regrasp)
-                self.cause = str(hindrance)
+            if hindrance.regrasp and self.regrasp(hindrance.regrasp, str(hindrance)):
                 return
         self.ban(hindrance.step, str(hindrance))
+
+    def learn_from_falls(self, falls: Iterable[Fall]) -> FallsFar | None:
+        """Returns a fall that a new grasp may spare, which the next plan will then have."""
+        askew = (FallsFar(fall) for fall in falls if fall.is_held_askew)
+        return next((each for each in askew if self.regrasp(each.fall.thing, str(each))), None)
+
+    def regrasp(self, thing: str, cause: str) -> bool:
+        """Returns False if that has been tried."""
+        if thing in self._regrasped:
+            return False
+        self._regrasped.add(thing)
+        self._set_down.add(thing)
+        self.cause = cause
+        return True
 
     def is_new_order(self, cause: Deviation | None) -> bool:
         """There are only so many pairs of things, so such lessons come to an end by themselves."""
@@ -58,7 +70,7 @@ class Lessons:
         """The planner no longer knows a lost entity, and would reject a fact that names one."""
         return replace(
             request,
-            banned=tuple(step for step in self._banned if lost.isdisjoint(step.arguments)),
+            banned=(*request.banned, *(step for step in self._banned if lost.isdisjoint(step.arguments))),
             handle_first=tuple(pair for pair in self._orders if lost.isdisjoint(pair)),
             set_down=tuple(sorted(self._set_down - lost)),
         )

@@ -1,6 +1,7 @@
 """What would make a step possible that failed in rehearsal: to move things first, or to grasp anew."""
 
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
@@ -15,7 +16,7 @@ from clamp_executor.skills.outlook import held_after, placing_step
 # About as far as the gripper reaches sideways from its fingertips.
 _IN_REACH = 0.1
 _MOST_SUSPECTS = 6
-_MUCH_LARGER = 1.15
+_MUCH_LARGER = 1.2
 
 
 def orders_for(
@@ -33,7 +34,7 @@ def orders_for(
         # What the plan itself has put in the way must come later. Anything else must go first.
         orders.append((thing, other) if other in before.moved else (other, thing))
     if not orders and isinstance(failure, NoRoom):
-        return [(thing, other) for other in _smaller_ones_before(thing, before, steps)]
+        return _largest_first(thing, before, steps)
     return orders
 
 
@@ -49,7 +50,7 @@ def _in_the_way(
             return False
         return True
 
-    needed = _suspects(thing, failure, before.scene, placing_step(thing, steps), robot)
+    needed = _suspects(thing, failure, before.scene, steps, robot)
     if not (needed and works_without(needed)):
         return []
     for suspect in reversed(list(needed)):
@@ -59,11 +60,15 @@ def _in_the_way(
     return needed
 
 
-def _suspects(thing: str, failure: Failure, scene: Scene, placing: Step, robot: Robot) -> list[str]:
-    """The loose things near the thing or its place, the likeliest first. What lies in that place stays."""
+def _suspects(thing: str, failure: Failure, scene: Scene, steps: Sequence[Step], robot: Robot) -> list[str]:
+    """The loose things near the thing or its place, the likeliest first.
+
+    What lies in that place stays, unless the plan takes it out anyway.
+    """
+    placing = placing_step(thing, steps)
     ends = [entity for entity in scene.entities if entity.name in (thing, *placing.arguments)]
     involved = {entity.name for entity in ends}
-    at_place = scene.with_contents(involved - {thing})
+    at_place = scene.with_contents(involved - {thing}) - set(map(held_after, steps))
     gaps = {}
     for other in scene.entities:
         is_involved = other.name in at_place or not involved.isdisjoint(scene.with_contents([other.name]))
@@ -85,9 +90,11 @@ def _can_be_moved(entity: Entity, robot: Robot) -> bool:
     return entity.visible and entity.kind in ("object", "container") and not entity.holes
 
 
-def _smaller_ones_before(thing: str, before: Imagination, steps: Sequence[Step]) -> list[str]:
-    """Those that the plan has put in the same place. Large things pack better if they go in first."""
+def _largest_first(thing: str, before: Imagination, steps: Sequence[Step]) -> list[tuple[str, str]]:
+    """Of the things that the plan puts in the same place. A long one needs its room before that is cut up."""
     scene = before.scene
     there = scene.with_contents(set(placing_step(thing, steps).arguments) - {thing})
-    areas = {entity.name: entity.extent[0] * entity.extent[1] for entity in scene.entities}
-    return [name for name in before.moved if name in there and areas[name] * _MUCH_LARGER < areas[thing]]
+    lengths = {entity.name: entity.extent[0] for entity in scene.entities}
+    order = dict.fromkeys([*(name for name in before.moved if name in there), thing])
+    pairs = combinations(order, 2)
+    return [(later, earlier) for earlier, later in pairs if lengths[later] > _MUCH_LARGER * lengths[earlier]]

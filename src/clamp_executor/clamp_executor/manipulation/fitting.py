@@ -7,8 +7,8 @@ import numpy as np
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.scene import Entity, Hole, Opening
 
-LEAST_ROOM_IN_HOLE = -0.0005
-"""Noise makes a thing seem a little wider than it is, and a hole a little narrower."""
+LEAST_ROOM_IN_HOLE = 0.001
+"""Perception leaves out a thing's fringe, so it is a little wider than it seems."""
 
 _WALL = 0.003
 _DIRECTIONS = np.radians(np.arange(0, 360, 15))

@@ -139,7 +139,9 @@ class Hand:
         tried = self._spots_tried[relation]
         placing = plan_placing(self._mover, load, where, tried, self._placing)
         if placing.release.fall > SHORT_FALL:
-            self.before_fall(Fall(load.entity.name, relation.target, placing.release.fall))
+            self.before_fall(
+                Fall(load.entity.name, relation.target, placing.release.fall, load.is_held_askew)
+            )
         self._mover.follow(placing.move)
         if self._is_shut():
             raise FailureError(Slipped(load.entity.name))

@@ -43,6 +43,7 @@ _TURN_WEIGHT = 0.002
 # A load is let go this far above what it will rest on.
 _DROP = 0.003
 _LONG_FALL_COST = 0.2
+_PILE_UNDER_RIM = 0.02
 _PILE_COST = 0.1
 _NEARLY_ALL = 0.75
 _THINNEST_FLOOR = 0.005
@@ -60,13 +61,14 @@ _ELSEWHERE = 0.04
 _TRIED_COST = 1.0
 _SQUARELY = 0.02
 _STACKING_COST = 0.02
-_SPOTS_A_TURN = 30
-_FLAT_SPOTS_A_TURN = 150
+_SPOTS_A_TURN = 150
 # More than for a grasp, since the wall beside the fingers is often one that is only guessed.
 _CLEARANCE = 0.007
 _UNSEEN_COST = 0.1
 _UNIT_CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1))))
 _CORNERS = 0.002
+_SHIFT = 0.008
+_SHARE_IN_CORNERS = 0.08
 _GRIPPERS_RANGE = 0.25
 _DOWN = np.array([0.0, 0.0, -1.0])
 
@@ -106,8 +108,8 @@ def releases(
 
     site = _Site(load, around, ground, floor, ROOM, base.top + _MAX_HEAP if where.inside else None)
     if opening and base.kind == "container":
-        # A corner that is pressed on a sloping wall tips the container.
-        site.ground_margin = _CORNERS
+        # A corner that is pressed on a sloping wall tips the container. Taken from a side, a thing may shift.
+        site.ground_margin = _CORNERS + (_SHIFT if load.is_held_askew else 0)
     if opening and where.inside:
         site.go_inside(base, _unseen_depth(base, opening, camera), site.ground_margin)
     if where.xy is not None:
@@ -115,6 +117,9 @@ def releases(
     if opening is None or is_round(opening):
         return site.ranked(spots_on(base, load.entity), tried)
     site.is_flat = True
+    if where.inside:
+        # A heap would slide off a shallow tray.
+        site.highest_pile = base.top - _PILE_UNDER_RIM
     return site.ranked(spots_within(base, opening, load.entity, camera[:2], where.is_shared), tried)
 
 
@@ -159,7 +164,11 @@ def _in_fixture(
         site = _Site(load, around, [base.name], inside.bottom, ROOM, highest_pile, inside.top - _UNDER_ROOF)
         return site.ranked(spots_under_roof(inside, load.entity, fixture.outward), tried)
     site = _Site(load, around, [base.name], inside.bottom, ROOM, highest_pile)
-    return site.ranked(spots_in_fixture(inside, load.entity, around.scene.camera_pose[:2, 3]), tried)
+    camera = around.scene.camera_pose[:2, 3]
+    must_be_turned = load.entity.extent[0] + 2 * ROOM > min(inside.size[:2])
+    if must_be_turned and base.opening and not is_round(base.opening):
+        return site.ranked(spots_within(base, base.opening, load.entity, camera, pack=True), tried)
+    return site.ranked(spots_in_fixture(inside, load.entity, camera), tried)
 
 
 class _Site:
@@ -191,10 +200,11 @@ class _Site:
         others = [e for e in around.scene.entities if e.name not in carried and e.name not in ground]
         self._middles = [entity.position[:2] for entity in others if entity.kind == "object"]
         self._load = load
+        self._footprint = _Footprint(load.entity)
         self._around = around
         self._floor = floor
         self._room = room
-        self._highest_pile = highest_pile
+        self.highest_pile = highest_pile
         self._ceiling = ceiling
         self.ground_margin = -ROOM
         """Added to the load's outline, when asking how high the ground is under it."""
@@ -235,7 +245,6 @@ class _Site:
                 queue.append(_Option(cost + floor, len(queue), cost, spot.xy, turn, floor))
         heapq.heapify(queue)
         tries: Counter[float] = Counter()
-        most_tries = _FLAT_SPOTS_A_TURN if self.is_flat else _SPOTS_A_TURN
         while queue:
             option = heapq.heappop(queue)
             if option.pose is not None:
@@ -244,7 +253,7 @@ class _Site:
             elif option.rest is None:
                 for fitting in self._with_room_for_load(option, ground, clutter):
                     heapq.heappush(queue, fitting)
-            elif tries[option.turn] < most_tries:
+            elif tries[option.turn] < _SPOTS_A_TURN:
                 tries[option.turn] += 1
                 if whole := self._with_room_for_gripper(option, obstacles):
                     heapq.heappush(queue, whole)
@@ -266,17 +275,25 @@ class _Site:
     def _with_room_for_load(self, option: "_Option", ground: Floats, clutter: Floats) -> Iterator["_Option"]:
         """The load's outline is the same after half a turn, but the gripper's is not."""
         entity = self._load.entity
-        rest = max(option.floor, _highest_under(entity, option.xy, option.turn, ground, self.ground_margin))
-        piled = _highest_under(entity, option.xy, option.turn, clutter, self._room)
-        if rest > self._rim or piled >= (rest if self._highest_pile is None else self._highest_pile):
+        rest = max(
+            option.floor, self._footprint.highest_under(option.xy, option.turn, ground, self.ground_margin)
+        )
+        piled = self._footprint.highest_under(option.xy, option.turn, clutter, self._room)
+        if rest > self._rim or piled >= max(rest, self.highest_pile or rest):
             return
         own_cost = option.own_cost + (_PILE_COST if self.is_flat and piled > rest else 0)
-        rest = max(rest, piled)
         # The wrist is stillest if the load turns with the arm.
         swing = math.atan2(option.xy[1], option.xy[0]) - math.atan2(entity.position[1], entity.position[0])
         for turn in (option.turn, option.turn - math.pi):
             cost = own_cost + _TURN_WEIGHT * abs(math.remainder(turn - swing, math.tau))
-            yield replace(option, least_cost=cost + rest, own_cost=cost, turn=turn, rest=rest)
+            yield replace(
+                option,
+                least_cost=cost + max(rest, piled),
+                own_cost=cost,
+                turn=turn,
+                rest=max(rest, piled),
+                is_piled=piled > rest,
+            )
 
     def _with_room_for_gripper(self, option: "_Option", obstacles: Floats) -> "_Option | None":
         assert option.rest is not None, "the load's room is found first"
@@ -290,10 +307,13 @@ class _Site:
             self._around.table_height + CLEARANCE - lowest,
         )
         fall = rise + _DROP + (self._unseen_depth if option.rest < option.floor + SHORT_FALL else 0)
-        if self._highest_pile is None and self._rim == math.inf and fall > SHORT_FALL:
+        if load.is_held_askew and self._rim < math.inf and not option.is_piled:
+            # The gripper lies across the rim, so the load is left high on the wall, and slides down.
+            fall += option.rest - option.floor
+        if self.highest_pile is None and self._rim == math.inf and fall > SHORT_FALL:
             return None
         # Let go above its hole, a thing would topple.
-        if self._highest_pile is None and option.rest + rise + _DROP > self._rim - _ON_RIM:
+        if self.highest_pile is None and option.rest + rise + _DROP > self._rim - _ON_RIM:
             return None
         pose[2, 3] += rise
         if option.rest + rise + load.entity.extent[2] > self._ceiling:
@@ -315,6 +335,7 @@ class _Option:
     rest: float | None = field(default=None, compare=False)
     """The height of what the load would land on."""
     pose: Floats | None = field(default=None, compare=False)
+    is_piled: bool = field(default=False, compare=False)
     fall: float = field(default=0.0, compare=False)
 
 
@@ -327,14 +348,29 @@ def _around(points: Floats, xys: Floats, margin: float) -> Floats:
     return np.asarray(points[is_near.all(axis=1)])
 
 
-def _highest_under(entity: Entity, spot: Floats, turn: float, points: Floats, margin: float) -> float:
-    """The height of the highest point under the entity's footprint, grown by `margin`, at that spot."""
-    along, across, heights = rotate_z(points - [*spot, 0], -entity.yaw - turn).T
-    half_length = max(_DROP, entity.extent[0] / 2 + margin)
-    half_width = max(_DROP, entity.extent[1] / 2 + margin)
-    # A superellipse: between a block's corners and a fruit's curve. Squaring twice is quicker than a power.
-    is_under = np.square(np.square(along / half_length)) + np.square(np.square(across / half_width)) < 1
-    return float(np.max(heights[is_under], initial=-np.inf))
+class _Footprint:
+    """A load seen from above: a rectangle if it has corners, and else a superellipse, as a fruit has."""
+
+    def __init__(self, entity: Entity) -> None:
+        self._yaw = entity.yaw
+        self._half_size = np.array(entity.extent[:2]) / 2
+        own = rotate_z(entity.points - entity.position, -entity.yaw)[:, :2]
+        self._has_corners = bool(
+            np.mean(_squircle(own / self._half_size.clip(_DROP)) > 1) > _SHARE_IN_CORNERS
+        )
+
+    def highest_under(self, spot: Floats, turn: float, points: Floats, margin: float) -> float:
+        """The height of the highest point under it, grown by `margin`, at that spot."""
+        own = rotate_z(points - [*spot, 0], -self._yaw - turn)
+        scaled = own[:, :2] / (self._half_size + margin).clip(_DROP)
+        is_under = np.maximum(*np.abs(scaled).T) < 1 if self._has_corners else _squircle(scaled) < 1
+        return float(np.max(own[is_under, 2], initial=-np.inf))
+
+
+def _squircle(scaled: Floats) -> Floats:
+    """Under 1 inside the unit one. Squaring twice is quicker than a power."""
+    x, y = np.square(np.square(scaled)).T
+    return np.asarray(x + y)
 
 
 def _tool_pose(load: Load, spot: Floats, turn: float, underside: float) -> Floats:

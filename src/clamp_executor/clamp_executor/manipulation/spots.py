@@ -39,7 +39,7 @@ _PACKING_GRID = 0.01
 _MOST_ALONG_A_SIDE = 24
 # What each metre costs: from the end that is filled first, from the side, and from the middle.
 _ALONG_WEIGHT = 0.3
-_ACROSS_WEIGHT = 0.08
+_ACROSS_WEIGHT = 0.2
 _OFF_MIDDLE_WEIGHT = 0.03
 _NEAR_CAMERA_WEIGHT = 0.1
 _IN_LINE = 0.03

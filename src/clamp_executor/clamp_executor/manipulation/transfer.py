@@ -18,7 +18,7 @@ from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.grasps.fit import completed
 from clamp_executor.manipulation.grasps.order import GraspOrder
-from clamp_executor.manipulation.placement import RELEASE_OPENING, Release, releases
+from clamp_executor.manipulation.placement import RELEASE_OPENING, SHORT_FALL, Release, releases
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import Move, checked
 from clamp_executor.motion.lanes import Lane, way_out, ways_in
@@ -31,6 +31,7 @@ _OVERLAPPING = 0.01
 # Limits that keep a hopeless pick from taking long. The first two are for each group of grasps.
 _GRASPS_TRIED = 12
 _PLACINGS_TRIED = 3
+_FALLS_COMPARED = 3
 _RELEASES_A_TURN = 2
 _LANES_TRIED = 2
 _RELEASES_TRIED = 12
@@ -123,6 +124,27 @@ class _Search:
         destination: Destination | None,
         tried: Sequence[Floats],
     ) -> Pick:
+        """The first by which the thing is set down, or else, of a few, the one by which it falls least."""
+        falling: list[Pick] = []
+        try:
+            for pick in islice(self._picks(entity, grasps, misses, destination, tried), _FALLS_COMPARED):
+                if _fall_of(pick) <= SHORT_FALL:
+                    return pick
+                falling.append(pick)
+        except FailureError:
+            if not falling:
+                raise
+        return min(falling, key=_fall_of)
+
+    def _picks(
+        self,
+        entity: Entity,
+        grasps: GraspProposer,
+        misses: int,
+        destination: Destination | None,
+        tried: Sequence[Floats],
+    ) -> Iterator[Pick]:
+        """One for each grasp that works, the best first. It ends by raising the likeliest failure."""
         failures: list[Failure] = []
         placing_failures: list[Failure] = []
         for group in grasps.propose(entity, self._around):
@@ -142,9 +164,11 @@ class _Search:
                     try:
                         hand = HandState(grasp.gap)
                         move = self._route(self._mover.way_out(hand), hold.into, hand)
-                        return Pick(move, hold.load, hold.cargo, grasp.width, placing)
                     except FailureError as error:
                         failures.insert(0, error.failure)
+                    else:
+                        yield Pick(move, hold.load, hold.cargo, grasp.width, placing)
+                        break
                 if len(placing_failures) - earlier == _PLACINGS_TRIED:
                     break
         no_grasp = _no_grasp(entity, self._around.scene)
@@ -229,6 +253,10 @@ class _Search:
             if isinstance(error.failure, NoPath):
                 self._fruitless_searches += 1
             raise
+
+
+def _fall_of(pick: Pick) -> float:
+    return pick.placing.release.fall if pick.placing else 0.0
 
 
 def _no_grasp(entity: Entity, scene: Scene) -> NoGrasp:

@@ -94,10 +94,12 @@ class Surroundings:
         }
         self.clouds |= {f"unexplained {number}": cloud for number, cloud in enumerate(self._unexplained)}
 
-        self._hiding_places: Floats = earlier._hiding_places if earlier else self._find_hiding_places()
+        self._hiding_places: Floats = (
+            self._still_hidden(earlier, fixtures) if earlier else self._find_hiding_places()
+        )
         known = np.concatenate([np.empty((0, 3)), *self.clouds.values()])
         if earlier:
-            are_solid = _HIDING_PLACES in earlier.clouds
+            are_solid = _HIDING_PLACES in earlier.clouds and len(self._hiding_places) > 0
         else:
             are_solid = len(self._hiding_places) > 0 and not (vouches and vouches(self._hiding_places, known))
         if are_solid:
@@ -223,6 +225,14 @@ class Surroundings:
         # The arm has put it there since the picture was taken.
         scene = self.scene if fixture else replace(self.scene, view=None)
         return filled_entity(entity, scene, self._vacant, fixture)
+
+    def _still_hidden(self, earlier: "Surroundings", fixtures: Mapping[str, Fixture]) -> Floats:
+        """If a fixture is imagined to have been opened, the look after that will show its inside."""
+        places = earlier._hiding_places
+        for state in set(self.scene.states) - set(earlier.scene.states):
+            if state.kind == "open" and state.subject in fixtures:
+                places = places[fixtures[state.subject].body.depth_of(places) < -_NEARLY]
+        return places
 
     def _find_hiding_places(self) -> Floats:
         view = self.scene.view

@@ -2,21 +2,30 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from clamp_msgs.action import ExecutePlan, RunTask
-from clamp_msgs.srv import Reset
+from clamp_msgs.msg import Plan
+from clamp_msgs.srv import Rehearse, Reset
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from clamp_core.cell.address import Address
 from clamp_core.cell.wrist_mount import WristMount
-from clamp_core.errors import ClampError, DeadlineError, InputError
+from clamp_core.errors import ClampError, DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import interrupted_by, time_limit
-from clamp_core.plan import Source
+from clamp_core.plan import PlanRequest, Source
 from clamp_core.ros.clients import Deadline, Pulse
 from clamp_core.ros.codes import PeerLostError
-from clamp_core.ros.conversions import question_message, source_from, step_from
+from clamp_core.ros.conversions import (
+    fact_from,
+    question_message,
+    scene_from,
+    source_from,
+    step_from,
+    step_message,
+)
 from clamp_core.ros.jobs import Job
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
@@ -25,6 +34,7 @@ from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.arms.xarm.emulated_cell import adopt_emulated_cell
 from clamp_executor.build import build_executor
 from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_executor.rehearse import rehearsed
 from clamp_executor.result import Progress, TaskResult
 from clamp_executor.ros.approvals import Approvals
 from clamp_executor.ros.arm_state import PublishedXArm
@@ -64,6 +74,7 @@ class ExecutorNode(ManagedNode):
         self.jobs.serve_action(RunTask, "executor/run_task", self._run_task)
         self.jobs.serve_action(ExecutePlan, "executor/execute_plan", self._execute_plan)
         self.jobs.serve(Reset, "executor/reset", self._reset)
+        self.jobs.serve(Rehearse, "executor/rehearse", self._rehearse)
         self.create_service(Trigger, "executor/stop", self._stop)
 
     def set_up(self) -> None:
@@ -88,6 +99,7 @@ class ExecutorNode(ManagedNode):
             if simulated:
                 config = config if self.setting("config") else config.at_simulated_speed()
         self._base_frame = driver.robot.base
+        self._rehearsed = partial(rehearsed, self._planner, config=config, robot=driver.robot)
         executor = build_executor(
             self._perceiver,
             self._planner,
@@ -167,6 +179,26 @@ class ExecutorNode(ManagedNode):
         with self._turn(feedback_sender(job, result, ExecutePlan.Feedback)):
             task = self._dialogue.run("", asked.goal.strip(), steps, source_from(asked.rules, "rules"))
         self._finish(result, task)
+
+    def _rehearse(self, asked: Any, result: Any, _: Job) -> None:
+        """It needs neither the arm nor the belief, so it does not wait for a task to end."""
+        if asked.scene.header.frame_id != self._base_frame:
+            raise InputError(f"To rehearse, give the scene in the robot's frame, '{self._base_frame}'.")
+        request = PlanRequest(
+            goal=asked.goal.strip(),
+            rules=source_from(asked.rules, "rules"),
+            scene=scene_from(asked.scene),
+            history=tuple(map(step_from, asked.history)),
+            earlier=tuple(map(fact_from, asked.earlier)),
+            banned=tuple(asked.banned_actions),
+        )
+        with time_limit(self.setting("plan_timeout")):
+            checked = self._planner.check(request, list(map(step_from, asked.plan.steps)))
+            plan = self._rehearsed(request, checked)
+        if plan.status != "ok":
+            raise RefusalError(plan.message)
+        result.plan = Plan(steps=list(map(step_message, plan.steps)))
+        result.cautions = list(plan.cautions)
 
     @contextmanager
     def _turn(self, on_progress: Callable[[Progress], None]) -> Iterator[None]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from clamp_msgs.action import ComputePlan, Perceive
 from clamp_msgs.msg import DepthView as DepthViewMessage
-from clamp_msgs.msg import Plan
+from clamp_msgs.msg import Names, Plan
 from clamp_msgs.srv import Parse, ValidatePlan
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
@@ -101,6 +101,8 @@ class RemotePlanner:
             replies=list(request.replies),
             conversation=list(map(turn_message, request.conversation)),
             confirm_open=request.confirm_open,
+            handle_first=[Names(names=list(pair)) for pair in request.handle_first],
+            set_down=list(request.set_down),
             timeout=duration(self._timeout),
             **self._situation(request),
         )

@@ -41,7 +41,7 @@ def train(
     An alphabet of tokens needs the model. Fewer than two plans raise `InputError`.
     """
     fitting_tasks, held_out_tasks = split(samples, training.seed)
-    plans = encode(fitting_tasks, held_out_tasks, Alphabet(training.alphabet), domain, model)
+    plans = encode(fitting_tasks, held_out_tasks, Alphabet(training.alphabet), narrowed(domain), model)
     alphabet, fitting, held_out = plans
     hmm = Hmm.random(training.states, fitting, len(alphabet), training.seed)
     hmm, scores = _baum_welch(hmm, fitting, held_out, training.iterations)

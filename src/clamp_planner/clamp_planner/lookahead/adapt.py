@@ -45,7 +45,7 @@ def adapt(
     rival = rival or source
     if not held_out:
         samples, held_out = split(samples)
-    alphabet, fitting, testing = encode(samples, held_out, rival.alphabet, domain, model)
+    alphabet, fitting, testing = encode(samples, held_out, rival.alphabet, narrowed(domain), model)
     anchor = _widened(source.hmm, alphabet)
     hmm = anchor
     for _ in range(_ITERATIONS):

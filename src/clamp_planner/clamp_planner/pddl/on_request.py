@@ -9,6 +9,7 @@ from dataclasses import replace
 from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
 from clamp_planner.pddl.model import (
     EQUALS,
+    TRUE,
     Action,
     And,
     Atom,
@@ -61,7 +62,10 @@ def narrowed(domain: Domain, named: Iterable[Atom] = ()) -> Domain:
         if not _brought_about(action, dropped):
             wanted = [_is_one_of(effect.atom, facts) for effect in _brought_about(action, optional)]
             precondition = And((*conjuncts(action.precondition), *wanted)) if wanted else action.precondition
-            actions[name] = replace(action, precondition=precondition, effects=_without(action, dropped))
+            effects = tuple(
+                each for effect in _without(action, dropped) for each in _only_on(effect, facts, optional)
+            )
+            actions[name] = replace(action, precondition=precondition, effects=effects)
     predicates = {name: parameters for name, parameters in domain.predicates.items() if name not in dropped}
     return replace(domain, predicates=predicates, actions=actions)
 
@@ -72,6 +76,22 @@ def _brought_about(action: Action, predicates: Collection[str]) -> list[Effect]:
 
 def _without(action: Action, predicates: Collection[str]) -> tuple[Effect, ...]:
     return tuple(effect for effect in action.effects if effect.atom.predicate not in predicates)
+
+
+def _only_on(effect: Effect, facts: Iterable[Atom], optional: Collection[str]) -> list[Effect]:
+    """In place of an effect on every pair or triple of things, one on each of the facts that count."""
+    own = [fact for fact in dict.fromkeys(facts) if fact.predicate == effect.atom.predicate]
+    has_variables = any(term.startswith("?") for fact in own for term in fact.arguments)
+    is_sweeping = effect.atom.predicate in optional and effect.parameters and effect.condition == TRUE
+    if has_variables or not is_sweeping:
+        return [effect]
+    swept = {parameter.name for parameter in effect.parameters}
+    effects = []
+    for fact in own:
+        pairs = zip(effect.atom.arguments, fact.arguments, strict=True)
+        condition = And(tuple(Atom(EQUALS, pair) for pair in pairs if pair[0] not in swept))
+        effects.append(Effect(fact, effect.adds, condition=condition))
+    return effects
 
 
 def _is_special_case(action: Action, general: Action, predicates: Collection[str]) -> bool:

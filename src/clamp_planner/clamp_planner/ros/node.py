@@ -8,7 +8,7 @@ from typing import Any
 
 from clamp_msgs.action import ComputePlan
 from clamp_msgs.msg import EntityPose, EntitySet, Names, Plan
-from clamp_msgs.srv import GetPlan, Parse, ValidatePlan
+from clamp_msgs.srv import GetPlan, Parse, Rehearse, ValidatePlan
 from geometry_msgs.msg import PoseStamped
 
 from clamp_core.config import Models
@@ -16,7 +16,8 @@ from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by, time_limit
 from clamp_core.plan import PlanRequest, PlanResult, Source
 from clamp_core.program import collect_garbage_rarely
-from clamp_core.ros.codes import STATUS_CODES, NoSceneError
+from clamp_core.ros.clients import ServiceCaller
+from clamp_core.ros.codes import STATUS_CODES, NoSceneError, raise_if_failed
 from clamp_core.ros.conversions import (
     fact_from,
     image_from,
@@ -40,6 +41,7 @@ from clamp_planner.planner import ConstrainedPlanner
 
 _MAX_WAITING = 32
 _CACHED_DOMAINS = 8
+_DISCOVERY_SECONDS = 4.0
 
 
 class PlannerNode(ManagedNode):
@@ -65,6 +67,7 @@ class PlannerNode(ManagedNode):
             (0.0, 86_400.0),
         )
         self._latest: Any = None
+        self._rehearser = ServiceCaller(self, Rehearse, "executor/rehearse")
         self.create_subscription(EntitySet, "perception/entities", self._remember, LATCHED)
         self.jobs.serve(GetPlan, "planner/plan", self._plan)
         self.jobs.serve_action(ComputePlan, "planner/compute_plan", self._plan)
@@ -108,7 +111,7 @@ class PlannerNode(ManagedNode):
             request,
             instruction=message.instruction,
             banned=tuple(message.banned_actions),
-            skills_only=message.skills_only,
+            skills_only=message.skills_only or message.rehearse,
             lost=tuple(message.lost),
             postponed=tuple(message.postponed),
             stop_at_goal=message.stop_at_goal,
@@ -117,11 +120,16 @@ class PlannerNode(ManagedNode):
             replies=tuple(message.replies),
             conversation=tuple(map(turn_from, message.conversation)),
             confirm_open=message.confirm_open,
+            handle_first=tuple(map(_pair_from, message.handle_first)),
+            set_down=tuple(message.set_down),
             image=None if request.scene else image_from(message.image),
         )
+        if message.rehearse and (message.domain.strip() or request.problem):
+            raise InputError("Only a plan for a scene, in this node's own domain, can be rehearsed.")
+        timeout = seconds_of(message.timeout) or self.setting("timeout")
         progress = StageReporter(job, ComputePlan.Feedback(stage="waiting"))
         with (
-            time_limit(seconds_of(message.timeout) or self.setting("timeout")),
+            time_limit(timeout),
             interrupted_by(progress),
             self.jobs.turn(),
         ):
@@ -133,6 +141,26 @@ class PlannerNode(ManagedNode):
             EntityPose(name=entity.name, pose=PoseStamped(header=scene.header, pose=entity.pose))
             for entity in scene.entities
         ]
+        if message.rehearse and planned.steps:
+            # The executor asks this node for its replans, so the turn must be over by now.
+            self._rehearse(message, scene, result, timeout)
+
+    def _rehearse(self, message: Any, scene: Any, result: Any, timeout: float) -> None:
+        asked = Rehearse.Request(
+            plan=result.plan,
+            goal=" ".join(result.goal),
+            rules="\n".join(result.rules),
+            scene=scene,
+            history=message.history,
+            earlier=message.earlier,
+            banned_actions=message.banned_actions,
+        )
+        result.plan = Plan()
+        self._rehearser.await_server(_DISCOVERY_SECONDS)
+        answer = self._rehearser.call(asked, timeout)
+        raise_if_failed(answer)
+        result.plan = answer.plan
+        result.cautions = answer.cautions
 
     def _validate(self, message: Any, result: Any, _: Job) -> None:
         request, _scene = self._world(message)
@@ -163,6 +191,12 @@ class PlannerNode(ManagedNode):
         if 0 < self.setting("max_scene_age") < abs(age):
             raise NoSceneError(f"The scene on {topic} is {age:.0f} s old. {advice}")
         return scene
+
+
+def _pair_from(message: Any) -> tuple[str, str]:
+    if len(message.names) != 2:
+        raise InputError("Each of handle_first is two names: the thing to handle first, and the other.")
+    return message.names[0], message.names[1]
 
 
 def _fill(result: Any, planned: PlanResult) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from clamp_core.errors import InputError, suggest
-from clamp_sim.tasks import open_table, opening
+from clamp_sim.tasks import bench, open_table, opening
 from clamp_sim.tasks.open_table import apple_in_bowl
 from clamp_sim.tasks.task import SimTask
 
@@ -21,6 +21,8 @@ TASKS: dict[str, Callable[[int], SimTask]] = {
     "set-table": open_table.set_table,
     "pack": opening.pack,
     "clear-table": open_table.clear_table,
+    "vials": bench.vials,
+    "kitting": bench.kitting,
 }
 
 

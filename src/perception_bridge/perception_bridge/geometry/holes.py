@@ -31,7 +31,7 @@ _LEAST_CONVEX = 0.8
 _LEAST_MEASURED = 0.3
 _MOST_SOLID = 0.2
 _LEAST_OPEN = 0.15
-_LEAST_RING = 0.9
+_LEAST_RING = 0.95
 # What stands in a hole is at least this far above its floor.
 _OVER_FLOOR = 0.006
 _FEWEST_POINTS = 12
@@ -118,7 +118,10 @@ def _whole_holes(top_map: _TopMap) -> list[Hole]:
         ring = ndimage.binary_dilation(cells, iterations=3) & ~cells
         depths = top_map.seen[cells, 2]
         depths = depths[np.isfinite(depths)]
-        if len(depths) < _LEAST_MEASURED * cells.sum() or top_map.covered[ring].mean() > 1 - _LEAST_RING:
+        if (
+            len(depths) < _LEAST_MEASURED * cells.sum()
+            or (top_map.solid | top_map.open)[ring].mean() < _LEAST_RING
+        ):
             continue
         hole = _hole_of(top_map.places[cells], float(np.percentile(depths, 2)), top_map)
         is_sizeable = 2 * hole.radius > _NARROWEST_HOLE and top_map.top - hole.floor > _SHALLOWEST_HOLE

@@ -60,7 +60,7 @@ def carries(base: Shape, shape: Shape) -> bool:
         return bool(base.outline.depth_of(shape.center) > 0) and shape.lowest > opening.floor - _GAP
     if shape.width > _WIDEST_CONTENT * base.width or shape.lowest < base.lowest - _GAP / 2:
         return False
-    in_mouth = np.linalg.norm(shape.center - opening.center) < opening.radius
+    in_mouth = opening.depth_of(shape.center) > 0
     well_inside = base.outline.depth_of(shape.center) > opening.radius / 2
     reaches_rim = shape.lowest < base.top + _HIDDEN_UNDERSIDE * shape.width / 2
     return bool(in_mouth or well_inside) and reaches_rim
