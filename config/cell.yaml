@@ -45,4 +45,8 @@ records:                  # a folder for each run, which is never deleted
 
 skills: {}                # your own: each name, with the Python file that has a function of that name
 
+racks:                    # rows of holes that the camera cannot make out; 'clamp teach --kind rack' adds them
+
+zones:                    # named rectangles of the table, as in inbox: {x: [0.3, 0.4], y: [0.1, 0.3]}
+
 fixtures:                 # lids, drawers and doors; 'clamp teach' adds them

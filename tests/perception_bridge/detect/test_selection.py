@@ -13,7 +13,7 @@ from perception_bridge.detect.sam import Segment
 from perception_bridge.detect.selection import select_objects
 from perception_bridge.geometry.table import find_tabletop
 from perception_bridge.masks import area
-from tests.perception_bridge.clouds import Box, view
+from tests.perception_bridge.clouds import Box, open_box, view
 
 
 def seen(cell):
@@ -79,3 +79,13 @@ def test_what_shows_on_both_sides_of_a_post_is_one_thing_only_if_it_is_in_line(i
     frame, tabletop, (left, right, post) = view(*halves, Box(0.52, 0, (0.04, 0.04, 0.25)))
     things = [left | right] if is_whole else [left, right]
     assert_selects([*things, post], [left, right, post], Canvas(frame, tabletop))
+
+
+def test_the_floor_of_a_tray_is_a_part_of_it_and_a_block_in_it_is_not():
+    frame, tabletop, masks = view(
+        open_box(0.45, 0, 0.2, 0.04), Box(0.43, 0, (0.05, 0.05, 0.05), bottom=0.008)
+    )
+    canvas = Canvas(frame, tabletop)
+    tray, block = (mask[:: canvas.stride, :: canvas.stride] for mask in masks)
+    floor = tray & (np.abs(canvas.points[..., 2] - 0.008) < 0.001)
+    assert_selects([tray, block], [floor, tray & ~floor, block], canvas)

@@ -1,4 +1,4 @@
-"""Saves a fixture that has been taught in the cell's configuration file."""
+"""Saves a fixture, a rack or a zone that has been taught in the cell's configuration file."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 
 from clamp_bringup.hardware.yaml_edit import with_value
-from clamp_core.cell.fixtures import Fixture
 from clamp_core.cell.settings import CellConfig
 from clamp_core.errors import InputError
 from clamp_core.files import write_text
@@ -18,8 +17,8 @@ from clamp_core.schemas.document import read_document
 _SET_BY_HAND = {"gap", "handle_radius"}
 
 
-def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
-    """Adds the fixture `name`, or replaces it. Nothing else in the file changes, and no comment is lost.
+def save_fixture(path: Path, name: str, settings: dict[str, Any], section: str = "fixtures") -> None:
+    """Adds `name` to the section, or replaces it. Nothing else in the file changes, and no comment is lost.
 
     What teaching does not measure, such as `gap`, keeps its old value. If the fixture cannot be saved, the
     file stays as it was, and the `InputError` has the settings to copy.
@@ -27,15 +26,15 @@ def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
     # Read as text, the file would lose its byte order mark and its line endings.
     original = Source(path.read_bytes().decode(), str(path))
     config = read_yaml(original, CellConfig)
-    if name in config.fixtures:
+    if section == "fixtures" and name in config.fixtures:
         settings = settings | config.fixtures[name].model_dump(include=_SET_BY_HAND, exclude_unset=True)
-    fixtures = config.fixtures | {name: _as_fixture(name, settings)}
-    expected = config.model_copy(update={"fixtures": fixtures})
+    entries = getattr(config, section) | _as_entries(section, {name: settings})
+    expected = config.model_copy(update={section: entries})
 
-    by_hand = f"Put this under 'fixtures' by hand: {name}: {json.dumps(settings)}"
+    by_hand = f"Put this under '{section}' by hand: {name}: {json.dumps(settings)}"
     unsafe = InputError(f"Cannot edit {path} safely. {by_hand}")
     try:
-        text = with_value(original.text, ("fixtures", _as_spelt_in(original, name)), settings)
+        text = with_value(original.text, (section, _as_spelt_in(original, section, name)), settings)
         edited = read_yaml(Source(text, str(path)), CellConfig)
     except (yaml.YAMLError, InputError) as error:
         raise unsafe from error
@@ -47,15 +46,14 @@ def save_fixture(path: Path, name: str, settings: dict[str, Any]) -> None:
         raise InputError(f"{error} {by_hand}") from error
 
 
-def _as_fixture(name: str, settings: dict[str, Any]) -> Fixture:
-    text = json.dumps({"fixtures": {name: settings}})
-    source = Source(text, "What was taught makes no fixture, so nothing is saved")
-    return read_yaml(source, CellConfig).fixtures[name]
+def _as_entries(section: str, entries: dict[str, Any]) -> Any:
+    source = Source(json.dumps({section: entries}), "What was taught does not fit, so nothing is saved")
+    return getattr(read_yaml(source, CellConfig), section)
 
 
-def _as_spelt_in(source: Source, name: str) -> str:
+def _as_spelt_in(source: Source, section: str, name: str) -> str:
     """The file may have the name with capitals."""
     content = read_document(source).content
     assert isinstance(content, dict), "it has been read as a configuration"
-    spellings = content.get("fixtures") or ()
+    spellings = content.get(section) or ()
     return next((str(key) for key in spellings if key.lower() == name), name)

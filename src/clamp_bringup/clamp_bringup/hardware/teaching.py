@@ -1,4 +1,4 @@
-"""From poses that a person guides the arm to, to the settings of a fixture."""
+"""From poses that a person guides the arm to, to the settings of a fixture, a rack or a zone."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.places import Rack
 from clamp_core.robot.links import Gripper
 from clamp_core.robot.poses import ToolPose
 
@@ -69,6 +70,44 @@ def teach(kind: str, is_round: bool, table: float, ask: Ask, hand: Gripper) -> d
 
     request = f"Hold them at {across} inside, as high as things may stand when it shuts."
     return settings | {"inside": _ask_until_it_fits(ask, request, inside_to)}
+
+
+def teach_zone(ask: Ask) -> dict[str, Any]:
+    """Its sides lie along the robot's x and y."""
+    first = ask("Hold the fingertips over a corner of the zone.")
+
+    def zone_to(other: ToolPose) -> dict[str, Any]:
+        ends = np.sort([first.position[:2], other.position[:2]], axis=0).T
+        if np.ptp(ends, axis=1).min() < _SHORTEST_SIDE:
+            raise ValueError("it leaves no length or width from the last place")
+        return {"x": _rounded(ends[0]), "y": _rounded(ends[1])}
+
+    return _ask_until_it_fits(ask, "Hold them over the opposite corner.", zone_to)
+
+
+def teach_rack(sizes: dict[str, Any], ask: Ask, hand: Gripper) -> dict[str, Any]:
+    """`sizes` has the rack's `holes`, `hole_width` and `depth`."""
+    in_row, in_column = sizes["holes"]
+
+    def mouth(pose: ToolPose) -> list[float]:
+        return _rounded([*pose.position[:2], _tip_height(pose, hand)])
+
+    corner = mouth(
+        ask("Shut the fingers, and hold their tips in the middle of a corner hole, level with its rim.")
+    )
+    settings = {"corner": corner, "row_end": corner, "column_end": corner, **sizes}
+
+    def with_end(key: str, holes: tuple[int, int], pose: ToolPose) -> dict[str, Any]:
+        Rack.model_validate(settings | {key: mouth(pose), "holes": holes})
+        return settings | {key: mouth(pose)}
+
+    for key, count, holes in (("row_end", in_row, (in_row, 1)), ("column_end", in_column, (1, in_column))):
+        if count > 1:
+            request = (
+                f"Do the same at the other end of that corner's {key.removesuffix('_end')} of {count} holes."
+            )
+            settings = _ask_until_it_fits(ask, request, partial(with_end, key, holes))
+    return settings
 
 
 def _ask_until_it_fits(ask: Ask, request: str, use: Callable[[ToolPose], Taught]) -> Taught:

@@ -31,7 +31,14 @@ class ZoneSettings(Section):
         return Zone(name, (min(self.x), max(self.x)), (min(self.y), max(self.y)))
 
 
-class Rack(Section):
+class RackSizes(Section):
+    holes: tuple[HoleCount, HoleCount]
+    """How many are in a row, and how many in a column."""
+    hole_width: Annotated[FiniteFloat, Field(ge=0.005, le=0.2)]
+    depth: Annotated[FiniteFloat, Field(ge=0.005, le=0.3)]
+
+
+class Rack(RackSizes):
     """Rows of round holes. Each point is the middle of a hole's mouth."""
 
     corner: Point
@@ -39,10 +46,6 @@ class Rack(Section):
     """The other end of the corner's row."""
     column_end: Point
     """The other end of its column. With one row, the corner again."""
-    holes: tuple[HoleCount, HoleCount]
-    """How many are in a row, and how many in a column."""
-    hole_width: Annotated[FiniteFloat, Field(ge=0.005, le=0.2)]
-    depth: Annotated[FiniteFloat, Field(ge=0.005, le=0.3)]
 
     @model_validator(mode="after")
     def _holes_are_apart(self) -> "Rack":

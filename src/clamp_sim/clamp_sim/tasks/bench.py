@@ -8,6 +8,7 @@ import numpy as np
 
 from clamp_core.scene import Relation
 from clamp_sim import objects
+from clamp_sim.furniture import STEEL
 from clamp_sim.objects import PAINTS
 from clamp_sim.scenes.schema import ThingEntry
 from clamp_sim.scenes.things import ThingMaker
@@ -19,15 +20,14 @@ from clamp_sim.thing import Skin, Thing, disc_geom
 _VIAL_RADIUS = 0.011
 _VIAL_HEIGHT = 0.08
 _GLASS = (0.8, 0.86, 0.88)
-_SAMPLE = (0.75, 0.5, 0.15)
 
 
 def vials(seed: int) -> SimTask:
     """Three vials, each upright into a hole of a rack."""
     rng = np.random.default_rng(seed)
-    color, cap, *_ = paints(rng)
+    color, *_ = paints(rng)
     rack = _shape("rack", shape="rack", size=(0.1, 0.2, 0.035), holes=(2, 4), hole_width=0.03, color=color)
-    tubes = {f"vial_{number}": _vial(cap) for number in (1, 2, 3)}
+    tubes = {f"vial_{number}": _vial() for number in (1, 2, 3)}
     goal = [Relation("in", name, "rack") for name in tubes]
     return SimTask("put all the vials in the rack", goal, scatter({"rack": rack} | tubes, rng))
 
@@ -47,14 +47,14 @@ def _shape(name: str, **keys: Any) -> Thing:
     return ThingMaker(Path()).make(name, entry, towards_robot=(-1, 0))
 
 
-def _vial(cap: str) -> Thing:
-    """Half full, with a cap."""
+def _vial() -> Thing:
+    """With a neck and a crimped cap. It collides as a plain cylinder."""
     width = 2 * _VIAL_RADIUS
     plain = _shape("vial", shape="cylinder", size=(width, width, _VIAL_HEIGHT), mass=0.02, color="white")
     skins = [
-        Skin(disc_geom(_VIAL_RADIUS, 0, 0.035), _SAMPLE, 0.6),
-        Skin(disc_geom(_VIAL_RADIUS, 0.035, 0.06), _GLASS, 0.8),
-        Skin(disc_geom(0.8 * _VIAL_RADIUS, 0.06, 0.066), _GLASS, 0.8),
-        Skin(disc_geom(_VIAL_RADIUS, 0.066, _VIAL_HEIGHT), PAINTS[cap]),
+        Skin(disc_geom(_VIAL_RADIUS, 0, 0.06), _GLASS, 0.8),
+        Skin(disc_geom(0.65 * _VIAL_RADIUS, 0.06, 0.068), _GLASS, 0.8),
+        Skin(disc_geom(0.9 * _VIAL_RADIUS, 0.068, 0.076), STEEL, 0.8),
+        Skin(disc_geom(0.92 * _VIAL_RADIUS, 0.076, _VIAL_HEIGHT), PAINTS["blue"], 0.8),
     ]
     return replace(plain, skins=skins)

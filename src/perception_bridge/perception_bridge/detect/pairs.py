@@ -28,6 +28,9 @@ _RIM = 0.012
 _SLIVER = 0.013
 _LOW = 0.025
 _LEAST_STACKED = 0.015
+_THICKEST_TUBE = 0.03
+_SLENDER = 2.6
+"""Height over width."""
 # Of the side of a piece.
 _LEAST_STACKED_RATIO = 0.6
 _LEAST_PAINTED_RATIO = 0.55
@@ -43,6 +46,8 @@ _PARALLEL = 0.95
 _LEVEL = 0.8
 _UPRIGHT = 0.5
 # Shares of a piece, or of what is seen between two.
+_ENCLOSED = 0.95
+_LEAST_FLOOR = 0.1
 _LEAST_UPRIGHT = 0.2
 _LEAST_IN_LINE = 0.6
 _MOST_SEEN_BETWEEN = 0.15
@@ -164,7 +169,11 @@ class Pair:
         if not self.touch:
             return not self.are_ends_of_one_thing()
         minor, major = self._minor, self._major
-        if min(minor.girth, major.girth) < _SLIVER or self._are_walls_of_one_vessel():
+        if (
+            min(minor.girth, major.girth) < _SLIVER
+            or self._are_walls_of_one_vessel()
+            or self.are_plainly_one()
+        ):
             return False
         broken, gap = self._border
         is_sizeable = minor.side > _SMALL
@@ -204,6 +213,30 @@ class Pair:
         if not self._are_measured:
             return False
         return self.touch and minor.is_hollow and minor.top < major.top + _RIM and self._joint > 1
+
+    def are_plainly_one(self) -> bool:
+        """However sure SAM is of each."""
+        return self._are_measured and self.touch and (self._are_floor_and_walls() or self._are_tube_and_cap())
+
+    def _are_tube_and_cap(self) -> bool:
+        """Nobody stacks things that are this thin and tall."""
+        lower, upper = sorted((self._minor, self._major), key=lambda piece: piece.top)
+        girth = max(lower.girth, upper.girth)
+        is_slender = girth < _THICKEST_TUBE and upper.top - lower.lowest > _SLENDER * girth
+        is_in_line = (
+            np.linalg.norm(lower.points[:, :2].mean(axis=0) - upper.points[:, :2].mean(axis=0)) < girth / 2
+        )
+        return bool(is_slender and is_in_line and abs(upper.lowest - lower.top) < _RIM)
+
+    def _are_floor_and_walls(self) -> bool:
+        """The floor of a tray has the hue of its walls, but catches more light, and a crease parts them."""
+        floor, walls = sorted((self._minor, self._major), key=lambda piece: piece.top)
+        is_at_their_foot = floor.top < walls.lowest + _JUMP and walls.top > floor.top + _RIM
+        if not is_at_their_foot or floor.top - floor.lowest > _JUMP or self._have_own_paints():
+            return False
+        within = hull_of(walls.mask)
+        is_enclosed = area(floor.mask & within) > _ENCLOSED * area(floor.mask)
+        return is_enclosed and area(floor.mask) > _LEAST_FLOOR * area(within)
 
     def share_a_rim(self) -> bool:
         """Whether one shows only a hollow, and the other only the outer wall that stands before it."""

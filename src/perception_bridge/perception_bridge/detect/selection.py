@@ -119,7 +119,7 @@ def _joined(chosen: list[Candidate], canvas: Canvas) -> list[Mask]:
 def _belongs(piece: Candidate, body: Mask, canvas: Canvas) -> bool:
     is_doubtful = piece.score <= _FAIR_SCORE or area(piece.mask) < _MINOR * area(body)
     pair = Pair(piece.mask, body, canvas)
-    return pair.touch and is_doubtful and not pair.are_two_things()
+    return pair.are_plainly_one() or (pair.touch and is_doubtful and not pair.are_two_things())
 
 
 def _completed(masks: list[Mask], canvas: Canvas) -> list[Mask]:

@@ -56,9 +56,9 @@ def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
 
     matches: list[Match | None] = []
     for look, own, log_odds in zip(looks, evidence, odds, strict=True):
-        is_twin = look.label == looks[best].label and _is_as_described(own, evidence[best])
+        is_twin = _are_twins(look, own, looks[best], evidence[best])
         if is_twin:
-            log_odds = min(own.log_odds, odds[best])
+            log_odds = odds[best] if look.resembles(looks[best]) else min(own.log_odds, odds[best])
         is_sure = log_odds > LEAST_MATCH and (is_twin or log_odds > odds[best] - _AS_GOOD)
         # A white plate with a blue rim is no "blue plate" beside one that is blue.
         is_sure = is_sure and not (has_colored_match and look.color not in phrase.split())
@@ -67,5 +67,7 @@ def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
     return matches
 
 
-def _is_as_described(own: Evidence, best: Evidence) -> bool:
-    return own.support > 0 and own.color >= _TWINS_COLOR * best.color
+def _are_twins(look: Appearance, own: Evidence, best_look: Appearance, best: Evidence) -> bool:
+    """They look all but the same, or they have one name, which the phrase fits."""
+    is_of_one_kind = look.resembles(best_look) or (look.label == best_look.label and own.support > 0)
+    return is_of_one_kind and own.color >= _TWINS_COLOR * best.color
