@@ -16,7 +16,7 @@ from clamp_executor.looking.contents_check import ContentsCheck
 from clamp_executor.manipulation.articulation import contents_of
 from clamp_executor.manipulation.destination import Beside, Destination
 from clamp_executor.manipulation.hand import Hand
-from clamp_executor.manipulation.own_moves import base_under, plan_to_pose
+from clamp_executor.manipulation.own_moves import base_under, has_turned, plan_to_pose
 from clamp_executor.motion.guard import Move
 from clamp_executor.motion.mover import Mover
 from clamp_executor.observer import Observer
@@ -100,6 +100,16 @@ class Primitives(Queries):
         self._require_empty_hand()
         self._get_ready(name)
         self._hand.push(self.entity(name), np.array(xy[:2], float))
+
+    def turn(self, name: str, angle: float) -> None:
+        """Turn a knob about its upright axis, in radians anticlockwise, and see that it has turned."""
+        self._require_empty_hand()
+        self._get_ready(name)
+        before = self.entity(name)
+        self._hand.turn(before, angle)
+        self._observer.look_at([name])
+        if not has_turned(before, self.entity(name), angle):
+            raise ExecutionError(f"{name} did not turn with the fingers")
 
     def grip(self, name: str) -> None:
         """Close the fingers on the thing that is between them. It is then the load."""

@@ -65,7 +65,7 @@ def moved_fixture(fixture: Fixture, x: float, y: float, yaw: float) -> Fixture:
         "yaw": turned(fixture.yaw),
         "shut": moved(fixture.shut),
         "open": moved(fixture.open),
-        "hinge": moved([*fixture.hinge, 0])[:2] if fixture.hinge else None,
+        "hinge": moved([*fixture.hinge, 0][:3])[: len(fixture.hinge)] if fixture.hinge else None,
         "body": moved_volume(fixture.body),
         "inside": moved_volume(fixture.inside),
     }

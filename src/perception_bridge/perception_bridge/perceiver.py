@@ -24,6 +24,7 @@ from perception_bridge.geometry.relations import find_relations, find_states
 from perception_bridge.geometry.table import Tabletop
 from perception_bridge.geometry.table_checks import check_something_found
 from perception_bridge.masks import box_of, touches_border
+from perception_bridge.naming.look_alikes import shared_by_look_alikes
 from perception_bridge.naming.phrases import Match, match_phrases
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.racks import as_taught_rack, with_racks
@@ -160,6 +161,7 @@ class CameraPerceiver:
 
     def _matches(self, tracks: Sequence[Track], phrases: Sequence[str]) -> list[list[Match]]:
         by_looks = match_phrases([track.description for track in tracks], phrases)
+        by_looks = shared_by_look_alikes(by_looks, tracks)
         return [
             self._recognizer.corrected(with_racks(own, track, phrases), track.recognition, phrases)
             for track, own in zip(tracks, by_looks, strict=True)

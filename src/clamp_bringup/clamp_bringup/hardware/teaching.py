@@ -49,7 +49,7 @@ def teach(kind: str, is_round: bool, table: float, ask: Ask, hand: Gripper) -> d
             "yaw": round(shut.yaw, 3),
         }
         if halfway:
-            settings["hinge"] = _rounded(_circle_center(shut, halfway, opened))
+            settings["hinge"] = _rounded(_hinge_of(shut, halfway, opened))
         # The body stands in for the inside until that has been taught.
         settings |= {"body": body, "inside": body}
         Fixture.model_validate(settings)
@@ -66,7 +66,7 @@ def teach(kind: str, is_round: bool, table: float, ask: Ask, hand: Gripper) -> d
         heights = (_tip_height(floor, hand), _tip_height(ceiling, hand))
         # Inside, a finger's side meets the wall before its middle does.
         spare = hand.finger_width / 2
-        return _volume(floor, ceiling, shut.yaw + fixture.swing, is_round, heights, spare)
+        return _volume(floor, ceiling, fixture.handle_at(1).yaw, is_round, heights, spare)
 
     request = f"Hold them at {across} inside, as high as things may stand when it shuts."
     return settings | {"inside": _ask_until_it_fits(ask, request, inside_to)}
@@ -154,13 +154,17 @@ def _volume(
     return {"center": center, "size": size, "yaw": round(yaw, 3)}
 
 
-def _circle_center(*poses: ToolPose) -> Floats:
-    """The x and y of the centre of the circle through three places."""
-    first, *others = (np.array(pose.position[:2]) for pose in poses)
+def _hinge_of(*poses: ToolPose) -> Floats:
+    """The centre of the circle through three places: its x and y if that is level, and else its z too."""
+    first, *others = (np.array(pose.position) for pose in poses)
     chords = np.array(others) - first
-    if abs(np.linalg.det(chords)) <= _LEAST_BEND * np.prod(np.linalg.norm(chords, axis=1)):
+    normal = np.cross(chords[0], chords[1])
+    if np.linalg.norm(normal) <= _LEAST_BEND * np.prod(np.linalg.norm(chords, axis=1)):
         raise ValueError("the handle's three places lie on a line, so open it wider, or use --kind slide")
-    return np.asarray(first + np.linalg.solve(2 * chords, (chords**2).sum(axis=1)))
+    if abs(normal[2]) > np.linalg.norm(normal[:2]):
+        level = chords[:, :2]
+        return np.asarray(first[:2] + np.linalg.solve(2 * level, (level**2).sum(axis=1)))
+    return np.asarray(first + np.linalg.solve([*(2 * chords), normal], [*(chords**2).sum(axis=1), 0]))
 
 
 def _tip_height(pose: ToolPose, hand: Gripper) -> float:

@@ -1,4 +1,4 @@
-"""Containers that stay where they are and open: by a loose lid, a slide, or an upright hinge."""
+"""Containers that stay where they are and open: by a loose lid, a slide, or a hinge."""
 
 import math
 from typing import Annotated, Literal
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, FiniteFloat, model_validator
 
-from clamp_core.arrays import Floats, Mask, rotate_z, vector3
+from clamp_core.arrays import Floats, Mask, Vector3, rotate_z, vector3
 from clamp_core.robot.poses import ToolPose
 from clamp_core.schemas import LOWER_CASE, Metres, Point, Section
 
@@ -19,6 +19,7 @@ _WIDEST_SWING = math.radians(135)
 _KNOB_RADIUS = 0.017
 _BAR_RADIUS = 0.05
 _SWEEP_STEPS = 12
+_UP = np.array([0.0, 0.0, 1.0])
 
 
 class Volume(Section):
@@ -70,7 +71,8 @@ class Fixture(Section):
     """For a lid, its parking spot."""
     yaw: Angle = 0.0
     """The direction in which the fingers close on the handle, when it is shut."""
-    hinge: tuple[Metres, Metres] | None = None
+    hinge: Annotated[tuple[Metres, ...], Field(min_length=2, max_length=3)] | None = None
+    """The x and y of an upright axis. For one that lies flat, the x, y and z of a point on it."""
     body: Volume
     """All of it, shut, but the handle."""
     inside: Volume
@@ -86,7 +88,8 @@ class Fixture(Section):
         if math.dist(self.shut[:2], self.open[:2]) < _LEAST_TRAVEL:
             raise ValueError(f"shut and open must be at least {_LEAST_TRAVEL} m apart")
         if math.dist(self.handle_at(1).position, self.open) > _SLACK:
-            raise ValueError("shut and open must be at one height, and equally far from any hinge")
+            where = "in one upright plane with the hinge" if self.lies_flat else "at one height"
+            raise ValueError(f"shut and open must be {where}, and equally far from any hinge")
         if abs(self.swing) > _WIDEST_SWING:
             raise ValueError("the wrist cannot follow a door through more than 135 degrees")
         if self.kind == "lid" and self.body.depth_of(np.array(self.open)) > -min(self.body.size[:2]) / 2:
@@ -94,21 +97,35 @@ class Fixture(Section):
         return self
 
     @property
+    def lies_flat(self) -> bool:
+        """Whether it has a hinge that does, as the lid of a chest and the door of an oven have."""
+        return self.hinge is not None and len(self.hinge) == 3
+
+    @property
+    def opens_on_top(self) -> bool:
+        if self.hinge and self.lies_flat:
+            return self.hinge[2] > self.body.top - _SLACK
+        return self.kind == "lid"
+
+    @property
+    def axis(self) -> Floats:
+        """The direction of the hinge. A flat one runs across the handle's way."""
+        if not self.lies_flat:
+            return _UP
+        across = np.cross(_UP, np.subtract(self.open, self.shut))
+        return np.asarray(across / np.linalg.norm(across))
+
+    @property
     def swing(self) -> float:
-        """How far the handle turns from shut to open, in radians; positive is anticlockwise."""
-        if self.hinge is None:
-            return 0.0
-        x, y = self.hinge
-        shut_angle = math.atan2(self.shut[1] - y, self.shut[0] - x)
-        open_angle = math.atan2(self.open[1] - y, self.open[0] - x)
-        return math.remainder(open_angle - shut_angle, math.tau)
+        """How far the handle turns from shut to open, in radians; positive is anticlockwise about `axis`."""
+        return self._turn_to(self.open) if self.hinge else 0.0
 
     @property
     def travel(self) -> float:
         """The length of the handle's path."""
         if self.hinge is None:
             return math.dist(self.shut, self.open)
-        return abs(self.swing) * math.dist(self.shut[:2], self.hinge)
+        return abs(self.swing) * float(np.linalg.norm(self._from_hinge(self.shut)))
 
     @property
     def handle_reach(self) -> float:
@@ -120,7 +137,7 @@ class Fixture(Section):
     @property
     def has_roof(self) -> bool:
         """Whether its inside stays under its top when it is open, as a cupboard's does."""
-        return self.kind != "lid" and bool(self.body.depth_of(np.array(self.inside.center)) > 0)
+        return not self.opens_on_top and bool(self.body.depth_of(np.array(self.inside.center)) > 0)
 
     @property
     def outward(self) -> Floats:
@@ -132,6 +149,9 @@ class Fixture(Section):
     def handle_at(self, fraction: float) -> ToolPose:
         """Returns the pose of the tool that holds the handle, from `fraction` 0, shut, to 1, open."""
         shut = np.array(self.shut)
+        if self.lies_flat:
+            # The handle turns between the fingers.
+            return ToolPose(vector3(self._turned(shut, fraction * self.swing)), self.yaw)
         if self.hinge is not None:
             turn = fraction * self.swing
             axis = np.array([*self.hinge, 0])
@@ -142,16 +162,26 @@ class Fixture(Section):
             way[2] = 0
         return ToolPose(vector3(shut + fraction * way), self.yaw)
 
+    def fraction_at(self, handle: ToolPose) -> float:
+        """For a hinge, the inverse of `handle_at`."""
+        return self._turn_to(handle.position) / self.swing
+
     def moved(self, points: Floats, handle: ToolPose) -> Floats:
         """Takes points of the moving part when it is shut, and returns them with its handle at `handle`."""
+        if self.lies_flat:
+            return self._turned(points, self._turn_to(handle.position))
         return np.asarray(rotate_z(points - self.shut, handle.yaw - self.yaw) + handle.position)
 
     def unmoved(self, points: Floats, handle: ToolPose) -> Floats:
         """The inverse of `moved`."""
+        if self.lies_flat:
+            return self._turned(points, -self._turn_to(handle.position))
         return np.asarray(rotate_z(points - handle.position, self.yaw - handle.yaw) + self.shut)
 
     def sweeps(self, points: Floats, margin: float = 0.0) -> Mask:
         """Whether opening or shutting needs the table at each point."""
+        if self.lies_flat:
+            return self._under_flap(points, margin)
         swept = np.zeros(points.shape[:-1], bool)
         # A lid is carried through the air, and needs only its parking spot.
         fractions = [1.0] if self.kind == "lid" else np.linspace(0, 1, _SWEEP_STEPS + 1)
@@ -160,3 +190,30 @@ class Fixture(Section):
             swept |= self.body.depth_of(back) > -margin
             swept |= np.linalg.norm((back - self.shut)[..., :2], axis=-1) < self.handle_reach + margin
         return swept
+
+    def _under_flap(self, points: Floats, margin: float) -> Mask:
+        """It needs the strip that is as wide as the body, and as long as the handle's way."""
+        ahead = np.cross(self.axis, _UP)
+        ends = np.array([self.shut, self.open]) @ ahead
+        reach = self.handle_reach / 2 + margin
+        half_width = np.ptp(self.body.outline(0) @ self.axis) / 2 + margin
+        is_along = (points @ ahead > ends.min() - reach) & (points @ ahead < ends.max() + reach)
+        return np.asarray(is_along & (np.abs((points - self.body.center) @ self.axis) < half_width))
+
+    def _from_hinge(self, point: Vector3) -> Floats:
+        """The shortest way from the axis to the point."""
+        assert self.hinge, "only a hinge has an axis"
+        offset = np.subtract(point, (*self.hinge, 0)[:3])
+        return np.asarray(offset - (offset @ self.axis) * self.axis)
+
+    def _turn_to(self, handle: Vector3) -> float:
+        shut, there = self._from_hinge(self.shut), self._from_hinge(handle)
+        return math.atan2(np.cross(shut, there) @ self.axis, shut @ there)
+
+    def _turned(self, points: Floats, angle: float) -> Floats:
+        """About a hinge that lies flat, by Rodrigues' formula."""
+        assert self.hinge, "only a hinge turns"
+        offsets = points - self.hinge
+        along = (offsets @ self.axis)[..., None] * self.axis
+        turned = along + (offsets - along) * math.cos(angle) + np.cross(self.axis, offsets) * math.sin(angle)
+        return np.asarray(turned + self.hinge)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -18,6 +19,9 @@ from clamp_executor.visibility import is_gone, same_view
 
 _SPACING = 0.008
 _LEANS = np.radians([0, 15, 30, 45])
+_FLAP_SHARES = (0, 0.25, 0.5)
+_FLAP_LEANS = np.radians([0, 20, -20, 40, -40])
+_FLAP_STRIDE = 3
 _BODY_CLEARANCE = 0.003
 _LID_DROP = 0.002
 _WALL_SCALE = 1.03
@@ -26,23 +30,31 @@ _FEWEST_POINTS = 8
 _RETRY_DEPTHS = (0, 0.002, -0.002)
 
 
+def require_handle_seen(entity: Entity) -> Handle:
+    if entity.handle is None:
+        raise ExecutionError(f"the handle of {entity.name} is not seen. Clear the view, or teach it again.")
+    return entity.handle
+
+
 def handle_ways(entity: Entity, fixture: Fixture, opening: bool, attempt: int, robot: Robot) -> list[Floats]:
     """Ways for the tool, the best first, from where the handle is seen to where it is let go.
 
     Each is N x 4 x 4 poses: the two ends for a lid, and otherwise close together. A retry changes the height.
     """
-    handle = entity.handle
-    if handle is None:
-        raise ExecutionError(f"the handle of {entity.name} is not seen. Clear the view, or teach it again.")
+    handle = require_handle_seen(entity)
     end = 1.0 if opening else 0.0
     if fixture.kind == "lid":
         x, y, z = fixture.handle_at(end).position
         places = [handle.pose, ToolPose((x, y, z + _LID_DROP), fixture.yaw)]
     else:
-        count = 2 + math.ceil(abs(end - handle.fraction) * fixture.travel / _SPACING)
-        places = [fixture.handle_at(fraction) for fraction in np.linspace(handle.fraction, end, count)]
+        start = fixture.fraction_at(handle.pose) if fixture.lies_flat else handle.fraction
+        count = 2 + math.ceil(abs(end - start) * fixture.travel / _SPACING)
+        places = [fixture.handle_at(fraction) for fraction in np.linspace(start, end, count)]
     poses = np.array([place.matrix for place in places])
     poses[:, 2, 3] -= _RETRY_DEPTHS[attempt % len(_RETRY_DEPTHS)]
+
+    if fixture.lies_flat:
+        return _ways_with_flap(fixture, places, poses, robot)
 
     # Of the two ways round, first the one that keeps the whole swing in the middle of the wrist's range.
     middle = fixture.handle_at(0.5).yaw
@@ -55,7 +67,7 @@ def handle_ways(entity: Entity, fixture: Fixture, opening: bool, attempt: int, r
 def moving_part(fixture: Fixture, handle: ToolPose) -> Floats:
     """Points on the lid, or on the front of the drawer or the door, with the handle at that pose."""
     body = fixture.body
-    if fixture.kind == "lid":
+    if fixture.opens_on_top:
         shut = np.concatenate([body.outline(body.top, scale) for scale in np.linspace(0.1, 1, 10)])
     else:
         walls = _walls_of(body)
@@ -71,7 +83,7 @@ def as_left(entity: Entity, fixture: Fixture, opening: bool) -> Entity:
     handle = fixture.handle_at(fraction)
     walls = _walls_of(body)
     parts = [moving_part(fixture, handle)]
-    if fixture.kind == "lid":
+    if fixture.opens_on_top:
         parts.append(walls)
     else:
         ahead = walls @ fixture.outward
@@ -80,6 +92,29 @@ def as_left(entity: Entity, fixture: Fixture, opening: bool) -> Entity:
     if opening and not fixture.has_roof:
         parts.append(fixture.inside.outline(fixture.inside.top, _WALL_SCALE))
     return replace(entity, points=np.concatenate(parts), handle=Handle(handle, fraction))
+
+
+def _ways_with_flap(fixture: Fixture, places: list[ToolPose], poses: Floats, robot: Robot) -> list[Floats]:
+    """The gripper leans with the flap by a share of its swing, and must stay clear of it all the way."""
+    handles = np.array([place.position for place in places])
+    start = fixture.handle_at(0).position
+    swung = fixture.swing * np.linalg.norm(handles - start, axis=1) / math.dist(start, fixture.open)
+    walls = _walls_of(fixture.body)
+    solids = [np.concatenate([walls, moving_part(fixture, place)[:-1]]) for place in places[::_FLAP_STRIDE]]
+    gaps = (fixture.gap / 4, fixture.gap)
+    ways = []
+    for share, lean in product(_FLAP_SHARES, _FLAP_LEANS):
+        way = poses.copy()
+        turns = Rotation.from_rotvec((share * swung + lean)[:, None] * fixture.axis)
+        way[:, :3, :3] = turns.as_matrix() @ poses[:, :3, :3]
+        checked = zip(way[::_FLAP_STRIDE], solids, strict=True)
+        if not any(overshoot(robot, pose, gaps, solid, clearance=_BODY_CLEARANCE) for pose, solid in checked):
+            ways += [way, tilted(way, "z", math.pi)]
+    if not ways:
+        raise ExecutionError(
+            "the gripper would hit the flap. Give it a handle that stands out from its free edge."
+        )
+    return ways
 
 
 def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:

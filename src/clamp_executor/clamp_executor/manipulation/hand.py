@@ -12,8 +12,9 @@ from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import ExecutionError
 from clamp_core.scene import TABLE, Entity, Relation
 from clamp_executor.belief import Belief, Load
+from clamp_executor.displacement import moved
 from clamp_executor.failures import MAX_STOPS, FailureError, Fall, MissedGrasp, Slipped, in_cm
-from clamp_executor.manipulation.articulation import require_free_to_move
+from clamp_executor.manipulation.articulation import require_free_to_move, require_handle_seen
 from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.feasibility import require_plausible
 from clamp_executor.manipulation.grasps import GraspProposer
@@ -21,6 +22,7 @@ from clamp_executor.manipulation.handles import HandleWork, plan_handle_work, re
 from clamp_executor.manipulation.own_moves import (
     landing_of,
     plan_push,
+    plan_turn,
     require_room_to_open,
     width_between_fingers,
 )
@@ -129,6 +131,26 @@ class Hand:
         self._mover.follow(push.stroke, push.moves)
         self._belief.expect(Relation("on", entity.name, TABLE), push.afterwards)
 
+    def turn(self, entity: Entity, angle: float) -> None:
+        """Take hold of it from above, turn it where it stands, and let go."""
+        pick = self.rehearse_pick(entity, None)
+        self._rehearsed = None
+        twist = plan_turn(self._mover, pick, angle)
+        self._arm.grip(pick.move.hand.gap)
+        self._mover.follow(pick.move)
+        # If this is cut short, the arm must not leave with a knob in its fingers.
+        self._knows_what_it_holds = False
+        self._arm.close_on(max(pick.width, self._empty_gap))
+        try:
+            if self._is_shut():
+                raise FailureError(MissedGrasp(entity.name))
+            self._mover.follow(twist)
+        except ExecutionError:
+            self._let_go_of_handle(pick.move.hand.gap)
+            raise
+        self._let_go_of_handle(pick.move.hand.gap)
+        self._belief.expect_shape(moved(entity, np.array([*entity.position[:2], entity.bottom]), angle))
+
     def place(self, where: Destination) -> None:
         load = self._belief.load
         assert load, "a thing is picked before it is placed"
@@ -151,6 +173,7 @@ class Hand:
     def reach_for_handle(self, entity: Entity, fixture: Fixture, opening: bool) -> HandleWork:
         """Check the whole of opening or shutting a fixture, and bring the open fingers around its handle."""
         require_plausible(entity)
+        require_handle_seen(entity)
         require_free_to_move(entity.name, fixture, self._belief.scene, opening)
         work = plan_handle_work(self._mover, entity, fixture, opening, self._misses[entity.name])
         self._arm.grip(fixture.gap)
@@ -174,7 +197,7 @@ class Hand:
         self._pull(work, wait_for_clear_way)
         if self._is_shut():
             raise FailureError(Slipped(handle))
-        self._let_go_of_handle(work)
+        self._let_go_of_handle(work.gap)
         del self._misses[name]
 
     def require_known_contents(self) -> None:
@@ -253,20 +276,20 @@ class Hand:
             except IntrusionError:
                 # A drawer or a door stays where it is let go. A lid would fall.
                 if not pull.hand.cargo:
-                    self._let_go_of_handle(work)
+                    self._let_go_of_handle(work.gap)
                     raise
                 if stops == MAX_STOPS:
                     raise
             except ExecutionError:
                 # It may have come to its stop sooner than was thought.
                 if not pull.hand.cargo:
-                    self._let_go_of_handle(work)
+                    self._let_go_of_handle(work.gap)
                 raise
             wait_for_clear_way()
             pull = rest_of_carry(pull, self._arm.joints())
 
-    def _let_go_of_handle(self, work: HandleWork) -> None:
-        self._arm.grip(work.gap)
+    def _let_go_of_handle(self, gap: float) -> None:
+        self._arm.grip(gap)
         self._knows_what_it_holds = True
 
     def _grip(self, width: float) -> None:

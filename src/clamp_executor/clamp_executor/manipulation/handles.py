@@ -102,6 +102,7 @@ def _pull(mover: Mover, entity: Entity, fixture: Fixture, way: Floats, into: Lan
 
 
 def _moves_with(fixture: Fixture, points: Floats) -> Mask:
-    is_low = points[:, 2] < max(fixture.body.top, fixture.shut[2]) + _PART_MARGIN
+    highest = max(fixture.handle_at(fraction).position[2] for fraction in (0, 0.8, 1))
+    is_low = points[:, 2] < max(fixture.body.top, highest) + _PART_MARGIN
     is_over = fixture.sweeps(points, _PART_MARGIN) | (fixture.body.depth_of(points) > -_PART_MARGIN)
     return np.asarray(is_low & is_over)

@@ -1,4 +1,4 @@
-"""Checks and plans a user's own moves: to go to a pose, grip, let go or push. Nothing moves."""
+"""Checks and plans a user's own moves: to go to a pose, grip, let go, push or turn. Nothing moves."""
 
 import math
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Mask, inverted, transformed
+from clamp_core.arrays import Floats, Mask, inverted, rotate_z, transformed
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import TABLE, Entity, Relation, Scene
@@ -14,6 +14,7 @@ from clamp_executor.belief import Load
 from clamp_executor.displacement import moved
 from clamp_executor.failures import Blocked, FailureError, in_cm
 from clamp_executor.manipulation.grasps.fit import FEWEST_POINTS
+from clamp_executor.manipulation.transfer import Pick
 from clamp_executor.motion.cargo import HandState
 from clamp_executor.motion.gripper import CLEARANCE, lowest_height, overshoot
 from clamp_executor.motion.guard import Move
@@ -32,6 +33,9 @@ _BESIDE_WAY = 0.01
 # A thing that is this much taller than it is wide falls over when it is pushed.
 _TOPPLES = 2.0
 _SETTLING = 0.04
+_TURN_STEP = math.radians(5)
+_TURN_ERROR = math.radians(15)
+_OBLONG = 1.3
 
 
 class Push(NamedTuple):
@@ -163,6 +167,31 @@ def plan_push(mover: Mover, entity: Entity, target: Floats) -> Push:
         except FailureError as error:
             failures.append(error)
     raise failures[0]
+
+
+def plan_turn(mover: Mover, pick: Pick, angle: float) -> Move:
+    """From the end of the pick, about the upright line through the middle of the thing."""
+    thing = pick.load.entity
+    if not abs(angle) <= math.pi:
+        raise ValueError("turn by at most pi radians either way")
+    if pick.load.is_held_askew:
+        raise ExecutionError(f"{thing.name} cannot be grasped from above, so it cannot be turned")
+    start = pick.move.trajectory.positions[-1]
+    tool = mover.robot.tool_pose(start)
+    poses = []
+    for turn in np.linspace(0, angle, 2 + int(abs(angle) / _TURN_STEP))[1:]:
+        pose = np.eye(4)
+        pose[:3, :3] = rotate_z(tool[:3, :3].T, turn).T
+        pose[:3, 3] = thing.position + rotate_z(tool[:3, 3] - thing.position, turn)
+        poses.append(pose)
+    return mover.plan_through(start, np.array(poses), HandState(pick.move.hand.gap), [thing.name])
+
+
+def has_turned(before: Entity, after: Entity, angle: float) -> bool:
+    """Only a thing that is longer than it is wide shows which way it points. Any other is taken on trust."""
+    if before.extent[0] < _OBLONG * before.extent[1]:
+        return True
+    return abs(math.remainder(after.yaw - before.yaw - angle, math.pi)) < _TURN_ERROR
 
 
 def _require_clear_way(entity: Entity, ahead: Floats, distance: float, around: Surroundings) -> None:

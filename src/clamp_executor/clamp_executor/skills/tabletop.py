@@ -1,5 +1,6 @@
 """Picking and placing, opening and closing."""
 
+import math
 from collections.abc import Callable
 
 from clamp_core.scene import TABLE
@@ -41,6 +42,14 @@ def open_fixture(robot: Primitives, name: str) -> None:
 
 def close_fixture(robot: Primitives, name: str) -> None:
     robot.set_open(name, False)
+
+
+def turn_clockwise(robot: Primitives, name: str) -> None:
+    robot.turn(name, -math.pi / 2)
+
+
+def turn_anticlockwise(robot: Primitives, name: str) -> None:
+    robot.turn(name, math.pi / 2)
 
 
 def check_fixture(robot: Queries, name: str) -> None:
@@ -94,5 +103,7 @@ TABLETOP_SKILLS = {
     "place_in_zone": _bundled(place_in_zone, check_zone, IN_ZONE),
     "open": _bundled(open_fixture, check_fixture),
     "close": _bundled(close_fixture, check_fixture),
+    "turn_clockwise": _bundled(turn_clockwise, check_pick),
+    "turn_anticlockwise": _bundled(turn_anticlockwise, check_pick),
     **{f"place_{relation.replace('-', '_')}": _beside(relation) for relation in SPATIAL_RELATIONS},
 }

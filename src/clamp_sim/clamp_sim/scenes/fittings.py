@@ -1,4 +1,4 @@
-"""Builds furniture that matches a taught fixture: a box or a canister with a lid, a drawer, or a door.
+"""Builds furniture that matches a taught fixture: a box or a canister with a lid, a drawer, a door or a flap.
 
 Each is built in a frame at the middle of its body, whose x axis points out of the side that has the handle.
 """
@@ -40,7 +40,8 @@ def fitting_for(name: str, fixture: Fixture) -> Fitting:
     x, y, _ = fixture.body.center
     yaw = _front_of(fixture)
     own = moved_fixture(moved_fixture(fixture, -x, -y, 0), 0, 0, -yaw)
-    return Fitting(name, _lidded(own) if own.kind == "lid" else _fronted(own), x, y, yaw)
+    build = _lidded if own.kind == "lid" else _flapped if own.lies_flat else _fronted
+    return Fitting(name, build(own), x, y, yaw)
 
 
 def hollow_of(fitting: Fitting) -> Hollow:
@@ -110,6 +111,27 @@ def _fronted(own: Fixture) -> Furniture:
     return Furniture(frame, part, _joint(own), own, carries_contents)
 
 
+def _flapped(own: Fixture) -> Furniture:
+    """A chest or an oven. Its handle is a tab on the free edge, which turns between the fingers."""
+    x, y, (_, top) = _spans(own.body)
+    floor = _floor_height(own)
+    tip, middle, height = own.shut
+    thickness = _grown((middle, middle), _BAR_HALF_WIDTH)
+    if own.opens_on_top:
+        boards = tray_geoms(x, y, (0, top - _BOARD), _WALL, floor)
+        flap = box_geom(x, y, (top - _BOARD, top))
+        tab = box_geom((x[1], tip + _BOARD), thickness, _grown((height, height), _BOARD))
+    else:
+        inner = (x[0], x[1] - _BOARD)
+        bottom, back, _, *sides = tray_geoms(inner, y, (0, top), _BOARD, floor)
+        boards = [bottom, back, *sides, box_geom(inner, y, (top - _BOARD, top))]
+        flap = box_geom((x[1] - _BOARD, x[1]), y, (_CLEARANCE + _BOARD, top))
+        tab = box_geom((min(tip, x[1]) - _BOARD, tip + _BOARD), thickness, (top - _BOARD, height + _BOARD))
+    frame = painted_pieces(_painted(boards, WOOD), _FRAME_MASS)
+    part = painted_pieces([(flap, PALE), (tab, DARK)], _LID_MASS)
+    return Furniture(frame, part, _joint(own), own, carries_contents=False)
+
+
 def _tray(own: Fixture) -> list[Geom]:
     inside = _inside_when_shut(own)
     if own.body.depth_of(np.array(inside.center)) < 0:
@@ -144,8 +166,8 @@ def _joint(own: Fixture) -> Geom:
         return slide | furniture.SLIDE_RESISTANCE
     hinge = {
         "type": "hinge",
-        "axis": f"0 0 {math.copysign(1, own.swing)}",
-        "pos": numbers([*own.hinge, 0]),
+        "axis": numbers(own.axis * math.copysign(1, own.swing)),
+        "pos": numbers([*own.hinge, 0][:3]),
         "range": f"0 {abs(own.swing) + _OVERSWING}",
     }
     return hinge | furniture.HINGE_RESISTANCE

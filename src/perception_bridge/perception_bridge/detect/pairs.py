@@ -216,7 +216,18 @@ class Pair:
 
     def are_plainly_one(self) -> bool:
         """However sure SAM is of each."""
-        return self._are_measured and self.touch and (self._are_floor_and_walls() or self._are_tube_and_cap())
+        if not (self._are_measured and self.touch):
+            return False
+        return self._are_floor_and_walls() or self._is_a_wall_of_the_other() or self._are_tube_and_cap()
+
+    def _is_a_wall_of_the_other(self) -> bool:
+        """An upright sheet of the same hue, at its edge, that ends at the height of its rim."""
+        minor, major = self._minor, self._major
+        if abs(minor.top - major.top) > _RIM or minor.top - minor.lowest < _JUMP or self._have_own_paints():
+            return False
+        is_sheet = np.sqrt(np.linalg.eigvalsh(np.cov(minor.points[:, :2].T))[0]) < _STEP / 2
+        is_at_edge = abs(np.median(Outline(major.points).depth_of(minor.points))) < _RIM
+        return bool(is_sheet and is_at_edge and major.lowest < major.top - _LEAST_STACKED)
 
     def _are_tube_and_cap(self) -> bool:
         """Nobody stacks things that are this thin and tall."""

@@ -42,7 +42,7 @@ def _fixed_parts(fixture: Fixture, points: Floats) -> Floats:
     """Under a lid the walls stay put. The front of a drawer or cupboard does not, but its top does."""
     body = fixture.body
     heights = points[:, 2]
-    if fixture.kind == "lid":
+    if fixture.opens_on_top:
         is_fixed = np.abs(heights - body.center[2]) < body.size[2] / 2 - _CLEAR_OF_LID_AND_TABLE
     else:
         is_fixed = np.abs(heights - body.top) < _ON_SURFACE
@@ -57,7 +57,7 @@ def _best_shift(fixture: Fixture, fixed: Floats) -> tuple[float, float]:
     offsets = np.array(list(product(steps, steps, [0])))
     depths = fixture.body.depth_of(fixed - offsets[:, None])
     # A point of a wall belongs on the outline, and a point of the top anywhere inside it.
-    misses = depths if fixture.kind == "lid" else np.minimum(depths, 0)
+    misses = depths if fixture.opens_on_top else np.minimum(depths, 0)
     fits = np.exp(-((misses / _ON_SURFACE) ** 2)).sum(axis=1)
     # A body that is not much like the taught box or cylinder says nothing of the camera.
     if fits.max() < _LEAST_FIT * len(fixed):

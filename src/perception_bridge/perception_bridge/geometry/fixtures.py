@@ -71,7 +71,8 @@ def find_fixture(
         is_wall = fixture.inside.depth_of(raised) < _WALL / 2
         is_floor = raised[:, 2] < fixture.inside.bottom + _WALL
         is_roof = fixture.has_roof & (raised[:, 2] > min(fixture.inside.top, fixture.body.top - _MARGIN))
-        own &= is_wall | is_floor | is_roof
+        is_flap = fixture.lies_flat and handle is not None and _in_moving_part(fixture, handle, raised)
+        own &= is_wall | is_floor | is_roof | is_flap
 
     mask = np.zeros_like(above_table)
     mask[above_table] = own
@@ -99,7 +100,10 @@ def _in_moving_part(fixture: Fixture, handle: Handle, points: Floats) -> Mask:
     within_reach = np.linalg.norm(from_handle[:, :2], axis=1) < fixture.handle_reach
     at_height = np.abs(from_handle[:, 2]) < _HANDLE_HALF_HEIGHT
     in_part = _in_body(fixture, when_shut)
-    if fixture.has_roof:
+    if fixture.lies_flat and fixture.opens_on_top:
+        in_part = fixture.body.depth_of(when_shut) > -_MARGIN
+        in_part &= np.abs(when_shut[:, 2] - fixture.body.top) < _THICKEST_DOOR
+    elif fixture.has_roof:
         # Its inside stays behind, so only a thin door moves. One step outward takes that out of the body.
         in_part &= fixture.body.depth_of(when_shut + _THICKEST_DOOR * fixture.outward) < 0
     return np.asarray(in_part | (within_reach & at_height))
@@ -140,6 +144,8 @@ def _line_across_face(fixture: Fixture) -> Floats:
     sideways = 1 - outward
     line = np.tile([0, 0, handle[2]], (_FACE_PROBES, 1))
     line[:, outward] = math.copysign(half_size[outward] - _WALL, handle[outward])
+    # The handle of a flap may be on its edge.
+    line[:, 2] = min(handle[2], half_size[2] - _WALL)
     line[:, sideways] = np.linspace(-0.7, 0.7, _FACE_PROBES) * half_size[sideways]
     return np.asarray(rotate_z(line, body.yaw) + body.center)
 

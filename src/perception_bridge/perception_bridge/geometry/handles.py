@@ -20,6 +20,7 @@ _ON_PATH = 0.012
 _PATH_STEP = 0.002
 _HANDLE_THICKNESS = 0.018
 _AT_END = 0.01
+_FLAP_OPEN = 0.88
 _KNOB_WINDOW = 0.017
 _KNOB_HEIGHT = 0.03
 _KNOB_TOP = 0.005
@@ -42,14 +43,18 @@ def _along_path(fixture: Fixture, points: Floats) -> Iterator[Handle]:
     """The handle leads the way out, so whatever else lies on its path is nearer to shut."""
     distances = np.arange(-_AT_END, fixture.travel + 3 * _AT_END, _PATH_STEP)
     path = np.array([fixture.handle_at(distance / fixture.travel).position for distance in distances])
-    at_height = points[np.abs(points[:, 2] - fixture.shut[2]) < _ON_PATH]
+    at_height = points[
+        (points[:, 2] > path[:, 2].min() - _ON_PATH) & (points[:, 2] < path[:, 2].max() + _ON_PATH)
+    ]
     offsets, nearest = KDTree(path).query(at_height)
     along = distances[np.asarray(nearest)[offsets < _ON_PATH]]
     while len(along) >= _FEWEST_POINTS:
         foremost = along > along.max() - _HANDLE_THICKNESS
         if foremost.sum() >= _FEWEST_POINTS:
             fraction = _fraction_at(float(np.median(along[foremost])), fixture.travel)
-            yield Handle(fixture.handle_at(fraction), fraction)
+            # The handle of a flap slips a little as it turns between the fingers.
+            is_wide_open = fixture.lies_flat and fraction > _FLAP_OPEN
+            yield Handle(fixture.handle_at(fraction), OPEN if is_wide_open else fraction)
         along = along[~foremost]
 
 

@@ -31,6 +31,7 @@ _CORNER = 0.015
 _STAND_OFF = (0.022, 0.07)
 _CLEAR_OF_FACE = 0.01
 _LOWEST_HANDLE = 0.025
+_UNDER_TOP = 0.016
 _TALLEST_HANDLE = 0.045
 _SHORTEST_BAR = 0.04
 _BAR_THICKNESS = 0.01
@@ -180,6 +181,9 @@ def _fixture_at(front: _Front, points: Floats) -> Fixture | None:
         "yaw": math.remainder(front.yaw + (0 if is_bar else math.pi / 2), math.tau),
         "body": front.volume((-face, face), front.width, (0, front.height)),
     }
+    if z > front.height - _UNDER_TOP:
+        # It may be on the edge of a lid or a flap, which a straight pull would drag along.
+        return None
     if abs(middle) < _MIDDLE * front.width:
         travel = min(_SAFE_TRAVEL * front.depth, _LONGEST_TRAVEL)
         inside = _tray(front, travel, front.width - 2 * _BESIDE_TRAY, _FLOOR)
