@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from clamp_msgs.msg import ErrorCode, Plan, Step
 from control_msgs.action import FollowJointTrajectory
 from sensor_msgs.msg import Image, JointState
@@ -224,3 +225,31 @@ def test_ending_the_demo_leaves_no_process_behind(number):
     assert len(nodes) == 4, before
     assert not re.search("Traceback|Error", rest)
     assert demo.returncode == (130 if number == signal.SIGINT else -number)
+
+
+def test_the_plan_service_has_a_plan_rehearsed(start):
+    running = start(FAST)
+    client = running.client
+    client.wait_until_ready(timeout=90)
+    scene = client.perceive().scene
+    rehearsed = client.plan(TASK, rehearse=True)
+    assert (rehearsed.error_msg, [step.action for step in rehearsed.plan.steps]) == ("", ["pick", "put-in"])
+
+    block = next(entity.name for entity in scene.entities if entity.label == "block")
+    hopeless = f"(on {block} red_apple)"
+    assert client.plan(goal=hopeless).error_code == ErrorCode.NONE
+    refused = client.plan(goal=hopeless, rehearse=True)
+    assert (refused.error_code, list(refused.plan.steps)) == (ErrorCode.REFUSED, [])
+    assert "not flat" in refused.error_msg
+
+
+def test_holes_and_zones_reach_the_planner_and_the_executor(start, tmp_path):
+    scene = yaml.safe_load((ROOT / "examples" / "weighing" / "scene.yaml").read_text())
+    (tmp_path / "scene.yaml").write_text(yaml.safe_dump(scene))
+    (tmp_path / "cell.yaml").write_text(yaml.safe_dump({"zones": scene["zones"], "limits": {"speed": 0.5}}))
+    config = {"config": str(tmp_path / "cell.yaml")}
+    own = {"sim": {"scene": str(tmp_path / "scene.yaml")}, "perception": config, "executor": config}
+    running = start(FAST | {node: FAST.get(node, {}) | more for node, more in own.items()})
+    running.client.wait_until_ready(timeout=90)
+    result = running.client.run_task("put the left vial in the rack and the right vial in the pan")
+    assert (result.error_msg, "vial_2 in rack" in truth(running)) == ("", True)

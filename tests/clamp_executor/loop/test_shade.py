@@ -6,6 +6,7 @@ import pytest
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Source
+from clamp_core.scene import Relation
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from tests.clamp_executor.toy_cell import ToyCell
@@ -97,30 +98,38 @@ def test_a_users_skill_finds_a_thing_that_is_not_its_argument(toys, tabletop, ex
 
 
 def test_a_step_is_not_given_up_for_what_is_only_remembered(tabletop):
-    """The fig bars the pear, and is taken away while the arm hides it."""
+    """The fig comes to bar the pear, and is taken away while the arm hides it."""
     toys = ToyCell(red_apple=(0.6, 0.0), green_pear=(0.62, -0.3), blue_bowl=(0.6, 0.18), a_fig=(0.35, -0.05))
     barred = []
 
     def rehearse(robot, name):
-        if name == "green_pear" and robot.scene.entity("a_fig"):
+        if name == "green_pear" and robot.scene.entity("a_fig") and toys.where("red_apple") != "on table":
             barred.append("a_fig" in toys.things)
             raise ExecutionError("the fig is in the way")
 
-    when_held(toys, "red_apple", lambda: toys.take_away("a_fig"))
-    skills = TABLETOP_SKILLS | {"pick": replace(TABLETOP_SKILLS["pick"], rehearse=rehearse)}
+    def pick_and_meddle(robot, name):
+        robot.pick(name)
+        if name == "red_apple":
+            toys.take_away("a_fig")
+            toys.put("a_plum", 0.3, 0.35)
+
+    skills = TABLETOP_SKILLS | {
+        "pick": replace(TABLETOP_SKILLS["pick"], run=pick_and_meddle, rehearse=rehearse)
+    }
     order = Source(f"(sometime-before (holding green_pear) {GOAL})", "rules")
     result = toys.executor(tabletop.planner, skills=skills).run(goal=BOTH, rules=order)
-    assert (result.status, barred) == ("ok", [False]), result.message
+    assert (result.status, set(barred)) == ("ok", {False}), result.message
 
 
-def test_steps_with_no_way_yet_wait_for_the_rest_and_are_not_begun(tabletop):
+def test_things_that_hem_each_other_in_are_taken_in_turn(tabletop):
     """Each fruit is hemmed in until the next has gone."""
-    toys = ToyCell(a_fig=(0.6, -0.2), b_fig=(0.6, 0.0), c_fig=(0.6, 0.15), blue_bowl=(0.38, 0.25))
+    toys = ToyCell(a_fig=(0.6, -0.1), b_fig=(0.6, 0.0), c_fig=(0.6, 0.1), blue_bowl=(0.38, 0.25))
     hemmed_by = {"a_fig": "b_fig", "b_fig": "c_fig"}
 
-    def rehearse(_, name):
-        if name in hemmed_by and toys.where(hemmed_by[name]) == "on table":
+    def rehearse(robot, name):
+        if Relation("on", hemmed_by.get(name), "table") in robot.scene.relations:
             raise ExecutionError("it is hemmed in")
+        robot.pick(name)
 
     skills = TABLETOP_SKILLS | {"pick": Skill(TABLETOP_SKILLS["pick"].run, rehearse=rehearse)}
     goal = " ".join(f"(in {name}_fig blue_bowl)" for name in "abc")

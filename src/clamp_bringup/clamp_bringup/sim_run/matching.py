@@ -89,6 +89,7 @@ class TruthMatcher:
         is_beside = step.skill is not None and step.skill.name in _BESIDE_SKILLS
         places = [name for name in given if name != handled and not is_beside]
         places += [r.target for r in step.expected if r.subject == handled and r.target]
+        places += [TABLE for name in given if self.last.zone(name)]
         bodies = {self._bodies[name] for name in places if name in self._bodies}
         return StepIntent(str(step), self._bodies[handled], bodies)
 

@@ -72,10 +72,13 @@ def require_level_top(base: Entity) -> None:
     require_top_in_view(base)
     if base.kind == "surface":
         return
-    if not any(
-        _spread_of_top(base, band) >= spread * base.extent[1] for band, spread in _FLAT_SPREADS.items()
-    ):
+    if not has_flat_top(base):
         raise FailureError(Unsuitable(base.name, "not flat"))
+
+
+def has_flat_top(entity: Entity) -> bool:
+    width = entity.extent[1]
+    return any(_spread_of_top(entity, band) >= spread * width for band, spread in _FLAT_SPREADS.items())
 
 
 def _spread_of_top(base: Entity, band: float) -> float:

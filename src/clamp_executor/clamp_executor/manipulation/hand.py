@@ -168,7 +168,7 @@ class Hand:
         if self._is_shut():
             raise FailureError(Slipped(load.entity.name))
         tried.append(np.array(placing.release.entity.position[:2]))
-        self._let_go(load, relation, placing.release.entity)
+        self._let_go(replace(load, release_gap=placing.release.gap), relation, placing.release.entity)
 
     def reach_for_handle(self, entity: Entity, fixture: Fixture, opening: bool) -> HandleWork:
         """Check the whole of opening or shutting a fixture, and bring the open fingers around its handle."""

@@ -42,6 +42,7 @@ _HALF_TURNS = (0, math.pi / 4, math.pi / 2, -math.pi / 4)
 _TURN_WEIGHT = 0.002
 # A load is let go this far above what it will rest on.
 _DROP = 0.003
+_LEAST_OPENING = 0.007
 _LONG_FALL_COST = 0.2
 _PILE_UNDER_RIM = 0.02
 _PILE_COST = 0.1
@@ -82,6 +83,8 @@ class Release:
     turn: float
     fall: float
     """How far the load falls, at most."""
+    gap: float
+    """How far apart the fingers go."""
 
 
 def releases(
@@ -249,7 +252,7 @@ class _Site:
             option = heapq.heappop(queue)
             if option.pose is not None:
                 resting = moved(entity, np.array([*option.xy, option.rest]), option.turn)
-                yield Release(option.pose, resting, option.turn, option.fall)
+                yield Release(option.pose, resting, option.turn, option.fall, option.gap)
             elif option.rest is None:
                 for fitting in self._with_room_for_load(option, ground, clutter):
                     heapq.heappush(queue, fitting)
@@ -300,12 +303,15 @@ class _Site:
         load = self._load
         robot = self._around.robot
         pose = _tool_pose(load, option.xy, option.turn, option.rest + _DROP)
-        gaps = (load.release_gap - RELEASE_OPENING, load.release_gap)
-        lowest = min(lowest_height(robot, pose, gap) for gap in gaps)
-        rise = max(
-            overshoot(robot, pose, gaps, obstacles, _DOWN, _CLEARANCE),
-            self._around.table_height + CLEARANCE - lowest,
-        )
+        held = load.release_gap - RELEASE_OPENING
+        gap = load.release_gap
+        rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, _CLEARANCE)
+        if self.is_flat and rise > SHORT_FALL / 2:
+            # Between the things in a tray, the fingers may part only just enough.
+            gap = held + _LEAST_OPENING
+            rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, CLEARANCE)
+        lowest = min(lowest_height(robot, pose, each) for each in (held, gap))
+        rise = max(rise, self._around.table_height + CLEARANCE - lowest)
         fall = rise + _DROP + (self._unseen_depth if option.rest < option.floor + SHORT_FALL else 0)
         if load.is_held_askew and self._rim < math.inf and not option.is_piled:
             # The gripper lies across the rim, so the load is left high on the wall, and slides down.
@@ -319,7 +325,7 @@ class _Site:
         if option.rest + rise + load.entity.extent[2] > self._ceiling:
             return None
         cost = option.least_cost + rise + (_LONG_FALL_COST if fall > SHORT_FALL else 0)
-        return replace(option, least_cost=cost, pose=pose, fall=fall)
+        return replace(option, least_cost=cost, pose=pose, fall=fall, gap=gap)
 
 
 @dataclass(frozen=True, order=True)
@@ -337,6 +343,7 @@ class _Option:
     pose: Floats | None = field(default=None, compare=False)
     is_piled: bool = field(default=False, compare=False)
     fall: float = field(default=0.0, compare=False)
+    gap: float = field(default=0.0, compare=False)
 
 
 def _tried_cost(xy: Floats, tried: Sequence[Floats]) -> float:

@@ -15,8 +15,10 @@ from clamp_core.spatial import NEXT_TO, gap_between
 from clamp_executor.belief import Load
 from clamp_executor.failures import Failure, FailureError, NoGrasp, NoPath, OutOfReach, PlacingError
 from clamp_executor.manipulation.destination import Destination
+from clamp_executor.manipulation.feasibility import has_flat_top
 from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.grasps.fit import completed
+from clamp_executor.manipulation.grasps.high import HighGrasps
 from clamp_executor.manipulation.grasps.order import GraspOrder
 from clamp_executor.manipulation.placement import RELEASE_OPENING, SHORT_FALL, Release, releases
 from clamp_executor.motion.cargo import Cargo, HandState
@@ -31,7 +33,7 @@ _OVERLAPPING = 0.01
 # Limits that keep a hopeless pick from taking long. The first two are for each group of grasps.
 _GRASPS_TRIED = 12
 _PLACINGS_TRIED = 3
-_FALLS_COMPARED = 3
+_FALLS_COMPARED = 2
 _RELEASES_A_TURN = 2
 _LANES_TRIED = 2
 _RELEASES_TRIED = 12
@@ -125,15 +127,20 @@ class _Search:
         tried: Sequence[Floats],
     ) -> Pick:
         """The first by which the thing is set down, or else, of a few, the one by which it falls least."""
+        # Held by its top, a thing reaches further down between others. A round one would slip out.
+        may_be_held_high = entity.kind == "object" and not misses and has_flat_top(entity)
         falling: list[Pick] = []
-        try:
-            for pick in islice(self._picks(entity, grasps, misses, destination, tried), _FALLS_COMPARED):
-                if _fall_of(pick) <= SHORT_FALL:
-                    return pick
-                falling.append(pick)
-        except FailureError:
-            if not falling:
-                raise
+        for proposer in (grasps, HighGrasps(grasps)) if may_be_held_high else (grasps,):
+            try:
+                for pick in islice(
+                    self._picks(entity, proposer, misses, destination, tried), _FALLS_COMPARED
+                ):
+                    if _fall_of(pick) <= SHORT_FALL:
+                        return pick
+                    falling.append(pick)
+            except FailureError:
+                if not falling:
+                    raise
         return min(falling, key=_fall_of)
 
     def _picks(

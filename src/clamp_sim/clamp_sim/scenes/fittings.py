@@ -31,6 +31,8 @@ _FRAME_MASS = 1.0
 _LID_MASS = 0.12
 _PART_MASS = 0.4
 _STAVES = 24
+# Its own weight keeps a flap open or shut.
+_FLAP_RESISTANCE = {"frictionloss": "0.02", "damping": "0.05"}
 
 
 def fitting_for(name: str, fixture: Fixture) -> Fitting:
@@ -129,7 +131,7 @@ def _flapped(own: Fixture) -> Furniture:
         tab = box_geom((min(tip, x[1]) - _BOARD, tip + _BOARD), thickness, (top - _BOARD, height + _BOARD))
     frame = painted_pieces(_painted(boards, WOOD), _FRAME_MASS)
     part = painted_pieces([(flap, PALE), (tab, DARK)], _LID_MASS)
-    return Furniture(frame, part, _joint(own), own, carries_contents=False)
+    return Furniture(frame, part, _joint(own) | _FLAP_RESISTANCE, own, carries_contents=False)
 
 
 def _tray(own: Fixture) -> list[Geom]:
