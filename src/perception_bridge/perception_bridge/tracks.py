@@ -25,6 +25,7 @@ _SAME_SIZE = 0.015
 # How a thing's length may seem to change while it stays put.
 _LEAST_LENGTH_RATIO = 0.5
 _MOST_LENGTH_RATIO = 1.6
+_LEAST_WIDTH_RATIO = 0.25
 # Two clouds show one surface if most of a sample of one lies within the noise of the other.
 _SURFACE_NOISE = 0.005
 _SURFACE_SAMPLE = 300
@@ -119,6 +120,7 @@ def cost_if_still(sighting: Sighting, track: Track) -> float:
         shift < NUDGE
         and abs(now.top - before.top) < NUDGE
         and _LEAST_LENGTH_RATIO < now.length / track.size[0] < _MOST_LENGTH_RATIO
+        and now.width > _LEAST_WIDTH_RATIO * before.width
         and color_change < _SAME_COLOR
     )
     if only_nudged or same_surface(now, before) or (sighting.clipped and lies_within(now, before)):

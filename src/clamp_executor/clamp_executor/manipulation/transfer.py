@@ -130,6 +130,7 @@ class _Search:
         # Held by its top, a thing reaches further down between others. A round one would slip out.
         may_be_held_high = entity.kind == "object" and not misses and has_flat_top(entity)
         falling: list[Pick] = []
+        errors: list[FailureError] = []
         for proposer in (grasps, HighGrasps(grasps)) if may_be_held_high else (grasps,):
             try:
                 for pick in islice(
@@ -138,9 +139,12 @@ class _Search:
                     if _fall_of(pick) <= SHORT_FALL:
                         return pick
                     falling.append(pick)
-            except FailureError:
-                if not falling:
-                    raise
+            except FailureError as error:
+                errors.append(error)
+                if not (falling or isinstance(error, PlacingError)):
+                    break
+        if not falling:
+            raise errors[0]
         return min(falling, key=_fall_of)
 
     def _picks(

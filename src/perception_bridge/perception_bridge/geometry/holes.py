@@ -78,7 +78,7 @@ def with_holes(
 
     `known` holes were seen before, and count if this frame does not speak against them.
     """
-    taught = [hole for hole in taught if shape.outline.depth_of(np.array(hole.center)) > 0]
+    known, taught = ([hole for hole in holes if _is_within(hole, shape)] for holes in (known, taught))
     is_rack_sized = shape.length > _SHORTEST_RACK and shape.top - tabletop.table_height > _LOWEST_RACK
     if not (is_rack_sized and (len(taught) > 1 or _has_flat_top(shape))):
         return shape
@@ -87,8 +87,7 @@ def with_holes(
         holes = taught
     else:
         holes = _whole_holes(top_map)
-        guessed = [hole for hole in known if shape.outline.depth_of(np.array(hole.center)) > hole.radius]
-        for hole in [*guessed, *_rest_of_pattern(holes, shape)]:
+        for hole in [*known, *_rest_of_pattern(holes, shape)]:
             is_new = all(other.depth_of(np.array(hole.center)) < -hole.radius / 2 for other in holes)
             if is_new and _may_be_there(hole, top_map):
                 holes.append(hole)
@@ -98,6 +97,12 @@ def with_holes(
     center, radius = shape.outline.largest_circle()
     opening = Opening(center, radius, min(hole.floor for hole in holes), shape.outline.main_corners())
     return replace(shape, kind="container", opening=opening, dent=None, holes=tuple(holes))
+
+
+def _is_within(hole: Hole, shape: Shape) -> bool:
+    """By its rectangle, since what stands in a rack may hide a corner of it."""
+    offset = rotate_z(np.array([*hole.center - shape.center, 0]), -shape.yaw)
+    return bool(abs(offset[0]) < shape.length / 2 and abs(offset[1]) < shape.width / 2)
 
 
 def _has_flat_top(shape: Shape) -> bool:

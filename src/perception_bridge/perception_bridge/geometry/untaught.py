@@ -90,7 +90,8 @@ def as_seen_open(fixture: Fixture, fraction: float, points: Floats) -> Fixture:
     """
     body = fixture.body
     origin = np.array([*body.center[:2], body.bottom])
-    front = _Front(origin, body.yaw, *body.size)
+    depth, width, height = body.size
+    front = _Front(origin, body.yaw, depth - 2 * _SPACING, width, height)
     if fixture.kind == "hinge":
         return _with_floor(fixture, points) if fraction == 1 else fixture
     travel = fraction * fixture.travel
@@ -179,7 +180,8 @@ def _fixture_at(front: _Front, points: Floats) -> Fixture | None:
     keys = {
         "shut": front.placed(x, middle, z),
         "yaw": math.remainder(front.yaw + (0 if is_bar else math.pi / 2), math.tau),
-        "body": front.volume((-face, face), front.width, (0, front.height)),
+        # The gripper keeps clear of the body, so that is taken to be a little larger.
+        "body": front.volume((-face - _SPACING, face + _SPACING), front.width, (0, front.height)),
     }
     if z > front.height - _UNDER_TOP:
         # It may be on the edge of a lid or a flap, which a straight pull would drag along.
@@ -231,4 +233,4 @@ def _handle_among(ahead: Floats, face: float) -> Floats | None:
 def _tray(front: _Front, travel: float, width: float, floor: float) -> Volume:
     """The part of a drawer that is out of its body when it has come that far."""
     face = front.depth / 2
-    return front.volume((face + _TRAY_WALL, face + travel - _WALL), width, (floor, front.height - _WALL))
+    return front.volume((face + 2 * _TRAY_WALL, face + travel - _WALL), width, (floor, front.height - _WALL))
