@@ -235,8 +235,8 @@ class Fall:
     thing: str
     container: str
     height: float
-    is_held_askew: bool = False
-    """Held from straight above, it might go lower."""
+    is_avoidable: bool = False
+    """Put down and grasped from straight above, it might go lower."""
 
     def __str__(self) -> str:
         return f"{self.thing} will fall up to {in_cm(self.height)} into {self.container}"

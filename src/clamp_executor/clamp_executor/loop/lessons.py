@@ -42,8 +42,8 @@ class Lessons:
 
     def learn_from_falls(self, falls: Iterable[Fall]) -> FallsFar | None:
         """Returns a fall that a new grasp may spare, which the next plan will then have."""
-        askew = (FallsFar(fall) for fall in falls if fall.is_held_askew)
-        return next((each for each in askew if self.regrasp(each.fall.thing, str(each))), None)
+        avoidable = (FallsFar(fall) for fall in falls if fall.is_avoidable)
+        return next((each for each in avoidable if self.regrasp(each.fall.thing, str(each))), None)
 
     def regrasp(self, thing: str, cause: str) -> bool:
         """Returns False if that has been tried."""

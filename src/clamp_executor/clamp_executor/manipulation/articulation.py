@@ -18,7 +18,7 @@ from clamp_executor.motion.gripper import overshoot
 from clamp_executor.visibility import is_gone, same_view
 
 _SPACING = 0.008
-_LEANS = np.radians([0, 15, 30, 45])
+_LEANS = np.radians([0, 8, 15, 30, 45])
 _FLAP_SHARES = (0, 0.25, 0.5)
 _FLAP_LEANS = np.radians([0, 20, -20, 40, -40])
 _FLAP_STRIDE = 3
@@ -118,7 +118,7 @@ def _ways_with_flap(fixture: Fixture, places: list[ToolPose], poses: Floats, rob
 
 
 def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:
-    """4x4 turns of the tool about the handle, away from the body, with those that clear the body first."""
+    """4x4 turns of the tool about the handle by which it clears the body, the least first."""
     if fixture.kind == "lid":
         return [np.eye(4)]
     shut = fixture.handle_at(0).matrix
@@ -127,9 +127,12 @@ def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:
     leans[:, :3, :3] = Rotation.from_rotvec(_LEANS[:, None] * axis).as_matrix()
     walls = _walls_of(fixture.body)
     gaps = (fixture.gap / 4, fixture.gap)
-    return sorted(
-        leans, key=lambda lean: overshoot(robot, shut @ lean, gaps, walls, clearance=_BODY_CLEARANCE)
-    )
+    clear = [
+        lean for lean in leans if not overshoot(robot, shut @ lean, gaps, walls, clearance=_BODY_CLEARANCE)
+    ]
+    if not clear:
+        raise ExecutionError("the handle stands too close to its door for the gripper")
+    return clear
 
 
 def _walls_of(body: Volume) -> Floats:

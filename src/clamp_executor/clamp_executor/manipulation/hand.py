@@ -36,6 +36,7 @@ from clamp_executor.motion.watch import IntrusionError
 _EMPTY_GAP = 0.002
 _NEARLY_OPEN = 0.003
 _SPOTS_REMEMBERED = 2
+_SLENDER = 2.0
 
 
 class Hand:
@@ -161,9 +162,10 @@ class Hand:
         tried = self._spots_tried[relation]
         placing = plan_placing(self._mover, load, where, tried, self._placing)
         if placing.release.fall > SHORT_FALL:
-            self.before_fall(
-                Fall(load.entity.name, relation.target, placing.release.fall, load.is_held_askew)
-            )
+            # A slender thing may topple if it is put down to be grasped anew.
+            length, _, height = load.entity.extent
+            is_avoidable = load.is_held_askew and height < _SLENDER * length
+            self.before_fall(Fall(load.entity.name, relation.target, placing.release.fall, is_avoidable))
         self._mover.follow(placing.move)
         if self._is_shut():
             raise FailureError(Slipped(load.entity.name))

@@ -167,6 +167,7 @@ def _in_fixture(
         site = _Site(load, around, [base.name], inside.bottom, ROOM, highest_pile, inside.top - _UNDER_ROOF)
         return site.ranked(spots_under_roof(inside, load.entity, fixture.outward), tried)
     site = _Site(load, around, [base.name], inside.bottom, ROOM, highest_pile)
+    site.is_flat = True
     camera = around.scene.camera_pose[:2, 3]
     must_be_turned = load.entity.extent[0] + 2 * ROOM > min(inside.size[:2])
     if must_be_turned and base.opening and not is_round(base.opening):
