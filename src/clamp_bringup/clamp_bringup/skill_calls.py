@@ -17,6 +17,7 @@ _Slot = tuple[str, int]
 
 _KINDS_NEEDED = {("open", 0): ("fixture",), ("close", 0): ("fixture",), ("place_in", 1): HOLLOW_KINDS}
 _TAKES_THE_TABLE = ("place_on", 1)
+_TAKES_A_ZONE = ("place_in_zone", 1)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ class SkillCalls:
         parameters = {parameter.name: parameter for parameter in self.domain.actions[action].parameters}
         for place, term in enumerate(call.arguments):
             slot = (call.name, place)
-            if term not in parameters:
+            if slot == _TAKES_A_ZONE:
+                if term in parameters and not self._takes_zones(parameters[term]):
+                    message = f"{lead} can only fail: {term} is never a zone of the cell."
+                    yield Finding("no_skill", action, f"{message} Give its type under 'zones'.")
+            elif term not in parameters:
                 if not self._may_name(term, slot):
                     message = f"{lead} can only fail: '{term}' is never the name of a perceived entity."
                     yield Finding("no_skill", action, f"{message} {_fix(slot)}")
@@ -59,6 +64,9 @@ class SkillCalls:
             elif unseen := self._unseen(parameters[term], slot):
                 message = f"{lead} fails where {term} is {' or '.join(unseen)}, which is not perceived."
                 yield Finding("no_skill", action, f"{message} {_fix(slot)}", serious=False)
+
+    def _takes_zones(self, parameter: Parameter) -> bool:
+        return bool(self.binding.zones) and self.domain.accepts(parameter, self.binding.zones)
 
     def _why_never_fits(self, parameter: Parameter, slot: _Slot) -> str | None:
         """The reason why no entity can fill the slot, or None if one can."""
