@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from clamp_core.errors import ExecutionError
 from clamp_executor.failures import Fall
-from clamp_executor.manipulation.placement import SHORT_FALL
+from clamp_executor.manipulation.site import SHORT_FALL
 
 # One look measures a fall a little differently from the next.
 _LEEWAY = 0.015

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from clamp_core.arrays import Floats
 from clamp_core.scene import TABLE, Entity, Relation, Zone
-from clamp_core.spatial import SPATIAL_RELATIONS
+from clamp_core.spatial import SPATIAL_RELATIONS, gap_between
 from clamp_executor.failures import NoRoom, in_cm
 from clamp_executor.manipulation.fitting import Fit
 
@@ -44,7 +46,11 @@ class Destination:
         """`contents` is how many things lie in or on the base."""
         base = self.base
         measures = f"it measures {in_cm(*thing.extent)}"
-        if base and base.holes and self.inside:
+        if isinstance(self.area, Zone):
+            measures += f", and the zone {in_cm(*np.ptp([self.area.x, self.area.y], axis=1))}"
+        elif self.area and len(self.area.anchors) == 2:
+            measures += f", and the gap {in_cm(max(0, gap_between(*self.area.anchors)))}"
+        elif base and base.holes and self.inside:
             free = sum(not hole.filled for hole in base.holes)
             measures += f", and {free} of the {len(base.holes)} holes are free"
         elif base and base.opening and self.inside:

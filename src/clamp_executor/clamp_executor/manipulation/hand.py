@@ -26,7 +26,7 @@ from clamp_executor.manipulation.own_moves import (
     require_room_to_open,
     width_between_fingers,
 )
-from clamp_executor.manipulation.placement import RELEASE_OPENING, SHORT_FALL
+from clamp_executor.manipulation.site import RELEASE_OPENING, SHORT_FALL
 from clamp_executor.manipulation.transfer import Pick, Placing, plan_pick, plan_placing
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.mover import Mover

@@ -20,7 +20,8 @@ from clamp_executor.manipulation.grasps import Grasp, GraspProposer
 from clamp_executor.manipulation.grasps.fit import completed
 from clamp_executor.manipulation.grasps.high import HighGrasps
 from clamp_executor.manipulation.grasps.order import GraspOrder
-from clamp_executor.manipulation.placement import RELEASE_OPENING, SHORT_FALL, Release, releases
+from clamp_executor.manipulation.placement import releases
+from clamp_executor.manipulation.site import RELEASE_OPENING, SHORT_FALL, Release
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import Move, checked
 from clamp_executor.motion.lanes import Lane, way_out, ways_in

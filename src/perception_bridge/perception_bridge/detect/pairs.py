@@ -4,20 +4,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
-from clamp_core.arrays import Floats, Ints, Mask
-from perception_bridge.colors import hues_of, spread_of
+from clamp_core.arrays import Mask
+from perception_bridge.colors import spread_of
 from perception_bridge.detect.canvas import Canvas
+from perception_bridge.detect.piece import EDGE_ERROR, FEWEST_PIXELS, LEAST_STACKED, Piece
 from perception_bridge.geometry.normals import dot
 from perception_bridge.geometry.outline import Outline
-from perception_bridge.masks import Window, area, hull_of, inset_of, narrowed, widened, window_around
+from perception_bridge.masks import area, hull_of, narrowed, widened, window_around
 
-_EDGE_ERROR = 0.004
 _REACH = 2
 """Masks that are within twice this many pixels touch."""
-_FEWEST_PIXELS = 10
-_MOST_SAMPLES = 600
 # The side of a square as large as the smaller piece. Handles and caps are small; few things have large parts.
 _SMALL = 0.035
 _LARGE = 0.065
@@ -27,7 +24,6 @@ _APART = 0.025
 _RIM = 0.012
 _SLIVER = 0.013
 _LOW = 0.025
-_LEAST_STACKED = 0.015
 _THICKEST_TUBE = 0.03
 _SLENDER = 2.6
 """Height over width."""
@@ -39,16 +35,12 @@ _LONGEST_JOINT = 2.7
 # Of a block's sides, and of one block on another.
 _SQUARE = 0.5
 _LEAST_TURN = np.radians(12)
-_COMPACT = 0.72
-"""The share of its hull that a mask fills."""
 # Cosines between normals, and between a normal and the vertical.
 _PARALLEL = 0.95
 _LEVEL = 0.8
-_UPRIGHT = 0.5
 # Shares of a piece, or of what is seen between two.
 _ENCLOSED = 0.95
 _LEAST_FLOOR = 0.1
-_LEAST_UPRIGHT = 0.2
 _LEAST_IN_LINE = 0.6
 _MOST_SEEN_BETWEEN = 0.15
 # Shares of the border.
@@ -56,84 +48,9 @@ _FAINT_SEAM = 0.25
 _CLEAR_SEAM = 0.6
 _PARTLY_BROKEN = 0.45
 _MOSTLY_BROKEN = 0.75
-# CIELAB units, in which lightness counts by half, since it changes from face to face.
-_COLOR_WEIGHTS = (0.5, 1, 1)
+# CIELAB units.
 _UNLIKE = 17
 _OTHER_HUE = 0.15
-
-
-class _Piece:
-    """What a mask shows, away from its edge."""
-
-    def __init__(self, mask: Mask, window: Window, canvas: Canvas) -> None:
-        self.mask = mask[window]
-        self.side = float(np.sqrt(area(self.mask))) / canvas.pixels_per_metre
-        self.girth = 2 * float(inset_of(self.mask).max()) / canvas.pixels_per_metre
-        """The width of its widest part."""
-        measured = np.isfinite(canvas.normals[window][..., 2] + canvas.relief[window])
-        self.core = narrowed(self.mask, max(2, canvas.pixels(_EDGE_ERROR))) & measured
-        if area(self.core) < _FEWEST_PIXELS:
-            self.core = self.mask & measured
-        rows, columns = np.nonzero(self.core)
-        stride = 1 + len(rows) // _MOST_SAMPLES
-        sample = rows[::stride], columns[::stride]
-        self.surface = canvas.surface[window][sample]
-        self.normals = canvas.normals[window][sample]
-        self.points = canvas.points[window][sample].astype(float)
-        self._reliefs = canvas.relief[window][sample]
-        self._up = canvas.up
-        self.hues = hues_of(canvas.soft_lab[window][sample])
-        self._colors = canvas.soft_lab[window][sample]
-
-    @cached_property
-    def color(self) -> Floats:
-        return np.asarray(np.median(self._colors, axis=0) * _COLOR_WEIGHTS)
-
-    @cached_property
-    def lowest(self) -> float:
-        return float(np.percentile(self.points[:, 2], 3))
-
-    @cached_property
-    def top(self) -> float:
-        return float(np.percentile(self.points[:, 2], 97))
-
-    @cached_property
-    def rise(self) -> float:
-        """The height of its top above the table."""
-        return float(np.percentile(self._reliefs, 97))
-
-    @cached_property
-    def stands(self) -> bool:
-        """Whether it shows an upright side, and not just a top."""
-        has_side = len(self.side_normals) > _LEAST_UPRIGHT * len(self.normals)
-        return has_side and self.top - self.lowest > _LEAST_STACKED
-
-    @cached_property
-    def side_normals(self) -> Floats:
-        """Made level."""
-        rise = self.normals @ self._up
-        level = (self.normals - np.outer(rise, self._up))[np.abs(rise) < _UPRIGHT]
-        return np.asarray(level / np.linalg.norm(level, axis=1, keepdims=True))
-
-    @cached_property
-    def squareness(self) -> complex:
-        """Near 0 for round sides. For square ones it is near 1 long, at four times their yaw."""
-        ahead = np.cross(self._up, [1, 0, 0])
-        yaws = np.arctan2(self.side_normals @ np.cross(self._up, ahead), self.side_normals @ ahead)
-        return complex(np.exp(4j * yaws).mean())
-
-    @cached_property
-    def is_compact(self) -> bool:
-        return area(self.mask) > _COMPACT * area(hull_of(self.mask))
-
-    @cached_property
-    def is_hollow(self) -> bool:
-        """The normals of a hollow surface lean towards its middle."""
-        return bool(dot(self.surface - self.surface.mean(axis=0), self.normals).mean() < 0)
-
-    def nearest_to(self, pixels: Mask) -> tuple[Ints, ...]:
-        indices = ndimage.distance_transform_edt(~self.core, return_distances=False, return_indices=True)
-        return tuple(axis[pixels] for axis in indices)
 
 
 class _Border(NamedTuple):
@@ -149,18 +66,18 @@ class Pair:
     def __init__(self, first: Mask, second: Mask, canvas: Canvas) -> None:
         self._canvas = canvas
         self._window = window_around(first | second, _REACH)
-        pieces = (_Piece(mask, self._window, canvas) for mask in (first, second))
+        pieces = (Piece(mask, self._window, canvas) for mask in (first, second))
         self._minor, self._major = sorted(pieces, key=lambda piece: piece.side)
         self._contact = widened(self._minor.mask, _REACH) & widened(self._major.mask, _REACH)
 
     @property
     def touch(self) -> bool:
         """In the image."""
-        return area(self._contact) > _FEWEST_PIXELS
+        return area(self._contact) > FEWEST_PIXELS
 
     @property
     def _are_measured(self) -> bool:
-        return min(len(self._minor.points), len(self._major.points)) >= _FEWEST_PIXELS
+        return min(len(self._minor.points), len(self._major.points)) >= FEWEST_PIXELS
 
     def are_two_things(self, look_apart: bool = True) -> bool:
         """`look_apart` tells that SAM outlines one of them from a mere point. If not, only depth counts."""
@@ -227,7 +144,7 @@ class Pair:
             return False
         is_sheet = np.sqrt(np.linalg.eigvalsh(np.cov(minor.points[:, :2].T))[0]) < _STEP / 2
         is_at_edge = abs(np.median(Outline(major.points).depth_of(minor.points))) < _RIM
-        return bool(is_sheet and is_at_edge and major.lowest < major.top - _LEAST_STACKED)
+        return bool(is_sheet and is_at_edge and major.lowest < major.top - LEAST_STACKED)
 
     def _are_tube_and_cap(self) -> bool:
         """Nobody stacks things that are this thin and tall."""
@@ -270,11 +187,11 @@ class Pair:
     def are_ends_of_one_thing(self) -> bool:
         """Something in front may cut a thing in two. Then all that lies between the two is nearer."""
         minor, major = self._minor, self._major
-        if len(minor.points) < _FEWEST_PIXELS or self._color_difference > 2 * _UNLIKE:
+        if len(minor.points) < FEWEST_PIXELS or self._color_difference > 2 * _UNLIKE:
             return False
         between = hull_of(minor.mask | major.mask) & ~hull_of(minor.mask) & ~hull_of(major.mask)
         depths = self._canvas.depth[self._window][between]
-        if len(depths) > _FEWEST_PIXELS:
+        if len(depths) > FEWEST_PIXELS:
             farther = max(_distance(minor), _distance(major))
             is_bare = self._canvas.bare[self._window][between]
             if np.mean(is_bare | (depths > farther + _APART)) > _MOST_SEEN_BETWEEN:
@@ -284,14 +201,14 @@ class Pair:
         is_parallel = minor.normals @ major.normals.T > _PARALLEL
         is_in_line = np.asarray(((np.abs(heights) < _STEP) & is_parallel).any(axis=1))
         is_side = np.abs(minor.normals @ self._canvas.up) < _LEVEL
-        sides_agree = is_side.sum() > _FEWEST_PIXELS and is_in_line[is_side].mean() > _LEAST_IN_LINE
+        sides_agree = is_side.sum() > FEWEST_PIXELS and is_in_line[is_side].mean() > _LEAST_IN_LINE
         return bool(sides_agree and is_in_line.mean() > _LEAST_IN_LINE and abs(minor.top - major.top) < _RIM)
 
     @cached_property
     def _ruggedness(self) -> float:
         """The share of seams within the pieces. On an intricate or a glassy thing, one more means little."""
         seams = self._canvas.seams[self._window]
-        inset = 2 * self._canvas.pixels(_EDGE_ERROR) + 1
+        inset = 2 * self._canvas.pixels(EDGE_ERROR) + 1
         insides = (narrowed(piece.mask, inset) for piece in (self._minor, self._major))
         return 2 * min(area(inside & seams) / max(1, area(inside)) for inside in insides)
 
@@ -320,7 +237,7 @@ class Pair:
             return True
         if not is_clear:
             return False
-        seams = widened(self._canvas.seams[self._window], self._canvas.pixels(_EDGE_ERROR))
+        seams = widened(self._canvas.seams[self._window], self._canvas.pixels(EDGE_ERROR))
         seam = seams[self._contact].mean() - self._ruggedness
         return bool(seam > _CLEAR_SEAM or (seam > _FAINT_SEAM and self._color_difference > _UNLIKE))
 
@@ -372,5 +289,5 @@ class Pair:
         return _Border(float(np.mean(jumps | creases | steps)), float(np.percentile(length - sideways, 15)))
 
 
-def _distance(piece: _Piece) -> float:
+def _distance(piece: Piece) -> float:
     return float(np.median(piece.surface[:, 2]))
