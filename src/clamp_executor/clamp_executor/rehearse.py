@@ -53,7 +53,7 @@ def rehearsed(
                 message = f"{current.message} Each step has been rehearsed.".strip()
                 return replace(plan, steps=current.steps, cautions=cautions, message=message)
             recovery.count_replan(deviation)
-            current = planner.plan(recovery.lessons.applied_to(request, lost=set()))
+            current = recovery.lessons.plan(planner.plan, request, lost=set())
     except ExecutionError as error:
         return _refused(plan, str(error))
     return _refused(plan, recovery.lessons.cause) if current.status == "no_plan" else current

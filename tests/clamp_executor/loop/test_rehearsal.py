@@ -120,3 +120,11 @@ def test_tidying_keeps_to_the_rules(tabletop, toys):
     result = toys.executor(tabletop.planner, skills=skills).run(goal="(in red_apple blue_bowl)", rules=rules)
     assert (result.status, toys.where("red_apple")) == ("failed", "held")
     assert "I could not tidy up" in result.message
+
+
+@pytest.mark.parametrize(("words", "first"), [("and", "green_marker"), ("in the tray, then", "red_block")])
+def test_a_long_thing_goes_into_a_tray_first_unless_an_order_is_given(table, words, first):
+    tray = {"shape": "bin", "size": [0.13, 0.24, 0.035], "color": "blue", "at": [0.45, 0.2]}
+    marker = {"shape": "box", "size": [0.15, 0.02, 0.02], "color": "green", "at": [0.5, -0.28]}
+    result = table(block=BLOCK, marker=marker, tray=tray).run(f"put the block {words} the marker in the tray")
+    assert (result.status, lines(result)[0]) == ("ok", f"(pick {first})"), result.message

@@ -35,6 +35,12 @@ class NoWayYet:
 
 
 @dataclass(frozen=True)
+class BadlyOrdered:
+    def __str__(self) -> str:
+        return "long things pack better if they go in first"
+
+
+@dataclass(frozen=True)
 class SomethingNew:
     def __str__(self) -> str:
         return "something new has come since the plan was approved"
@@ -97,7 +103,9 @@ class FallsFar:
 Setback = Stopped | SkillFailed | FallsFar
 """Why a skill ended before it was done."""
 
-Deviation = Hopeless | NoWayYet | SomethingNew | ChangedWhileWaiting | Setback | UnexpectedScene
+Deviation = (
+    BadlyOrdered | Hopeless | NoWayYet | SomethingNew | ChangedWhileWaiting | Setback | UnexpectedScene
+)
 
 
 def failure_of(error: ExecutionError, step: Step) -> Failure:

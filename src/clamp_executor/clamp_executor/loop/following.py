@@ -11,6 +11,7 @@ from clamp_executor.loop.deviation import ChangedWhileWaiting, Deviation, NoWayY
 from clamp_executor.loop.falls import caution_of
 from clamp_executor.loop.open_requests import require_leave_to_let_fall
 from clamp_executor.loop.recovery import Recovery
+from clamp_executor.loop.remedies import long_ones_first
 from clamp_executor.loop.task_run import TaskRun
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,9 @@ class Follower:
         if plan.rules:
             log.info("Rules: %s", " ".join(plan.rules))
         before = self.run.belief.scene
+        orders = long_ones_first(plan.steps, before) if plan.goal else []
+        if badly_ordered := self.recovery.lessons.prefer(orders, len(plan.steps)):
+            return badly_ordered
         verdict = self.run.rehearsal.of_plan(plan.steps)
         if isinstance(verdict.hindrance, NoWayYet) and self.run.looks.observer.hides_some_of_table:
             # No lesson is drawn from what is only remembered behind the arm.

@@ -1,6 +1,7 @@
 """The closed loop for one goal: follow the plan, and plan afresh whenever the table is not as expected."""
 
 from dataclasses import replace
+from functools import partial
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, PlanResult
@@ -104,9 +105,8 @@ class _GoalLoop:
         belief = self._run.belief
         missing = tuple(sorted(self._named & belief.lost))
         try:
-            return self._run.plan(
-                self._recovery.lessons.applied_to(replace(request, lost=missing), belief.lost), why=why
-            )
+            planner = partial(self._run.plan, why=why)
+            return self._recovery.lessons.plan(planner, replace(request, lost=missing), belief.lost)
         except InputError as error:
             if missing:
                 raise LostSightError(missing) from error

@@ -1,12 +1,12 @@
 """What failures have taught on the way to one goal, as facts that the planner must keep to."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import replace
 
-from clamp_core.plan import PlanRequest, Step
+from clamp_core.plan import PlanRequest, PlanResult, Step
 from clamp_core.scene import TABLE, Relation
 from clamp_executor.failures import Fall
-from clamp_executor.loop.deviation import Deviation, FallsFar, Hopeless, NoWayYet
+from clamp_executor.loop.deviation import BadlyOrdered, Deviation, FallsFar, Hopeless, NoWayYet
 from clamp_executor.skills.outlook import held_after
 
 
@@ -15,6 +15,9 @@ class Lessons:
         self._banned: list[Step] = []
         self._orders: dict[tuple[str, str], str] = {}
         """Each pair of things to handle in that order, with the reason."""
+        self._preferred: list[tuple[str, str]] | None = None
+        """Further such pairs, which give way to the task's rules. None until there have been any."""
+        self._most_steps = 0
         self._set_down: set[str] = set()
         self._regrasped: set[str] = set()
         self._latest_order: NoWayYet | None = None
@@ -40,6 +43,14 @@ class Lessons:
                 return
         self.ban(hindrance.step, str(hindrance))
 
+    def prefer(self, orders: list[tuple[str, str]], steps: int) -> BadlyOrdered | None:
+        """Only the first such wish counts. It gives way if the plan would then have more `steps`."""
+        if not orders or self._preferred is not None:
+            return None
+        self._preferred = orders
+        self._most_steps = steps
+        return BadlyOrdered()
+
     def learn_from_falls(self, falls: Iterable[Fall]) -> FallsFar | None:
         """Returns a fall that a new grasp may spare, which the next plan will then have."""
         avoidable = (FallsFar(fall) for fall in falls if fall.is_avoidable)
@@ -61,19 +72,29 @@ class Lessons:
     def note_done(self, step: Step) -> None:
         picked = held_after(step)
         self._orders = {pair: why for pair, why in self._orders.items() if pair[0] != picked}
+        if self._preferred:
+            self._preferred = [pair for pair in self._preferred if pair[0] != picked]
         if picked is None:
             self._set_down -= {
                 name for name in step.arguments[:1] if Relation("on", name, TABLE) in step.expected
             }
 
-    def applied_to(self, request: PlanRequest, lost: Set[str]) -> PlanRequest:
-        """The planner no longer knows a lost entity, and would reject a fact that names one."""
-        return replace(
+    def plan(
+        self, planner: Callable[[PlanRequest], PlanResult], request: PlanRequest, lost: Set[str]
+    ) -> PlanResult:
+        """Asks for a plan that keeps to the lessons. The planner would reject one about a `lost` entity."""
+        orders = [*self._orders, *(self._preferred or ())]
+        taught = replace(
             request,
             banned=(*request.banned, *(step for step in self._banned if lost.isdisjoint(step.arguments))),
-            handle_first=tuple(pair for pair in self._orders if lost.isdisjoint(pair)),
-            set_down=tuple(sorted(self._set_down - lost)),
+            handle_first=tuple(pair for pair in orders if lost.isdisjoint(pair)),
+            set_down=(*request.set_down, *sorted(self._set_down - lost)),
         )
+        answer = planner(taught)
+        if not self._preferred or (answer.status != "no_plan" and len(answer.steps) <= self._most_steps):
+            return answer
+        self._preferred = []
+        return self.plan(planner, request, lost)
 
 
 def bare(step: Step) -> Step:

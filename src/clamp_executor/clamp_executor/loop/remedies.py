@@ -1,7 +1,8 @@
 """What would make a step possible that failed in rehearsal: to move things first, or to grasp anew."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
@@ -11,6 +12,7 @@ from clamp_core.spatial import gap_between
 from clamp_executor.failures import Failure, NoRoom, OutOfBounds, culprit_of
 from clamp_executor.loop.imagination import Imagination
 from clamp_executor.manipulation.feasibility import require_graspable
+from clamp_executor.manipulation.fitting import is_round
 from clamp_executor.skills.outlook import held_after, placing_step
 
 # About as far as the gripper reaches sideways from its fingertips.
@@ -35,6 +37,26 @@ def orders_for(
         orders.append((thing, other) if other in before.moved else (other, thing))
     if not orders and isinstance(failure, NoRoom):
         return _largest_first(thing, before, steps)
+    return orders
+
+
+def long_ones_first(steps: Sequence[Step], scene: Scene) -> list[tuple[str, str]]:
+    """Pairs of things for one tray, of which the first fits only lengthwise, and now comes later.
+
+    It may just fit after the others in rehearsal, and not once they lie a few millimetres off.
+    """
+    orders = []
+    put_in: dict[str, list[Entity]] = defaultdict(list)
+    for picking, placing in pairwise(steps):
+        thing = scene.entity(held_after(picking) or "")
+        targets = (r.target for r in placing.expected if thing and (r.kind, r.subject) == ("in", thing.name))
+        tray = scene.entity(next(targets, ""))
+        if not (thing and tray and tray.opening) or is_round(tray.opening):
+            continue
+        width = 2 * tray.opening.radius
+        if thing.extent[0] > width:
+            orders += [(thing.name, other.name) for other in put_in[tray.name] if other.extent[0] < width]
+        put_in[tray.name].append(thing)
     return orders
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from clamp_core.errors import ExecutionError, InputError, RefusalError
 from clamp_core.plan import PlanRequest, Source
@@ -67,8 +68,7 @@ def _follow(run: TaskRun, request: PlanRequest, whole: bool) -> str:
     for _ in range(_TRIES):
         if not (whole or run.belief.load):
             return ""
-        lessons = recovery.lessons.applied_to(request, run.belief.lost)
-        plan = run.plan(replace(lessons, set_down=(*lessons.set_down, *request.set_down)), why="tidying up")
+        plan = recovery.lessons.plan(partial(run.plan, why="tidying up"), request, run.belief.lost)
         if plan.status != "ok":
             return trouble or plan.message
         steps = plan.steps
