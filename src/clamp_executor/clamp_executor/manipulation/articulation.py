@@ -19,6 +19,7 @@ from clamp_executor.visibility import is_gone, same_view
 
 _SPACING = 0.008
 _LEANS = np.radians([0, 8, 15, 30, 45])
+_LEAN_FADES = 0.1
 _FLAP_SHARES = (0, 0.25, 0.5)
 _FLAP_LEANS = np.radians([0, 20, -20, 40, -40])
 _FLAP_STRIDE = 3
@@ -59,9 +60,14 @@ def handle_ways(entity: Entity, fixture: Fixture, opening: bool, attempt: int, r
     # Of the two ways round, first the one that keeps the whole swing in the middle of the wrist's range.
     middle = fixture.handle_at(0.5).yaw
     turn = mid_range_yaw(middle) - middle
-    return [
-        tilted(poses @ lean, "z", turn + half) for lean in _leans(fixture, robot) for half in (0, math.pi)
-    ]
+    leans = _leans(fixture, robot)
+    ways = [poses @ _turns(lean[None]) for lean in leans]
+    if fixture.kind == "slide":
+        # A lean costs reach, and is needed only near the body.
+        out = np.linalg.norm(poses[:, :2, 3] - fixture.shut[:2], axis=1)
+        shares = np.clip(1 - out / _LEAN_FADES, 0, 1)
+        ways += [poses @ _turns(shares[:, None] * lean) for lean in leans if lean.any()]
+    return [tilted(way, "z", turn + half) for way in ways for half in (0, math.pi)]
 
 
 def moving_part(fixture: Fixture, handle: ToolPose) -> Floats:
@@ -118,21 +124,26 @@ def _ways_with_flap(fixture: Fixture, places: list[ToolPose], poses: Floats, rob
 
 
 def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:
-    """4x4 turns of the tool about the handle by which it clears the body, the least first."""
+    """Rotation vectors, in the tool's frame, by which it clears the body at the handle. The least first."""
     if fixture.kind == "lid":
-        return [np.eye(4)]
+        return [np.zeros(3)]
     shut = fixture.handle_at(0).matrix
-    axis = np.cross([0, 0, 1], fixture.outward) @ shut[:3, :3]
-    leans = np.tile(np.eye(4), (len(_LEANS), 1, 1))
-    leans[:, :3, :3] = Rotation.from_rotvec(_LEANS[:, None] * axis).as_matrix()
+    leans = _LEANS[:, None] * (np.cross([0, 0, 1], fixture.outward) @ shut[:3, :3])
     walls = _walls_of(fixture.body)
     gaps = (fixture.gap / 4, fixture.gap)
-    clear = [
-        lean for lean in leans if not overshoot(robot, shut @ lean, gaps, walls, clearance=_BODY_CLEARANCE)
+    overshoots = [
+        overshoot(robot, pose, gaps, walls, clearance=_BODY_CLEARANCE) for pose in shut @ _turns(leans)
     ]
-    if not clear:
+    if all(overshoots):
         raise ExecutionError("the handle stands too close to its door for the gripper")
-    return clear
+    return [lean for lean, amount in zip(leans, overshoots, strict=True) if not amount]
+
+
+def _turns(rotation_vectors: Floats) -> Floats:
+    """N x 4 x 4."""
+    turns = np.tile(np.eye(4), (len(rotation_vectors), 1, 1))
+    turns[:, :3, :3] = Rotation.from_rotvec(rotation_vectors).as_matrix()
+    return turns
 
 
 def _walls_of(body: Volume) -> Floats:

@@ -35,6 +35,8 @@ _UNDER_TOP = 0.016
 _TALLEST_HANDLE = 0.045
 _SHORTEST_BAR = 0.04
 _BAR_THICKNESS = 0.01
+_GAP_AT_BAR = 0.028
+_WIDEST_GAP = 0.07
 _KNOB_GRIP = 0.011
 _FEWEST_POINTS = 10
 _FEWEST_ON_FACE = 100
@@ -90,8 +92,7 @@ def as_seen_open(fixture: Fixture, fraction: float, points: Floats) -> Fixture:
     """
     body = fixture.body
     origin = np.array([*body.center[:2], body.bottom])
-    depth, width, height = body.size
-    front = _Front(origin, body.yaw, depth - 2 * _SPACING, width, height)
+    front = _Front(origin, body.yaw, *body.size)
     if fixture.kind == "hinge":
         return _with_floor(fixture, points) if fraction == 1 else fixture
     travel = fraction * fixture.travel
@@ -180,8 +181,8 @@ def _fixture_at(front: _Front, points: Floats) -> Fixture | None:
     keys = {
         "shut": front.placed(x, middle, z),
         "yaw": math.remainder(front.yaw + (0 if is_bar else math.pi / 2), math.tau),
-        # The gripper keeps clear of the body, so that is taken to be a little larger.
-        "body": front.volume((-face - _SPACING, face + _SPACING), front.width, (0, front.height)),
+        "body": front.volume((-face, face), front.width, (0, front.height)),
+        "gap": _GAP_AT_BAR if is_bar else min(right - left + _GAP_AT_BAR, _WIDEST_GAP),
     }
     if z > front.height - _UNDER_TOP:
         # It may be on the edge of a lid or a flap, which a straight pull would drag along.
