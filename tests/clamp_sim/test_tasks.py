@@ -42,7 +42,8 @@ def test_a_task_is_done_in_spite_of_a_fault(name, fault):
 
 def test_a_thing_that_is_taken_away_is_a_clear_failure():
     result = run("donut-canister", "remove").result
-    assert (result.status, result.message) == ("failed", "Cannot go on: lost sight of pink_donut.")
+    told = "Cannot go on: lost sight of pink_donut. I tidied up: (close-container canister)."
+    assert (result.status, result.message) == ("failed", told)
 
 
 @pytest.mark.parametrize("name", TASKS)

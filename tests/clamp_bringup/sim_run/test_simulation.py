@@ -90,7 +90,7 @@ def test_the_goal_overrules_a_claim_of_success(tmp_path):
     [
         ("(in dye crate)", ":4: ", "Did you mean 'die'?"),
         ("|\n  (in die crate)\n  (inn die crate)", ":6: ", "Did you mean 'in'?"),
-        ("(in die left)\nzones: {left: {x: [0.3, 0.4], y: [0, 0.1]}}", ":4: ", "The zone left"),
+        ("(in die left)\nzones: {left: {x: [0.3, 0.4], y: [0, 0.1]}}", ":4: ", "'left' has type zone"),
     ],
 )
 def test_a_mistake_in_the_goal_is_named_with_its_line(demo, goal, place, cause):

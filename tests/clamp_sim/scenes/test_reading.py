@@ -224,11 +224,10 @@ def test_the_camera_has_its_place_its_noise_and_its_calibration_error(read, came
     assert points[:, 2].std() == pytest.approx(noise, abs=0.0007)
 
 
-def test_zones_are_drawn_and_said_to_be_of_no_further_use(read, caplog):
+def test_zones_are_drawn(read):
     scene = f"{START}camera: {{noise: 0}}\n"
     with caplog.at_level(logging.WARNING):
         tasks = [read(scene), read(f"{scene}zones:\n  left: {{x: [0.4, 0.6], y: [-0.3, -0.1]}}\n")]
-    assert "zones (left)" in caplog.text
     images = []
     for task in tasks:
         cell = cell_for(task, seed=0)
