@@ -1,4 +1,3 @@
-import logging
 from typing import get_args
 
 import numpy as np
@@ -226,8 +225,7 @@ def test_the_camera_has_its_place_its_noise_and_its_calibration_error(read, came
 
 def test_zones_are_drawn(read):
     scene = f"{START}camera: {{noise: 0}}\n"
-    with caplog.at_level(logging.WARNING):
-        tasks = [read(scene), read(f"{scene}zones:\n  left: {{x: [0.4, 0.6], y: [-0.3, -0.1]}}\n")]
+    tasks = [read(scene), read(f"{scene}zones:\n  left: {{x: [0.4, 0.6], y: [-0.3, -0.1]}}\n")]
     images = []
     for task in tasks:
         cell = cell_for(task, seed=0)
