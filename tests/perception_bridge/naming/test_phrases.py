@@ -1,5 +1,6 @@
 """The matcher here is made up: each word is an axis, and a picture is a mix of words."""
 
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -28,14 +29,23 @@ def embedded(phrase):
     return np.array([float(word in phrase.split()) for word in WORDS])
 
 
-MATCHER = SimpleNamespace(embed_phrase=embedded, fit=lambda picture, phrases: phrases @ picture - 12)
+def fit(picture, phrases):
+    return SCALE * phrases @ picture[: len(WORDS)] - 12
+
+
+SCALE = 20
+SEEDS = count(1)
+MATCHER = SimpleNamespace(embed_phrase=embedded, fit=fit)
 VOCABULARY = Vocabulary(
     NOUNS, np.array([embedded(n.name) for n in NOUNS]), np.array([*map(embedded, COLORS)])
 )
 
 
-def look(pixels="gray", kind="object", **words):
-    picture = np.array([words.get(word, -2.0 if word in COLORS else 0.0) for word in WORDS])
+def look(pixels="gray", kind="object", is_twin=False, **words):
+    """A picture is a unit vector. What no word says of it is shared only by twins."""
+    said = np.array([words.get(word, -2.0 if word in COLORS else 0.0) for word in WORDS]) / SCALE
+    rest = np.random.default_rng(0 if is_twin else next(SEEDS)).normal(size=64)
+    picture = np.concatenate([said, rest / np.linalg.norm(rest) * np.sqrt(1 - said @ said)])
     return Appearance(MATCHER, VOCABULARY, picture, embedded(pixels)[: len(COLORS)], kind)
 
 
@@ -53,6 +63,13 @@ def test_the_best_of_several_cans_is_the_soup_can_and_all_are_cans():
 
 def test_twins_all_match_though_one_is_seen_less_well():
     assert matched("plate", look(plate=11), look(plate=7), look(hammer=10)) == [True, True, None]
+
+
+def test_things_that_look_all_but_the_same_match_together_though_no_name_fits_well():
+    def both(is_twin):
+        return matched("cup", look(cup=7, can=5.5, is_twin=is_twin), look(cup=5, can=6.5, is_twin=is_twin))
+
+    assert (both(is_twin=False), both(is_twin=True)) == ([True, False], [True, True])
 
 
 @pytest.mark.parametrize("phrase", ["hammer", "harmonica", "blue mug"])
