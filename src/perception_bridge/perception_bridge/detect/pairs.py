@@ -171,7 +171,11 @@ class Pair:
         if not (self._are_measured and self.touch):
             return False
         near, far = sorted((self._minor, self._major), key=_distance)
-        return far.is_hollow and not near.is_hollow and abs(far.top - near.top) < _RIM and self._joint > 1
+        if not far.is_hollow or near.is_hollow or abs(far.top - near.top) > _RIM or self._joint < 1:
+            return False
+        # An apple in a bowl may be as high as the rim, but its top is not at the edge.
+        rim = near.points[near.points[:, 2] > near.top - _JUMP]
+        return bool(np.median(Outline(np.concatenate([near.points, far.points])).depth_of(rim)) < _RIM)
 
     def _are_walls_of_one_vessel(self) -> bool:
         """The depth jumps from the near wall of a cup to the inside of the far one, but they share a rim."""
