@@ -195,7 +195,9 @@ class Site:
         if self.is_flat and rise > SHORT_FALL / 2:
             # Between the things in a tray, the fingers may part only just enough.
             gap = held + _LEAST_OPENING
-            rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, CLEARANCE)
+            # The walls of a fixture are higher, and hide more of what lies in it.
+            clearance = CLEARANCE if self._rim < math.inf else _CLEARANCE
+            rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, clearance)
         lowest = min(lowest_height(robot, pose, each) for each in (held, gap))
         rise = max(rise, self._around.table_height + CLEARANCE - lowest)
         fall = rise + _DROP + (self._unseen_depth if option.rest < option.floor + SHORT_FALL else 0)
