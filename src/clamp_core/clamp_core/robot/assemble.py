@@ -1,10 +1,11 @@
 """Makes a `Robot` of a description and a robot file, and infers what the file leaves out."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from clamp_core.arrays import Floats
+from clamp_core.arrays import Floats, Vector3
 from clamp_core.errors import InputError
 from clamp_core.robot.controllers import Controllers
 from clamp_core.robot.description import Description, Pairs
@@ -38,6 +39,7 @@ def assemble(description: Description, file: RobotFile, with_gripper: bool = Tru
     elif with_gripper and not names:
         names = find_fingers(description)
     description = _with_extra_shapes(description, file.shapes)
+    description = _with_origins(description, file.origins)
     for name, (lower, upper) in file.limits.position.items():
         description = description.with_joints(replace(description.joint(name), lower=lower, upper=upper))
     fingers = None
@@ -80,6 +82,15 @@ def _with_home_and_pairs(robot: Robot, description: Description, file: RobotFile
         if file.home:
             check_home_is_free(robot)
     return robot
+
+
+def _with_origins(description: Description, positions: Mapping[str, Vector3]) -> Description:
+    for name, position in positions.items():
+        link = description.link(name)
+        origin = link.origin.copy()
+        origin[:3, 3] = position
+        description = description.with_links(replace(link, origin=origin))
+    return description
 
 
 def _with_extra_shapes(description: Description, extras: tuple[ExtraShape, ...]) -> Description:

@@ -101,6 +101,8 @@ class RobotFile(Section):
     gripper: GripperSettings | None = None
     plain_gripper: PlainGripper | None = None
     shapes: tuple[ExtraShape, ...] = ()
+    origins: dict[str, Point] = Field(default_factory=dict)
+    """Where links sit on their parents, in place of what the description says."""
     home: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
     """A position for each joint, or one name of a posture."""
     limits: LimitSettings = LimitSettings()
