@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PIL import Image
 
+from clamp_core.animation import save_gif
 from clamp_sim.view import View
 from clamp_sim.world import World
 
 _SIZE = (560, 400)
 _SIMULATED_SECONDS_A_PICTURE = 0.2
 _PLAYBACK_SPEED = 2
-_LAST_PICTURE_MILLISECONDS = 1500
 
 
 class Recording:
@@ -25,16 +25,7 @@ class Recording:
 
     def save(self, path: Path) -> None:
         self._take()
-        # One palette for all pictures lets the GIF store only what changes.
-        palette = self._pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
-        first, *rest = (
-            picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in self._pictures
-        )
-        milliseconds = [1000 * _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED] * len(rest)
-        milliseconds.append(_LAST_PICTURE_MILLISECONDS)
-        # Pillow takes a list only for more than one picture.
-        duration = milliseconds if rest else _LAST_PICTURE_MILLISECONDS
-        first.save(path, save_all=True, append_images=rest, duration=duration, loop=0)
+        save_gif(self._pictures, path, _SIMULATED_SECONDS_A_PICTURE / _PLAYBACK_SPEED)
 
     def _take_if_due(self) -> None:
         if self._world.data.time >= self._due:
