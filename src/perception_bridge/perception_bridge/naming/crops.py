@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image
 from scipy import ndimage
@@ -30,17 +31,20 @@ def close_ups(image: Pixels, mask: Mask, contents: Mask) -> Crops:
     own = mask[window]
 
     # Left in, an apple would give its name to the bowl that it lies in.
-    near_contents = ndimage.binary_dilation(contents[window], iterations=3)
-    hidden = near_contents & ~ndimage.binary_erosion(own, iterations=2)
-    nearest = tuple(ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True))
-    blur = len(pixels) / 30
-    smoothed = ndimage.gaussian_filter(pixels[nearest], (blur, blur, 0))
-    in_place = np.where(hidden[..., None], smoothed, pixels)
+    in_place, whole = _painted_out(pixels, own, contents[window]) if contents.any() else (pixels, own)
 
-    silhouette = ndimage.binary_fill_holes(own | (hidden & own[nearest]))
+    silhouette = ndimage.binary_fill_holes(whole)
     ground = _LIGHT_GROUND if pixels[own].mean() < _PALE_OBJECT else _DARK_GROUND
     alone = np.where(silhouette[..., None], in_place, np.uint8(ground))
     return Crops(_resized(in_place), _resized(alone))
+
+
+def _painted_out(pixels: Pixels, own: Mask, contents: Mask) -> tuple[Pixels, Mask]:
+    """Returns the picture without the contents, and the object's mask with what they hid of it."""
+    hidden = ndimage.binary_dilation(contents, iterations=3) & ~ndimage.binary_erosion(own, iterations=2)
+    nearest = tuple(ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True))
+    smoothed = cv2.GaussianBlur(pixels[nearest], (0, 0), len(pixels) / 30)
+    return np.where(hidden[..., None], smoothed, pixels), own | (hidden & own[nearest])
 
 
 def _window_around(mask: Mask) -> tuple[Ints, ...]:
