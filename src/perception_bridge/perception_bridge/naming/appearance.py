@@ -12,7 +12,7 @@ from clamp_core.protocols import Description
 from clamp_core.scene import Kind
 from perception_bridge.colors import COLORS
 from perception_bridge.naming.matcher import PhraseMatcher
-from perception_bridge.naming.vocabulary import Vocabulary
+from perception_bridge.naming.vocabulary import Noun, Vocabulary
 
 UNNAMED = "object"
 LEAST_MATCH = -0.5
@@ -22,6 +22,7 @@ LEAST_MATCH = -0.5
 _COMMON = 1.5
 _ASKED_FOR = 0.75
 _SOLID_YET_HOLLOW = -2.0
+_DEEP_YET_FLAT = -5.0
 # A logistic regression on labelled frames gave these weights. `docs/benchmarks.md` says which frames.
 _BASE = 1.0
 _PER_SUPPORT = 0.72
@@ -59,6 +60,12 @@ def name_fits(matcher: PhraseMatcher, vocabulary: Vocabulary, picture: Floats) -
     return np.asarray(matcher.fit(picture, vocabulary.embeddings) + priors)
 
 
+def _odds_by_shape(noun: Noun, kind: Kind) -> float:
+    if kind == "container" and not noun.is_vessel:
+        return _SOLID_YET_HOLLOW
+    return _DEEP_YET_FLAT if kind == "surface" and noun.head in _LIDLESS else 0.0
+
+
 class Appearance:
     """A phrase is weighed against every other name that the thing might have. That gives "none of these"."""
 
@@ -76,8 +83,7 @@ class Appearance:
         self._matcher = matcher
         self._nouns = vocabulary.nouns
         self._guess = guess
-        is_solid = np.array([not noun.is_vessel for noun in self._nouns])
-        self._by_shape = _SOLID_YET_HOLLOW * is_solid * (kind == "container")
+        self._by_shape = np.array([_odds_by_shape(noun, kind) for noun in self._nouns])
         self._fits = name_fits(matcher, vocabulary, picture) + self._by_shape
         # Pixels are fooled by the light, and the matcher by what such things usually look like.
         self._colors = (color_shares + softmax(matcher.fit(picture, vocabulary.colors))) / 2

@@ -35,7 +35,7 @@ things:
     # In the kitchen.
     bottle opener, can opener, chopsticks, coaster, coffee maker, coffee pot, cutting board, dish brush, funnel,
     grater, kettle, ladle = spoon, lid, lunch box, moka pot, napkin, oven mitt = glove, paper towel roll, peeler,
-    placemat = mat, rolling pin, saucer = plate, spatula, stove = burner, straw, teapot, thermos = flask = bottle,
+    placemat = mat, rolling pin, saucer = plate, spatula, stove = burner = hob = cooktop, straw, teapot, thermos = flask = bottle,
     toaster, tongs, whisk, wooden spoon, aluminum foil,
     # Cleaning and care.
     bandage, cleaner bottle, comb, cotton swabs, deodorant, detergent bottle, dustpan, glue bottle, hair dryer,
@@ -68,4 +68,5 @@ things:
     backpack = bag, belt, candle, cap = hat, clothespin = peg, cloth = rag = towel, coin, cushion = pillow, figurine,
     flower, gift box, glasses, glove, hanger, hat, key, lighter, matchbox, picture frame, plant, plastic bag,
     pouch = bag, shirt, shoe, slipper, sock, stone = rock, sunglasses = glasses, umbrella, wallet, yarn,
-    crumpled paper = trash, wrapper = trash, bottle cap, cork, shelf, drawer]
+    crumpled paper = trash, wrapper = trash, bottle cap, cork, shelf, drawer, knob = dial,
+    cabinet = cupboard = dresser = chest, microwave = oven, wine rack]
