@@ -37,6 +37,7 @@ class Canvas:
         self.known_pose = frame.camera_pose
         self.up = tabletop.camera_pose[2, :3]
         """In the optical frame."""
+        self.camera = tabletop.camera_pose[:3, 3]
         self.color = frame.color[cells]
         self.depth = frame.depth[cells]
         self.shape = self.depth.shape

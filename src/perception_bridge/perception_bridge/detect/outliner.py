@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+import numpy as np
+
 from clamp_core.arrays import Mask
 from clamp_core.config import Models
 from clamp_core.frame import Frame
 from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import load_model
 from perception_bridge.detect.canvas import Canvas
+from perception_bridge.detect.depth_gaps import parted_at_gaps
 from perception_bridge.detect.memory import MaskMemory
 from perception_bridge.detect.recognition import NameFits, recognized
 from perception_bridge.detect.sam import Prompt, Segment, Segmenter
-from perception_bridge.detect.selection import select_objects
+from perception_bridge.detect.selection import is_large_enough, select_objects
+from perception_bridge.detect.slabs import with_whole_slabs
+from perception_bridge.detect.vessels import with_whole_vessels
 from perception_bridge.geometry.table import Tabletop
-from perception_bridge.masks import union
+from perception_bridge.masks import opened, union
 
 _MAX_PROMPTS = 300
 _MARGIN = 0.04
@@ -51,7 +56,7 @@ class Outliner:
             fresh = [mask & ~known for mask in found if (mask & ~known).any()]
             self._memory.add(fresh, canvas)
             masks = masks + fresh
-        return [canvas.full_size(mask) for mask in masks]
+        return [canvas.full_size(mask) for mask in _mended(masks, canvas)]
 
     def _proposals(self, frame: Frame, canvas: Canvas, prompts: Iterable[Prompt]) -> list[Segment]:
         wanted = list(islice(prompts, _MAX_PROMPTS))
@@ -66,3 +71,13 @@ class Outliner:
             checkpoint()
             proposals += segmenter.segments(prompt)
         return proposals
+
+
+def _mended(masks: list[Mask], canvas: Canvas) -> list[Mask]:
+    """Corrects the masks by what depth shows of bowls and boxes. A remnant may be no thing."""
+    mended = parted_at_gaps(with_whole_slabs(with_whole_vessels(masks, canvas), canvas), canvas)
+    return [
+        mask
+        for mask in mended
+        if is_large_enough(opened(mask, 3), canvas) or any(np.array_equal(mask, old) for old in masks)
+    ]

@@ -87,7 +87,7 @@ def _split(whole: Candidate, candidates: Sequence[Candidate], canvas: Canvas) ->
     ]
     for part in inside[:_MOST_SPLITS_TRIED]:
         rest = _without(whole.mask, part.mask, canvas)
-        if not _is_large_enough(rest, canvas):
+        if not is_large_enough(rest, canvas):
             continue
         if Pair(part.mask & whole.mask, rest, canvas).are_two_things(part.is_pointed_at):
             return Candidate(rest, min(whole.score, _FAIR_SCORE))
@@ -111,7 +111,7 @@ def _joined(chosen: list[Candidate], canvas: Canvas) -> list[Mask]:
             owner = next(ends, None)
         if owner is not None:
             masks[owner] = masks[owner] | piece.mask
-        elif _is_large_enough(piece.mask, canvas):
+        elif is_large_enough(piece.mask, canvas):
             masks.append(piece.mask)
     return masks
 
@@ -142,7 +142,7 @@ def _without(mask: Mask, other: Mask, canvas: Canvas) -> Mask:
     return without_specks(solid, _SPECK * area(solid))
 
 
-def _is_large_enough(mask: Mask, canvas: Canvas) -> bool:
+def is_large_enough(mask: Mask, canvas: Canvas) -> bool:
     return area(mask & canvas.foreground) > canvas.pixels(_SMALLEST_THING) ** 2
 
 

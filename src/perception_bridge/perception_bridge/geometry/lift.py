@@ -1,6 +1,6 @@
 """From a mask to a shape in space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -10,6 +10,7 @@ from clamp_core.scene import Hole, Kind, Opening
 from perception_bridge.geometry.flying_pixels import smear_in, without_flying_pixels
 from perception_bridge.geometry.openings import level_top, mouth_of, solid_top, unseen_mouth
 from perception_bridge.geometry.outline import Outline
+from perception_bridge.geometry.rims import round_rim
 from perception_bridge.geometry.table import Tabletop
 from perception_bridge.masks import area, narrowed, window_around
 
@@ -24,6 +25,9 @@ _FLAT = 0.02
 _FAINTEST_HOLLOW = 0.007
 _MIN_SURFACE_WIDTH = 0.1
 _MAX_SURFACE_ASPECT = 0.22
+_TILTED = np.radians(6)
+_FURNITURE_TOP = 0.17
+"""A level top that is this wide takes several things, however high it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +71,23 @@ def lift(mask: Mask, tabletop: Tabletop) -> Shape | None:
     if len(points) < _MIN_POINTS:
         return None
     low = low[:: max(1, len(raised) // len(points))]
-    return _shape_of(points, camera, low)
+    shape = _shape_of(points, camera, low)
+    return _with_whole_rim(shape)
+
+
+def _with_whole_rim(shape: Shape) -> Shape:
+    """A camera that looks along the near wall of a tilted bowl sees none of it. It is like the far one."""
+    mouth = shape.opening if shape.kind == "container" else shape.dent
+    rim = round_rim(shape.points.astype(float)) if mouth else None
+    if mouth is None or rim is None or rim.tilt < _TILTED:
+        return shape
+    guessed = rim.all_round(shape.points, len(shape.points) // 2)
+    points = np.random.default_rng(0).permutation(np.concatenate([shape.points, guessed]))
+    outline = Outline(points)
+    center, length, width, yaw = outline.smallest_rectangle()
+    opening = Opening(*outline.largest_circle(), mouth.floor, outline.main_corners())
+    whole = replace(shape, points=points, outline=outline, center=center, length=length, width=width, yaw=yaw)
+    return replace(whole, opening=opening) if shape.kind == "container" else replace(whole, dent=opening)
 
 
 def _shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
@@ -81,22 +101,32 @@ def _shape_of(points: Floats, camera: Floats, low: Floats) -> Shape:
     is_wide_and_flat = width > _MIN_SURFACE_WIDTH and top - lowest < _MAX_SURFACE_ASPECT * width
     if opening := mouth_of(points, low, top, camera):
         kind = "container"
+        # The near wall may be missing from the points, and the mouth then reaches further than they do.
+        outline = Outline(np.concatenate([points[:, :2], opening.outline]))
+        center, length, width, yaw = outline.smallest_rectangle()
     elif is_wide_and_flat and _is_filled(points, outline):
         kind = "surface"
         opening = level_top(points, outline)
     else:
         opening = solid_top(points, top)
+        if opening and opening.radius > _FURNITURE_TOP / 2 and _is_level_within(opening, points):
+            kind = "surface"
         dent = mouth_of(points, low, top, camera, _FAINTEST_HOLLOW) or unseen_mouth(points, top, camera)
     return Shape(points, outline, lowest, top, center, length, width, yaw, kind, opening, dent)
+
+
+def _is_level_within(top: Opening, points: Floats) -> bool:
+    heights = points[top.depth_of(points) > top.radius / 2, 2]
+    return len(heights) >= _MIN_POINTS and bool(np.ptp(np.percentile(heights, [10, 90])) < _FAINTEST_HOLLOW)
 
 
 def _sampled(points: Floats) -> Floats:
     shuffled = np.random.default_rng(0).permutation(len(points))
     sample = points[shuffled[: 3 * _MAX_POINTS]]
-    return sample if len(sample) < _MIN_POINTS else _main_clusters(sample)[:_MAX_POINTS]
+    return sample if len(sample) < _MIN_POINTS else main_clusters(sample)[:_MAX_POINTS]
 
 
-def _main_clusters(points: Floats) -> Floats:
+def main_clusters(points: Floats) -> Floats:
     """Leaves out stray points, and clusters that are much smaller than the largest."""
     voxels = tuple(((points - points.min(axis=0)) / _VOXEL).astype(int).T)
     grid = [axis.max() + 1 for axis in voxels]

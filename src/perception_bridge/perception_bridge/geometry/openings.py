@@ -1,6 +1,7 @@
 """The mouth of a hollow thing, and the top of a solid one. Points are N x 3, in metres."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,12 @@ _SECTORS = 12
 _LEAST_SECTORS = 9
 _CIRCLE_CORNERS = 24
 _TOO_LOW_TO_SEE_IN = np.radians(28)
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
 
 
 def mouth_of(
@@ -75,6 +82,20 @@ def level_top(points: Floats, outline: Outline) -> Opening:
     return _opening(outline, float(np.median(points[depths >= depths.max() / 3, 2])))
 
 
+def circle_through(lip: Floats) -> Circle | None:
+    """Returns None unless the points, seen from above, lie on a good part of a circle."""
+    places = lip[:, :2].astype(float)
+    if len(places) < _MIN_POINTS:
+        return None
+    # A circle's equation is linear in these three unknowns.
+    terms = np.column_stack([2 * places, np.ones(len(places))])
+    x, y, _ = np.linalg.lstsq(terms, (places**2).sum(axis=1), rcond=None)[0].tolist()
+    distances = np.linalg.norm(places - [x, y], axis=1)
+    radius = float(np.median(distances))
+    is_long_enough = np.linalg.norm(np.ptp(places, axis=0)) > _LEAST_CHORD * radius
+    return Circle(x, y, radius) if distances.std() < _ROUNDNESS and is_long_enough else None
+
+
 def _opening(outline: Outline, floor: float) -> Opening:
     center, radius = outline.largest_circle()
     return Opening(center, radius, floor, outline.main_corners())
@@ -104,16 +125,10 @@ def _surrounds(wall: Floats, mouth: Opening) -> bool:
 
 def _whole_round_rim(lip: Floats, seen: Opening) -> Opening | None:
     """Completes a round rim that is partly hidden, from the arc that shows."""
-    places = lip[:, :2]
-    # A circle's equation is linear in these three unknowns.
-    terms = np.column_stack([2 * places, np.ones(len(places))])
-    x, y, _ = np.linalg.lstsq(terms, (places**2).sum(axis=1), rcond=None)[0].tolist()
-    distances = np.linalg.norm(places - [x, y], axis=1)
-    radius = float(np.median(distances))
-    is_round = len(places) >= _MIN_POINTS and distances.std() < _ROUNDNESS
-    is_long_enough = np.linalg.norm(np.ptp(places, axis=0)) > _LEAST_CHORD * radius
-    if not (is_round and is_long_enough and radius > _PARTLY_HIDDEN * seen.radius):
+    circle = circle_through(lip)
+    if circle is None or circle.radius <= _PARTLY_HIDDEN * seen.radius:
         return None
+    x, y, radius = circle
     angles = np.linspace(0, 2 * np.pi, _CIRCLE_CORNERS, endpoint=False)
     outline = zip((x + radius * np.cos(angles)).tolist(), (y + radius * np.sin(angles)).tolist(), strict=True)
     return Opening((x, y), radius, seen.floor, tuple(outline))
