@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clamp_core.arrays import Floats, Mask, Pixels
+from clamp_core.arrays import Mask, Pixels
 from clamp_core.cell.fixtures import Volume
-from clamp_core.scene import COLOR_NAMES, Entity, Opening
-from perception_bridge.colors import color_name, could_be, typical_color
+from clamp_core.scene import Entity, Opening
+from perception_bridge.colors import color_name, typical_color
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.geometry.jutting import handle_of
 from perception_bridge.masks import box_of, touches_border
+from perception_bridge.naming.furniture_words import names_fixture
 from perception_bridge.naming.phrases import Match
 from perception_bridge.tracks import Track
 
@@ -65,7 +66,9 @@ def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> 
         extent=(max(length, width), min(length, width), height),
         yaw=body.yaw + np.pi / 2 if width > length else body.yaw,
         opening=Opening(inside.center[:2], min(inside.size[:2]) / 2, inside.bottom, _corners_of(inside)),
-        phrases=tuple(phrase for phrase in phrases if _names_fixture(phrase, words, rgb)),
+        phrases=tuple(
+            phrase for phrase in phrases if names_fixture(phrase, words, rgb, bool(seen.fixture.carcass))
+        ),
         points=points,
         handle=seen.handle,
     )
@@ -75,13 +78,3 @@ def _corners_of(volume: Volume) -> tuple[tuple[float, float], ...]:
     """Anticlockwise. A round one has none."""
     corners = [] if volume.round else volume.outline(0, count=8)[1::2].tolist()
     return tuple((x, y) for x, y, _ in corners)
-
-
-def _names_fixture(phrase: str, name_words: Sequence[str], rgb: Floats) -> bool:
-    """The phrase must end as the name does. Its other words must be in the name, or be the colour."""
-    if not phrase.split():
-        return False
-    *adjectives, noun = phrase.split()
-    if noun != name_words[-1]:
-        return False
-    return all(word in name_words or (word in COLOR_NAMES and could_be(word, rgb)) for word in adjectives)

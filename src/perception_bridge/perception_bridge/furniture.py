@@ -56,12 +56,13 @@ class Furniture:
     def _find_new_ones(self, tabletop: Tabletop, workspace: Workspace) -> None:
         in_view = {seen.name for seen in tabletop.fixtures}
         for fixture in find_untaught(_standing(tabletop, workspace), tabletop.table_height):
-            middle = np.array(fixture.body.center)
-            if any(seen.fixture.body.depth_of(middle) > 0 for seen in tabletop.fixtures):
+            if any(_are_one(seen.fixture, fixture) for seen in tabletop.fixtures):
                 continue
-            # One that is not seen in its place has been moved.
+            # One that is not seen in its place has been moved, unless it is in this chest.
             self.found = {
-                name: old for name, old in self.found.items() if name in in_view or old.kind != fixture.kind
+                name: old
+                for name, old in self.found.items()
+                if name in in_view or old.kind != fixture.kind or _are_neighbours(old, fixture)
             }
             taken = {
                 *self.found,
@@ -69,10 +70,34 @@ class Furniture:
                 *dict(workspace.racks),
                 *(z.name for z in workspace.zones),
             }
-            name = _free_name(_NAMES[fixture.kind], taken)
+            name = _free_name(_name_of(fixture), taken)
             self.found[name] = fixture
             self._measured.discard(name)
             in_view.add(name)
+
+
+def _are_one(known: Fixture, found: Fixture) -> bool:
+    return bool(known.body.depth_of(np.array(found.body.center)) > 0) and not _are_neighbours(known, found)
+
+
+def _are_neighbours(known: Fixture, found: Fixture) -> bool:
+    """Whether they are two drawers of one chest."""
+    middle = np.array(found.body.center)
+    is_in_chest = known.carcass and found.carcass and known.carcass.depth_of(middle) > 0
+    return bool(is_in_chest and not known.is_level_with(middle, 0))
+
+
+def _name_of(fixture: Fixture) -> str:
+    body, carcass = fixture.body, fixture.carcass
+    if carcass is None:
+        return _NAMES[fixture.kind]
+    is_top = carcass.top - body.top < body.size[2] / 2
+    is_bottom = body.bottom - carcass.bottom < body.size[2] / 2
+    if is_top and is_bottom:
+        return "drawer"
+    if is_top or is_bottom:
+        return "top_drawer" if is_top else "bottom_drawer"
+    return "middle_drawer"
 
 
 def _standing(tabletop: Tabletop, workspace: Workspace) -> Floats:

@@ -18,6 +18,8 @@ _SLACK = 0.015
 _WIDEST_SWING = math.radians(135)
 _KNOB_RADIUS = 0.017
 _BAR_RADIUS = 0.05
+_RUNNERS = 0.008
+"""A drawer clears its neighbours and its carcass by about this much."""
 _SWEEP_STEPS = 12
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -80,6 +82,8 @@ class Fixture(Section):
     gap: float = Field(default=0.04, ge=0.01, le=0.08)
     """Between the fingers as they come down on the handle."""
     handle_radius: Length | None = None
+    carcass: Volume | None = None
+    """The chest in which it is one of the drawers. `body` is then only this drawer's storey."""
 
     @model_validator(mode="after")
     def _can_move(self) -> "Fixture":
@@ -92,6 +96,8 @@ class Fixture(Section):
             raise ValueError(f"shut and open must be {where}, and equally far from any hinge")
         if abs(self.swing) > _WIDEST_SWING:
             raise ValueError("the wrist cannot follow a door through more than 135 degrees")
+        if self.carcass and self.kind != "slide":
+            raise ValueError("only the kind slide can have a 'carcass'")
         if self.kind == "lid" and self.body.depth_of(np.array(self.open)) > -min(self.body.size[:2]) / 2:
             raise ValueError("the lid's parking spot must be clear of the body")
         return self
@@ -179,7 +185,7 @@ class Fixture(Section):
         return np.asarray(rotate_z(points - handle.position, self.yaw - handle.yaw) + self.shut)
 
     def sweeps(self, points: Floats, margin: float = 0.0) -> Mask:
-        """Whether opening or shutting needs the table at each point."""
+        """Whether opening or shutting needs the table at each point. In a chest, only its storey counts."""
         if self.lies_flat:
             return self._under_flap(points, margin)
         swept = np.zeros(points.shape[:-1], bool)
@@ -189,7 +195,15 @@ class Fixture(Section):
             back = self.unmoved(points, self.handle_at(fraction))
             swept |= self.body.depth_of(back) > -margin
             swept |= np.linalg.norm((back - self.shut)[..., :2], axis=-1) < self.handle_reach + margin
+        if self.carcass:
+            swept &= self.is_level_with(points, margin - _RUNNERS) & (
+                self.carcass.depth_of(points) < -_RUNNERS
+            )
         return swept
+
+    def is_level_with(self, points: Floats, margin: float) -> Mask:
+        """Whether each point is in this drawer's storey of its chest."""
+        return np.asarray(np.abs(points[..., 2] - self.body.center[2]) < self.body.size[2] / 2 + margin)
 
     def _under_flap(self, points: Floats, margin: float) -> Mask:
         """It needs the strip that is as wide as the body, and as long as the handle's way."""

@@ -19,12 +19,15 @@ from clamp_executor.visibility import is_gone, same_view
 
 _SPACING = 0.008
 _LEANS = np.radians([0, 8, 15, 30, 45])
+_LEANS_AT_CHEST = np.radians([0, 15, 30, 45, 55, 65, 75, 90])
 _LEAN_FADES = 0.1
 _FLAP_SHARES = (0, 0.25, 0.5)
 _FLAP_LEANS = np.radians([0, 20, -20, 40, -40])
 _FLAP_STRIDE = 3
 _BODY_CLEARANCE = 0.003
 _LID_DROP = 0.002
+_PRESSED_HOME = 0.005
+"""Where a drawer of a chest shuts is only seen, and may be this much further in."""
 _WALL_SCALE = 1.03
 _TOLERANCE = 0.004
 _FEWEST_POINTS = 8
@@ -44,6 +47,8 @@ def handle_ways(entity: Entity, fixture: Fixture, opening: bool, attempt: int, r
     """
     handle = require_handle_seen(entity)
     end = 1.0 if opening else 0.0
+    if fixture.carcass and not opening:
+        end = -_PRESSED_HOME / fixture.travel
     if fixture.kind == "lid":
         x, y, z = fixture.handle_at(end).position
         places = [handle.pose, ToolPose((x, y, z + _LID_DROP), fixture.yaw)]
@@ -91,7 +96,7 @@ def as_left(entity: Entity, fixture: Fixture, opening: bool) -> Entity:
     parts = [moving_part(fixture, handle)]
     if fixture.opens_on_top:
         parts.append(walls)
-    else:
+    elif not fixture.carcass:
         ahead = walls @ fixture.outward
         parts.append(walls[ahead <= ahead.max() - _SPACING])
         parts += [body.outline(body.top, scale) for scale in np.linspace(0.1, 1, 10)]
@@ -128,8 +133,9 @@ def _leans(fixture: Fixture, robot: Robot) -> list[Floats]:
     if fixture.kind == "lid":
         return [np.zeros(3)]
     shut = fixture.handle_at(0).matrix
-    leans = _LEANS[:, None] * (np.cross([0, 0, 1], fixture.outward) @ shut[:3, :3])
-    walls = _walls_of(fixture.body)
+    angles = _LEANS_AT_CHEST if fixture.carcass else _LEANS
+    leans = angles[:, None] * (np.cross([0, 0, 1], fixture.outward) @ shut[:3, :3])
+    walls = _walls_of(fixture.carcass or fixture.body)
     gaps = (fixture.gap / 4, fixture.gap)
     overshoots = [
         overshoot(robot, pose, gaps, walls, clearance=_BODY_CLEARANCE) for pose in shut @ _turns(leans)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from clamp_core.arrays import Floats, Mask, rotate_z, voxel_downsample
-from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_core.convex import Convex, hidden_by, inside_any
 from clamp_core.depth_view import DepthView
 from clamp_core.scene import UNSEEN_TOP, Entity, Scene
@@ -53,6 +53,8 @@ def filled_entity(entity: Entity, scene: Scene, vacant: Sequence[Convex], fixtur
     guessed = np.concatenate([sides, under])
     if fixture:
         guessed = guessed[~_is_hollow(fixture, guessed)]
+    elif carcass := _carcass_of(entity, scene):
+        guessed = guessed[carcass.depth_of(guessed) > 0]
     if entity.kind != "container":
         # A shelf is hollow behind what stands in it, as it is seen to be on either side.
         guessed = guessed[~hidden_by(_things_within(entity, scene), guessed, scene.camera_pose[:3, 3])]
@@ -86,6 +88,17 @@ def _is_hollow(fixture: Fixture, points: Floats) -> Mask:
     if fixture.has_roof:
         is_within |= inside.depth_of(points - _THRESHOLD * fixture.outward) > 0
     return np.asarray(is_within & (points[:, 2] > inside.bottom) & (points[:, 2] < inside.top))
+
+
+def _carcass_of(entity: Entity, scene: Scene) -> Volume | None:
+    """If it is a chest of drawers, its size is known."""
+    for carcass in (other.fixture.carcass for other in scene.entities if other.fixture):
+        is_there = (
+            carcass and carcass.depth_of(np.array(entity.position)) > 0 and entity.bottom < carcass.center[2]
+        )
+        if is_there:
+            return carcass
+    return None
 
 
 def _things_within(entity: Entity, scene: Scene) -> list[Convex]:

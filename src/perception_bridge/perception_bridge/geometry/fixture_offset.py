@@ -27,6 +27,10 @@ def seen_offset(fixture: Fixture, points: Floats, above_table: Mask) -> Floats:
 
     `points` are the frame's, height x width x 3 in the base frame. What they do not show is taken as zero.
     """
+    if fixture.carcass:
+        return seen_offset(
+            fixture.model_copy(update={"body": fixture.carcass, "carcass": None}), points, above_table
+        )
     body = fixture.body
     coarse = points[::2, ::2]
     raised = above_table[::2, ::2]

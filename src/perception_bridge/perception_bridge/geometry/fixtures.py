@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, rotate_z, voxel_downsample
-from clamp_core.cell.fixtures import Fixture
+from clamp_core.cell.fixtures import Fixture, Volume
 from clamp_core.frame import Frame
 from clamp_core.scene import Handle
 from perception_bridge.geometry.fixture_offset import seen_offset
@@ -19,6 +19,7 @@ _MARGIN = 0.008
 _WALL = 0.004
 _HANDLE_HALF_HEIGHT = 0.03
 _THICKEST_DOOR = 0.03
+_DRAWER_FRONT = 0.02
 _SEEN_THROUGH = 0.015
 _LOWEST_RIM = 0.03
 _FEWEST_POINTS = 50
@@ -64,15 +65,26 @@ def find_fixture(
     if handle:
         own |= _in_moving_part(fixture, handle, raised)
         fraction = handle.fraction
+    elif fixture.carcass:
+        # An open drawer hides the handles under it.
+        fraction = AJAR if _juts_out(fixture, sample) else SHUT
     else:
         fraction = OPEN if _is_lidless(fixture, sample) else AJAR
+    if fixture.carcass:
+        own &= fixture.is_level_with(raised, _WALL) & ~_in_carcass(fixture, fixture.carcass, raised)
     if fraction == OPEN:
         # Of what shows inside, only the walls, the floor and any roof are its own.
         is_wall = fixture.inside.depth_of(raised) < _WALL / 2
+        if fixture.carcass:
+            # The tray goes on into the chest.
+            is_wall &= fixture.inside.depth_of(raised + _THICKEST_DOOR * fixture.outward) < _WALL / 2
         is_floor = raised[:, 2] < fixture.inside.bottom + _WALL
         is_roof = fixture.has_roof & (raised[:, 2] > min(fixture.inside.top, fixture.body.top - _MARGIN))
         is_flap = fixture.lies_flat and handle is not None and _in_moving_part(fixture, handle, raised)
         own &= is_wall | is_floor | is_roof | is_flap
+
+    if not own.any():
+        return None
 
     mask = np.zeros_like(above_table)
     mask[above_table] = own
@@ -113,6 +125,19 @@ def _in_body(fixture: Fixture, points: Floats) -> Mask:
     return np.asarray(
         (fixture.body.depth_of(points) > -_MARGIN) & (points[:, 2] < fixture.body.top + _MARGIN)
     )
+
+
+def _in_carcass(fixture: Fixture, carcass: Volume, points: Floats) -> Mask:
+    """Its top, and its sides behind the drawers' fronts."""
+    is_top = (points[:, 2] > carcass.top - _WALL) & (carcass.depth_of(points) > -_WALL)
+    return np.asarray(is_top | (carcass.depth_of(points + _DRAWER_FRONT * fixture.outward) > -_MARGIN))
+
+
+def _juts_out(drawer: Fixture, points: Floats) -> bool:
+    """Whether something is in its storey, right before its shut handle."""
+    ahead = (points - drawer.shut) @ drawer.outward
+    is_before = (ahead > _MARGIN) & (ahead < _THICKEST_DOOR) & drawer.sweeps(points)
+    return bool(np.count_nonzero(is_before) >= _FEWEST_POINTS)
 
 
 def _is_lidless(fixture: Fixture, points: Floats) -> bool:

@@ -122,7 +122,7 @@ def _support_by(base: Shape, base_index: int, shape: Shape, table_height: float)
     touches = -_GAP < gap < _GAP + _HIDDEN_UNDERSIDE * shape.width
     is_higher = shape.top > base.top + _GAP / 2
     # What rests on a thing hides its top, so the outline of the part seen may fall short of the centre.
-    is_over = base.outline.depth_of(shape.center) > -_GAP or shape.outline.depth_of(base.center) > 0
+    is_over = base.outline.depth_of(shape.center) > -_GAP or shape.outline.depth_of(base.center) > -_GAP
     if touches and is_higher and is_over:
         return Support("on", base_index, min(base.top, lowest))
     return None
@@ -145,12 +145,15 @@ def _support_among_fixtures(shape: Shape, support: Support, fixtures: Sequence[S
     center = np.array([*shape.center, 0])
     for seen in fixtures:
         inside = seen.fixture.inside
-        if seen.state == "open" and inside.depth_of(center) > 0 and shape.lowest < inside.top:
+        is_level = shape.lowest < inside.top and (
+            not seen.fixture.carcass or shape.lowest > inside.bottom - _GAP
+        )
+        if seen.state == "open" and inside.depth_of(center) > 0 and is_level:
             # What is in a bowl in a drawer is in the bowl.
             if support.kind == "in":
                 return support
             return Support("in", None, min(inside.bottom, shape.lowest), seen.name)
-        if support.shape is not None:
+        if support.shape is not None or seen.fixture.carcass:
             continue
         for top in _tops_at(center, seen):
             if shape.lowest > top - _GAP:

@@ -37,7 +37,7 @@ def match_phrases(descriptions: Sequence[Description], phrases: Sequence[str]) -
             matches[index].append(Match(phrase, 1.0, True))
         for index, match in zip(looks, _compared(list(looks.values()), phrase), strict=True):
             if match:
-                matches[index].append(match)
+                matches[index].append(match._replace(is_sure=match.is_sure and not known))
     return matches
 
 
