@@ -27,7 +27,7 @@ HOLLOW_KINDS = ("container", "fixture")
 FIXTURE_STATES = ("open", "closed", "ajar")
 """`ajar` is whatever is not seen to be one of the other two."""
 
-PAIR_STATES = ("blocks",)
+PAIR_STATES = ("blocks", "knob-of")
 """The kinds of relation between two entities that, like a fixture's state, go in `Scene.states`."""
 
 UNOPENED_STATES = ("closed", "ajar")
@@ -151,9 +151,10 @@ class Relation:
     """`subject` is `on` or `in` the `target`, or is `held` by the gripper and has no target.
 
     A fixture is in one of `FIXTURE_STATES`, and a thing that stands where it moves `blocks` it.
+    A knob is the `knob-of` the hot plate beside it.
     """
 
-    kind: Literal["on", "in", "held", "open", "closed", "ajar", "blocks"]
+    kind: Literal["on", "in", "held", "open", "closed", "ajar", "blocks", "knob-of"]
     subject: str
     target: str = ""
 

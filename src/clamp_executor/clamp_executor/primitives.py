@@ -8,6 +8,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats, rotate_z
 from clamp_core.errors import ExecutionError
+from clamp_core.knobs import ridge_of
 from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Scene
 from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
@@ -105,10 +106,10 @@ class Primitives(Queries):
         """Turn a knob about its upright axis, in radians anticlockwise, and see that it has turned."""
         self._require_empty_hand()
         self._get_ready(name)
-        before = self.entity(name)
+        before = ridge_of(self.entity(name)) or self.entity(name)
         self._hand.turn(before, angle)
         self._observer.look_at([name])
-        if not has_turned(before, self.entity(name), angle):
+        if not has_turned(before, ridge_of(self.entity(name)) or self.entity(name), angle):
             raise ExecutionError(f"{name} did not turn with the fingers")
 
     def grip(self, name: str) -> None:

@@ -7,6 +7,7 @@ string OPEN="open"
 string CLOSED="closed"
 string AJAR="ajar"  # Not seen to be either
 string BLOCKS="blocks"  # The subject stands where the target, a fixture, moves
+string KNOB_OF="knob-of"  # The subject is the knob of the target, a hot plate
 string TABLE="table"
 
 string kind  # One of the constants above, but TABLE

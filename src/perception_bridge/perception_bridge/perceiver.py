@@ -14,6 +14,7 @@ from clamp_core.depth_view import DepthView
 from clamp_core.frame import Frame
 from clamp_core.protocols import Detection, Detector, FrameSource
 from clamp_core.scene import TABLE, Scene
+from perception_bridge.carcasses import with_carcasses
 from perception_bridge.detect.tabletop_detector import TabletopDetector
 from perception_bridge.entities import fixture_entity, object_entity
 from perception_bridge.furniture import Furniture
@@ -29,6 +30,7 @@ from perception_bridge.naming.phrases import Match, match_phrases
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.racks import as_taught_rack, with_racks
 from perception_bridge.sight import Sight
+from perception_bridge.stoves import as_stove, knob_states
 from perception_bridge.taught.recognizer import Recognizer
 from perception_bridge.things import Thing, Things, find_things
 from perception_bridge.tracking import Tracker
@@ -107,6 +109,8 @@ class CameraPerceiver:
             for entity, mask, edge in zip(objects, object_masks, cut_edges, strict=True)
         ]
         objects = [as_taught_rack(entity, cell, phrases) for entity in objects]
+        knobs = tuple(knob_states(objects))
+        objects = [as_stove(entity, knobs) for entity in objects]
         entities = objects + [
             replace(fixture_entity(seen, frame.color, phrases), fixture=self._furniture.found.get(seen.name))
             for seen in fixtures
@@ -115,7 +119,7 @@ class CameraPerceiver:
 
         # How they stand to each other, and what else the arm could hit.
         relations = find_relations(objects, supports, fixtures)
-        states = find_states(objects, relations, fixtures)
+        states = find_states(objects, relations, fixtures) + knobs
         entity_points = [entity.points for entity in entities]
         obstacles = find_obstacles(frame, tabletop, masks, cut_edges, entity_points, self._workspace)
 
@@ -157,6 +161,7 @@ class CameraPerceiver:
             detections = self._detector.find_on(frame, tabletop)
         else:
             detections = self._detector.find(frame)
+        detections = with_carcasses(detections, frame, tabletop)
         return sorted(detections, key=lambda detection: box_of(detection.mask))
 
     def _matches(self, tracks: Sequence[Track], phrases: Sequence[str]) -> list[list[Match]]:

@@ -103,7 +103,7 @@ def test_a_guide_and_a_binding_that_know_no_places_still_work():
         "ok"
     ] * 2
 
-    new = ("zone", "next-to", "t-of", "behind", "between")
+    new = ("zone", "next-to", "t-of", "behind", "between", "knob", "turn")
     kept = [
         line
         for line in BUNDLED_DOMAIN.with_suffix(".yaml").read_text().splitlines()

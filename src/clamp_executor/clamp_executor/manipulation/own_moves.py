@@ -191,7 +191,8 @@ def has_turned(before: Entity, after: Entity, angle: float) -> bool:
     """Only a thing that is longer than it is wide shows which way it points. Any other is taken on trust."""
     if before.extent[0] < _OBLONG * before.extent[1]:
         return True
-    return abs(math.remainder(after.yaw - before.yaw - angle, math.pi)) < _TURN_ERROR
+    # A loose knob runs on when it is let go, and a stiff one slips in the fingers.
+    return abs(math.remainder(after.yaw - before.yaw - angle, math.pi)) < max(_TURN_ERROR, abs(angle) / 2)
 
 
 def _require_clear_way(entity: Entity, ahead: Floats, distance: float, around: Surroundings) -> None:

@@ -139,6 +139,9 @@ class Surroundings:
     def body_of(self, entity: Entity) -> Floats:
         """Its likely shape, for taking hold of it: no hidden part makes it longer than it is seen to be."""
         cloud = self.clouds[entity.name]
+        # Of a knob, only the ridge is asked about.
+        if (whole := self.scene.entity(entity.name)) and entity.bottom > whole.bottom + _SURFACE_NOISE:
+            cloud = cloud[cloud[:, 2] > entity.bottom]
         length = math.dist(*ends_of(entity.points[:, :2])) + _UNSEEN_EDGES
         outline = entity.points[:: 1 + len(entity.points) // _OUTLINE_SAMPLES, :2]
         return np.asarray(cloud[cdist(cloud[:, :2], outline).max(axis=1) < length])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from clamp_core.knobs import ridge_of
 from clamp_core.scene import TABLE
 from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
 from clamp_executor.manipulation.feasibility import (
@@ -64,6 +65,10 @@ def check_pick(robot: Queries, name: str) -> None:
     require_graspable(robot.entity(name), robot.model)
 
 
+def check_turn(robot: Queries, name: str) -> None:
+    require_graspable(ridge_of(robot.entity(name)) or robot.entity(name), robot.model)
+
+
 def check_place_in(robot: Queries, name: str, container: str) -> None:
     require_fits_in(robot.entity(name), robot.entity(container))
     if robot.entity(container).kind == "fixture":
@@ -103,7 +108,7 @@ TABLETOP_SKILLS = {
     "place_in_zone": _bundled(place_in_zone, check_zone, IN_ZONE),
     "open": _bundled(open_fixture, check_fixture),
     "close": _bundled(close_fixture, check_fixture),
-    "turn_clockwise": _bundled(turn_clockwise, check_pick),
-    "turn_anticlockwise": _bundled(turn_anticlockwise, check_pick),
+    "turn_clockwise": _bundled(turn_clockwise, check_turn),
+    "turn_anticlockwise": _bundled(turn_anticlockwise, check_turn),
     **{f"place_{relation.replace('-', '_')}": _beside(relation) for relation in SPATIAL_RELATIONS},
 }

@@ -41,8 +41,8 @@ def _in_state(kind: str, scene: Scene, _: Binding) -> list[Arguments]:
     return [(state.subject,) for state in scene.states if state.kind == kind]
 
 
-def _blocks(scene: Scene, _: Binding) -> list[Arguments]:
-    return [(state.subject, state.target) for state in scene.states if state.kind == "blocks"]
+def _pairs(kind: str, scene: Scene, _: Binding) -> list[Arguments]:
+    return [(state.subject, state.target) for state in scene.states if state.kind == kind]
 
 
 def _in_region(scene: Scene, binding: Binding) -> list[Arguments]:
@@ -97,6 +97,7 @@ OBSERVATIONS: dict[ObservationName, Observation] = {
     "open": Observation(1, partial(_in_state, "open")),
     "closed": Observation(1, partial(_in_state, "closed")),
     "ajar": Observation(1, partial(_in_state, "ajar")),
-    "blocks": Observation(2, _blocks),
+    "blocks": Observation(2, partial(_pairs, "blocks")),
+    "knob-of": Observation(2, partial(_pairs, "knob-of")),
     **{relation: _spatial(relation) for relation in SPATIAL_RELATIONS},
 }

@@ -21,23 +21,26 @@ from clamp_planner.pddl.model import (
     literals,
 )
 
+_SWITCHED = frozenset(["turned-on", "turned-off"])
+
 
 def on_request(domain: Domain) -> set[str]:
-    """The spatial predicates on which no plan depends, unless a goal or a rule does.
+    """The spatial predicates, and those of a switch, on which no plan depends, unless a goal or a rule does.
 
-    Nothing in the domain reads them, and each action that brings one about is a special case of another.
+    Nothing in the domain reads them, and each action that brings one about is a special case of another,
+    or does nothing else.
     """
-    spatial = {IN_ZONE, *SPATIAL_RELATIONS} & (domain.predicates.keys() - domain.derived)
-    if not spatial:
+    known = {IN_ZONE, *SPATIAL_RELATIONS, *_SWITCHED} & (domain.predicates.keys() - domain.derived)
+    if not known:
         return set()
     formulas = [action.precondition for action in domain.actions.values()]
     formulas += [effect.condition for effect in domain.effects]
     formulas += [axiom.body for axiom in domain.axioms]
     formulas += [formula for rule in domain.rules for formula in rule.formulas]
-    unread = spatial - {atom.predicate for formula in formulas for atom, _ in literals(formula)}
+    unread = known - {atom.predicate for formula in formulas for atom, _ in literals(formula)}
     plain = [action for action in domain.actions.values() if not _brought_about(action, unread)]
     for action in domain.actions.values():
-        if not any(_is_special_case(action, other, unread) for other in plain):
+        if _without(action, unread) and not any(_is_special_case(action, other, unread) for other in plain):
             unread -= {effect.atom.predicate for effect in _brought_about(action, unread)}
     return unread
 
@@ -56,6 +59,9 @@ def narrowed(domain: Domain, named: Iterable[Atom] = ()) -> Domain:
         values = dict(zip((parameter.name for parameter in action.parameters), step.arguments, strict=False))
         facts += [effect.atom.bound(values) for effect in _brought_about(action, optional)]
     dropped = optional - {fact.predicate for fact in facts}
+    if not dropped >= _SWITCHED & optional:
+        # To turn a thing on must undo that it was turned off.
+        dropped -= _SWITCHED
 
     actions = {}
     for name, action in domain.actions.items():
