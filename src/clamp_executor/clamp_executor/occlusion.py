@@ -21,6 +21,8 @@ SHADE_MARGIN = 0.028
 _SAMPLES = 300
 _ON_REMEMBERED = 0.02
 _SEEN_THROUGH = 0.02
+_BEHIND_WALL = 0.03
+_MOSTLY = 0.5
 _ENOUGH_TO_DOUBT = 0.2
 _ENOUGH_TO_TRUST = 0.25
 # A thing whose top is this much lower than before has dropped.
@@ -111,9 +113,19 @@ def hidden_relations(known: Scene, seen: Scene, has_load: bool) -> list[Relation
         points = entity.points if len(entity.points) else np.array([entity.position])
         is_put_away = entity.name in in_hand or entity.name in shut_in
         is_standing = not is_put_away and relation.kind != "held"
-        if is_put_away or (is_standing and is_hidden(points, covers, seen.camera_pose, seen.obstacles)):
+        is_covered = is_standing and is_hidden(points, covers, seen.camera_pose, seen.obstacles)
+        if is_put_away or is_covered or _may_lie_behind_wall(entity, relation, seen):
             hidden.append(relation)
     return hidden
+
+
+def _may_lie_behind_wall(entity: Entity, relation: Relation, seen: Scene) -> bool:
+    """In a deep container, it may have sunk to a floor that the near wall hides."""
+    container = seen.entity(relation.target) if relation.kind == "in" else None
+    if container is None or container.kind != "container" or seen.view is None:
+        return False
+    sunk = sample_of(entity) - [0, 0, entity.bottom - container.bottom]
+    return bool(np.mean(seen.view.room_behind(sunk) < -_BEHIND_WALL) > _MOSTLY)
 
 
 def _covers(known: Scene, seen: Scene) -> Floats:

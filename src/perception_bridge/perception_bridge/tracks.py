@@ -175,7 +175,8 @@ def cost_if_moved(sighting: Sighting, track: Track, sight: Sight | None) -> floa
     growth = sighting.shape.length - first_length
     may_be_in_shadow = sight and sight.robot and color_name(sighting.color) == color_name(track.rgb)
     most_change = _ARMS_SHADOW if may_be_in_shadow else _SAME_COLOR
-    if color_change > most_change or growth > _SAME_SIZE + first_length / 3:
+    has_changed = color_change > most_change or growth > _SAME_SIZE + first_length / 3
+    if has_changed and not _was_dropped_there(sighting, track):
         return IMPOSSIBLE
     seen = sighting.description
     known = track.description
@@ -194,6 +195,14 @@ def cost_if_moved(sighting: Sighting, track: Track, sight: Sight | None) -> floa
         absence += _COST_IF_CONCEALED
     distance = float(np.linalg.norm(sighting.shape.center - track.shape.center))
     return unlikeness + color_change + absence + _COST_PER_METRE * distance
+
+
+def _was_dropped_there(sighting: Sighting, track: Track) -> bool:
+    """What the robot has let go in a deep container may lean, and show only its cap or another side."""
+    longest = max(track.size[0], track.whole.top - track.whole.lowest)
+    was_free = track.last_sight is not None and track.last_sight.shows_place_of(sighting.shape)
+    is_recent = track.reached and track.looks_missed <= _LOOKS_IN_TRANSIT
+    return sighting.in_container and is_recent and was_free and sighting.shape.length < longest + _SAME_SIZE
 
 
 def _is_glimpse(sighting: Sighting, track: Track) -> bool:
