@@ -26,7 +26,7 @@ from clamp_executor.manipulation.own_moves import (
     require_room_to_open,
     width_between_fingers,
 )
-from clamp_executor.manipulation.site import RELEASE_OPENING, SHORT_FALL
+from clamp_executor.manipulation.site import SHORT_FALL, release_opening
 from clamp_executor.manipulation.transfer import Pick, Placing, plan_pick, plan_placing
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.mover import Mover
@@ -150,7 +150,8 @@ class Hand:
             self._let_go_of_handle(pick.move.hand.gap)
             raise
         self._let_go_of_handle(pick.move.hand.gap)
-        self._belief.expect_shape(moved(entity, np.array([*entity.position[:2], entity.bottom]), angle))
+        whole = self._belief.scene.entity(entity.name) or entity
+        self._belief.expect_shape(moved(whole, np.array([*whole.position[:2], whole.bottom]), angle))
 
     def place(self, where: Destination) -> None:
         load = self._belief.load
@@ -259,7 +260,9 @@ class Hand:
         self._unfinished_grip = None
         if self._is_shut():
             raise FailureError(MissedGrasp(name))
-        release_gap = min(self._arm.finger_gap() + RELEASE_OPENING, self._max_gap)
+        release_gap = min(
+            self._arm.finger_gap() + release_opening(load.entity, self._mover.robot), self._max_gap
+        )
         self._belief.load = replace(load, release_gap=release_gap)
 
     def _let_go(self, load: Load, relation: Relation, resting: Entity) -> None:

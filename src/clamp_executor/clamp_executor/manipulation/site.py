@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 
 from clamp_core.arrays import Floats, rotate_z
+from clamp_core.robot.model import Robot
 from clamp_core.scene import Entity
 from clamp_executor.belief import Load
 from clamp_executor.displacement import moved
@@ -17,8 +18,8 @@ from clamp_executor.manipulation.spots import ROOM, Spot
 from clamp_executor.motion.gripper import CLEARANCE, lowest_height, overshoot
 from clamp_executor.motion.surroundings import Surroundings
 
-RELEASE_OPENING = 0.016
-"""How much the fingers part to let go."""
+_RELEASE_OPENING = 0.016
+_OPENING_AT_RIM = 0.028
 
 SHORT_FALL = 0.02
 """Only into a container may a load fall farther than this, and only if a person agrees."""
@@ -45,6 +46,12 @@ _UNIT_CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1))))
 _SHARE_IN_CORNERS = 0.08
 _GRIPPERS_RANGE = 0.25
 _DOWN = np.array([0.0, 0.0, -1.0])
+
+
+def release_opening(load: Entity, robot: Robot) -> float:
+    """How much the fingers part to let go. A bowl that hangs by its rim swings, and jams in a narrow gap."""
+    is_held_by_rim = load.kind == "container" and load.extent[1] > robot.hand.max_gap
+    return _OPENING_AT_RIM if is_held_by_rim else _RELEASE_OPENING
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,7 +196,7 @@ class Site:
         load = self._load
         robot = self._around.robot
         pose = _tool_pose(load, option.xy, option.turn, option.rest + _DROP)
-        held = load.release_gap - RELEASE_OPENING
+        held = load.release_gap - release_opening(load.entity, robot)
         gap = load.release_gap
         rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, _CLEARANCE)
         if self.is_flat and rise > SHORT_FALL / 2:

@@ -79,8 +79,10 @@ def spots_on(base: Entity, load: Entity) -> list[Spot]:
     center = np.array(base.opening.center)
     widest = base.opening.radius - load.extent[0] / 2 - 2 * ROOM
     best = max(_SMALLEST_RING, base.opening.radius - _RING_INSIDE_RIM)
-    if load.extent[2] > max(_SLENDER * load.extent[0], _SHORT):
-        # It stays standing only in the middle, where the floor is level.
+    # A slender thing stays standing only in the middle, where the floor is level.
+    is_slender = load.extent[2] > max(_SLENDER * load.extent[0], _SHORT)
+    leaves_no_room = load.extent[0] > base.opening.radius
+    if is_slender or (leaves_no_room and base.kind == "surface"):
         best = 0
     spots = [Spot(center, _CENTRE_COST if best else 0)]
     for radius in np.arange(_RING_SPACING, widest, _RING_SPACING):

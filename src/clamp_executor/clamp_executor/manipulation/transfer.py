@@ -21,7 +21,7 @@ from clamp_executor.manipulation.grasps.fit import completed
 from clamp_executor.manipulation.grasps.high import HighGrasps
 from clamp_executor.manipulation.grasps.order import GraspOrder
 from clamp_executor.manipulation.placement import releases
-from clamp_executor.manipulation.site import RELEASE_OPENING, SHORT_FALL, Release
+from clamp_executor.manipulation.site import SHORT_FALL, Release, release_opening
 from clamp_executor.motion.cargo import Cargo, HandState
 from clamp_executor.motion.guard import Move, checked
 from clamp_executor.motion.lanes import Lane, way_out, ways_in
@@ -234,7 +234,8 @@ class _Search:
         """The ways in which the arm can make that grasp, either way round, and lift the thing."""
         body = self._around.body_of(entity)
         bottom = self._around.underside_of(entity)
-        release_gap = min(grasp.width + RELEASE_OPENING, self._around.robot.hand.max_gap)
+        robot = self._around.robot
+        release_gap = min(grasp.width + release_opening(entity, robot), robot.hand.max_gap)
         for pose in self._order.both_ways_round(grasp):
             for into in self._lanes_to(pose, self._joints, HandState(grasp.gap), entity.name, failures):
                 cargo = Cargo.of_entity(entity, body, bottom, self._around.scene, pose)

@@ -8,7 +8,7 @@ import numpy as np
 
 from clamp_core.arrays import Floats
 from clamp_core.robot.poses import ToolPose, tilted
-from clamp_core.scene import Entity, Opening
+from clamp_core.scene import Entity
 from clamp_executor.manipulation.grasps import Grasp
 from clamp_executor.manipulation.grasps.fit import FEWEST_POINTS, GraspSite, completed, widest_grasp
 from clamp_executor.motion.surroundings import Surroundings
@@ -29,7 +29,7 @@ _MOST_SLACK = 0.02
 
 _RIM_DEPTH = 0.024
 _RIM_GAP = 0.04
-_RIM_SLACK = 0.006
+_RIM_SLACK = 0.008
 _WALL = 0.004
 _STEEPEST_FLARE = math.radians(35)
 _LEAST_FLARE = math.radians(6)
@@ -42,10 +42,14 @@ class GeometricGrasps:
     def propose(self, entity: Entity, around: Surroundings) -> Iterator[list[Grasp]]:
         site = GraspSite(entity, around)
         if entity.kind == "container" and entity.extent[1] > widest_grasp(site.robot) and entity.opening:
-            grasps = list(_on_rim(entity, entity.opening, site, around.scene.camera_pose[:3, 3]))
-            # Each side of the rim puts the arm elsewhere, so each gets its turn.
-            groups = [grasps[first::3] for first in range(3)]
-            yield from sorted(filter(None, groups), key=lambda group: min(grasp.cost for grasp in group))
+            band = entity.points[entity.points[:, 2] > entity.top - _RIM_DEPTH]
+            flare = _flare_of(band - np.array([*entity.opening.center, entity.top]))
+            # A hand that leans with the wall dips at one end, for which a drawer has no room.
+            for lean in dict.fromkeys([flare, 0.0]):
+                grasps = list(_on_rim(entity, band, lean, site, around.scene.camera_pose[:3, 3]))
+                # Each side of the rim puts the arm elsewhere, so each gets its turn.
+                groups = [grasps[first::3] for first in range(3)]
+                yield from sorted(filter(None, groups), key=lambda group: min(grasp.cost for grasp in group))
             return
         whole = completed(entity, site.body)
         for wide, tilt in product((False, True), _TILTS):
@@ -79,14 +83,13 @@ def _across_body(entity: Entity, site: GraspSite, points: Floats, tilt: float, w
                 yield grasp
 
 
-def _on_rim(entity: Entity, opening: Opening, site: GraspSite, camera: Floats) -> Iterator[Grasp]:
-    """One finger goes inside the wall and one outside. They lean as it does, so that nothing tips."""
-    center = np.array([*opening.center, entity.top])
-    band = entity.points[entity.points[:, 2] > entity.top - _RIM_DEPTH]
-    flare = _flare_of(band - center)
+def _on_rim(entity: Entity, band: Floats, lean: float, site: GraspSite, camera: Floats) -> Iterator[Grasp]:
+    """One finger goes inside the wall and one outside. If they lean as it does, nothing tips."""
+    opening = entity.opening
+    assert opening, "a rim is around a mouth"
     away = opening.center - camera[:2]
     for yaw in map(float, _YAWS_ALL_ROUND):
-        pose = tilted(ToolPose((*opening.center, entity.top), yaw).matrix, "x", flare)
+        pose = tilted(ToolPose((*opening.center, entity.top), yaw).matrix, "x", lean)
         between = site.between_fingers(pose, band)
         wall = between[between[:, 1] > opening.radius / 2]
         # Anything thicker than a wall is a handle.
