@@ -94,10 +94,11 @@ class Reading:
         for subject in self.subjects:
             for thing in subject.named_by_contents:
                 if pours or (thing.stores and self.clause.places):
-                    raise self._refusal(
+                    doubt = self._refusal(
                         f"may mean what is inside {thing.name}, and I cannot pour. "
                         "To move the whole thing, use that name."
                     )
+                    self.setting.asker.confirm(doubt, f"I cannot pour. Shall I move the whole {thing.name}?")
 
     def _require_subjects_no_places(self) -> None:
         """In "put the pen in the jar, then the box" the box may be the pen's next place."""

@@ -20,8 +20,10 @@ _MOST_OPTIONS = 6
 class NoMatchError(UnseenError):
     """Nothing is called by a phrase, which may have taken in words that are no part of a name."""
 
-    def __init__(self, message: str, mention: Mention) -> None:
+    def __init__(self, message: str, mention: Mention, is_near: bool) -> None:
+        """It `is_near` if something looks roughly as the phrase says, and is not named by a part of it."""
         super().__init__(message)
+        self.is_near = is_near
         self.mention = mention
 
 
@@ -51,6 +53,9 @@ class NameMatcher:
         found: list[Referent] = []
         if not mention.describes:
             found = self._by_names(mention, words, among, many)
+            # The camera has seen the things. The model would know only the rough names that it gave them.
+            if not (found or many) and (near := nearly_called(words, among)):
+                return self._ask_what_is_meant(mention, near, many)
             if self._judge and not found:
                 words = [respelled(self._judge, word, self._things) for word in words]
                 found = self._by_names(mention, words, among, many)
@@ -93,9 +98,10 @@ class NameMatcher:
     def _ask_what_is_meant(self, mention: Mention, likely: Sequence[Referent], many: bool) -> list[Referent]:
         seen = "I see" if any(thing.entity for thing in self._things) else "The objects are"
         message = f"Nothing matches '{mention.text}'. {seen}: {listed(self._things) or 'none'}."
-        if any(thing.is_followed_by_more(mention.words) for thing in self._things):
+        goes_on = any(thing.is_followed_by_more(mention.words) for thing in self._things)
+        if goes_on:
             message += f" Leave out '{mention.words[-1]}' if it is no part of a name."
-        doubt = NoMatchError(message, mention)
+        doubt = NoMatchError(message, mention, not goes_on and bool(nearly_called(mention.words, likely)))
         groups: dict[str, list[Referent]] = {}
         for thing in likely:
             groups.setdefault(thing.spoken_name if many else thing.name, []).append(thing)

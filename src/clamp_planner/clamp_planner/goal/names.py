@@ -26,7 +26,9 @@ def called(words: Sequence[str], things: Sequence[Referent], determined: bool = 
     *modifiers, head = words
     # A detector would match "the bowl somehow" by the word that it knows.
     possible = [thing for thing in things if not thing.is_followed_by_more(words)]
-    seen = [thing for thing in possible if thing.entity and _phrase(words) in thing.entity.phrases]
+    seen = [
+        thing for thing in things if (thing in possible or thing.is_fixture) and _was_seen_as(thing, words)
+    ]
     found = [thing for thing in things if thing in seen or _by_words(thing, modifiers, head)]
     return found or [thing for thing in possible if _by_modifiers(thing, words, determined)]
 
@@ -40,13 +42,31 @@ def nearly_called(words: Sequence[str], things: Sequence[Referent]) -> list[Refe
     return sorted(scores, key=lambda thing: -scores[thing])
 
 
+def likeliest_first(things: Sequence[Referent], said: str) -> list[Referent]:
+    """By how well each was seen to fit the longest phrase that is among the words said."""
+
+    def score(thing: Referent) -> float:
+        scores = (
+            {phrase: each for phrase, each in thing.entity.scores if phrase in said} if thing.entity else {}
+        )
+        return scores[max(scores, key=len)] if scores else 0
+
+    return sorted(things, key=lambda thing: -score(thing))
+
+
+def perhaps_called(words: Sequence[str], things: Sequence[Referent]) -> list[Referent]:
+    """The things that were seen to come near those words, or to fit their noun alone."""
+    seen = [thing for thing in things if thing.entity]
+    return list(dict.fromkeys([*nearly_called(words, seen), *called(words[-1:], seen)]))
+
+
 def is_in_name(selector: str, noun: str, things: Sequence[Referent]) -> bool:
     """Whether a word such as "left" tells which name is meant, and not which place.
 
     With a `right_bracket` in view, "the left bracket" is no bracket on the left; "the leftmost" one is.
     """
     aspect, _ = english.LOOKS[selector]
-    namesakes = [thing for thing in things if same_noun(noun, thing.head)]
+    namesakes = [thing for thing in things if same_noun(noun, thing.head) or _is_part_called(thing, noun)]
     is_ranking = selector.endswith(("est", "most"))
     has_like_word = any(own == aspect for thing in namesakes for own, _ in thing.looks)
     return any(selector in thing.words for thing in namesakes) or (has_like_word and not is_ranking)
@@ -58,6 +78,19 @@ def bins_called(words: Sequence[str], things: Sequence[Referent]) -> list[Refere
     if by_contents or not (english.BINS - {"recycling"}).issuperset(words):
         return by_contents
     return [thing for thing in things if thing.is_bin and "recycling" not in thing.words]
+
+
+def _was_seen_as(thing: Referent, words: Sequence[str]) -> bool:
+    """The camera is not asked about a word such as "middle", which may be in a fixture's name."""
+    asked = [word for word in words[:-1] if not (word in english.SELECTORS and word in thing.words)]
+    phrases = {_phrase(words), _phrase([*asked, words[-1]])} if thing.is_fixture else {_phrase(words)}
+    return bool(thing.entity and not phrases.isdisjoint(thing.entity.phrases))
+
+
+def _is_part_called(thing: Referent, noun: str) -> bool:
+    """As a drawer is a "layer" of its chest."""
+    phrases = thing.entity.phrases if thing.entity and thing.is_fixture else ()
+    return any(same_noun(noun, phrase.split()[-1]) for phrase in phrases)
 
 
 def _phrase(words: Sequence[str]) -> str:

@@ -33,10 +33,18 @@ class Antecedents:
     def note_emptied(self, vessels: Sequence[Referent]) -> None:
         self._groups.append([Reference(tuple(vessels))])
 
-    def of(self, pronoun: Mention, fits: Fits, but: Sequence[Reference], moves_on: bool) -> list[Reference]:
+    def of(
+        self,
+        pronoun: Mention,
+        fits: Fits,
+        but: Sequence[Reference],
+        moves_on: bool,
+        preferred: Sequence[Fits] = (),
+    ) -> list[Reference]:
         """A pronoun never means one of `but`. Where it could mean several, the person is asked.
 
         `moves_on` says that it is sent to a further place, with no "then" since the last clause.
+        Each of `preferred` narrows the options down, unless it would leave none.
         """
         wants_one = pronoun.text.endswith("it")
         groups = self._groups
@@ -63,6 +71,8 @@ class Antecedents:
         # In "put the pen in the jar and put it on the tray", to move the pen would undo the first clause.
         if moves_on and self._vessel in options and all_fit(self._vessel, self._is_movable):
             options = [self._vessel]
+        for is_preferred in preferred:
+            options = [group for group in options if all_fit(group, is_preferred)] or options
         doubt = RefusalError(f"I cannot tell what '{pronoun.text}' refers to. Name it.")
         if not options or pronoun.excluded or (pronoun.located and not self.are_from_outside):
             raise doubt

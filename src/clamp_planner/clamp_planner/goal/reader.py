@@ -139,6 +139,8 @@ class GoalReader:
         """The parser takes any word after "the" for part of a name, as in "in the bowl mate"."""
         if not (self._restater and isinstance(refusal, NoMatchError)):
             return instruction
+        if refusal.is_near:
+            return instruction
         if len(refusal.mention.tokens) == 1 and refusal.mention.determined:
             return instruction
         restated = self._restater.restate(instruction)

@@ -8,9 +8,16 @@ from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.words import same_noun, singular
 from clamp_planner.goal.matching import NameMatcher
+from clamp_planner.goal.names import called, likeliest_first, nearly_called, perhaps_called
 from clamp_planner.goal.nouns import Nouns
 from clamp_planner.goal.setting import Setting
-from clamp_planner.goal.spatial import select, told_apart
+from clamp_planner.goal.spatial import (
+    at_middle_of_table,
+    names_middle_of_table,
+    nearest_to,
+    select,
+    told_apart,
+)
 from clamp_planner.goal.things import Referent, either, listed
 from clamp_planner.pddl.model import Atom
 
@@ -61,8 +68,12 @@ class Referencer:
         `preferred` narrows them down, unless it would leave none.
         Raises `UnseenError` if nothing matches, and `RefusalError` if it is not clear what does.
         """
-        found, many, selector = self._nouns.matches(mention, [thing for thing in self._things if fits(thing)])
-        found = self._narrowed(mention, found, many)
+        fitting = [thing for thing in self._things if fits(thing)]
+        if thing := self._known_by_its_place(mention, fitting):
+            found, many, selector = [thing], False, None
+        else:
+            found, many, selector = self._nouns.matches(mention, fitting)
+            found = self._narrowed(mention, found, many)
         usable = [thing for thing in found if fits(thing)]
         vague = singular(mention.words[-1]) in english.GENERIC_NOUNS
         if not usable or (many and not vague and mention.quantity != "any" and usable != found):
@@ -115,6 +126,7 @@ class Referencer:
 
     def one_of(self, doubt: RefusalError, said: str, things: Sequence[Referent]) -> Referent:
         """Asks the person which is meant."""
+        things = likeliest_first(things, said)
         options = told_apart(things, self._setting.camera)
         return things[
             self._asker.choose(doubt, f"Which do you mean by '{said}': {either(options)}?", options)
@@ -123,6 +135,8 @@ class Referencer:
     def those_at(self, things: Sequence[Referent], preposition: str, place: Mention) -> list[Referent]:
         """Those that are at anything which the phrase may name. Their being there tells which it is."""
         setting = self._setting
+        if self._is_middle_of_table(preposition, place):
+            return at_middle_of_table(things, setting.camera)
         if states := setting.states_naming(preposition, place):
             return [thing for thing in things if setting.is_in_state(thing, states)]
         senses = setting.senses_of(preposition)
@@ -137,6 +151,13 @@ class Referencer:
             places = self._meant(self._narrowed(place, found, many), many, selector)
             if there := [thing for thing in things if setting.is_related(thing, senses, places)]:
                 return there
+        else:
+            near = nearly_called(place.words, self._things)
+            taken = [each for each in near if any(setting.is_related(t, senses, [each]) for t in things)]
+            if taken:
+                doubt = RefusalError(f"Nothing is plainly '{place.text}'.")
+                meant = self.one_of(doubt, place.text, taken)
+                return [thing for thing in things if setting.is_related(thing, senses, [meant])]
         # People call a desk a table. With a table in the room too, that takes a surer sign.
         present = [
             other for other in self._things if any(setting.is_related(t, senses, [other]) for t in things)
@@ -147,6 +168,40 @@ class Referencer:
         if not (places or is_named) and preposition == "from" and self._is_misnamed(place, things, present):
             return list(things)
         return [thing for thing in things if setting.is_related(thing, senses, places)]
+
+    def _is_middle_of_table(self, preposition: str, place: Mention) -> bool:
+        is_seen = any(thing.entity for thing in self._things)
+        return is_seen and preposition in ("from", "in", "on", "at") and names_middle_of_table(place.words)
+
+    def _known_by_its_place(self, mention: Mention, among: Sequence[Referent]) -> Referent | None:
+        """Asks about a thing that looks only roughly as was said, if no surer one is in the place."""
+        is_one = mention.quantity == "the" and not (mention.is_plural or mention.other or mention.excluded)
+        if not (is_one and mention.located and mention.words) or mention.not_located or mention.holding:
+            return None
+        sure = called(mention.words, among)
+        doubtful = [thing for thing in perhaps_called(mention.words, among) if thing not in sure]
+        if not doubtful or not english.SELECTORS.keys().isdisjoint(mention.words):
+            return None
+        there = [*sure, *doubtful]
+        for preposition, place in mention.located:
+            sure = sure and self.those_at(sure, preposition, place)
+            there = there and self._one_at(there, preposition, place)
+        if sure or not there or not set(there) <= set(doubtful):
+            return None
+        doubt = RefusalError(f"Nothing that is plainly '{mention.text}' is in that place.")
+        return self.one_of(doubt, mention.text, there)
+
+    def _one_at(self, things: Sequence[Referent], preposition: str, place: Mention) -> list[Referent]:
+        """As `those_at`, for a phrase that means one thing. People say "next to" of the nearest."""
+        if preposition == "next to" and all(thing.entity for thing in things) and place.words:
+            is_named = self._nouns.names_something(place)
+            if is_named or nearly_called(place.words, self._things):
+                found, many, selector = self._nouns.matches(place, self._things)
+                places = self._meant(self._narrowed(place, found, many), many, selector)
+                senses = self._setting.senses_of("from")
+                apart = [thing for thing in things if not self._setting.is_related(thing, senses, places)]
+                return nearest_to(apart, places)
+        return self.those_at(things, preposition, place)
 
     def _is_misnamed(self, source: Mention, things: Sequence[Referent], places: Sequence[Referent]) -> bool:
         """Whether furniture that is not here must mean the piece that the only such thing lies on.
@@ -195,6 +250,11 @@ class Referencer:
         means_all = many and mention.quantity != "any" and not mention.count
         for preposition, place in mention.located:
             left = left and self._located(mention, left, preposition, place, means_all)
+        for preposition, place in mention.not_located:
+            there = (self.those_at if many else self._one_at)(left, preposition, place)
+            if not (there or self._setting.states_naming(preposition, place)):
+                there = self._at_place_asked_about(left, preposition, place)
+            left = [thing for thing in left if thing not in there]
         for content in mention.holding:
             reason = f"I see no '{mention.text}' with {content.text} in or on it."
             left = left and (self.those_holding(left, content) or self._anyway(mention, left, reason))
@@ -204,6 +264,18 @@ class Referencer:
             )
         return left
 
+    def _at_place_asked_about(
+        self, things: list[Referent], preposition: str, place: Mention
+    ) -> list[Referent]:
+        """A place that is not understood must not pass for one at which nothing is."""
+        senses = self._setting.senses_of(preposition)
+        if preposition == "between" or self._is_middle_of_table(preposition, place):
+            return []
+        if not senses:
+            raise RefusalError(f"I cannot act on 'not {preposition} {place.text}'. Name the thing.")
+        places = self.picked_out(place)
+        return [thing for thing in things if self._setting.is_related(thing, senses, places)]
+
     def _located(
         self, mention: Mention, things: list[Referent], preposition: str, place: Mention, means_all: bool
     ) -> list[Referent]:
@@ -211,6 +283,7 @@ class Referencer:
         where = f"in or on {place.text}" if preposition == "from" else f"{preposition} {place.text}"
         senses = setting.senses_of(preposition)
         is_state = bool(setting.states_naming(preposition, place))
+        is_state = is_state or self._is_middle_of_table(preposition, place)
         if not is_state and not (senses and any(map(setting.placements_of, things))):
             # No fact tells what furniture stands by. A thing that can be moved may be meant as a goal.
             loose = filter(setting.is_movable, self._things)
@@ -229,7 +302,8 @@ class Referencer:
             places = self.picked_out(place)
             there = [thing for thing in things if setting.is_related(thing, senses, places)]
         else:
-            there = self.those_at(things, preposition, place)
+            is_one = mention.quantity == "the" and not means_all
+            there = (self._one_at if is_one else self.those_at)(things, preposition, place)
         if there and mention.alternatives and there != things:
             raise RefusalError(f"I cannot tell which of '{mention.text}' is {where}. Name one.")
         if there:

@@ -21,7 +21,11 @@ class Relations:
         self._domain = setting.vocabulary.domain
 
     def fits_as_said(self, clause: ParsedClause, place: Referent) -> bool:
-        return any(self._takes(sense, place) for sense in clause.senses)
+        senses = [sense for sense in clause.senses if self._takes(sense, place)]
+        if place.entity and place.entity.kind == "container" and clause.moves:
+            # The types may allow "on the bowl", where no action puts anything.
+            return any(self._can_be_brought_about(sense, place) for sense in senses)
+        return bool(senses)
 
     def fits(self, clause: ParsedClause, place: Referent) -> bool:
         """People also say "in the shelf" and "on the sink"."""
@@ -88,6 +92,16 @@ class Relations:
 
     def _takes(self, sense: Sense, place: Referent) -> bool:
         return self._domain.accepts(self._vocabulary.signature(sense).place, place.type)
+
+    def _can_be_brought_about(self, sense: Sense, place: Referent) -> bool:
+        for action in self._domain.actions.values():
+            for effect in action.effects:
+                if effect.adds and effect.atom.predicate == sense.predicate:
+                    term = effect.atom.arguments[0 if sense.reversed else 1]
+                    known = {each.name: each for each in (*action.parameters, *effect.parameters)}
+                    if term not in known or self._domain.accepts(known[term], place.type):
+                        return True
+        return False
 
     def _count_place_types(self, sense: Sense) -> int:
         place = self._vocabulary.signature(sense).place

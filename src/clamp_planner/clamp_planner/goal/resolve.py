@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clamp_core.errors import RefusalError
+from clamp_core.scene import FIXTURE_STATES
 from clamp_planner.goal.ambiguity import Reading
 from clamp_planner.goal.errands import Errands
 from clamp_planner.goal.grammar import english
@@ -182,9 +183,14 @@ class Resolver:
         for mention in clause.subjects:
             # With a block in hand, "put the block down" is about that one.
             preferred = [self._setting.is_held] if clause.places and mention.quantity == "the" else []
+            if mention.quantity == "pronoun":
+                preferred = [self._setting.is_openable] if self._opens_or_shuts(clause) else []
             references += self._refer(mention, fits, f"used in '{clause.text}'", but, preferred, moves_on)
         self._sources.note_leaving(clause, references)
         return references
+
+    def _opens_or_shuts(self, clause: ParsedClause) -> bool:
+        return bool(clause.states) and all(state.predicate in FIXTURE_STATES for state in clause.states)
 
     def _targets(self, clause: ParsedClause, target: Mention, but: Sequence[Reference]) -> list[Reference]:
         moved = [thing.name for reference in but if not reference.choose for thing in reference.things]
@@ -193,6 +199,10 @@ class Resolver:
         vacated = self._sources.vacated
         preferred: list[Fits] = [
             lambda thing: self._relations.fits_as_said(clause, thing),
+            # "On the drawers" is on their chest.
+            lambda thing: (
+                not (thing.is_fixture and clause.senses == self._setting.vocabulary.relations("on"))
+            ),
             lambda thing: thing.name not in moved,
             lambda thing: thing.name not in vacated,
         ]
@@ -219,7 +229,9 @@ class Resolver:
         """A mention that several clauses share is resolved once."""
         if mention not in self._known:
             if mention.quantity == "pronoun":
-                self._known[mention] = self._antecedents.of(mention, fits, but, moves_on)
+                self._known[mention] = self._antecedents.of(
+                    mention, fits, but, moves_on, preferred if not mention.is_place else ()
+                )
             else:
                 self._known[mention] = [self._referencer.refer(mention, fits, role, preferred)]
         if not all_fit(self._known[mention], fits):

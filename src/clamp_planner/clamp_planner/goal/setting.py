@@ -7,6 +7,7 @@ from functools import cached_property
 
 from clamp_core.arrays import Floats
 from clamp_core.plan import Turn
+from clamp_core.scene import FIXTURE_STATES
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.grammar.mention import Mention
 from clamp_planner.goal.grammar.vocabulary import Sense, UnaryState, Vocabulary
@@ -69,6 +70,10 @@ class Setting:
         signatures = map(self.vocabulary.signature, placing_senses(self.vocabulary))
         accepted = any(self.vocabulary.domain.accepts(each.subject, thing.type) for each in signatures)
         return accepted and not thing.is_fixture and not self.holds(Atom("fixed", (thing.name,)))
+
+    def is_openable(self, thing: Referent) -> bool:
+        """A bowl is neither open nor closed."""
+        return any(self.holds(Atom(state, (thing.name,))) for state in FIXTURE_STATES)
 
     def accepts(self, sense: Sense, thing: Referent, place: Referent) -> bool:
         subject, target = self.vocabulary.signature(sense)

@@ -1,6 +1,7 @@
 """Picks among like things by where they are, as the camera sees them, or by size."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -9,11 +10,15 @@ import numpy as np
 from clamp_core.arrays import Floats
 from clamp_core.errors import RefusalError
 from clamp_core.scene import Entity
+from clamp_core.spatial import gap_between
 from clamp_planner.goal.grammar import english
 from clamp_planner.goal.things import Referent, listed
 
 _CLEAR_DISTANCE = 0.02
 """In metres."""
+_ABOUT = 0.16
+"""In metres. What is farther than this from a place is not said to be at it, even loosely."""
+_CLEARLY_FARTHER = 1.5
 _CLEAR_RATIO = 1.12
 _LEAST_HEIGHT = 0.001
 """In metres. It keeps the logarithm of a flat thing's height finite."""
@@ -73,6 +78,36 @@ def select(word: str, things: Sequence[Referent], camera: Floats) -> Referent:
     if has_no_middle or has_close_rival:
         raise RefusalError(f"None is clearly the '{word}' one. Name one of: {listed(things)}.")
     return chosen
+
+
+def names_middle_of_table(words: Sequence[str]) -> bool:
+    return len(words) == 2 and words[0] == "table" and words[1] in english.MIDDLES
+
+
+def at_middle_of_table(things: Sequence[Referent], camera: Floats) -> list[Referent]:
+    """No camera need see a table's edges, so its middle is taken to be where the camera is aimed."""
+
+    def off_aim(entity: Entity) -> float:
+        reach = (entity.bottom - camera[2, 3]) / min(camera[2, 2], -_LEAST_HEIGHT)
+        return math.dist(entity.position[:2], camera[:2, 3] + reach * camera[:2, 2])
+
+    distances = {thing: off_aim(thing.entity) for thing in things if thing.entity}
+    return _nearest({thing: each for thing, each in distances.items() if each < _ABOUT})
+
+
+def nearest_to(things: Sequence[Referent], places: Sequence[Referent]) -> list[Referent]:
+    """For "the cup next to the jar": the nearest, or all that are about as near. None may be near at all."""
+    gaps = {}
+    for thing in things:
+        others = [place.entity for place in places if place.entity and place is not thing]
+        if thing.entity and others:
+            gaps[thing] = max(0.0, min(gap_between(thing.entity, other) for other in others))
+    return _nearest({thing: gap for thing, gap in gaps.items() if gap < _ABOUT})
+
+
+def _nearest(distances: Mapping[Referent, float]) -> list[Referent]:
+    ranked = sorted(distances, key=distances.__getitem__)
+    return [t for t in ranked if distances[t] < _CLEARLY_FARTHER * distances[ranked[0]] + _CLEAR_DISTANCE]
 
 
 def told_apart(things: Sequence[Referent], camera: Floats) -> list[str]:

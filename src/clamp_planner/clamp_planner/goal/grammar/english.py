@@ -54,7 +54,7 @@ PREPOSITIONS = {
         "next to": "next to, beside, near, by, close to, adjacent to",
         "left of": "left of, to the left of, on the left of, to the left side of, on the left side of",
         "right of": "right of, to the right of, on the right of, to the right side of, on the right side of",
-        "in front of": "in front of",
+        "in front of": "in front of, to the front of",
         "behind": "behind",
         "between": "between, in between",
         "above": "above, over",
@@ -62,7 +62,9 @@ PREPOSITIONS = {
     for spelling in split_list(spellings)
 }
 """Each spelling of a preposition, with its meaning."""
-DIRECTIONAL = frozenset(split_list("into, in to, onto, on to, onto the top of, to, over to, ->"))
+DIRECTIONAL = frozenset(
+    split_list("into, in to, onto, on to, onto the top of, to, over to, to the front of, ->")
+)
 """These can only say where a thing goes, and never where it is."""
 PARTICLES = frozenset(split_list("up, down, away, back, out, off, on, in"))
 
@@ -201,6 +203,7 @@ VESSELS = frozenset(split_list("bowl, cup, mug, glass, pot, pan, jug, pitcher, k
 SURFACES = frozenset(split_list("surface, table, counter, shelf, tray, plate, saucer, mat, pad, board"))
 FLAT = frozenset(split_list("table, counter, mat, pad, board, floor"))
 """Nothing is loosely said to be "in" one of these."""
+MIDDLES = frozenset(split_list("middle, center, centre"))
 PARTS = frozenset(split_list("top, back, side, edge, corner, front, middle, center, centre, end, surface"))
 """The top of a bench is the bench, as a place."""
 STORAGE = frozenset(split_list("shelf, rack"))

@@ -37,6 +37,8 @@ class Mention:
     """The phrases after its "except"."""
     located: list[tuple[str, Mention]] = field(default_factory=list)
     """Where it is now: a preposition and its object."""
+    not_located: list[tuple[str, Mention]] = field(default_factory=list)
+    """Where it is not, as in "the pen that is not in the jar"."""
     partner: Mention | None = None
     """The jar of "between the pen and the jar"."""
     holding: list[Mention] = field(default_factory=list)

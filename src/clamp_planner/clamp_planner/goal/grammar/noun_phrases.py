@@ -6,6 +6,7 @@ from clamp_planner.goal.grammar.english import Tag
 from clamp_planner.goal.grammar.mention import Mention, is_number, quantify
 from clamp_planner.goal.grammar.tokens import Tokens
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
+from clamp_planner.goal.grammar.words import singular
 
 
 def is_determiner(word: str) -> bool:
@@ -57,10 +58,19 @@ class NounPhraseReader:
             mention.tokens = [name]
         if mention.tokens:
             unsupported.require_thing(mention.tokens, determined=bool(determiners))
+        if self._is_first_of_both(mention, determiners):
+            determiners.pop(0)
+            start += 1
         quantify(mention, determiners)
         self._read_side(mention)
         mention.text = tokens.text_since(start)
         return mention
+
+    def _is_first_of_both(self, mention: Mention, determiners: list[str]) -> bool:
+        """In "both the pen and the key", "both" counts no pens."""
+        is_one = bool(mention.tokens) and singular(mention.tokens[-1]) == mention.tokens[-1]
+        is_joined = self._tokens.peek() == "and" and self._tokens.peek(1) in english.DEFINITE
+        return determiners == ["both", "the"] and is_one and is_joined
 
     def _determiners(self) -> list[str]:
         found: list[str] = []

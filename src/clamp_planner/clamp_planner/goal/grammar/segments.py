@@ -55,6 +55,11 @@ class ClauseSplitter:
             segment.particle_last = bool(segment.subjects and segment.places) and not segment.place_first
         elif chunk.tag is Tag.STATE and not segment.state:
             segment.state = chunk.text
+        elif self._says_where_not(chunk, segment):
+            if chunk.tag is Tag.THAT:
+                self._chunks.pop(0)
+            preposition = english.PREPOSITIONS[self._chunks.pop(0).text]
+            _last_mention(segment).not_located.append((preposition, self._take_mention()))
         elif chunk.tag is Tag.EXCEPT:
             self._read_exception(chunk)
         elif chunk.tag is Tag.THAT and segment.subjects and self._next_are(Tag.PREPOSITION, Tag.THING):
@@ -74,6 +79,19 @@ class ClauseSplitter:
             )
         elif not (self._is_request(chunk) and (segment.subjects or segment.places) and self._goes_on()):
             raise unreadable(chunk)
+
+    def _says_where_not(self, chunk: Chunk, segment: Clause) -> bool:
+        """As in "the pen that is not in the jar", or "pick up the pen not in the jar".
+
+        After "put the pen", the same words may rule out a destination.
+        """
+        rest = [chunk, *self._chunks[:3]]
+        if chunk.tag is Tag.THAT:
+            rest.pop(0)
+        elif segment.places or segment.verb not in english.HOLDING | english.FETCHING:
+            return False
+        is_place = starts_with(rest, Tag.EXCEPT, Tag.PREPOSITION, Tag.THING) and rest[0].text == "not"
+        return bool(segment.subjects) and is_place and rest[1].text not in english.DIRECTIONAL
 
     def _goes_on(self) -> bool:
         """Something must follow "should": in "the pen in the jar has to go", the jar is no destination."""
