@@ -1,0 +1,1 @@
+"""The whole stack in LIBERO and LIBERO-PRO, judged by their own verdicts."""
