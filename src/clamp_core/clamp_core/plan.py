@@ -119,7 +119,7 @@ class PlanRequest:
     confirm_open: bool = False
     """Nobody will approve the plan, so one for an open request comes back as a question first."""
     handle_first: tuple[tuple[str, str], ...] = ()
-    """Pairs of things, of which the second may be picked up only after the first, which is in its way."""
+    """Pairs of things, of which the second may be picked up or opened only after the first is picked up."""
     set_down: tuple[str, ...] = ()
     """Things that must be put on the table on the way: to be rid of them, or to grasp them anew."""
 

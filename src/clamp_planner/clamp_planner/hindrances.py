@@ -28,7 +28,7 @@ def with_hindrances(situation: Situation) -> Situation:
             raise InputError(f"handle_first or set_down: '{name}' is not in the scene. {suggest(name, seen)}")
 
     rules = [
-        Rule("sometime-before", (_is_held(then, situation), _is_held(first, situation)), from_now=True)
+        Rule("sometime-before", (_is_handled(then, situation), _is_handled(first, situation)), from_now=True)
         for first, then in request.handle_first
     ]
     for name in request.set_down:
@@ -37,10 +37,12 @@ def with_hindrances(situation: Situation) -> Situation:
     return situation.with_rules(rules)
 
 
-def _is_held(name: str, situation: Situation) -> Or:
-    """It is never so of a thing that the domain cannot hold."""
+def _is_handled(name: str, situation: Situation) -> Or:
+    """That it is held, or if it is a fixture, open. It is never so of a thing that the domain cannot hold."""
     assert situation.binding and situation.bound_scene, "there is a scene"
-    facts = (Atom(predicate, (name,)) for predicate in situation.binding.perceived_as("held"))
+    entity = situation.request.scene and situation.request.scene.entity(name)
+    observation = "open" if entity and entity.kind == "fixture" else "held"
+    facts = (Atom(predicate, (name,)) for predicate in situation.binding.perceived_as(observation))
     return Or(tuple(fact for fact in facts if situation.bound_scene.is_well_typed(fact)))
 
 

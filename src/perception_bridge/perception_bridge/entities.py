@@ -16,6 +16,7 @@ from perception_bridge.naming.phrases import Match
 from perception_bridge.tracks import Track
 
 # The walls stand just outside the space that they enclose.
+_AT_CHEST = 0.02
 _WALL_SCALE = 1.03
 _THINNEST = 0.001
 """Metres. Noise may put a flat thing below the table."""
@@ -55,7 +56,11 @@ def fixture_entity(seen: SeenFixture, image: Pixels, phrases: Sequence[str]) -> 
     points = seen.points
     if seen.state == "open":
         # The near wall is seen from outside only, and the gripper must miss all of it.
-        points = np.concatenate([points, inside.outline(inside.top, _WALL_SCALE)])
+        rim = inside.outline(inside.top, _WALL_SCALE)
+        if carcass := seen.fixture.carcass:
+            # The tray has no wall where it goes on into the chest.
+            rim = rim[carcass.depth_of(rim) < -_AT_CHEST]
+        points = np.concatenate([points, rim])
     return Entity(
         name=seen.name,
         label=" ".join(words),

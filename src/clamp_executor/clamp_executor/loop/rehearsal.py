@@ -11,7 +11,7 @@ from clamp_executor.belief import Belief
 from clamp_executor.failures import Fall, PlacingError, is_of_size_or_shape
 from clamp_executor.loop.deviation import Hopeless, NoWayYet, failure_of
 from clamp_executor.loop.imagination import Imagination
-from clamp_executor.loop.remedies import orders_for
+from clamp_executor.loop.remedies import orders_for, under_drawers
 from clamp_executor.manipulation.hand import Hand
 from clamp_executor.motion.mover import Mover
 from clamp_executor.primitives import Primitives
@@ -42,6 +42,8 @@ class Rehearsal:
         imagination = Imagination(self.belief, self.mover, self.hand, self.skills)
         if hopeless := self._hopeless(steps, imagination):
             return Verdict(hopeless)
+        if buried := under_drawers(steps, self.belief.scene, dict(self.mover.workspace.fixtures)):
+            return Verdict(buried)
         for index in range(len(steps)):
             before = imagination.branch()
             try:

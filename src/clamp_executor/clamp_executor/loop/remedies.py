@@ -1,15 +1,19 @@
 """What would make a step possible that failed in rehearsal: to move things first, or to grasp anew."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations, pairwise
 
+import numpy as np
+
+from clamp_core.cell.fixtures import Fixture
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.robot.model import Robot
 from clamp_core.scene import Entity, Scene
 from clamp_core.spatial import gap_between
-from clamp_executor.failures import Failure, NoRoom, OutOfBounds, culprit_of
+from clamp_executor.failures import Blocked, Failure, NoRoom, OutOfBounds, culprit_of
+from clamp_executor.loop.deviation import NoWayYet
 from clamp_executor.loop.imagination import Imagination
 from clamp_executor.manipulation.feasibility import require_graspable
 from clamp_executor.manipulation.fitting import is_round
@@ -58,6 +62,27 @@ def long_ones_first(steps: Sequence[Step], scene: Scene) -> list[tuple[str, str]
             orders += [(thing.name, other.name) for other in put_in[tray.name] if other.extent[0] < width]
         put_in[tray.name].append(thing)
     return orders
+
+
+def under_drawers(steps: Sequence[Step], scene: Scene, fixtures: Mapping[str, Fixture]) -> NoWayYet | None:
+    """The first thing that the plan picks up only once it has pulled a drawer out over it."""
+    opened: list[str] = []
+    picked = {scene.held}
+    for step in steps:
+        thing = scene.entity(held_after(step) or "")
+        if thing and thing.name not in picked:
+            picked.add(thing.name)
+            for name in opened:
+                body = fixtures[name].body
+                overhead = np.array([*thing.position[:2], body.center[2]])
+                if thing.top < body.bottom and fixtures[name].sweeps(overhead, thing.extent[1] / 2):
+                    return NoWayYet(step, Blocked(name, thing.position[:2]), ((thing.name, name),))
+        opened = [
+            r.subject
+            for r in step.expected
+            if r.kind == "open" and r not in scene.states and r.subject in fixtures
+        ]
+    return None
 
 
 def _in_the_way(

@@ -45,10 +45,15 @@ def handle_ways(entity: Entity, fixture: Fixture, opening: bool, attempt: int, r
 
     Each is N x 4 x 4 poses: the two ends for a lid, and otherwise close together. A retry changes the height.
     """
-    handle = require_handle_seen(entity)
-    end = 1.0 if opening else 0.0
+    ends = [1.0] if opening else [0.0]
     if fixture.carcass and not opening:
-        end = -_PRESSED_HOME / fixture.travel
+        ends.insert(0, -_PRESSED_HOME / fixture.travel)
+    return [
+        way for end in ends for way in _ways_to(end, require_handle_seen(entity), fixture, attempt, robot)
+    ]
+
+
+def _ways_to(end: float, handle: Handle, fixture: Fixture, attempt: int, robot: Robot) -> list[Floats]:
     if fixture.kind == "lid":
         x, y, z = fixture.handle_at(end).position
         places = [handle.pose, ToolPose((x, y, z + _LID_DROP), fixture.yaw)]

@@ -5,6 +5,8 @@ To add one, give it a kind in `clamp_core.scene.Relation` and a function here, a
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from clamp_core.scene import TABLE, Entity, Relation
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.geometry.support import Support
@@ -40,7 +42,15 @@ def find_states(
     for seen in fixtures:
         states.append(Relation(seen.state, seen.name))
         states += _blockers(seen, objects, relations)
+        states += [Relation("blocks", other.name, seen.name) for other in fixtures if _overhangs(other, seen)]
     return tuple(states)
+
+
+def _overhangs(upper: SeenFixture, lower: SeenFixture) -> bool:
+    """A drawer that is out keeps the gripper from those under it."""
+    carcass, body = upper.fixture.carcass, lower.fixture.body
+    is_in_chest = carcass and lower.fixture.carcass and carcass.depth_of(np.array(body.center)) > 0
+    return bool(is_in_chest and upper.state != "closed" and upper.fixture.body.bottom > body.center[2])
 
 
 def _blockers(

@@ -156,7 +156,9 @@ def _within(workspace: Workspace, tabletop: Tabletop, frame: Frame, off_walls: M
 
 def _is_of_a_fixture(plane: Floats, workspace: Workspace) -> bool:
     """With its door open, a cabinet's side may be as wide as a wall, and its top as a shelf."""
-    return any(fixture.sweeps(plane, _MARGIN).mean() > _MOSTLY for _, fixture in workspace.fixtures)
+    taken = [fixture.sweeps(plane, _MARGIN) for _, fixture in workspace.fixtures]
+    taken += [each.carcass.depth_of(plane) > -_MARGIN for _, each in workspace.fixtures if each.carcass]
+    return any(mask.mean() > _MOSTLY for mask in taken)
 
 
 def _levels(
