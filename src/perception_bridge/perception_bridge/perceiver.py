@@ -110,7 +110,7 @@ class CameraPerceiver:
         ]
         objects = [as_taught_rack(entity, cell, phrases) for entity in objects]
         knobs = tuple(knob_states(objects))
-        objects = [as_stove(entity, knobs) for entity in objects]
+        objects = [as_stove(entity, knobs, phrases) for entity in objects]
         entities = objects + [
             replace(fixture_entity(seen, frame.color, phrases), fixture=self._furniture.found.get(seen.name))
             for seen in fixtures

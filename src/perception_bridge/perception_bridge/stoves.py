@@ -23,9 +23,10 @@ def knob_states(objects: Sequence[Entity]) -> Iterator[Relation]:
             yield Relation("knob-of", knob.name, nearest)
 
 
-def as_stove(entity: Entity, knobs: Sequence[Relation]) -> Entity:
-    """If it has a knob, a phrase for a stove that comes near its looks is sure."""
+def as_stove(entity: Entity, knobs: Sequence[Relation], phrases: Sequence[str]) -> Entity:
+    """If it has a knob, it is a stove. Further words, such as a colour, must come near its looks."""
     if not any(knob.target == entity.name for knob in knobs):
         return entity
-    meant = [phrase for phrase in entity.near_phrases if phrase.split()[-1] in _NOUNS]
+    near = [phrase for phrase in entity.near_phrases if phrase.split()[-1] in _NOUNS]
+    meant = [phrase for phrase in phrases if phrase in (*_NOUNS, *near) and phrase not in entity.phrases]
     return replace(entity, phrases=(*entity.phrases, *meant))

@@ -20,7 +20,8 @@ _EDGE = 0.012
 _SKIRT = 0.11
 _HOT_PLATE = 0.06
 # No gripper could take a thing that is this wide and lies flush.
-_MAT = 0.1
+_MAT = 0.085
+_INLAY = 0.012
 _TOP_BOARD = 0.12
 """Of the height."""
 _MOSTLY = 0.7
@@ -78,11 +79,12 @@ class _Slab:
         self._top = (insets > -_EDGE) & (np.abs(above) < _FLUSH)
         self._sides = (insets > -_EDGE) & (insets < _OVERHANG) & (above < 0)
         self.surface: Mask = self._top | self._sides
+        self._inlay = (insets > 0) & (above > 0) & (above < _INLAY)
         is_beside = (insets < -_FLUSH) & (rise < _HOT_PLATE)
         self.apart: Mask = canvas.raised & (is_beside | (above > 2 * _FLUSH))
         """What stands on it, and what is beside a low one."""
-        self.skirt: Mask = is_beside & (insets > -_SKIRT) & (above < _FLUSH)
-        """Where a hot plate has the base of its knob, which SAM may leave out."""
+        self.skirt: Mask = is_beside & (insets > -_SKIRT) & (above < _HOT_PLATE)
+        """Where a hot plate has its knob, of which SAM may leave parts out."""
         at_edge = np.abs(insets) < _EDGE
         has_rim = area(at_edge & (above > _FLUSH)) > _LEAST_RIM * area(at_edge)
         has_hollow = area((insets > _OVERHANG) & (above < -_FLUSH)) > _LEAST_RIM * area(self._top)
@@ -93,7 +95,7 @@ class _Slab:
         shown = mask & self._canvas.raised
         if area(shown & self._top) > area(self._top) / 3:
             return True
-        if area(shown) < 3 or area(shown & self.surface) < _MOSTLY * area(shown):
+        if area(shown) < 3 or area(shown & (self.surface | self._inlay)) < _MOSTLY * area(shown):
             return False
         points = self._canvas.points[shown]
         if area(shown & self._sides) > area(shown) / 2:

@@ -8,7 +8,7 @@ from clamp_core.protocols import Description
 from clamp_core.scene import COLOR_NAMES
 from perception_bridge.colors import could_be
 
-_CHESTS = frozenset(["cabinet", "cupboard", "chest", "dresser", "drawer", "unit"])
+_CHESTS = frozenset(["cabinet", "cupboard", "chest", "dresser", "drawer", "drawers", "unit"])
 _STOREYS = frozenset(["drawer", "layer", "level", "tier", "compartment"])
 _MATERIALS = frozenset(["wooden", "wood", "metal", "plastic"])
 """No camera tells these apart, so each is taken on trust."""
