@@ -29,6 +29,7 @@ class Reading:
         self._require_no_tower()
         self._require_destination()
         self._require_no_mere_shift()
+        self._require_no_mere_push()
         self._require_no_exchange()
         self._require_whole_things()
         self._require_subjects_no_places()
@@ -76,6 +77,21 @@ class Reading:
         is_name = any(place.is_described_by(words[-1]) for place in self._places)
         if not is_name and all(map(self._is_there, self._things)):
             raise self._refusal("asks for another spot in the same place, and I cannot aim at a spot.")
+
+    def _require_no_mere_push(self) -> None:
+        """A thing is "in front of" another at any distance, but a push asks for it to move."""
+        is_push = not english.PUSHING.isdisjoint(self.setting.said.split())
+        is_seen = any(thing.entity for thing in self._things)
+        if (
+            is_push
+            and is_seen
+            and self.clause.moves
+            and self._places
+            and all(map(self._is_there, self._things))
+        ):
+            raise self._refusal(
+                "is true already, and does not say how far. Name another place, such as 'next to'."
+            )
 
     def _require_no_exchange(self) -> None:
         """With the key in the jar, "the pen in the jar instead of the key" may ask for the key to go."""

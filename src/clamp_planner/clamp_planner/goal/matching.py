@@ -15,15 +15,19 @@ from clamp_planner.goal.synonyms import might_name, respelled
 from clamp_planner.goal.things import Referent, either, listed
 
 _MOST_OPTIONS = 6
+_WIDER_THAN_DRAWERS = 0.17
+"""Metres."""
 
 
 class NoMatchError(UnseenError):
     """Nothing is called by a phrase, which may have taken in words that are no part of a name."""
 
-    def __init__(self, message: str, mention: Mention, is_near: bool) -> None:
-        """It `is_near` if something looks roughly as the phrase says, and is not named by a part of it."""
+    def __init__(self, message: str, mention: Mention, near: Sequence[Referent]) -> None:
+        """The `near` things look roughly as the phrase says, the likeliest first."""
         super().__init__(message)
-        self.is_near = is_near
+        self.is_near = bool(near)
+        self.is_bulky = bool(near and near[0].entity and near[0].entity.extent[1] > _WIDER_THAN_DRAWERS)
+        """The likeliest is furniture or an appliance. Before any search for another, the person is asked."""
         self.mention = mention
 
 
@@ -101,7 +105,7 @@ class NameMatcher:
         goes_on = any(thing.is_followed_by_more(mention.words) for thing in self._things)
         if goes_on:
             message += f" Leave out '{mention.words[-1]}' if it is no part of a name."
-        doubt = NoMatchError(message, mention, not goes_on and bool(nearly_called(mention.words, likely)))
+        doubt = NoMatchError(message, mention, [] if goes_on else nearly_called(mention.words, likely))
         groups: dict[str, list[Referent]] = {}
         for thing in likely:
             groups.setdefault(thing.spoken_name if many else thing.name, []).append(thing)

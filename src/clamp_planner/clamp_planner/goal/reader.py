@@ -179,7 +179,10 @@ class GoalReader:
         try:
             return replace(_goal(branch.clauses, setting, branch.topics), remark=branch.remark)
         except UnseenError as unseen:
-            rules = _rules_for_search(plain, setting) if scene and scene.states else None
+            may_be_hidden = (
+                scene and scene.states and not (isinstance(unseen, NoMatchError) and unseen.is_bulky)
+            )
+            rules = _rules_for_search(plain, setting) if may_be_hidden else None
             if rules is None:
                 raise
             raise MaybeHiddenError(unseen, rules) from unseen

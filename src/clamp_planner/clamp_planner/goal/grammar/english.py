@@ -203,6 +203,7 @@ VESSELS = frozenset(split_list("bowl, cup, mug, glass, pot, pan, jug, pitcher, k
 SURFACES = frozenset(split_list("surface, table, counter, shelf, tray, plate, saucer, mat, pad, board"))
 FLAT = frozenset(split_list("table, counter, mat, pad, board, floor"))
 """Nothing is loosely said to be "in" one of these."""
+PUSHING = frozenset(split_list("push, slide, shove, nudge, drag, pull"))
 MIDDLES = frozenset(split_list("middle, center, centre"))
 PARTS = frozenset(split_list("top, back, side, edge, corner, front, middle, center, centre, end, surface"))
 """The top of a bench is the bench, as a place."""
