@@ -46,7 +46,8 @@ def cause_of(record: Record) -> str:
     if record["wrongly_lifted"] or any(words in message for words in _NOT_NAMED):
         return "naming"
     if record["planner_status"] == "refused":
-        return "language"
+        # The arm moves before the goal is read only to search for what is not named.
+        return "naming" if message.startswith("Cannot go on") else "language"
     if record["has_lifted"]:
         return "placing"
     if any(words in message for words in _NO_GRASP):

@@ -7,6 +7,8 @@ from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import TABLE, Relation, Scene
 from clamp_executor.belief import Belief, Load
 from clamp_executor.displacement import moved
+from tests.perception_bridge.blocks import looking_from
+from tests.perception_bridge.clouds import open_box, patch, view
 from tests.support import entity, scene_of
 
 FROM_ABOVE = np.eye(4)
@@ -60,3 +62,17 @@ def test_a_stack_in_a_closed_drawer_stays_known():
     belief = bowl_with_a_stack()
     shut = replace(scene_of(entity("blue_bowl", kind="fixture")), states=(Relation("closed", "blue_bowl"),))
     assert belief.update(shut).entity("green_block")
+
+
+@pytest.mark.parametrize(("wall", "known"), [(0.15, True), (0.02, False)])
+def test_what_was_put_in_a_deep_basket_may_lie_behind_its_wall(wall, known):
+    frame, tabletop, _ = view(open_box(0.5, 0, 0.16, wall), camera=looking_from((1.0, 0, 0.4)))
+    basket = replace(
+        entity("brown_basket", 0.5, kind="container"), position=(0.5, 0, wall / 2), extent=(0.16, 0.16, wall)
+    )
+    butter = replace(entity("red_butter"), position=(0.5, 0, wall), extent=(0.04, 0.04, 0.02))
+    butter = replace(butter, points=patch(0.5, 0, wall + 0.01, 0.04))
+    belief = Belief()
+    belief.update(scene_of(basket, butter, relations=[Relation("in", "red_butter", "brown_basket")]))
+    scene = belief.update(replace(scene_of(basket), camera_pose=frame.camera_pose, view=tabletop.view))
+    assert (scene.entity("red_butter") is not None) == known

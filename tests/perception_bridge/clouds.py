@@ -105,3 +105,26 @@ def solid(x=0.5, y=0.0, side=0.05, lowest=0.0, height=0.05, kind="object"):
     floors = {"container": lowest + 0.005, "surface": top}
     opening = Opening((x, y), 0.45 * side, floors[kind]) if kind in floors else None
     return Shape(points, Outline(points), lowest, top, np.array([x, y]), side, side, 0.0, kind, opening)
+
+
+@dataclass(frozen=True)
+class Bowl:
+    """Half of a thin ball. It may be tilted towards +x."""
+
+    x: float
+    y: float
+    radius: float
+    bottom: float = 0.0
+    tilt: float = 0.0
+
+    def depths(self, origin, directions):
+        start = origin - (self.x, self.y, self.bottom + self.radius)
+        a, b = (directions**2).sum(axis=-1), directions @ start
+        reach = b**2 - a * (start @ start - self.radius**2)
+        up = np.array([np.sin(self.tilt), 0, np.cos(self.tilt)])
+        hits = []
+        for sign in (-1, 1):
+            depth = (-b + sign * np.sqrt(np.maximum(reach, 0))) / a
+            is_under_rim = (start + directions * depth[..., None]) @ up < 0
+            hits.append(np.where((reach > 0) & is_under_rim, depth, np.inf))
+        return np.minimum(*hits)

@@ -124,3 +124,13 @@ def test_a_thing_that_is_set_down_in_the_arms_shadow_keeps_its_name():
     tracker = Tracker()
     [lit] = tracker.update([seen(-0.1, color=(0.78, 0.09, 0.09))])
     assert tracker.update([seen(0.1, color=(0.48, 0.09, 0.09))], sight=sight) == [lit]
+
+
+@pytest.mark.parametrize(("was_reached", "name"), [(True, "red_block"), (False, "blue_cap")])
+def test_what_the_robot_drops_into_a_basket_may_show_only_another_colour(was_reached, name):
+    tracker = Tracker()
+    free = Sight(view()[1].view)
+    [track] = tracker.update([seen(0.0)], sight=free)
+    track.reached = was_reached
+    [after] = tracker.update([seen(0.2, "cap", BLUE, in_container=True, side=0.02)], sight=free)
+    assert after.name == name

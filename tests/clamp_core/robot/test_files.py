@@ -170,6 +170,13 @@ def test_a_robot_file_sets_limits_and_the_drivers_own_numbers(tmp_path):
     assert robot.controllers.gap_at(robot.hand, 0.1) == pytest.approx(0.07)
 
 
+def test_a_link_can_be_moved_on_its_parent(tmp_path):
+    text = "extends: panda\norigins: {panda_hand_tcp: [0, 0, 0.0934]}"
+    original, robot = load_robot("panda"), load_robot(written(tmp_path / "short.yaml", text))
+    tools = [each.tool_pose(original.home)[:3, 3] for each in (original, robot)]
+    assert np.linalg.norm(tools[0] - tools[1]) == pytest.approx(0.01, abs=1e-4)
+
+
 def test_what_is_added_to_a_bundled_robot_is_checked_against_its_links(tmp_path):
     text = """
         extends: XArm7
@@ -238,6 +245,7 @@ def test_a_robot_is_read_again_only_when_its_file_changes(tmp_path):
         ("extends: xarm7\nlimits: {position: {joint2: [1, -1]}}", "'joint2' has no range"),
         ("extends: xarm7\nlimits: {position: {drive_joint: [0, 0.4]}}", "from 0 to 0.4"),
         ("extends: xarm7\nnever_colliding: {link1: [lnk3]}", "Did you mean 'link3'"),
+        ("extends: xarm7\norigins: {lnk3: [0, 0, 0]}", "Did you mean 'link3'"),
         ("extends: xarm7\ncontrollers: {open: 1}", "both open and shut"),
         ("extends: xarm7\nshapes: [{link: link7, shape: sphere, size: [0.1, 0.2, 0.1]}]", "diameter"),
         (f"extends: xarm7\n{PLAIN_GRIPPER}", "either 'gripper'"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from clamp_core.errors import InputError
-from clamp_core.plan import PlanRequest, Source, Step
+from clamp_core.plan import Fact, PlanRequest, Source, Step
 from clamp_core.scene import Relation, Zone
 from clamp_planner.build import PlannerFactory, build_guide, build_planner
 from clamp_planner.decode.settings import Decoding
@@ -122,3 +122,58 @@ def test_what_is_in_the_way_is_handled_first_and_set_down():
     assert (lines(result)[:2], result.rules) == (["(pick red_block)", "(put-down red_block)"], ())
     with pytest.raises(InputError, match="'red_brick' is not in the scene"):
         plan("put the apple in the bowl", set_down=("red_brick",))
+
+
+@pytest.mark.parametrize(
+    ("instruction", "goal"),
+    [
+        ("pick up the block that is not on the plate and put it in the bowl", "(in blue_block blue_bowl)"),
+        ("pick up the block not next to the bowl and put it in the bowl", "(in red_block blue_bowl)"),
+        ("put the block next to the bowl into the bowl", "(in blue_block blue_bowl)"),
+        (
+            "put both the red block and the blue block in the bowl",
+            "(in red_block blue_bowl) (in blue_block blue_bowl)",
+        ),
+    ],
+)
+def test_a_thing_is_told_by_where_it_is_not_or_by_what_is_nearest(instruction, goal):
+    scene = scene_of(
+        entity("blue_bowl", 0.5, 0.0, "container", 0.14),
+        entity("white_plate", 0.5, -0.4, "surface", 0.14),
+        entity("red_block", 0.5, -0.4),
+        entity("blue_block", 0.5, 0.21),
+        relations=[Relation("on", "red_block", "white_plate")],
+    )
+    result = plan(instruction, scene)
+    assert " ".join(result.goal) == goal, result.message
+
+
+def test_a_place_that_only_comes_near_its_name_is_asked_about():
+    chest = replace(entity("black_box", 0.5, 0.3, "surface", 0.2), scores=(("stove", 0.3),))
+    others = (
+        entity("red_block", 0.5, 0.3),
+        entity("blue_block", 0.4, 0),
+        entity("blue_bowl", kind="container"),
+    )
+    scene = scene_of(chest, *others, relations=[Relation("on", "red_block", "black_box")])
+    result = plan("put the block on the stove into the bowl", scene)
+    assert not result.steps
+    assert result.question.options[0] == "black_box"
+
+
+def test_the_likeliest_thing_is_the_first_option():
+    def can(name, y, score):
+        return replace(entity(name, y=y, phrases=("soup",)), scores=(("soup", score),))
+
+    scene = scene_of(
+        can("red_can", 0.2, 0.45), can("blue_can", 0.1, 0.6), entity("blue_bowl", kind="container")
+    )
+    assert plan("move the soup next to the bowl", scene).question.options[:2] == ("blue_can", "red_can")
+
+
+def test_to_turn_a_stove_on_undoes_that_it_was_off():
+    scene = scene_of(entity("gray_stove", kind="surface"), entity("black_knob", 0.3))
+    scene = replace(scene, states=(Relation("knob-of", "black_knob", "gray_stove"),))
+    history = plan("turn off the stove", scene).steps
+    [step] = plan("turn on the stove", scene, history=history).steps
+    assert Fact("turned-off", ("gray_stove",), False) in step.changes

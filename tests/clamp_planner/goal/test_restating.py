@@ -9,7 +9,7 @@ from clamp_planner.build import build_planner
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.limits import MAX_RESTATED_LENGTH
 from clamp_planner.planner import ConstrainedPlanner
-from tests.support import NO_MODELS, tabletop_problem
+from tests.support import NO_MODELS, entity, scene_of, tabletop_problem
 
 LOOSE = "pen key apple lemon red_bead blue_bead green_bead"
 PROBLEM = tabletop_problem(
@@ -165,3 +165,12 @@ def test_a_real_word_is_never_taken_for_a_typing_error(typed, status):
             return super().shares(lead, lines, options)
 
     assert plan(f"put the {typed} in the jar", CallsAllTypos("")).status == status
+
+
+@pytest.mark.parametrize(("verb", "status"), [("push", "refused"), ("put", "ok")])
+def test_a_push_to_where_a_thing_already_is_does_not_count_as_done(verb, status):
+    scene = scene_of(entity("blue_bowl", 0.6, kind="container"), entity("red_block", 0.2))
+    model = Scripted("put the block in front of the bowl")
+    result = plan(f"{verb} the block to the front of the bowl", model, problem=None, scene=scene)
+    assert result.status == status, result.message
+    assert ("does not say how far" in result.message) == (verb == "push")
