@@ -52,7 +52,7 @@ def audit(
         findings += _ProblemAudit(domain, problem).findings()
     else:
         findings += _undeclared(domain, binding)
-        findings += _in_general(domain, [*domain.rules, *rules])
+        findings += _in_general(domain, [*domain.rules, *rules], binding)
     if binding:
         findings += _of_binding(domain, binding)
     return findings
@@ -67,7 +67,7 @@ def _undeclared(domain: Domain, binding: Binding | None) -> Iterator[Finding]:
             yield Finding("undeclared", name, message, serious=bool(use.near_miss))
 
 
-def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
+def _in_general(domain: Domain, rules: Sequence[Rule], binding: Binding | None) -> Iterator[Finding]:
     analysis = LiftedAnalysis(domain, rules)
     for name, why in analysis.dead_actions.items():
         yield Finding("never_fires", name, f"The action '{name}' can never fire: {why}.")
@@ -80,7 +80,8 @@ def _in_general(domain: Domain, rules: Sequence[Rule]) -> Iterator[Finding]:
             continue
         message = f"No action can achieve '{predicate}', so it holds only where it is given."
         needing = [name for name, action in domain.actions.items() if _needs(action, predicate)]
-        if needing:
+        source = binding and binding.predicates.get(predicate)
+        if needing and not (source and source.perceived):
             message += f" Unless it does, these can never fire: {', '.join(needing)}."
         yield Finding("never_achieved", predicate, message, serious=bool(adders))
 
