@@ -23,7 +23,8 @@ def ridge_of(entity: Entity) -> Entity | None:
     upper = entity.points[entity.points[:, 2] > entity.top - _UPPER_PART * height]
     if not _HEIGHTS[0] < height < _HEIGHTS[1] or len(upper) < _FEWEST_POINTS:
         return None
-    x, y = np.linalg.eigh(np.cov(upper[:, :2].T)).eigenvectors[:, -1]
+    _, axes = np.linalg.eigh(np.cov(upper[:, :2].T))
+    x, y = axes[:, -1]
     yaw = math.atan2(y, x)
     low, high = np.percentile(rotate_z(upper, -yaw), [1, 99], axis=0)
     length, width, rise = (high - low).tolist()

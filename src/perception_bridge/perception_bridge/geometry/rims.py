@@ -58,4 +58,6 @@ def _levelling(points: Floats) -> Floats | None:
     if not areas[is_up].sum() > _LIP**2:
         return None
     up = areas[is_up] @ normals[is_up]
-    return np.asarray(Rotation.align_vectors([[0, 0, 1]], [up])[0].as_matrix())
+    # The quaternion of the shortest turn from there to the vertical.
+    x, y, z = up / np.linalg.norm(up)
+    return np.asarray(Rotation.from_quat([y, -x, 0, 1 + z]).as_matrix())
