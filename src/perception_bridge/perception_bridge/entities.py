@@ -16,8 +16,8 @@ from perception_bridge.naming.phrases import Match
 from perception_bridge.tracks import Track
 
 # The walls stand just outside the space that they enclose.
-_AT_CHEST = 0.02
 _WALL_SCALE = 1.03
+_AT_CHEST = 0.02
 _THINNEST = 0.001
 """Metres. Noise may put a flat thing below the table."""
 

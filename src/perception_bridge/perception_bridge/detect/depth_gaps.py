@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clamp_core.arrays import Mask
+from clamp_core.arrays import Floats, Mask
 from perception_bridge.detect.canvas import Canvas
 from perception_bridge.masks import area, opened
 
@@ -15,13 +15,13 @@ _LOWEST_STANDING = 0.015
 
 
 def parted_at_gaps(masks: Sequence[Mask], canvas: Canvas) -> list[Mask]:
-    return [part for mask in masks for part in _parts_of(mask, canvas)]
+    distances = np.linalg.norm(canvas.points[..., :2] - canvas.camera[:2], axis=-1)
+    return [part for mask in masks for part in _parts_of(mask, distances, canvas)]
 
 
-def _parts_of(mask: Mask, canvas: Canvas) -> list[Mask]:
+def _parts_of(mask: Mask, distances: Floats, canvas: Canvas) -> list[Mask]:
     """The two halves of one thing are joined somewhere, or have something else in front of their middle."""
     measured = mask & canvas.raised
-    distances = np.linalg.norm(canvas.points[..., :2] - canvas.camera[:2], axis=-1)
     least_area = int(canvas.pixels(_SMALLEST_SIDE) ** 2)
     # The few nearest and farthest pixels may be strays.
     ordered = np.sort(distances[opened(measured, 2)])[least_area // 2 : -1 - least_area // 2]

@@ -36,9 +36,8 @@ class _Drawer(NamedTuple):
     """Of its lower and upper edge, which show if it is open."""
 
 
-def find_drawers(front: Front, points: Floats) -> list[Fixture]:
-    """Returns those that show on this side of a box. A single shut one is no chest, and gives none."""
-    own = front.in_line(points)
+def find_drawers(front: Front, own: Floats) -> list[Fixture]:
+    """Returns those that show among the points in line with this side. A single shut one is no chest."""
     opened = _open_drawer(front, own)
     drawers = [opened] if opened else []
     if opened and opened.heights:

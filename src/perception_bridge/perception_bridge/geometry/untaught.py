@@ -82,15 +82,16 @@ def _with_floor(fixture: Fixture, points: Floats) -> Fixture:
 
 
 def _fixtures_at(front: Front, points: Floats) -> list[Fixture]:
+    own = front.in_line(points)
     try:
-        return find_drawers(front, points) or _only_fixture_at(front, points)
+        return find_drawers(front, own) or _only_fixture_at(front, own)
     except ValidationError:
         # The sizes are not those of furniture.
         return []
 
 
-def _only_fixture_at(front: Front, points: Floats) -> list[Fixture]:
-    grips = grips_before(front.face, front.in_line(points))
+def _only_fixture_at(front: Front, own: Floats) -> list[Fixture]:
+    grips = grips_before(front.face, own)
     # A handle near the top may be on the edge of a lid or a flap, which a straight pull would drag along.
     if len(grips) != 1 or grips[0].z > front.height - _UNDER_TOP:
         return []
