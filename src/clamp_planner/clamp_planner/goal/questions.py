@@ -15,6 +15,7 @@ class Asker:
     def __init__(self, replies: Sequence[str] = ()) -> None:
         self._replies = list(replies)
         self._passed_over: list[str] = []
+        self._confirmed: set[Question] = set()
 
     @property
     def unused(self) -> list[str]:
@@ -23,9 +24,15 @@ class Asker:
 
     def choose(self, doubt: RefusalError, text: str, options: Sequence[str]) -> int:
         """The index of the chosen option. With no reply yet, `doubt` is raised with the question."""
-        index = self._settle(doubt, Question(text, (*options, NONE_OF_THESE)))
+        question = Question(text, (*options, NONE_OF_THESE))
+        if question in self._confirmed:
+            return 0
+        index = self._settle(doubt, question)
         if index == len(options):
             raise RefusalError(_DECLINED)
+        # With more options, the same words may mean another thing the next time.
+        if len(options) == 1:
+            self._confirmed.add(question)
         return index
 
     def is_so(self, doubt: RefusalError, text: str) -> bool:
