@@ -30,7 +30,7 @@ from perception_bridge.naming.phrases import Match, match_phrases
 from perception_bridge.overlay import draw_overlay
 from perception_bridge.racks import as_taught_rack, with_racks
 from perception_bridge.sight import Sight
-from perception_bridge.stoves import as_stove, knob_states
+from perception_bridge.stoves import with_stoves
 from perception_bridge.taught.recognizer import Recognizer
 from perception_bridge.things import Thing, Things, find_things
 from perception_bridge.tracking import Tracker
@@ -109,8 +109,7 @@ class CameraPerceiver:
             for entity, mask, edge in zip(objects, object_masks, cut_edges, strict=True)
         ]
         objects = [as_taught_rack(entity, cell, phrases) for entity in objects]
-        knobs = tuple(knob_states(objects))
-        objects = [as_stove(entity, knobs, phrases) for entity in objects]
+        objects = with_stoves(objects, phrases)
         entities = objects + [
             replace(fixture_entity(seen, frame.color, phrases), fixture=self._furniture.found.get(seen.name))
             for seen in fixtures
@@ -119,7 +118,7 @@ class CameraPerceiver:
 
         # How they stand to each other, and what else the arm could hit.
         relations = find_relations(objects, supports, fixtures)
-        states = find_states(objects, relations, fixtures) + knobs
+        states = find_states(objects, relations, fixtures)
         entity_points = [entity.points for entity in entities]
         obstacles = find_obstacles(frame, tabletop, masks, cut_edges, entity_points, self._workspace)
 

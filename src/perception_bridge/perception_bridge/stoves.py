@@ -23,7 +23,12 @@ def knob_states(objects: Sequence[Entity]) -> Iterator[Relation]:
             yield Relation("knob-of", knob.name, nearest)
 
 
-def as_stove(entity: Entity, knobs: Sequence[Relation], phrases: Sequence[str]) -> Entity:
+def with_stoves(objects: Sequence[Entity], phrases: Sequence[str]) -> list[Entity]:
+    knobs = list(knob_states(objects))
+    return [_as_stove(entity, knobs, phrases) for entity in objects]
+
+
+def _as_stove(entity: Entity, knobs: Sequence[Relation], phrases: Sequence[str]) -> Entity:
     """If it has a knob, it is a stove. Further words, such as a colour, must come near its looks."""
     if not any(knob.target == entity.name for knob in knobs):
         return entity

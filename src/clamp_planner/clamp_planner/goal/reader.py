@@ -179,9 +179,8 @@ class GoalReader:
         try:
             return replace(_goal(branch.clauses, setting, branch.topics), remark=branch.remark)
         except UnseenError as unseen:
-            may_be_hidden = (
-                scene and scene.states and not (isinstance(unseen, NoMatchError) and unseen.is_bulky)
-            )
+            has_fixtures = scene and any(entity.kind == "fixture" for entity in scene.entities)
+            may_be_hidden = has_fixtures and not (isinstance(unseen, NoMatchError) and unseen.is_bulky)
             rules = _rules_for_search(plain, setting) if may_be_hidden else None
             if rules is None:
                 raise

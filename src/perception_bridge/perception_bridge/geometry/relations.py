@@ -10,6 +10,7 @@ import numpy as np
 from clamp_core.scene import TABLE, Entity, Relation
 from perception_bridge.geometry.fixtures import SeenFixture
 from perception_bridge.geometry.support import Support
+from perception_bridge.stoves import knob_states
 
 # Of a thing's points.
 _SHARE_IN_THE_WAY = 0.02
@@ -37,13 +38,16 @@ def find_relations(
 def find_states(
     objects: Sequence[Entity], relations: Sequence[Relation], fixtures: Sequence[SeenFixture]
 ) -> tuple[Relation, ...]:
-    """Returns all other relations: each fixture is `open`, `closed` or `ajar`, and things may block it."""
+    """Returns all other relations: each fixture is `open`, `closed` or `ajar`, and things may block it.
+
+    A knob is that of a hot plate.
+    """
     states: list[Relation] = []
     for seen in fixtures:
         states.append(Relation(seen.state, seen.name))
         states += _blockers(seen, objects, relations)
         states += [Relation("blocks", other.name, seen.name) for other in fixtures if _overhangs(other, seen)]
-    return tuple(states)
+    return (*states, *knob_states(objects))
 
 
 def _overhangs(upper: SeenFixture, lower: SeenFixture) -> bool:
