@@ -12,6 +12,7 @@ from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.placement import releases
 from clamp_executor.motion.gripper import lowest_height
 from tests.clamp_executor.motion.rig import XARM, box, mover_among, pointing_down
+from tests.perception_bridge.blocks import looking_from
 from tests.support import entity, scene_of
 
 CUBE = (0.045,) * 3
@@ -61,3 +62,17 @@ def test_a_loads_corners_are_not_pressed_on_a_sloping_wall():
     for release in islice(releases(load, Destination(bowl, True), mover.around, mover.workspace), 60):
         farthest = np.linalg.norm(release.entity.points[:, :2] - (0.4, 0), axis=1).max()
         assert release.pose[2, 3] - load.hang > 1.5 * (farthest - 0.05) - 0.002
+
+
+def test_a_fall_to_a_floor_that_is_not_seen_is_told_wherever_the_load_is_let_go():
+    turns, heights = np.meshgrid(np.radians(np.arange(0, 360, 4)), np.arange(0.08, 0.14, 0.003))
+    radii = 0.03 + (heights - 0.08)
+    wall = np.column_stack(
+        [(0.4 + radii * np.cos(turns)).ravel(), (radii * np.sin(turns)).ravel(), heights.ravel()]
+    )
+    basket = entity("brown_basket", 0.4, 0, "container", 0.14)
+    basket = replace(basket, extent=(0.18, 0.18, 0.14), opening=Opening((0.4, 0), 0.09, 0.08), points=wall)
+    mover, _, _ = mover_among(scene=replace(scene_of(basket), camera_pose=looking_from((1.3, 0, 0.45))))
+    load = Load(box("green_block", 0.4, 0.3, (0.04, 0.04, 0.12)), pointing_down(0.4, 0.3, 0.1), 0.06)
+    options = islice(releases(load, Destination(basket, True), mover.around, mover.workspace), 30)
+    assert min(release.fall for release in options) > 0.07

@@ -14,6 +14,7 @@ from clamp_core.robot.model import Robot
 from clamp_core.scene import Entity
 from clamp_executor.belief import Load
 from clamp_executor.displacement import moved
+from clamp_executor.manipulation.grasps.fit import widest_grasp
 from clamp_executor.manipulation.spots import ROOM, Spot
 from clamp_executor.motion.gripper import CLEARANCE, lowest_height, overshoot
 from clamp_executor.motion.surroundings import Surroundings
@@ -50,8 +51,11 @@ _DOWN = np.array([0.0, 0.0, -1.0])
 
 def release_opening(load: Entity, robot: Robot) -> float:
     """How much the fingers part to let go. A bowl that hangs by its rim swings, and jams in a narrow gap."""
-    is_held_by_rim = load.kind == "container" and load.extent[1] > robot.hand.max_gap
-    return _OPENING_AT_RIM if is_held_by_rim else _RELEASE_OPENING
+    return _OPENING_AT_RIM if _is_held_by_rim(load, robot) else _RELEASE_OPENING
+
+
+def _is_held_by_rim(load: Entity, robot: Robot) -> bool:
+    return load.kind == "container" and load.extent[1] > widest_grasp(robot)
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,7 +203,7 @@ class Site:
         held = load.release_gap - release_opening(load.entity, robot)
         gap = load.release_gap
         rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, _CLEARANCE)
-        if self.is_flat and rise > SHORT_FALL / 2:
+        if self.is_flat and rise > SHORT_FALL / 2 and not _is_held_by_rim(load.entity, robot):
             # Between the things in a tray, the fingers may part only just enough.
             gap = held + _LEAST_OPENING
             # The walls of a fixture are higher, and hide more of what lies in it.
@@ -207,10 +211,12 @@ class Site:
             rise = overshoot(robot, pose, (held, gap), obstacles, _DOWN, clearance)
         lowest = min(lowest_height(robot, pose, each) for each in (held, gap))
         rise = max(rise, self._around.table_height + CLEARANCE - lowest)
-        fall = rise + _DROP + (self._unseen_depth if option.rest < option.floor + SHORT_FALL else 0)
-        if load.is_held_askew and self._rim < math.inf and not option.is_piled:
-            # The gripper lies across the rim, so the load is left high on the wall, and slides down.
-            fall += option.rest - option.floor
+        fall = rise + _DROP
+        if self._rim < math.inf and not option.is_piled:
+            fall += self._unseen_depth
+            if load.is_held_askew or self._unseen_depth:
+                # It is left high on the wall, and slides down.
+                fall += option.rest - option.floor
         if self.highest_pile is None and self._rim == math.inf and fall > SHORT_FALL:
             return None
         # Let go above its hole, a thing would topple.
