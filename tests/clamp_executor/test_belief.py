@@ -64,8 +64,10 @@ def test_a_stack_in_a_closed_drawer_stays_known():
     assert belief.update(shut).entity("green_block")
 
 
-@pytest.mark.parametrize(("wall", "known"), [(0.15, True), (0.02, False)])
-def test_what_was_put_in_a_deep_basket_may_lie_behind_its_wall(wall, known):
+@pytest.mark.parametrize(
+    ("wall", "hangs", "known"), [(0.15, False, True), (0.02, False, False), (0.15, True, False)]
+)
+def test_what_was_put_in_a_deep_basket_may_lie_behind_its_wall_unless_it_hangs_above(wall, hangs, known):
     frame, tabletop, _ = view(open_box(0.5, 0, 0.16, wall), camera=looking_from((1.0, 0, 0.4)))
     basket = replace(
         entity("brown_basket", 0.5, kind="container"), position=(0.5, 0, wall / 2), extent=(0.16, 0.16, wall)
@@ -74,5 +76,14 @@ def test_what_was_put_in_a_deep_basket_may_lie_behind_its_wall(wall, known):
     butter = replace(butter, points=patch(0.5, 0, wall + 0.01, 0.04))
     belief = Belief()
     belief.update(scene_of(basket, butter, relations=[Relation("in", "red_butter", "brown_basket")]))
-    scene = belief.update(replace(scene_of(basket), camera_pose=frame.camera_pose, view=tabletop.view))
+    seen = replace(scene_of(basket), camera_pose=frame.camera_pose, view=tabletop.view)
+    scene = belief.update(replace(seen, obstacles=patch(0.45, 0, 0.25, 0.04)) if hangs else seen)
     assert (scene.entity("red_butter") is not None) == known
+
+
+def test_a_drawer_that_is_hidden_stays_closed():
+    lower = replace(slab("bottom_drawer", 0.03, 0.02), kind="fixture")
+    belief = Belief()
+    belief.update(replace(table_with(lower), states=(Relation("closed", "bottom_drawer"),)))
+    scene = belief.update(table_with(slab("top_drawer", 0.1, 0.05)))
+    assert scene.states == (Relation("closed", "bottom_drawer"),)

@@ -12,7 +12,7 @@ from clamp_core.convex import Convex
 from clamp_core.depth_view import DepthView
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Fact, Step
-from clamp_core.scene import Entity, Relation, Scene
+from clamp_core.scene import FIXTURE_STATES, Entity, Relation, Scene
 from clamp_executor.displacement import carried_along
 from clamp_executor.hidden_depth import are_seen_through, with_hidden_depth
 from clamp_executor.occlusion import has_left, hidden_relations, is_in_place, shaded_entities, with_remembered
@@ -227,6 +227,10 @@ class Belief:
         hidden = hidden_relations(self.scene, seen, has_load=self.load is not None)
         entities = (replace(e, visible=False) for r in hidden if (e := self.scene.entity(r.subject)))
         merged = replace(seen, entities=(*seen.entities, *entities), relations=(*seen.relations, *hidden))
+        # A drawer that another hides is as open as it was.
+        out_of_sight = {relation.subject for relation in hidden}
+        kept = (s for s in self.scene.states if s.kind in FIXTURE_STATES and s.subject in out_of_sight)
+        merged = replace(merged, states=(*seen.states, *kept))
         # A hidden entity goes when what it rested on does.
         gone = {entity.name for entity in self.scene.entities if not merged.entity(entity.name)}
         return merged.without(merged.with_contents(gone))

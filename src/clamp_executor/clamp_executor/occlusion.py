@@ -22,6 +22,8 @@ _SAMPLES = 300
 _ON_REMEMBERED = 0.02
 _SEEN_THROUGH = 0.02
 _BEHIND_WALL = 0.03
+_OVER_RIM = 0.02
+_FEWEST_OVER_RIM = 20
 _MOSTLY = 0.5
 _ENOUGH_TO_DOUBT = 0.2
 _ENOUGH_TO_TRUST = 0.25
@@ -124,8 +126,16 @@ def _may_lie_behind_wall(entity: Entity, relation: Relation, seen: Scene) -> boo
     container = seen.entity(relation.target) if relation.kind == "in" else None
     if container is None or container.kind != "container" or seen.view is None:
         return False
+    if _is_something_over(container, seen.obstacles):
+        # It may have stayed on the rim, or in the fingers.
+        return False
     sunk = sample_of(entity) - [0, 0, entity.bottom - container.bottom]
     return bool(np.mean(seen.view.room_behind(sunk) < -_BEHIND_WALL) > _MOSTLY)
+
+
+def _is_something_over(container: Entity, obstacles: Floats) -> bool:
+    is_near = np.linalg.norm(obstacles[:, :2] - container.position[:2], axis=1) < container.extent[0]
+    return bool(np.count_nonzero(is_near & (obstacles[:, 2] > container.top + _OVER_RIM)) > _FEWEST_OVER_RIM)
 
 
 def _covers(known: Scene, seen: Scene) -> Floats:
