@@ -1,5 +1,6 @@
 """After a failure, the load is put down and what was opened is closed, under the task's own rules."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,9 +30,19 @@ def tidy_if_it_fails(run: TaskRun, request: PlanRequest) -> Iterator[None]:
         belief = run.belief
         is_stopped = belief.intruder is not None or belief.lingering_intruder is not None
         if _is_untidy(run) and not is_stopped:
-            rules = Source("\n".join(run.result.rules), "rules") if run.result.rules else request.rules
+            rules = _rules_still_in_force(run) if run.result.rules else request.rules
             run.result.tidying = _tidy(run, PlanRequest(rules=rules, skills_only=True, tidy_up=True))
         raise
+
+
+def _rules_still_in_force(run: TaskRun) -> Source:
+    """Without those that ask for work on a lost thing. They cannot be read, and tidying does no such work."""
+    lost = run.belief.lost
+    needless = ("(sometime ", "(at end ")
+    rules = (
+        r for r in run.result.rules if not r.startswith(needless) or lost.isdisjoint(re.split(r"[()\s]", r))
+    )
+    return Source("\n".join(rules), "rules")
 
 
 def _is_untidy(run: TaskRun) -> bool:
