@@ -199,6 +199,16 @@ class Slipped:
 
 
 @dataclass(frozen=True)
+class HalfDone:
+    """A motion that is counted from where the last left off, as a knob's turn is, must not be repeated."""
+
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+@dataclass(frozen=True)
 class OtherFailure:
     """Any other `ExecutionError`, such as one from a driver or a user's skill."""
 
@@ -224,6 +234,7 @@ Failure = (
     | NoRoom
     | MissedGrasp
     | Slipped
+    | HalfDone
     | OtherFailure
 )
 

@@ -13,6 +13,7 @@ from clamp_core.robot.poses import ToolPose
 from clamp_core.scene import HOLLOW_KINDS, TABLE, Scene
 from clamp_core.spatial import IN_ZONE, SPATIAL_RELATIONS
 from clamp_executor.belief import Belief
+from clamp_executor.failures import FailureError, HalfDone
 from clamp_executor.looking.contents_check import ContentsCheck
 from clamp_executor.manipulation.articulation import contents_of
 from clamp_executor.manipulation.destination import Beside, Destination
@@ -110,7 +111,8 @@ class Primitives(Queries):
         self._hand.turn(before, angle)
         self._observer.look_at([name])
         if not has_turned(before, ridge_of(self.entity(name)) or self.entity(name), angle):
-            raise ExecutionError(f"{name} did not turn with the fingers")
+            reason = f"{name} did not turn with the fingers. It may have been at its stop already. Check it"
+            raise FailureError(HalfDone(reason))
 
     def grip(self, name: str) -> None:
         """Close the fingers on the thing that is between them. It is then the load."""

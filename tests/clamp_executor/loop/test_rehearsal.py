@@ -13,6 +13,7 @@ from clamp_core.cell.settings import CellConfig
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import PlanRequest, Source
 from clamp_executor.build import build_executor
+from clamp_executor.failures import FailureError, HalfDone
 from clamp_executor.rehearse import rehearsed
 from clamp_executor.skills import Skill
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
@@ -128,3 +129,42 @@ def test_a_long_thing_goes_into_a_tray_first_unless_an_order_is_given(table, wor
     marker = {"shape": "box", "size": [0.15, 0.02, 0.02], "color": "green", "at": [0.5, -0.28]}
     result = table(block=BLOCK, marker=marker, tray=tray).run(f"put the block {words} the marker in the tray")
     assert (result.status, lines(result)[0]) == ("ok", f"(pick {first})"), result.message
+
+
+def test_tidying_goes_on_when_the_thing_that_was_asked_for_is_lost(tabletop):
+    def lose(*_):
+        toys.grip(0.085)
+        toys.take_away("red_apple")
+
+    toys = ToyCell(drawer=True, red_apple=(0.55, 0.1))
+    executor = toys.executor(tabletop.planner, skills=TABLETOP_SKILLS | {"place_in": Skill(lose)})
+    result = executor.run(
+        goal="(in red_apple drawer)", rules=Source("(sometime (holding red_apple))", "rules")
+    )
+    assert (result.status, toys.drawer) == ("failed", 0), result.message
+
+
+def turning(rig, config, run):
+    skills = TABLETOP_SKILLS | {"pick": replace(TABLETOP_SKILLS["turn_clockwise"], run=run)}
+    return build_executor(rig.perceiver, build_planner(NO_MODELS), rig.cell.arm, config, skills=skills)
+
+
+def test_the_direction_of_a_knob_is_asked_about_and_a_failed_turn_is_not_repeated(table):
+    def stick(_, name):
+        tries.append(name)
+        raise FailureError(HalfDone("it stuck"))
+
+    tries = []
+    executor = turning(table(block=BLOCK), CellConfig(approval=False).at_simulated_speed(), stick)
+    asked = executor.run(goal="(holding red_block)")
+    assert (asked.status, tries, "quarter turn clockwise" in asked.message) == ("refused", [], True)
+    result = executor.run("yes")
+    assert (result.status, tries, "not tried again" in result.message) == ("failed", ["red_block"], True)
+
+
+def test_the_direction_of_a_knob_is_told_to_whoever_approves_the_plan(table):
+    executor = turning(table(block=BLOCK), CellConfig(approval=False).at_simulated_speed(), lambda *_: None)
+    shown = []
+    executor.approver = shown.append
+    executor.run(goal="(holding red_block)")
+    assert any("quarter turn clockwise" in caution for caution in shown[0].cautions)

@@ -30,7 +30,7 @@ from clamp_executor.primitives import Primitives
 from clamp_executor.queries import Queries
 from clamp_executor.records.writing import Record, Records
 from clamp_executor.result import Progress, Sight, TaskResult
-from clamp_executor.skills import Skill
+from clamp_executor.skills import Skill, guesses_of
 
 
 class Executor:
@@ -173,6 +173,7 @@ class Executor:
             on_progress=self.on_progress,
             result=result,
             record=record,
+            is_unattended=self._is_unattended,
         )
 
     def _ask(self, approver: Approver, result: TaskResult, record: Record, plan: PlanResult) -> None:
@@ -180,6 +181,7 @@ class Executor:
         hiders = self._mover.around.hiders
         cautions = [f"I cannot see behind {name}. Approve only if nothing stands there." for name in hiders]
         cautions += guessed_fixtures(plan, self._belief.scene)
+        cautions += guesses_of(plan.steps, self._skills)
         # A replan is for a formal goal, and no longer knows the words.
         is_aside = bool(plan.understood and not plan.goal and result.goal)
         shown = plan if is_aside or not result.understood else result

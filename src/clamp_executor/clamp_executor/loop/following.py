@@ -9,10 +9,11 @@ from clamp_executor.failures import Fall
 from clamp_executor.loop.approval import Consent
 from clamp_executor.loop.deviation import ChangedWhileWaiting, Deviation, NoWayYet, SomethingNew
 from clamp_executor.loop.falls import caution_of
-from clamp_executor.loop.open_requests import require_leave_to_let_fall
+from clamp_executor.loop.open_requests import require_leave_to_guess, require_leave_to_let_fall
 from clamp_executor.loop.recovery import Recovery
 from clamp_executor.loop.remedies import long_ones_first
 from clamp_executor.loop.task_run import TaskRun
+from clamp_executor.skills import guesses_of
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +52,9 @@ class Follower:
 
     def _await_approval(self, plan: PlanResult, falls: Sequence[Fall]) -> Deviation | None:
         permission = self.run.permission
+        guesses = guesses_of(plan.steps, self.run.skills)
+        if guesses and self.run.is_unattended and not permission.is_needed:
+            require_leave_to_guess(self.run, guesses)
         falls = self.run.falls.not_agreed(falls)
         if falls and not permission.is_needed:
             require_leave_to_let_fall(self.run, falls)

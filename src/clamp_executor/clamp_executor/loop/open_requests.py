@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import NoReturn
 
 from clamp_core.errors import RefusalError
-from clamp_core.plan import PlanRequest, PlanResult
+from clamp_core.plan import PlanRequest, PlanResult, Question
 from clamp_core.replies import NO, YES, chosen_option
 from clamp_core.scene import Scene
 from clamp_executor.failures import Fall
 from clamp_executor.loop.falls import caution_of
-from clamp_executor.loop.replies import DECLINED, MAY_I_LOOK, MAY_IT_FALL
+from clamp_executor.loop.replies import DECLINED, IS_IT_RIGHT, MAY_I_LOOK, MAY_IT_FALL
 from clamp_executor.loop.task_run import TaskRun
 
 
@@ -43,10 +43,18 @@ def require_leave_to_look(run: TaskRun, request: PlanRequest, seeming: PlanResul
 
 def require_leave_to_let_fall(run: TaskRun, falls: Sequence[Fall]) -> None:
     """Raises `RefusalError`, and puts a question in the task's result, unless the person has agreed."""
-    message = " ".join(map(caution_of, falls))
+    _require_leave(run, " ".join(map(caution_of, falls)), MAY_IT_FALL)
+
+
+def require_leave_to_guess(run: TaskRun, guesses: Sequence[str]) -> None:
+    """Likewise, for what the skills of a plan take for granted."""
+    _require_leave(run, " ".join(guesses), IS_IT_RIGHT)
+
+
+def _require_leave(run: TaskRun, message: str, question: Question) -> None:
     so_far = run.result
     asked = PlanResult("refused", message, so_far.goal, so_far.rules, understood=so_far.understood)
-    _require_yes(run, replace(asked, question=MAY_IT_FALL, is_open=so_far.is_open))
+    _require_yes(run, replace(asked, question=question, is_open=so_far.is_open))
 
 
 def _require_yes(run: TaskRun, asked: PlanResult) -> None:

@@ -5,8 +5,8 @@ from collections import Counter
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
-from clamp_executor.failures import MAX_STOPS
-from clamp_executor.loop.deviation import Deviation, Stopped
+from clamp_executor.failures import MAX_STOPS, HalfDone
+from clamp_executor.loop.deviation import Deviation, SkillFailed, Stopped
 from clamp_executor.loop.lessons import Lessons, bare
 
 MAX_REPLANS = 6
@@ -47,7 +47,9 @@ class Recovery:
                 raise ExecutionError(f"the arm was stopped {self._stops} times, the last time as {cause}")
             return
         self._failures[bare(step)] += 1
-        if self._failures[bare(step)] >= _ATTEMPTS:
+        if isinstance(cause, SkillFailed) and isinstance(cause.failure, HalfDone):
+            self.lessons.ban(step, f"{step} is not tried again: {cause}")
+        elif self._failures[bare(step)] >= _ATTEMPTS:
             self.lessons.ban(step, f"{step} failed {_ATTEMPTS} times: {cause}")
 
     def count_replan(self, cause: Deviation | None) -> None:

@@ -15,6 +15,7 @@ Plan = Callable[[PlanRequest], PlanResult]
 
 MAY_I_LOOK = Question("May I move the arm to look, and open what is closed if I must?", (YES, NO))
 MAY_IT_FALL = Question("May I let go from that height?", (YES, NO))
+IS_IT_RIGHT = Question("Is that the right thing to do?", (YES, NO))
 DECLINED = "Nothing is done, then. Say what should go where."
 
 

@@ -62,6 +62,8 @@ class TaskRun:
     on_progress: Callable[[Progress], None]
     result: TaskResult
     record: Record
+    is_unattended: bool = False
+    """What an approver would be told is asked as a question."""
     approved_early: PlanResult | None = None
     """What was approved before the arm moved aside for the first look."""
     replies: tuple[Reply, ...] = ()

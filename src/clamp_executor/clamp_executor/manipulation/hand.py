@@ -13,7 +13,7 @@ from clamp_core.errors import ExecutionError
 from clamp_core.scene import TABLE, Entity, Relation
 from clamp_executor.belief import Belief, Load
 from clamp_executor.displacement import moved
-from clamp_executor.failures import MAX_STOPS, FailureError, Fall, MissedGrasp, Slipped, in_cm
+from clamp_executor.failures import MAX_STOPS, FailureError, Fall, HalfDone, MissedGrasp, Slipped, in_cm
 from clamp_executor.manipulation.articulation import require_free_to_move, require_handle_seen
 from clamp_executor.manipulation.destination import Destination
 from clamp_executor.manipulation.feasibility import require_plausible
@@ -142,13 +142,16 @@ class Hand:
         # If this is cut short, the arm must not leave with a knob in its fingers.
         self._knows_what_it_holds = False
         self._arm.close_on(max(pick.width, self._empty_gap))
-        try:
-            if self._is_shut():
-                raise FailureError(MissedGrasp(entity.name))
-            self._mover.follow(twist)
-        except ExecutionError:
+        if self._is_shut():
             self._let_go_of_handle(pick.move.hand.gap)
-            raise
+            raise FailureError(MissedGrasp(entity.name))
+        try:
+            self._mover.follow(twist)
+        except ExecutionError as error:
+            self._let_go_of_handle(pick.move.hand.gap)
+            raise FailureError(
+                HalfDone(f"{error}, so {entity.name} may be partly turned. Check it")
+            ) from error
         self._let_go_of_handle(pick.move.hand.gap)
         whole = self._belief.scene.entity(entity.name) or entity
         self._belief.expect_shape(moved(whole, np.array([*whole.position[:2], whole.bottom]), angle))

@@ -1,7 +1,7 @@
 """Skills carry out actions. A domain's binding file says which skill serves which action."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from clamp_core.errors import InputError, suggest
@@ -20,6 +20,8 @@ class Skill:
     """If so, the arm may hide other things from the look before it."""
     relation: str = ""
     """If it puts its first argument in a zone or in a spatial relation to the others: which."""
+    guess: str = ""
+    """What it takes for granted, and a person must vouch for. `{0}` is its first argument."""
 
 
 def skill_for(action: str, call: SkillCall, skills: Mapping[str, Skill]) -> Skill:
@@ -43,3 +45,8 @@ def skill_call(step: Step, skills: Mapping[str, Skill]) -> tuple[Skill, tuple[st
             f"The action '{step.action}' has no skill. Give it one in the domain's binding file."
         )
     return skill_for(step.action, step.skill, skills), step.skill.arguments
+
+
+def guesses_of(steps: Sequence[Step], skills: Mapping[str, Skill]) -> list[str]:
+    calls = (skill_call(step, skills) for step in steps if step.skill)
+    return [skill.guess.format(*arguments) for skill, arguments in calls if skill.guess]

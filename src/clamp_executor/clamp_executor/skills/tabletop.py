@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from clamp_core.knobs import ridge_of
 from clamp_core.scene import TABLE
@@ -88,6 +89,11 @@ def _bundled(run: Callable[..., None], check: Callable[..., None] | None = None,
     return Skill(run, check, rehearse=run, needs_only_its_arguments=True, relation=relation)
 
 
+def _turning(run: Callable[..., None], direction: str) -> Skill:
+    guess = f"I will give {{0}} a quarter turn {direction}, and cannot see what that does."
+    return replace(_bundled(run, check_turn), guess=guess)
+
+
 def _beside(relation: str) -> Skill:
     def place_by_one(robot: Primitives, name: str, other: str) -> None:
         robot.put_beside(name, relation, other)
@@ -108,7 +114,7 @@ TABLETOP_SKILLS = {
     "place_in_zone": _bundled(place_in_zone, check_zone, IN_ZONE),
     "open": _bundled(open_fixture, check_fixture),
     "close": _bundled(close_fixture, check_fixture),
-    "turn_clockwise": _bundled(turn_clockwise, check_turn),
-    "turn_anticlockwise": _bundled(turn_anticlockwise, check_turn),
+    "turn_clockwise": _turning(turn_clockwise, "clockwise"),
+    "turn_anticlockwise": _turning(turn_anticlockwise, "anticlockwise"),
     **{f"place_{relation.replace('-', '_')}": _beside(relation) for relation in SPATIAL_RELATIONS},
 }
