@@ -25,7 +25,7 @@ def test_a_good_plan_is_valid_and_costed():
         ("(carry f left)", 1, "declared as (carry ?v - vessel"),
         ("(carry g left sink)", 1, "unknown object 'g'"),
         ("(carry left f sink)", 1, "'left' has type bench"),
-        ("(carry f left sink) (carry f sink left)", 2, "no value for its cost (distance sink left)"),
+        ("(carry f left sink) (carry f sink left)", 2, "(distance sink left) is undefined"),
     ],
 )
 def test_the_first_fault_is_named(plan, step, message):

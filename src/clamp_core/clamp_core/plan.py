@@ -44,9 +44,26 @@ class Step:
     """In a history: it was started, and did not have its effects."""
     changes: tuple[Fact, ...] = ()
     """The tracked facts that the step makes true or false."""
+    start: float | None = None
+    """In a domain with durative actions: when it begins, after the plan's own beginning."""
+    duration: float | None = None
+    """Likewise. It is zero for an action that is not durative."""
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.arguments))})"
+
+    @property
+    def line(self) -> str:
+        """For a plan file. With times, it is as POPF prints it."""
+        if self.start is None:
+            return str(self)
+        return f"{_time(self.start)}: {self}  [{_time(self.duration or 0)}]"
+
+
+def _time(number: float) -> str:
+    """With three decimals, or as many as six where it has them."""
+    text = f"{number:.6f}"
+    return text[:-3] + text[-3:].rstrip("0")
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,14 @@ from clamp_core.plan import PlanResult, SkillCall, Status, Step
 from clamp_planner import look_inside
 from clamp_planner.binding.unobserved import require_sources_for_plan, require_sources_for_proof
 from clamp_planner.explain.no_plan import reason_for
+from clamp_planner.explain.overlap import doubt_about_overlap
 from clamp_planner.goal.reader import MaybeHiddenError
 from clamp_planner.goal.wording import in_words
 from clamp_planner.pddl.history import Facts
-from clamp_planner.pddl.model import Formula, Or, conjuncts, literals
+from clamp_planner.pddl.model import Formula, Or, arguments_in, conjuncts
 from clamp_planner.pddl.problem import write_problem
 from clamp_planner.pddl.semantics import Semantics
+from clamp_planner.pddl.timing import as_printed, starts_of
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness
 from clamp_planner.situation import Situation
@@ -35,9 +37,13 @@ def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
     if situation.is_open:
         situation = _as_chosen(situation, verdict.states[-1])
     kept = steps[: _length_to_stop(situation, verdict.states)]
-    return replace(
-        _answer(situation, "ok", verdict.message), steps=_filled_in(situation, kept, verdict.states)
-    )
+    filled = _filled_in(situation, kept, verdict.states)
+    if verdict.durations:
+        times = zip(filled, starts_of(verdict.durations), verdict.durations, strict=False)
+        filled = tuple(
+            replace(step, start=float(at), duration=float(as_printed(took))) for step, at, took in times
+        )
+    return replace(_answer(situation, "ok", verdict.message), steps=filled)
 
 
 def confirmed(situation: Situation, result: PlanResult) -> PlanResult:
@@ -60,12 +66,17 @@ def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) 
         return _answer(situation, "timeout", message)
     if situation.bound_scene:
         require_sources_for_proof(situation.domain, situation.problem, situation.bound_scene.sourced)
+    doubt = doubt_about_overlap(ground, situation.request.history)
     reason = reason_for(ground, refutation)
     lead = "There is no plan"
+    if doubt:
+        lead += " of one action at a time"
     if ground.bans.unskilled:
         lead += " with the actions that have a skill"
     if ground.bans.named:
         lead += " without the banned actions"
+    if doubt:
+        return _answer(situation, "refused", f"{lead}: {reason.text}. {doubt}")
     result = _answer(situation, "no_plan", f"{lead}: {reason.text}.")
     return replace(result, unreachable=reason.goals, blocking_rules=reason.rules)
 
@@ -137,7 +148,7 @@ def _as_chosen(situation: Situation, last: Facts) -> Situation:
 
 
 def _objects_in(formulas: Iterable[Formula]) -> tuple[str, ...]:
-    terms = (term for formula in formulas for atom, _ in literals(formula) for term in atom.arguments)
+    terms = (term for formula in formulas for term in arguments_in(formula))
     return tuple(dict.fromkeys(term for term in terms if not term.startswith("?")))
 
 

@@ -8,11 +8,26 @@ from dataclasses import dataclass, replace
 
 from clamp_core.plan import Step
 from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, BoundedCount, LimitError
+from clamp_planner.pddl.arithmetic import value_of
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.history import Facts, Moment
-from clamp_planner.pddl.model import Domain, Problem, Rule, rule_instances
+from clamp_planner.pddl.model import (
+    TOTAL_COST,
+    TOTAL_TIME,
+    Atom,
+    Domain,
+    Number,
+    Problem,
+    Rule,
+    rule_instances,
+    text_of,
+)
 from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.pddl.simultaneous import first_clash, groups
+from clamp_planner.pddl.timing import makespan_of
+
+# A float holds no more.
+_LARGEST_COST = 10**300
 
 
 @dataclass(frozen=True)
@@ -23,20 +38,38 @@ class Verdict:
     """The first step that cannot be done or that breaks a rule, counted from 1."""
     states: tuple[Facts, ...] = ()
     """The first state, and the one after each step that could be done."""
-    cost: float = 0.0
+    cost: float | None = None
+    """The problem's metric at the end, or else the domain's total cost, if there is either."""
     broken: tuple[Rule, ...] = ()
     """The rules that the plan breaks, earliest first."""
+    durations: tuple[Number, ...] = ()
+    """Of each step of a valid plan."""
 
 
-@dataclass(frozen=True)
-class _Replay:
+@dataclass
+class Replay:
     """How far a plan can be carried out."""
 
     trace: list[Moment]
-    """The moments of the history, the first state, and one more for each step that could be done."""
-    cost: float
+    """The moments of the history, the first state, and those of each step that could be done."""
+    step_numbers: list[int]
+    """For each moment, the step that led to it. That is 0 up to the first state."""
+    states: list[Facts]
+    """The first state, and the one after each step that could be done."""
     fault: str | None = None
-    """Why the next step cannot be done. None if every step was."""
+    """Why `failed_step` cannot be done. None if every step was."""
+    failed_step: int = 0
+    stored_facts: int = 0
+
+    def note(self, moment: Moment, step_number: int) -> None:
+        self.stored_facts += len(moment.facts)
+        if self.stored_facts > MAX_REPLAYED_FACTS:
+            raise LimitError(
+                f"The states along the plan are past the limit of {MAX_REPLAYED_FACTS} facts in all. "
+                "Check the plan in parts, or use fewer objects."
+            )
+        self.trace.append(moment)
+        self.step_numbers.append(step_number)
 
 
 def validate(
@@ -48,30 +81,54 @@ def validate(
     A problem with no goal accepts any plan whose steps can all be done within the rules.
     A bad plan gives a verdict that says why. A task that is too large raises `LimitError`.
     """
+    world = world_for(domain, problem, steps, history)
+    replay = _replay(world, domain, steps, history)
+    if not domain.is_temporal:
+        return judged(world, domain, problem, steps, replay, len(steps))
+    durations = [
+        world.duration(step, state) or 0 for step, state in zip(steps, replay.states[:-1], strict=False)
+    ]
+    verdict = judged(world, domain, problem, steps, replay, makespan_of(durations))
+    return replace(verdict, durations=tuple(durations))
+
+
+def world_for(domain: Domain, problem: Problem, steps: Sequence[Step], history: Sequence[Step]) -> Semantics:
+    """Raises `LimitError` if those steps are too many to check."""
     world = Semantics(domain, problem, BoundedCount(MAX_REPLAYED_ATOMS, "cases of quantifiers"))
     Expansion(domain, problem).require_replayable([step.action for step in steps], len(history))
-    replay = _replay(world, domain, steps, history)
-    states = tuple(moment.facts for moment in replay.trace[len(history) :])
+    return world
 
-    breaches = _breaches(world, rule_instances(domain, problem), replay)
-    if breaches:
+
+def judged(
+    world: Semantics,
+    domain: Domain,
+    problem: Problem,
+    steps: Sequence[Step],
+    replay: Replay,
+    makespan: Number,
+) -> Verdict:
+    """The verdict on a plan that has been replayed."""
+    states = tuple(replay.states)
+    cost = _cost(world, domain, problem, states[-1], makespan)
+    if breaches := _breaches(world, rule_instances(domain, problem), replay):
         broken = tuple(sorted(breaches, key=lambda rule: breaches[rule]))
-        number = breaches[broken[0]] - len(history)
+        number = [*replay.step_numbers, len(steps) + 1][breaches[broken[0]]]
         message, failed_step = _describe_breach(broken[0], number, steps)
-        return Verdict(False, message, failed_step, states, replay.cost, broken)
+        return Verdict(False, message, failed_step, states, cost, broken)
     if replay.fault:
-        number = len(states)
-        message = f"Step {number}, {steps[number - 1]}, cannot be done: {replay.fault}"
-        return Verdict(False, message, number, states)
+        number = replay.failed_step
+        return Verdict(
+            False, f"Step {number}, {steps[number - 1]}, cannot be done: {replay.fault}", number, states
+        )
     if problem.goal is None:
-        return Verdict(True, "Every step can be done. The problem has no goal.", None, states, replay.cost)
+        return Verdict(True, "Every step can be done. The problem has no goal.", None, states, cost)
     if unmet := world.unmet(problem.goal, states[-1], {}):
-        return Verdict(False, f"The plan ends without the goal {unmet}.", None, states, replay.cost)
-    return Verdict(True, "The plan is valid.", None, states, replay.cost)
+        return Verdict(False, f"The plan ends without the goal {unmet}.", None, states, cost)
+    return Verdict(True, "The plan is valid.", None, states, cost)
 
 
 def validate_timed(
-    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[float]
+    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[Number]
 ) -> Verdict:
     """As `validate`, for a plan in which steps with equal times are done at once.
 
@@ -87,13 +144,14 @@ def validate_timed(
         if places[0] >= len(verdict.states):
             break
         well_formed = [place for place in places if not world.misuse(steps[place])]
-        clash = first_clash(world, [steps[place] for place in well_formed], verdict.states[places[0]])
+        state = verdict.states[places[0]]
+        clash = first_clash(world, [world.instants(steps[place], state)[0] for place in well_formed], state)
         if clash:
             first = well_formed[clash.first]
             second = well_formed[clash.second]
             message = (
                 f"Steps {first + 1} and {second + 1}, {steps[first]} and {steps[second]}, are both at time "
-                f"{times[first]:g}, but interfere over {clash.fact}. Give them different times."
+                f"{text_of(times[first])}, but interfere over {clash.fact}. Give them different times."
             )
             return Verdict(False, message, second + 1, verdict.states[: places[0] + 1])
     if verdict.valid and shared and (domain.rules or problem.rules):
@@ -101,22 +159,34 @@ def validate_timed(
     return verdict
 
 
-def _replay(world: Semantics, domain: Domain, steps: Sequence[Step], history: Sequence[Step]) -> _Replay:
+def _replay(world: Semantics, domain: Domain, steps: Sequence[Step], history: Sequence[Step]) -> Replay:
     trace = world.moments(history)
-    stored_facts = 0
-    cost = 0.0
-    for step in steps:
-        state = trace[-1].facts
+    replay = Replay(trace, [0] * len(trace), [trace[-1].facts])
+    for number, step in enumerate(steps, start=1):
+        state = replay.states[-1]
         if fault := world.fault(step, state):
-            return _Replay(trace, cost, fault)
-        cost += world.cost(step)
-        stored_facts += len(state)
-        _require_few_facts(stored_facts)
-        trace.append(Moment(world.after(step, state), domain.events_of(step.action, step.arguments)))
-    return _Replay(trace, cost)
+            return replace(replay, fault=fault, failed_step=number)
+        for midway in world.midway(step, state):
+            replay.note(Moment(midway), number)
+        replay.states.append(world.after(step, state))
+        replay.note(Moment(replay.states[-1], domain.events_of(step.action, step.arguments)), number)
+    return replay
 
 
-def _breaches(world: Semantics, rules: Sequence[Rule], replay: _Replay) -> dict[Rule, int]:
+def _cost(world: Semantics, domain: Domain, problem: Problem, last: Facts, makespan: Number) -> float | None:
+    totals = [Atom(TOTAL_COST)] if Atom(TOTAL_COST) in domain.totals else domain.totals
+    if problem.metric and problem.metric.measure != TOTAL_TIME:
+        measure = problem.metric.measure
+    elif len(totals) == 1:
+        measure = totals[0]
+    else:
+        return None
+    lookup = world.lookup(last, {})
+    cost = value_of(measure, lambda term: makespan if term == TOTAL_TIME else lookup(term))
+    return None if cost is None else float(min(max(cost, -_LARGEST_COST), _LARGEST_COST))
+
+
+def _breaches(world: Semantics, rules: Sequence[Rule], replay: Replay) -> dict[Rule, int]:
     """Each rule that is broken, with the moment of the trace at which that happens."""
     if not rules:
         return {}
@@ -141,7 +211,7 @@ def _describe_breach(rule: Rule, number: int, steps: Sequence[Step]) -> tuple[st
 
 
 def _in_reverse_too(
-    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[float], verdict: Verdict
+    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[Number], verdict: Verdict
 ) -> Verdict:
     """Of two steps with one time, neither is before the other, so no rule may rely on that."""
     order = [place for places in groups(times) for place in reversed(places)]
@@ -154,11 +224,3 @@ def _in_reverse_too(
     )
     failed_step = order[other.failed_step - 1] + 1 if other.failed_step else None
     return replace(verdict, valid=False, message=message, failed_step=failed_step, broken=other.broken)
-
-
-def _require_few_facts(count: int) -> None:
-    if count > MAX_REPLAYED_FACTS:
-        raise LimitError(
-            f"The states along the plan are past the limit of {MAX_REPLAYED_FACTS} facts in all. "
-            "Check the plan in parts, or use fewer objects."
-        )

@@ -21,7 +21,7 @@ CASES = ROOT.parent / "shared" / "cases"
             "kettle",
         ),
         ("pddl-cost-named-otherwise", 0, "a plan of 5 steps", "numeric"),
-        ("pddl-durative", 2, "durative actions are not supported", "Did you mean"),
+        ("pddl-durative", 0, "a plan of 2 steps", "Did you mean"),
         ("pddl-object-only-in-problem", 0, "a plan of 5 steps", "Did you mean"),
         ("pddl-probabilistic", 2, "probabilistic effects are not supported", "Did you mean"),
         ("plan-popf-output", 0, "The plan is valid", "plans"),

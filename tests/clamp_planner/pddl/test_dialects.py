@@ -29,20 +29,6 @@ def test_a_problem_with_such_a_cost_reads_back():
     assert read_problem(Source(write_problem(problem, domain), "again"), domain) == problem
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (":precondition (at ?x)", ":precondition (< (fare) 5)"),
-        ("(toll ?x ?y)))))", "(fare)))))"),
-        ("(at ?y)", "(at ?y) (increase (total-cost) 1)"),
-        ("(at ?y)", "(at ?y) (assign (fare) 0)"),
-    ],
-)
-def test_a_function_that_is_more_than_a_cost_is_refused(old, new):
-    with pytest.raises(InputError, match="numeric fluents are not supported"):
-        parsed(ROADS.replace(old, new), TRIP)
-
-
 def test_a_domain_may_name_an_object_of_the_problem(tmp_path):
     problem = Source("(define (problem p) (:objects mains - switch) (:goal (lit)))", "p")
     assert lines(planner_for(tmp_path, LAMP).plan(PlanRequest(problem=problem))) == ["(flip)"]
@@ -75,11 +61,10 @@ def test_such_an_object_is_not_taken_on_trust_in_a_scene(tmp_path):
         ("(clean ?v)))", "(probabilistic 2/3 (clean ?v)", "probabilistic effects"),
         ("(clean ?v)))", "(oneof (clean ?v) (and))))", "non-deterministic effects"),
         ("(clean ?v)))", "(or (clean ?v) (at ?v sink))))", "'or' is not supported here"),
-        ("(not (busy ?b))", "(at start (busy ?b))", "durative actions"),
-        ("(not (busy ?b))", "(over all (busy ?b))", "durative actions"),
+        ("(not (busy ?b))", "(at start (busy ?b))", "belongs in a ':durative-action'"),
+        ("(not (busy ?b))", "(over all (busy ?b))", "belongs in a ':durative-action'"),
         ("(not (busy ?b))", "(when (busy ?b) (busy ?a))", "'when' is supported only in an effect"),
         ("(not (busy ?b))", "(busy (distance ?a ?b))", "object fluents"),
-        ("(not (busy ?b))", "(= total-cost 3)", "numeric fluents"),
         ("rinse :parameters ()", "rinse :parameters (?n - number)", "numeric parameters"),
         ("rinse :parameters ()", "rinse :observe (busy sink)", "sensing actions"),
         ("rinse :parameters ()", "rinse :agent ?a - bench", "multi-agent"),

@@ -150,6 +150,7 @@ def outcome_of(result: PlanResult) -> Outcome:
         **reading_details(result),
         "goal": result.goal,
         "plan": [str(step) for step in result.steps],
+        "times": [{"start": s.start, "duration": s.duration} for s in result.steps if s.start is not None],
         "stats": asdict(result.stats),
         "rules": result.rules,
         "unreachable": result.unreachable,
@@ -179,7 +180,7 @@ def _lines(result: PlanResult) -> list[str]:
     if result.status != "ok":
         return lines
     comments = [f"; {line}" for line in "\n".join(lines).splitlines()]
-    return comments + [str(step) for step in result.steps]
+    return comments + [step.line for step in result.steps]
 
 
 def _explain(choice: Choice) -> list[str]:

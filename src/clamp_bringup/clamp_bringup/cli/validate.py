@@ -8,11 +8,12 @@ from clamp_bringup.cli import options
 from clamp_bringup.cli.outcome import Outcome
 from clamp_core.files import read_pddl
 from clamp_core.plan import Source
+from clamp_planner.pddl.arithmetic import rounded
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.pddl.plan_text import read_schedule
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.rules import read_rules
-from clamp_planner.validate import validate_timed
+from clamp_planner.timeline import validate_schedule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,14 +36,17 @@ def run(arguments: Namespace) -> Outcome:
     if rules := options.rules_from(arguments):
         problem = replace(problem, rules=(*problem.rules, *read_rules(rules, domain, problem.objects)))
     schedule = read_schedule(read_pddl(arguments.plan), domain.actions)
-    verdict = validate_timed(domain, problem, schedule.steps, schedule.times)
+    verdict, makespan = validate_schedule(domain, problem, schedule)
     sentences = [verdict.message]
     details: dict[str, object] = {
         "steps": len(schedule.steps),
         "failed_step": verdict.failed_step,
         "broken_rules": [str(rule) for rule in verdict.broken],
     }
-    if verdict.valid and any(action.costs for action in domain.actions.values()):
+    if verdict.valid and makespan is not None:
+        sentences.append(f"It takes {rounded(makespan)}.")
+        details["makespan"] = float(makespan)
+    if verdict.valid and verdict.cost is not None:
         sentences.append(f"It costs {verdict.cost:g}.")
         details["cost"] = verdict.cost
     if schedule.note:

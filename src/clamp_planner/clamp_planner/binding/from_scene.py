@@ -11,10 +11,11 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Fact, Source
 from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, Relation, Scene
 from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
+from clamp_planner.pddl.arithmetic import numbers_in, term_and_value
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import Atom, Domain, Formula, Problem, literals
+from clamp_planner.pddl.model import HAS_VALUE, Atom, Domain, Formula, Problem, comparisons, literals
 from clamp_planner.pddl.on_request import on_request
-from clamp_planner.pddl.problem import read_problem
+from clamp_planner.pddl.problem import read_fact, read_problem, with_values
 from clamp_planner.pddl.strata import depends_on
 from clamp_planner.pddl.syntax import read_nodes
 
@@ -49,7 +50,11 @@ class BoundScene:
         objects = _typed_objects(domain, binding, scene)
         given = read_problem(extra, domain, objects) if extra else Problem("scene", objects, frozenset())
         self._objects = given.objects
-        stated = given.init | self._read(binding.facts, "the binding's facts")
+        bindings_own = self._read(binding.facts, "the binding's facts")
+        # The request's values come before the binding's.
+        values = {**numbers_in(bindings_own), **given.values, **numbers_in(given.init)}
+        given = with_values(replace(given, init=given.init | bindings_own), domain, values)
+        stated = given.init
         facts = self._with_tracked(self._with_observed(stated), tracked or {})
 
         self.problem = replace(given, init=facts)
@@ -90,6 +95,8 @@ class BoundScene:
 
     def is_observable(self, formula: Formula) -> bool:
         """Whether a look can confirm it."""
+        if any(comparisons(formula)):
+            return False
         atoms = [atom for atom, _ in literals(formula)]
         definitions = depends_on(self._domain.axioms)
         used = {name for atom in atoms for name in definitions.get(atom.predicate, {atom.predicate})}
@@ -129,10 +136,15 @@ class BoundScene:
             yield from filter(self.is_well_typed, atoms)
 
     def _with_tracked(self, facts: frozenset[Atom], values: Mapping[Atom, bool]) -> frozenset[Atom]:
-        present = [a for a in values if self._is_tracked(a) and set(a.arguments) <= self._objects.keys()]
+        present = [a for a in values if self._is_tracked(a) and set(_objects_in(a)) <= self._objects.keys()]
         # They may come from another node, so they are checked like any other text.
         checked = self._read(map(str, present), "tracked facts")
-        return (facts - checked).union(atom for atom in checked if values.get(atom))
+        true = [atom for atom in checked if values.get(atom)]
+        known = numbers_in(true)
+        outdated = {
+            fact for fact in facts if fact.predicate == HAS_VALUE and term_and_value(fact)[0] in known
+        }
+        return (facts - checked - outdated).union(true)
 
     def _observations_of(self, atom: Atom) -> list[ObservationName]:
         source = self._binding.predicates.get(atom.predicate)
@@ -191,11 +203,15 @@ class BoundScene:
     def _read(self, facts: Iterable[str], origin: str) -> frozenset[Atom]:
         scope = Scope(self._domain, self._objects)
         try:
-            return frozenset(map(scope.basic_atom, read_nodes(Source("\n".join(facts), origin))))
+            return frozenset(read_fact(node, scope) for node in read_nodes(Source("\n".join(facts), origin)))
         except InputError as error:
             raise InputError(
                 f"{error} To state a fact of whatever is seen, give its predicate a selector."
             ) from error
+
+
+def _objects_in(fact: Atom) -> tuple[str, ...]:
+    return fact.arguments[1:-1] if fact.predicate == HAS_VALUE else fact.arguments
 
 
 def _typed_objects(domain: Domain, binding: Binding, scene: Scene) -> dict[str, str]:

@@ -9,10 +9,9 @@ from clamp_planner.pddl.model import (
     And,
     Atom,
     Domain,
-    Exists,
-    Forall,
     Formula,
     Not,
+    Or,
     Parameter,
     Rule,
 )
@@ -90,7 +89,7 @@ def _required(formula: Formula, positive: bool = True) -> Iterator[_Literal]:
         yield formula, positive
     elif isinstance(formula, Not):
         yield from _required(formula.part, not positive)
-    elif not isinstance(formula, Exists | Forall):
+    elif isinstance(formula, And | Or):
         needs_all = isinstance(formula, And) == positive
         if needs_all or len(formula.parts) == 1:
             for part in formula.parts:

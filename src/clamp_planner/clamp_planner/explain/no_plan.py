@@ -9,6 +9,7 @@ from itertools import islice
 from clamp_core.errors import DeadlineError
 from clamp_core.interrupt import checkpoint
 from clamp_planner.explain.obstacles import Obstacles
+from clamp_planner.explain.shortage import shortage_in
 from clamp_planner.pddl.model import Formula
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.tidy import tidied
@@ -47,6 +48,7 @@ def reason_for(ground: GroundProblem, refutation: NoWitness) -> Reason:
         blockage.narrow_rules()
         blockage.narrow_goals()
         blockage.find_obstacle()
+        blockage.find_shortage()
     return blockage.reason()
 
 
@@ -107,6 +109,10 @@ class _Blockage:
         wanted = self._goals or owed
         if wanted and not obstacles.is_possible(wanted[0]):
             self._obstacle = obstacles.why_not(wanted[0])
+
+    def find_shortage(self) -> None:
+        if self._obstacle is None:
+            self._obstacle = shortage_in(self._space.task, self._ground.grounding)
 
     def reason(self) -> Reason:
         goals = tuple(str(goal) for goal in self._goals)

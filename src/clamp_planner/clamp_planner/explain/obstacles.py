@@ -8,7 +8,8 @@ from typing import NamedTuple
 from clamp_planner.explain.shortfall import LiftedLiteral, Shortfalls
 from clamp_planner.explain.ways import Way, Ways, atom_in
 from clamp_planner.limits import LimitError
-from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Formula
+from clamp_planner.pddl.arithmetic import numbers_in, rounded
+from clamp_planner.pddl.model import EQUALS, Action, And, Atom, Comparison, Formula, Not, terms_in
 from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.bans import Bans
 from clamp_planner.task.condition import NEVER, NO_FACTS, Condition, literal
@@ -57,6 +58,7 @@ class Obstacles:
             self._possible.update((fact, True) for fact in grounding.events.get(op.index, ()))
         self._shortfalls = Shortfalls(grounding, self.may_hold)
         self._ways = Ways(grounding.domain, self._shortfalls)
+        self._first_values = {**grounding.problem.values, **numbers_in(grounding.problem.init)}
         self._given = {atom.predicate for atom in grounding.problem.init}
 
     def actions_that_may_apply(self) -> set[str]:
@@ -126,7 +128,7 @@ class Obstacles:
                     seen.add(way.culprit)
                     frontier.append(_Trail((*trail.wanted, way.culprit), (*trail.links, _needs(way))))
         if not found:
-            return [*start.links, _unchanged(start.wanted[-1], "action that can be done")]
+            return [*start.links, self._unchanged(start.wanted[-1], "action that can be done")]
         return found[min(found)]
 
     def _endings(self, wanted: LiftedLiteral, ways: Sequence[Way]) -> list[tuple[_Cause, list[str]]]:
@@ -141,7 +143,10 @@ class Obstacles:
             elif way.shortfall.fixed:
                 if is_cut_off:
                     cause = _Cause.ONLY_WAY
-                elif atom_in(way.culprit).predicate in (*self._given, EQUALS):
+                elif not isinstance(fact := atom_in(way.culprit), Atom) or fact.predicate in (
+                    *self._given,
+                    EQUALS,
+                ):
                     cause = _Cause.OTHER_OBJECTS
                 else:
                     cause = _Cause.UNUSED_ACTION
@@ -153,13 +158,15 @@ class Obstacles:
 
     def _why_no_way(self, wanted: LiftedLiteral) -> str:
         atom = atom_in(wanted)
+        if isinstance(atom, Comparison):
+            return self._unchanged(wanted, "action that can be done")
         if atom.predicate == self._domain.touches:
             return f"no step that can be done has {atom.arguments[0]} as an argument"
         if atom.predicate in self._domain.derived and wanted is not atom:
             return f"{atom} is true, and no action that can be done undoes what defines it"
         if self._ways.has_achiever(wanted):
-            return _unchanged(wanted, "action that can be done")
-        return _unchanged(wanted, "action")
+            return self._unchanged(wanted, "action that can be done")
+        return self._unchanged(wanted, "action")
 
     def _why_fixed(self, way: Way) -> str:
         """Names the fixed fact that is missing. Where no choice of arguments would do, none is blamed."""
@@ -169,7 +176,7 @@ class Obstacles:
             variables = [term for term in dict.fromkeys(pattern.arguments) if term.startswith("?")]
             if variables and not any(_matches(pattern, fact) for fact in self._grounding.problem.init):
                 return f"{pattern} is false for every {' and '.join(variables)}, and no action makes it true"
-        return _unchanged(way.culprit, "action")
+        return self._unchanged(way.culprit, "action")
 
     def _why_useless(self, way: Way) -> str:
         """Why a step that lacks no single literal is still of no use."""
@@ -181,10 +188,19 @@ class Obstacles:
             return f"{way.name} needs {' and '.join(map(str, needs))}, which never hold together"
         if action := self._domain.actions.get(step.action):
             values = {p.name: name for p, name in zip(action.parameters, step.arguments, strict=True)}
-            for term in action.costs:
-                if isinstance(term, Atom) and term.bound(values) not in self._grounding.problem.values:
-                    return f"the problem gives no value for {term.bound(values)}, the cost of {way.name}"
+            for update in (update for update in action.updates if not update.parameters):
+                read = [*terms_in(update.amount), *([] if update.operator == "assign" else [update.target])]
+                for term in (term.bound(values) for term in read):
+                    if term not in self._first_values:
+                        return f"the problem gives no value for {term}, which {way.name} needs"
         return f"{way.name} can never have that effect"
+
+    def _unchanged(self, wanted: LiftedLiteral, subject: str) -> str:
+        atom = atom_in(wanted)
+        terms = dict.fromkeys(atom.terms) if isinstance(atom, Comparison) else {}
+        readings = " and ".join(f"{term} is {rounded(self._first_values.get(term))}" for term in terms)
+        state = f"{_state(wanted)}, where {readings}" if readings else _state(wanted)
+        return f"{state}, and no {subject} makes it {'false' if isinstance(wanted, Not) else 'true'}"
 
     def _fewest_conflicting(self, needs: Sequence[Formula]) -> list[Formula]:
         """Of needs that never hold together, a part that still never does, with none to spare."""
@@ -208,11 +224,7 @@ def _needs(way: Way) -> str:
 
 
 def _state(wanted: LiftedLiteral) -> str:
-    return f"{atom_in(wanted)} is {'false' if isinstance(wanted, Atom) else 'true'}"
-
-
-def _unchanged(wanted: LiftedLiteral, subject: str) -> str:
-    return f"{_state(wanted)}, and no {subject} makes it {'true' if isinstance(wanted, Atom) else 'false'}"
+    return f"{atom_in(wanted)} is {'true' if isinstance(wanted, Not) else 'false'}"
 
 
 def _chain_text(links: Sequence[str]) -> str:

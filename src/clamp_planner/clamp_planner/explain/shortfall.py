@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.limits import BoundedCount
-from clamp_planner.pddl.model import And, Atom, Forall, Formula, Not, Or, Parameter, conjuncts
+from clamp_planner.pddl.model import And, Atom, Comparison, Forall, Formula, Not, Or, Parameter, conjuncts
 from clamp_planner.task.condition import NEVER, Condition
 from clamp_planner.task.grounding import Grounding
 from clamp_planner.task.instantiate import Substitution, terms_of
@@ -15,7 +15,7 @@ from clamp_planner.task.reachable import axioms_as_actions
 
 _MAX_TESTS = 300_000
 
-LiftedLiteral = Atom | Not
+LiftedLiteral = Atom | Comparison | Not
 
 
 class Shortfall(NamedTuple):
@@ -62,9 +62,12 @@ class Shortfalls:
         condition = self._ground.condition(formula, values, positive)
         if condition is not NEVER and self._may_hold(condition):
             return Lack()
-        if isinstance(formula, Atom):
+        if isinstance(formula, Atom | Comparison):
             atom = formula.bound(values)
-            is_fixed = (atom.predicate, positive) not in self._achievable
+            if isinstance(atom, Comparison):
+                is_fixed = self._domain.is_static(atom)
+            else:
+                is_fixed = (atom.predicate, positive) not in self._achievable
             shortfall = Shortfall(fixed=1 if is_fixed else 0, missing=1)
             return Lack(shortfall, culprit=atom if positive else Not(atom))
         # Under a negation, a disjunction needs all of its parts, and a conjunction only one.

@@ -1,7 +1,7 @@
 """The steps that come nearest to bringing a literal about."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from clamp_core.plan import Step
@@ -11,6 +11,7 @@ from clamp_planner.pddl.model import (
     Action,
     And,
     Atom,
+    Comparison,
     Domain,
     Formula,
     Not,
@@ -54,9 +55,9 @@ class _Achiever(NamedTuple):
     condition: Formula = TRUE
 
 
-def atom_in(literal: LiftedLiteral) -> Atom:
+def atom_in(literal: LiftedLiteral) -> Atom | Comparison:
     atom = literal.part if isinstance(literal, Not) else literal
-    assert isinstance(atom, Atom), "a literal is an atom or its negation"
+    assert isinstance(atom, Atom | Comparison), "a literal is one of these or its negation"
     return atom
 
 
@@ -85,6 +86,9 @@ class Ways:
     def _achievers(self, literal: LiftedLiteral) -> Iterator[_Achiever]:
         atom = atom_in(literal)
         adds = literal is atom
+        if isinstance(atom, Comparison):
+            yield from self._movers(atom, adds)
+            return
         for action in (*self._domain.actions.values(), *axioms_as_actions(self._domain)):
             if adds and self._domain.event_of(action.name) == atom.predicate:
                 names = [parameter.name for parameter in action.parameters]
@@ -96,6 +100,18 @@ class Ways:
                     if effect.atom.bound(values) == atom:
                         parameters = action.parameters + effect.parameters
                         yield _Achiever(action, values, parameters, effect.condition)
+
+    def _movers(self, comparison: Comparison, value: bool) -> Iterator[_Achiever]:
+        """The updates of its numbers, less those that look as if they went the wrong way."""
+        wants_more_on_left = (comparison.operator in (">", ">=")) == value
+        for action in self._domain.actions.values():
+            for update, term in product(action.updates, comparison.terms):
+                pairs = zip(update.target.arguments, term.arguments, strict=False)
+                values = {variable: name for variable, name in pairs if variable.startswith("?")}
+                is_plain = comparison.operator != "=" and term in (comparison.left, comparison.right)
+                harmful = "decrease" if wants_more_on_left == (term == comparison.left) else "increase"
+                if update.target.bound(values) == term and not (is_plain and update.operator == harmful):
+                    yield _Achiever(action, values, action.parameters + update.parameters, update.condition)
 
     def _best(
         self, achiever: _Achiever, purpose: LiftedLiteral | None, wanted_for: Collection[LiftedLiteral]

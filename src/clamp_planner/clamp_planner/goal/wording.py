@@ -4,9 +4,22 @@ from collections.abc import Sequence
 
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.grammar.words import singular
-from clamp_planner.pddl.model import And, Atom, Exists, Forall, Formula, Not, Or, Rule
+from clamp_planner.pddl.model import (
+    And,
+    Atom,
+    Comparison,
+    Exists,
+    Expression,
+    Forall,
+    Formula,
+    Not,
+    Or,
+    Rule,
+    text_of,
+)
 
 _MOST_ALTERNATIVES = 5
+_COMPARISONS = {"<": "less than", "<=": "at most", "=": "exactly", ">=": "at least", ">": "more than"}
 _RULES = {
     "always": "At all times, {0}.",
     "sometime": "At some time, {0}.",
@@ -33,6 +46,9 @@ class _Words:
     def of(self, formula: Formula) -> str:
         if isinstance(formula, Atom):
             return self._fact(formula, "is")
+        if isinstance(formula, Comparison):
+            left, right = map(_amount, (formula.left, formula.right))
+            return f"{left} is {_COMPARISONS[formula.operator]} {right}"
         if isinstance(formula, Not):
             part = formula.part
             return (
@@ -68,6 +84,15 @@ class _Words:
         if any(sense.predicate == atom.predicate for sense in self._vocabulary.relations("between")):
             return f"{names[0]} {verb} between {names[1]} and {names[2]}"
         return f"'{predicate}' {verb} true{' of ' if names else ''}{' and '.join(names)}"
+
+
+def _amount(expression: Expression) -> str:
+    if not isinstance(expression, Atom):
+        return text_of(expression)
+    owners = " and ".join(
+        name if name.startswith("?") else f"the {_spaced(name)}" for name in expression.arguments
+    )
+    return f"the {_spaced(expression.predicate)}{' of ' if owners else ''}{owners}"
 
 
 def _spaced(name: str) -> str:

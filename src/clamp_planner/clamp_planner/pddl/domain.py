@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from clamp_core.errors import suggest
+from clamp_core.errors import InputError, suggest
 from clamp_core.plan import Source
 from clamp_planner.limits import MAX_AXIOMS, MAX_TYPES
+from clamp_planner.pddl.durative import read_span
 from clamp_planner.pddl.effects import read_effects
 from clamp_planner.pddl.formulas import Scope, function_name
 from clamp_planner.pddl.model import (
@@ -19,7 +20,9 @@ from clamp_planner.pddl.model import (
     Effect,
     Parameter,
     Undeclared,
+    Update,
 )
+from clamp_planner.pddl.one_step import as_one_step
 from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections, typed_contents
 from clamp_planner.pddl.strata import depends_on, negates_itself
@@ -33,9 +36,13 @@ _SECTIONS = (
     ":functions",
     ":derived",
     ":action",
+    ":durative-action",
     ":constraints",
 )
-_ACTION_KEYS = (":parameters", ":precondition", ":effect")
+_KEYS = {
+    ":action": (":parameters", ":precondition", ":effect"),
+    ":durative-action": (":parameters", ":duration", ":condition", ":effect"),
+}
 
 
 def read_domain(source: Source) -> Domain:
@@ -55,12 +62,14 @@ def read_domain(source: Source) -> Domain:
         predicates=_signatures(contents(sections[":predicates"]), scope),
         functions=_functions(contents(sections[":functions"]), scope),
     )
-    domain = replace(domain, cost_function=_cost_function(sections[":action"], domain))
+    declared = sorted([*sections[":action"], *sections[":durative-action"]], key=lambda node: node.line)
+    if any(function_name(target) == TOTAL_COST for target in _increased(declared)):
+        domain = replace(domain, functions={TOTAL_COST: (), **domain.functions})
     undeclared: list[Undeclared] = []
     axioms = _axioms(sections[":derived"], Scope(domain, domain.constants, undeclared=undeclared))
     domain = replace(domain, axioms=axioms)
     actions: dict[str, Action] = {}
-    for node in sections[":action"]:
+    for node in declared:
         action = _action(node, Scope(domain, domain.constants, undeclared=undeclared))
         if action.name in actions:
             raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
@@ -105,19 +114,6 @@ def _functions(nodes: Sequence[Node], scope: Scope) -> dict[str, tuple[Parameter
     return _signatures([node for node in nodes if not node.word], scope)
 
 
-def _cost_function(actions: Sequence[Node], domain: Domain) -> str:
-    """The function of no arguments that actions increase. Any other use of it is refused where it stands."""
-    totals = {TOTAL_COST, *(name for name, parameters in domain.functions.items() if not parameters)}
-    increased = {function_name(target): target for target in _increased(actions)}
-    names = [name for name in increased if name in totals]
-    if len(names) > 1:
-        raise increased[names[1]].error(
-            f"numeric fluents are not supported: actions increase both '{names[0]}' and '{names[1]}'. "
-            "Keep only the one that is to be minimized."
-        )
-    return names[0] if names else TOTAL_COST
-
-
 def _increased(nodes: Sequence[Node]) -> Iterator[Node]:
     for node in nodes:
         if node.head == "increase" and len(node.items) == 3:
@@ -149,9 +145,17 @@ def _action(node: Node, scope: Scope) -> Action:
     if len(node.items) < 2 or node.items[1].word.startswith(":"):
         raise node.error("an action needs a name.")
     name = node.items[1].name("the action's name")
-    parts = _action_parts(node.items[2:])
+    parts = _action_parts(node.items[2:], _KEYS[node.head])
     parameters = scope.parameters(parts[":parameters"].form("parameters")) if ":parameters" in parts else ()
     scope = scope.inner(parameters)
+    if node.head == ":durative-action":
+        if ":duration" not in parts:
+            raise node.error(f"'{name}' needs a duration, as in :duration (= ?duration 5).")
+        span = read_span(name, parameters, parts, scope)
+        try:
+            return as_one_step(span, scope.domain)
+        except InputError as error:
+            raise node.error(f"in '{name}', {error}") from error
     outcomes = list(read_effects(parts[":effect"], scope)) if ":effect" in parts else []
     precondition = scope.formula(parts[":precondition"]) if ":precondition" in parts else TRUE
     return Action(
@@ -159,18 +163,18 @@ def _action(node: Node, scope: Scope) -> Action:
         parameters,
         precondition,
         effects=tuple(outcome for outcome in outcomes if isinstance(outcome, Effect)),
-        costs=tuple(outcome for outcome in outcomes if not isinstance(outcome, Effect)),
+        updates=tuple(outcome for outcome in outcomes if isinstance(outcome, Update)),
     )
 
 
-def _action_parts(nodes: Sequence[Node]) -> dict[str, Node]:
+def _action_parts(nodes: Sequence[Node], keys: Sequence[str]) -> dict[str, Node]:
     """The form that follows each keyword."""
     parts: dict[str, Node] = {}
     remaining = iter(nodes)
     for key in remaining:
-        keyword = key.name(" or ".join(_ACTION_KEYS))
-        if keyword not in _ACTION_KEYS:
-            raise key.error(f"unknown keyword '{keyword}'. {suggest(keyword, _ACTION_KEYS)}")
+        keyword = key.name(" or ".join(keys))
+        if keyword not in keys:
+            raise key.error(f"unknown keyword '{keyword}'. {suggest(keyword, keys)}")
         value = next(remaining, None)
         if value is None or keyword in parts:
             raise key.error(f"'{keyword}' must appear once, followed by one form.")

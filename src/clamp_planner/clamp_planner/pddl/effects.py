@@ -1,16 +1,16 @@
-"""Reads what an action does: the facts that it adds and deletes, and what it costs."""
+"""Reads what an action does: the facts that it adds and deletes, and the numbers that it changes."""
 
 from collections.abc import Iterator
 
-from clamp_planner.pddl.formulas import Scope, function_name, numeric_fluents_error, read_cost
-from clamp_planner.pddl.model import TRUE, And, Atom, Effect, Formula, Parameter
+from clamp_planner.pddl.formulas import UPDATES, Scope
+from clamp_planner.pddl.model import TRUE, And, Effect, Formula, Parameter, Update
 from clamp_planner.pddl.syntax import Node
 
 
 def read_effects(
     node: Node, scope: Scope, parameters: tuple[Parameter, ...] = (), condition: Formula = TRUE
-) -> Iterator[Effect | float | Atom]:
-    """The flattened effects of an action, and the amounts that it adds to the total cost.
+) -> Iterator[Effect | Update]:
+    """The flattened effects of an action.
 
     `parameters` and `condition` come from the `forall` and `when` forms that enclose the node.
     """
@@ -30,21 +30,14 @@ def read_effects(
     elif node.head == "not":
         [deleted] = node.operands(1)
         yield Effect(scope.basic_atom(deleted), adds=False, parameters=parameters, condition=condition)
-    elif node.head == "increase" and len(items) == 3 and _is_total_cost(items[1], scope):
-        if parameters or condition != TRUE:
-            raise node.error("a cost under 'when' or 'forall' is not supported. Split the action.")
-        yield _amount(items[2], scope)
+    elif _is_update(node, scope):
+        target, amount = node.operands(2)
+        yield Update(node.head, scope.function(target), scope.expression(amount), parameters, condition)
     else:
         yield Effect(scope.basic_atom(node), adds=True, parameters=parameters, condition=condition)
 
 
-def _is_total_cost(node: Node, scope: Scope) -> bool:
-    return function_name(node) == scope.domain.cost_function and len(node.items) < 2
-
-
-def _amount(node: Node, scope: Scope) -> float | Atom:
-    if node.head in ("+", "-", "*", "/") or _is_total_cost(node, scope):
-        raise numeric_fluents_error(node)
-    if node.word:
-        return read_cost(node)
-    return scope.application(node, "function", scope.domain.functions)
+def _is_update(node: Node, scope: Scope) -> bool:
+    """A domain may have a predicate called `assign`, whose arguments are bare words."""
+    is_fact = node.head in scope.domain.predicates and all(item.word for item in node.items)
+    return node.head in UPDATES and not is_fact

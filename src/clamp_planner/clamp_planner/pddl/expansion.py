@@ -17,13 +17,16 @@ from clamp_planner.pddl.model import (
     And,
     Atom,
     Axiom,
+    Comparison,
     Domain,
+    Effect,
     Formula,
     Not,
     Or,
     Parameter,
     Problem,
     Rule,
+    Update,
 )
 
 _FIX = "Use fewer objects, fewer variables or narrower types."
@@ -46,7 +49,7 @@ class Expansion:
 
     def atoms(self, formula: Formula) -> int:
         """The number of atoms once written out. It is at least one, since an empty part is visited too."""
-        if isinstance(formula, Atom):
+        if isinstance(formula, Atom | Comparison):
             return 1
         if isinstance(formula, Not):
             return self.atoms(formula.part)
@@ -56,7 +59,7 @@ class Expansion:
 
     def unguarded_atoms(self, formula: Formula) -> int:
         """As `atoms`, less the parts that follow a static fact, which may settle the matter before them."""
-        if isinstance(formula, Atom):
+        if isinstance(formula, Atom | Comparison):
             return 1
         if isinstance(formula, Not):
             return self.unguarded_atoms(formula.part)
@@ -118,9 +121,8 @@ class Expansion:
         return self.cases(axiom.parameters) * self.atoms(axiom.body)
 
     def _step_size(self, action: Action) -> int:
-        effects = sum(
-            self.cases(effect.parameters) * self.atoms(effect.condition) for effect in action.effects
-        )
+        outcomes: list[Effect | Update] = [*action.effects, *action.updates]
+        effects = sum(self.cases(effect.parameters) * self.atoms(effect.condition) for effect in outcomes)
         return self.atoms(action.precondition) + effects
 
     def _count(self, parameter: Parameter) -> int:

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
-from clamp_core.errors import InputError, suggest
+from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_planner.limits import MAX_PARAMETERS
 from clamp_planner.pddl import unsupported
+from clamp_planner.pddl.arithmetic import COMPARE, UPDATE_OPERATIONS, decimal
 from clamp_planner.pddl.model import (
+    DURATION,
+    DURATION_VARIABLE,
     EQUALS,
     ROOT_TYPE,
-    TOTAL_COST,
     TRUE,
     And,
     Atom,
+    Comparison,
     Domain,
     Exists,
+    Expression,
     Forall,
     Formula,
     Not,
+    Operation,
     Or,
     Parameter,
     Undeclared,
@@ -31,14 +35,8 @@ from clamp_planner.pddl.syntax import Node
 
 # How alike two names must be, from 0 to 1, for one to be taken for a slip for the other.
 _NEAR_MISS = 0.75
-_NUMERIC = {"<", ">", "<=", ">=", "increase", "decrease", "assign", "scale-up", "scale-down"}
-
-
-def numeric_fluents_error(node: Node) -> InputError:
-    return node.error(
-        f"numeric fluents are not supported ('{node.head}'). Use predicates instead; "
-        f"the only number allowed is an action cost, as in (increase ({TOTAL_COST}) 2)."
-    )
+_OPERATIONS = ("+", "-", "*", "/")
+UPDATES = ("assign", *UPDATE_OPERATIONS)
 
 
 def function_name(node: Node) -> str:
@@ -72,14 +70,12 @@ def _alternatives(kind: Node) -> tuple[Node, ...]:
     return kind.items[1:] if kind.head == "either" else ()
 
 
-def read_cost(node: Node) -> float:
-    try:
-        value = float(node.word)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise node.error(f"a cost must be a number of at least zero, not '{node.word}'.")
-    return value
+def _balanced(operator: str, operands: Sequence[Expression]) -> Expression:
+    """A sum of thousands must not become thousands deep."""
+    if len(operands) == 1:
+        return operands[0]
+    middle = len(operands) // 2
+    return Operation(operator, _balanced(operator, operands[:middle]), _balanced(operator, operands[middle:]))
 
 
 @dataclass(frozen=True)
@@ -97,6 +93,8 @@ class Scope:
     """Whether objects that are not listed may be named too."""
     undeclared: list[Undeclared] | None = None
     """If there is a list, an unknown object is added to it and is no error."""
+    has_duration: bool = False
+    """Whether `?duration` may be read, as it may in a durative action."""
 
     def type_names(self, nodes: Sequence[Node]) -> tuple[str, ...]:
         for node in nodes:
@@ -131,28 +129,66 @@ class Scope:
                 raise declared.error(f"'{parameter.name}' is already a variable of this {owner}. Rename one.")
         return added
 
-    def formula(self, node: Node) -> Formula:
-        """Reads a condition. An implication becomes a disjunction."""
+    def formula(self, node: Node, negated: bool = False) -> Formula:
+        """Reads a condition, which is `negated` under an odd number of negations.
+
+        An implication becomes a disjunction.
+        """
         checkpoint()
         items = node.form("a formula")
         if not items:
             return TRUE
         if node.head in ("and", "or"):
-            parts = tuple(self.formula(item) for item in items[1:])
+            parts = tuple(self.formula(item, negated) for item in items[1:])
             return And(parts) if node.head == "and" else Or(parts)
         if node.head == "not":
-            return Not(self.formula(node.operands(1)[0]))
+            return Not(self.formula(node.operands(1)[0], not negated))
         if node.head == "imply":
-            premise, conclusion = map(self.formula, node.operands(2))
-            return Or((Not(premise), conclusion))
+            premise, conclusion = node.operands(2)
+            return Or((Not(self.formula(premise, not negated)), self.formula(conclusion, negated)))
         if node.head in ("exists", "forall"):
             declared, body = node.operands(2)
             parameters = self.parameters(declared.form("variables"))
             quantifier = Exists if node.head == "exists" else Forall
-            return quantifier(parameters, self.inner(parameters).formula(body))
-        if node.head == EQUALS:
+            return quantifier(parameters, self.inner(parameters).formula(body, negated))
+        if node.head == EQUALS and not any(map(self._is_numeric, items[1:])):
             return self._equality(node)
+        if node.head in COMPARE and (node.head == EQUALS or node.head not in self.domain.predicates):
+            left, right = map(self.expression, node.operands(2))
+            return Comparison(node.head, left, right, if_undefined=negated)
         return self.atom(node)
+
+    def expression(self, node: Node) -> Expression:
+        checkpoint()
+        if node.word == DURATION_VARIABLE and self.has_duration:
+            return DURATION
+        if node.word == "#t":
+            raise node.error(unsupported.CONTINUOUS)
+        if (number := decimal(node.word)) is not None:
+            return number
+        if node.head not in _OPERATIONS:
+            return self.function(node)
+        operands = [self.expression(item) for item in node.items[1:]]
+        if node.head == "-" and len(operands) == 1:
+            return Operation("-", 0, operands[0])
+        if node.head in "-/" or len(operands) < 2:
+            node.operands(2)
+        return _balanced(node.head, operands)
+
+    def function(self, node: Node) -> Atom:
+        functions = self.domain.functions
+        if node.word.startswith("?") or node.word in self.objects.keys() - functions.keys():
+            raise node.error(
+                f"'{node.word}' is not a number. Give a function of it, as in (size {node.word})."
+            )
+        if node.word and node.word not in functions:
+            raise node.error(
+                f"'{node.word}' is neither a number nor a function. {suggest(node.word, functions)}"
+            )
+        if node.head in self.domain.predicates and node.head not in functions:
+            raise node.error(f"'{node.head}' is a predicate, so it has no value. Declare a function.")
+        form = replace(node, word="", items=(node,)) if node.word else node
+        return self.application(form, "function", functions)
 
     def atom(self, node: Node) -> Atom:
         self.refuse_unsupported(node)
@@ -162,12 +198,18 @@ class Scope:
         """Refuses, by its name, a feature of PDDL that stands where a fact should."""
         if len(node.items) == 3 and node.items[2].items:
             timing = f"{node.head} {node.items[1].word}"
-            if timing in unsupported.FORMS:
-                raise node.error(unsupported.FORMS[timing])
+            if timing in unsupported.MISPLACED:
+                raise node.error(unsupported.MISPLACED[timing])
         if node.head in self.domain.predicates:
             return
-        if node.head in _NUMERIC or node.head in self.domain.functions:
-            raise numeric_fluents_error(node)
+        if node.head in self.domain.functions:
+            raise node.error(
+                f"'{node.head}' is a number, not a fact. Compare it, as in (> ({node.head} ...) 0)."
+            )
+        if node.head in UPDATES:
+            raise node.error(f"'{node.head}' changes a number, so it belongs in an action's effect.")
+        if node.head in COMPARE and node.head != EQUALS:
+            raise node.error(f"a comparison ('{node.head}') cannot be set. Give the number a value.")
         if reason := unsupported.FORMS.get(node.head) or unsupported.MISPLACED.get(node.head):
             raise node.error(reason)
 
@@ -192,13 +234,14 @@ class Scope:
         return Atom(name, tuple(term.word for term in terms))
 
     def _equality(self, node: Node) -> Atom:
-        if any(not item.word or self._is_number(item.word) for item in node.items[1:]):
-            raise numeric_fluents_error(node)
         anything = Parameter("?x")
         return Atom(EQUALS, tuple(self._term(item, anything, EQUALS) for item in node.operands(2)))
 
-    def _is_number(self, word: str) -> bool:
-        return word not in self.objects and (word in self.domain.functions or word[0].isdigit())
+    def _is_numeric(self, node: Node) -> bool:
+        word = node.word
+        if word in self.objects or word in self.variables:
+            return False
+        return word in ("", DURATION_VARIABLE, *self.domain.functions) or decimal(word) is not None
 
     def _term(self, node: Node, parameter: Parameter, owner: str) -> str:
         if node.head in self.domain.functions:

@@ -1,13 +1,16 @@
 """What has happened before a replan, as the moments that rules are judged on."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Step
-from clamp_planner.pddl.model import Atom, Domain
+from clamp_planner.pddl.model import HAS_VALUE, Atom, Domain
 
 Facts = frozenset[Atom]
+
+_VALUE_FACT = re.compile(r"\(= \(([^\s()][^()]*)\) (-?[0-9]+(?:\.[0-9]+)?|\(/ -?[0-9]+ [1-9][0-9]*\))\)")
 
 
 class Moment(NamedTuple):
@@ -48,5 +51,7 @@ def _before(step: Step) -> Sequence[str]:
 
 def atom_of(text: str) -> Atom:
     """Reads a fact as the planner prints it, such as `(on apple plate)`. Nothing is checked."""
+    if value := _VALUE_FACT.fullmatch(text):
+        return Atom(HAS_VALUE, (*value[1].split(), value[2]))
     predicate, *arguments = text.strip("() ").split() or [""]
     return Atom(predicate, tuple(arguments))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from graphlib import TopologicalSorter
 from itertools import product
@@ -12,6 +13,12 @@ from typing import NamedTuple
 ROOT_TYPE = "object"
 EQUALS = "="
 TOTAL_COST = "total-cost"
+HAS_VALUE = ":value"
+"""The predicate of a fact that gives a function's present value. See `arithmetic.value_fact`."""
+DURATION_VARIABLE = "?duration"
+
+Number = int | Fraction
+"""Exact, so that the search and the validator never differ by rounding."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,50 @@ class Atom(NamedTuple):
         return Atom(self.predicate, tuple([values.get(term, term) for term in self.arguments]))
 
     def __str__(self) -> str:
+        if self.predicate == HAS_VALUE:
+            return _form(EQUALS, _form(*self.arguments[:-1]), *self.arguments[-1:])
         return _form(self.predicate, *self.arguments)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One of `+`, `-`, `*` and `/` on two operands."""
+
+    operator: str
+    left: Expression
+    right: Expression
+
+    def __str__(self) -> str:
+        return _form(self.operator, text_of(self.left), text_of(self.right))
+
+
+Expression = Number | Atom | Operation
+"""An atom in it is a function with its arguments."""
+
+DURATION = Atom(DURATION_VARIABLE)
+TOTAL_TIME = Atom("total-time")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    operator: str
+    left: Expression
+    right: Expression
+    if_undefined: bool = False
+    """Its truth where a side has no value. It is true under a negation, which is then not met either."""
+
+    @cached_property
+    def terms(self) -> tuple[Atom, ...]:
+        """The functions that it reads."""
+        return (*terms_in(self.left), *terms_in(self.right))
+
+    def bound(self, values: Mapping[str, str]) -> Comparison:
+        return Comparison(
+            self.operator, bound(self.left, values), bound(self.right, values), self.if_undefined
+        )
+
+    def __str__(self) -> str:
+        return _form(self.operator, text_of(self.left), text_of(self.right))
 
 
 @dataclass(frozen=True)
@@ -81,9 +131,10 @@ class Forall:
         return _form("forall", _form(*self.parameters), self.body)
 
 
-Formula = Atom | Not | And | Or | Exists | Forall
+Formula = Atom | Comparison | Not | And | Or | Exists | Forall
 
 TRUE = And()
+FALSE = Or()
 
 
 @dataclass(frozen=True)
@@ -94,16 +145,52 @@ class Effect:
     adds: bool
     parameters: tuple[Parameter, ...] = ()
     condition: Formula = TRUE
+    start_condition: Formula = TRUE
+    """For an effect at the end of a durative action: what must have held at its start."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """An effect on a number: `assign`, `increase`, `decrease`, `scale-up` or `scale-down`."""
+
+    operator: str
+    target: Atom
+    amount: Expression
+    parameters: tuple[Parameter, ...] = ()
+    condition: Formula = TRUE
+    start_condition: Formula = TRUE
+    at_end: bool = False
+    """In a durative action that is taken as one step, these come after the others."""
+
+    @property
+    def is_additive(self) -> bool:
+        """Such updates may be done in any order, and so at once."""
+        return self.operator in ("increase", "decrease")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A durative action as it was written. Its start and its end have the action's own parameters."""
+
+    limits: tuple[Comparison, ...]
+    """Each has `DURATION` on its left."""
+    duration: Expression
+    """The one that our plans give it, in terms of the state at its start."""
+    start: Action
+    invariant: Formula
+    end: Action
 
 
 @dataclass(frozen=True)
 class Action:
+    """For a durative action, the precondition and effects are those of doing it alone, from start to end."""
+
     name: str
     parameters: tuple[Parameter, ...]
     precondition: Formula
     effects: tuple[Effect, ...]
-    costs: tuple[float | Atom, ...] = ()
-    """What it adds to the total cost: numbers, or static functions of its parameters."""
+    updates: tuple[Update, ...] = ()
+    span: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -159,8 +246,6 @@ class Domain:
     axioms: tuple[Axiom, ...] = ()
     functions: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
-    cost_function: str = TOTAL_COST
-    """The function to which actions add their costs."""
     undeclared: tuple[Undeclared, ...] = ()
 
     @cached_property
@@ -178,6 +263,41 @@ class Domain:
         return self.derived | {effect.atom.predicate for effect in self.effects}
 
     @cached_property
+    def updates(self) -> tuple[Update, ...]:
+        return tuple(update for action in self.actions.values() for update in action.updates)
+
+    @cached_property
+    def fluents(self) -> frozenset[str]:
+        """The functions that actions can change."""
+        return frozenset(update.target.predicate for update in self.updates)
+
+    @cached_property
+    def is_temporal(self) -> bool:
+        return any(action.span for action in self.actions.values())
+
+    @cached_property
+    def formulas(self) -> tuple[Formula, ...]:
+        """All that the actions, the derived predicates and the domain's own rules test."""
+        return (
+            *(action.precondition for action in self.actions.values()),
+            *(effect.condition for effect in self.effects),
+            *(update.condition for update in self.updates),
+            *(axiom.body for axiom in self.axioms),
+            *(formula for rule in self.rules for formula in rule.formulas),
+        )
+
+    @cached_property
+    def totals(self) -> tuple[Atom, ...]:
+        """The functions like `total-cost`: without arguments, only increased, and read by no action.
+
+        They start at zero unless the problem says otherwise.
+        """
+        read = {term for formula in self.formulas for test in comparisons(formula) for term in test.terms}
+        read |= {term for update in self.updates for term in terms_in(update.amount)}
+        read |= {update.target for update in self.updates if update.operator != "increase"}
+        return tuple(sorted({u.target for u in self.updates if not u.target.arguments} - read))
+
+    @cached_property
     def touches(self) -> str:
         """In a rule, `(touches x)` holds after any step that has x among its arguments."""
         return ":touches" if "touches" in (*self.predicates, *self.actions) else "touches"
@@ -190,6 +310,8 @@ class Domain:
 
     def is_static(self, formula: Formula) -> bool:
         """Whether no action can affect it."""
+        if self.fluents and any(t.predicate in self.fluents for c in comparisons(formula) for t in c.terms):
+            return False
         return all(atom.predicate not in self.changing for atom, _ in literals(formula))
 
     def event_of(self, action: str) -> str:
@@ -213,16 +335,23 @@ class Domain:
         return ancestors
 
 
+class Metric(NamedTuple):
+    direction: str
+    """`minimize` or `maximize`."""
+    measure: Expression
+
+
 @dataclass(frozen=True)
 class Problem:
     name: str
     objects: Mapping[str, str]
     """Name to type, the domain's constants included."""
     init: frozenset[Atom]
+    """With a fact for the value of each function that actions change."""
     goal: Formula | None = None
-    values: Mapping[Atom, float] = field(default_factory=dict)
-    """The static functions that action costs read."""
-    minimize_cost: bool = False
+    values: Mapping[Atom, Number] = field(default_factory=dict)
+    """Of the functions that no action changes."""
+    metric: Metric | None = None
     rules: tuple[Rule, ...] = ()
 
 
@@ -252,7 +381,7 @@ def rule_instances(domain: Domain, problem: Problem) -> list[Rule]:
 
 def substituted(formula: Formula, values: Mapping[str, str]) -> Formula:
     """The formula with each free variable that `values` names replaced by its object."""
-    if isinstance(formula, Atom):
+    if isinstance(formula, Atom | Comparison):
         return formula.bound(values)
     if isinstance(formula, Not):
         return Not(substituted(formula.part, values))
@@ -279,8 +408,58 @@ def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bo
     elif isinstance(formula, And | Or):
         for part in formula.parts:
             yield from literals(part, positive)
-    else:
+    elif not isinstance(formula, Comparison):
         yield from literals(formula.body, positive)
+
+
+def comparisons(formula: Formula) -> Iterator[Comparison]:
+    if isinstance(formula, Comparison):
+        yield formula
+    elif isinstance(formula, Not):
+        yield from comparisons(formula.part)
+    elif isinstance(formula, And | Or):
+        for part in formula.parts:
+            yield from comparisons(part)
+    elif not isinstance(formula, Atom):
+        yield from comparisons(formula.body)
+
+
+def arguments_in(formula: Formula) -> Iterator[str]:
+    """The variables and objects that the formula's predicates and functions are given."""
+    for atom, _ in literals(formula):
+        yield from atom.arguments
+    for comparison in comparisons(formula):
+        for term in comparison.terms:
+            yield from term.arguments
+
+
+def terms_in(expression: Expression) -> Iterator[Atom]:
+    """The functions that the expression reads."""
+    if isinstance(expression, Atom):
+        yield expression
+    elif isinstance(expression, Operation):
+        yield from terms_in(expression.left)
+        yield from terms_in(expression.right)
+
+
+def bound(expression: Expression, values: Mapping[str, str]) -> Expression:
+    """The expression with each variable that `values` names replaced by its object."""
+    if isinstance(expression, Operation):
+        return Operation(expression.operator, bound(expression.left, values), bound(expression.right, values))
+    return expression.bound(values) if isinstance(expression, Atom) else expression
+
+
+def text_of(expression: Expression) -> str:
+    """As PDDL. A number that no decimal gives exactly is written as a quotient."""
+    if not isinstance(expression, Fraction):
+        return DURATION_VARIABLE if expression == DURATION else str(expression)
+    numerator, denominator = expression.as_integer_ratio()
+    # A denominator of twos and fives has no more of either than it has bits.
+    places = denominator.bit_length()
+    if 10**places % denominator:
+        return _form("/", numerator, denominator)
+    whole, decimals = divmod(abs(numerator) * 10**places // denominator, 10**places)
+    return f"{'-' * (numerator < 0)}{whole}.{decimals:0{places}}".rstrip("0").rstrip(".")
 
 
 def _form(*parts: object) -> str:

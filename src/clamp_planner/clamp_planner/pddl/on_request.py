@@ -31,16 +31,13 @@ def on_request(domain: Domain) -> set[str]:
     or does nothing else.
     """
     known = {IN_ZONE, *SPATIAL_RELATIONS, *_SWITCHED} & (domain.predicates.keys() - domain.derived)
-    if not known:
+    if not known or domain.is_temporal:
         return set()
-    formulas = [action.precondition for action in domain.actions.values()]
-    formulas += [effect.condition for effect in domain.effects]
-    formulas += [axiom.body for axiom in domain.axioms]
-    formulas += [formula for rule in domain.rules for formula in rule.formulas]
-    unread = known - {atom.predicate for formula in formulas for atom, _ in literals(formula)}
+    unread = known - {atom.predicate for formula in domain.formulas for atom, _ in literals(formula)}
     plain = [action for action in domain.actions.values() if not _brought_about(action, unread)]
     for action in domain.actions.values():
-        if _without(action, unread) and not any(_is_special_case(action, other, unread) for other in plain):
+        does_more = _without(action, unread) or action.updates
+        if does_more and not any(_is_special_case(action, other, unread) for other in plain):
             unread -= {effect.atom.predicate for effect in _brought_about(action, unread)}
     return unread
 
@@ -106,7 +103,7 @@ def _is_special_case(action: Action, general: Action, predicates: Collection[str
         set(general.parameters) <= set(action.parameters)
         and set(conjuncts(general.precondition)) <= set(conjuncts(action.precondition))
         and set(_without(general, predicates)) == set(_without(action, predicates))
-        and general.costs == action.costs
+        and general.updates == action.updates
     )
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from clamp_core.errors import InputError
 from clamp_core.plan import Source, Step
 from clamp_planner.limits import MAX_PLAN_STEPS
+from clamp_planner.pddl.arithmetic import decimal
+from clamp_planner.pddl.model import Number, text_of
 from clamp_planner.pddl.planner_logs import NUMBER, Line, plans_in, refuse_failure
 from clamp_planner.pddl.syntax import Node, read_nodes, require_readable_size
 
@@ -16,6 +18,7 @@ _COLOR = re.compile(r"\x1b\[[\d;]*m")
 # `3: `, `0.000: `, `3. `, `3) ` or `step 3: ` before a step; `[1.000]`, `[D:1; C:1]` or `(1)` after it.
 _LEAD = re.compile(rf"(?:step ?)?(?P<number>{NUMBER}) ?(?:(?P<mark>[:.)]) ?| |(?=\())")
 _TAIL = re.compile(rf"\[[^\[\]()]*\](?= ?(?:;|$))|\({NUMBER}\)(?= ?(?:;|$))")
+_DURATION = re.compile(rf"\[ ?(?:d: ?)?({NUMBER}) ?[;\]]")
 _CALL = re.compile(r"([\w-]+)\(([^()]*)\)")
 # FF adds this step to a plan for a goal with alternatives.
 _REACH_GOAL = Step("reach-goal", ())
@@ -25,14 +28,16 @@ _REACH_GOAL = Step("reach-goal", ())
 class Schedule:
     steps: list[Step]
     """In the order of their times."""
-    times: list[float]
+    times: list[Number]
     """One for each step, or none. Steps with equal times are done at once."""
+    durations: list[Number | None]
+    """One for each step."""
     note: str = ""
     """What a reader must know to match the steps with the file."""
 
 
 class _Label(NamedTuple):
-    number: float
+    number: Number
     is_time: bool
     """False for the number of an item in a list."""
 
@@ -41,6 +46,7 @@ class _PlanLine(NamedTuple):
     node: Node
     step: Step
     label: _Label | None
+    duration: Number | None
 
 
 def read_plan(source: Source) -> list[Step]:
@@ -72,7 +78,9 @@ def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
     if ordered != entries:
         notes.append("The steps are counted in the order of their times, which is not the file's.")
     times = [entry.label.number for entry in ordered if entry.label] if _is_timed(entries) else []
-    return Schedule([entry.step for entry in ordered], times, " ".join(notes))
+    return Schedule(
+        [entry.step for entry in ordered], times, [entry.duration for entry in ordered], " ".join(notes)
+    )
 
 
 def _lines(source: Source) -> Iterator[Line]:
@@ -90,15 +98,18 @@ def _entries(name: str, lines: Sequence[Line]) -> list[_PlanLine]:
     line_count = lines[-1].number if lines else 0
     texts = [""] * line_count
     labels: dict[int, _Label] = {}
+    durations: dict[int, Number | None] = {}
     for line in lines:
         text = line.text
         if lead := _LEAD.match(text):
-            labels[line.number] = _Label(float(lead["number"]), is_time=lead["mark"] not in (".", ")"))
+            labels[line.number] = _Label(decimal(lead["number"]) or 0, is_time=lead["mark"] not in (".", ")"))
             text = text[lead.end() :]
+        if stated := _DURATION.search(text.partition(";")[0] if "[d:" not in text else text):
+            durations[line.number] = decimal(stated[1])
         texts[line.number - 1] = _as_pddl(text, is_step=bool(lead) or line.is_step)
     nodes = read_nodes(Source("\n".join(texts), name))
     _require_short(name, len(nodes))
-    return [_PlanLine(node, _step(node), labels.get(node.line)) for node in nodes]
+    return [_PlanLine(node, _step(node), labels.get(node.line), durations.get(node.line)) for node in nodes]
 
 
 def _require_short(name: str, steps: int) -> None:
@@ -142,7 +153,8 @@ def _in_order(entries: Sequence[_PlanLine]) -> list[_PlanLine]:
         is_shared_time = label.is_time and label.number == earlier.number
         if label.number < earlier.number or is_shared_time:
             raise entry.node.error(
-                f"the number {label.number:g} follows {earlier.number:g}, so the order is not clear. "
+                f"the number {text_of(label.number)} follows {text_of(earlier.number)}, "
+                "so the order is not clear. "
                 "Keep one plan in the file, and number its steps in order or give every step a time."
             )
     return list(entries)
@@ -150,11 +162,11 @@ def _in_order(entries: Sequence[_PlanLine]) -> list[_PlanLine]:
 
 def _refuse_repeats(labelled: Sequence[tuple[_Label, _PlanLine]]) -> None:
     """Sorting two plans by time would shuffle them into one."""
-    seen: dict[tuple[float, Step], Node] = {}
+    seen: dict[tuple[Number, Step], Node] = {}
     for label, entry in labelled:
         first = seen.setdefault((label.number, entry.step), entry.node)
         if first is not entry.node:
             raise entry.node.error(
-                f"{entry.step} at time {label.number:g} is also on line {first.line}. "
+                f"{entry.step} at time {text_of(label.number)} is also on line {first.line}. "
                 "Keep one plan in the file, with each step once."
             )

@@ -1,12 +1,27 @@
 """Reads and writes PDDL problems, and reads a goal given on its own."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_planner.pddl import unsupported
-from clamp_planner.pddl.formulas import Scope, function_name, read_cost
-from clamp_planner.pddl.model import EQUALS, And, Atom, Domain, Formula, Problem
+from clamp_planner.pddl.arithmetic import decimal, numbers_in, value_fact, value_of
+from clamp_planner.pddl.formulas import Scope, function_name
+from clamp_planner.pddl.model import (
+    EQUALS,
+    HAS_VALUE,
+    TOTAL_COST,
+    TOTAL_TIME,
+    And,
+    Atom,
+    Domain,
+    Formula,
+    Metric,
+    Number,
+    Problem,
+    text_of,
+)
 from clamp_planner.pddl.rules import rules_in
 from clamp_planner.pddl.sections import contents, read_objects, read_sections
 from clamp_planner.pddl.syntax import Node, read_nodes
@@ -37,10 +52,10 @@ def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None
     goals = [scope.formula(section.operands(1)[0]) for section in sections[":goal"]]
     if len(goals) > 1:
         raise sections[":goal"][1].error("there are two goals. Join them with 'and'.")
-    metrics = [_metric(section, domain) for section in sections[":metric"]]
-    minimize_cost = domain.cost_function in metrics
+    metrics = [_metric(section, scope) for section in sections[":metric"]]
     rules = rules_in(contents(sections[":constraints"]), domain, objects)
-    return Problem(name, objects, init, goals[0] if goals else None, values, minimize_cost, rules)
+    problem = Problem(name, objects, init, next(iter(goals), None), {}, next(iter(metrics), None), rules)
+    return with_values(problem, domain, values)
 
 
 def read_goal(source: Source, domain: Domain, objects: Mapping[str, str]) -> Formula:
@@ -57,7 +72,7 @@ def read_goal(source: Source, domain: Domain, objects: Mapping[str, str]) -> For
 def write_problem(problem: Problem, domain: Domain) -> str:
     """The problem as PDDL text that `read_problem` reads back."""
     objects = [f"{name} - {kind}" for name, kind in problem.objects.items() if name not in domain.constants]
-    values = [f"(= {term} {value})" for term, value in problem.values.items()]
+    values = [str(value_fact(term, value)) for term, value in problem.values.items()]
     sections = [
         f"(:domain {domain.name})",
         "\n    ".join(["(:objects", *objects]) + ")",
@@ -67,24 +82,52 @@ def write_problem(problem: Problem, domain: Domain) -> str:
         sections.append(f"(:goal {problem.goal})")
     if problem.rules:
         sections.append("\n    ".join(["(:constraints (and", *map(str, problem.rules)]) + "))")
-    if problem.minimize_cost:
-        sections.append(f"(:metric minimize ({domain.cost_function}))")
+    if problem.metric:
+        sections.append(f"(:metric {problem.metric.direction} {text_of(problem.metric.measure)})")
     return "\n  ".join([f"(define (problem {problem.name})", *sections]) + ")\n"
 
 
-def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[Atom, float]]:
+def read_value(node: Node, scope: Scope) -> tuple[Atom, Number]:
+    """Reads `(= (function ...) number)`."""
+    term, value = node.operands(2)
+    function = scope.function(term)
+    if value.word in scope.objects and decimal(value.word) is None:
+        raise value.error(unsupported.OBJECT_FLUENTS)
+    number = value_of(scope.expression(value), lambda _: None)
+    if number is None:
+        raise value.error(f"the value of {function} must be a number.")
+    return function, number
+
+
+def read_fact(node: Node, scope: Scope) -> Atom:
+    """Reads a fact of a state, which may be one that gives a value."""
+    return value_fact(*read_value(node, scope)) if node.head == EQUALS else scope.basic_atom(node)
+
+
+def with_values(problem: Problem, domain: Domain, values: Mapping[Atom, Number]) -> Problem:
+    """The problem with these values, in place of any that it had. Totals that have none start at zero."""
+    known = {**dict.fromkeys(domain.totals, 0), **problem.values, **numbers_in(problem.init), **values}
+    facts = [value_fact(term, number) for term, number in known.items() if term.predicate in domain.fluents]
+    return replace(
+        problem,
+        init=frozenset([*(fact for fact in problem.init if fact.predicate != HAS_VALUE), *facts]),
+        values={term: number for term, number in known.items() if term.predicate not in domain.fluents},
+    )
+
+
+def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[Atom, Number]]:
     """The facts of the first state, and the values of the functions."""
     facts: set[Atom] = set()
     denied: dict[Atom, Node] = {}
-    values: dict[Atom, float] = {}
+    values: dict[Atom, Number] = {}
     for node in _without_and(nodes):
         if node.head == EQUALS:
-            term, value = node.operands(2)
-            is_total = function_name(term) == scope.domain.cost_function
-            if not is_total or term.head in scope.domain.functions:
-                cost = read_cost(value)
-                function = scope.application(term, "function", scope.domain.functions)
-                values[function] = cost
+            # Some tools write a total cost for every problem.
+            if function_name(node.operands(2)[0]) == TOTAL_COST and TOTAL_COST not in scope.domain.functions:
+                continue
+            function, number = read_value(node, scope)
+            if values.setdefault(function, number) != number:
+                raise node.error(f"{function} is given two values. Remove one.")
         elif node.head == "not":
             [negated] = node.operands(1)
             denied[scope.basic_atom(negated)] = node
@@ -108,14 +151,17 @@ def _without_and(nodes: Sequence[Node]) -> Iterator[Node]:
             yield node
 
 
-def _metric(section: Node, domain: Domain) -> str:
-    """The name of what is minimized."""
+def _metric(section: Node, scope: Scope) -> Metric:
     direction, measure = section.operands(2)
-    name = function_name(measure)
-    if name == "is-violated":
+    if direction.word not in ("minimize", "maximize"):
+        raise section.error("a metric starts with 'minimize' or 'maximize'.")
+    if _mentions(measure, "is-violated"):
         raise section.error(unsupported.PREFERENCES)
-    if direction.word != "minimize" or name not in (domain.cost_function, "total-time"):
-        raise section.error(
-            f"numeric fluents are not supported: the only metric is minimize ({domain.cost_function})."
-        )
-    return name
+    functions = {TOTAL_COST: (), TOTAL_TIME.predicate: (), **scope.domain.functions}
+    return Metric(
+        direction.word, replace(scope, domain=replace(scope.domain, functions=functions)).expression(measure)
+    )
+
+
+def _mentions(node: Node, word: str) -> bool:
+    return node.word == word or any(_mentions(item, word) for item in node.items)

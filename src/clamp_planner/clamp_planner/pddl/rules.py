@@ -96,6 +96,8 @@ def _rules(node: Node, scope: Scope, parameters: tuple[Parameter, ...]) -> Itera
 
 
 def _rule(node: Node, operator: str, scope: Scope, parameters: tuple[Parameter, ...]) -> Rule:
+    if operator in _TIMED and scope.domain.is_temporal:
+        raise node.error(unsupported.DEADLINES)
     count = _FORMULA_COUNTS[operator]
     # A deadline, or the "end" of "at end", comes before the formulas.
     has_extra_word = operator in _TIMED or operator == "at end"

@@ -1,6 +1,5 @@
 """The parts of PDDL and its dialects that are not read. Each is refused by its name."""
 
-_DURATIVE = "durative actions are not supported. Write each as an instantaneous ':action'."
 _HIERARCHICAL = (
     "hierarchical tasks (HDDL) are not supported. Remove the tasks and methods, and give a ':goal'."
 )
@@ -12,12 +11,15 @@ _OLD_AXIOMS = "PDDL 1.2 axioms are not supported. Write each as (:derived (name 
 
 PROBABILISTIC = "probabilistic effects are not supported. Keep only the outcome that is meant to happen."
 PREFERENCES = "preferences are not supported. State each as a hard goal or rule."
+CONTINUOUS = "continuous change ('#t') is not supported. Change the number at the end, by (* ?duration rate)."
+DEADLINES = (
+    "deadlines are not supported with durative actions, where PDDL counts them in time and not in steps. "
+    "Use 'sometime' or 'sometime-after'."
+)
 OBJECT_FLUENTS = "object fluents are not supported. Use a predicate."
 NUMERIC_PARAMETERS = "numeric parameters are not supported. Use objects of a declared type."
 
 KEYWORDS = {
-    ":durative-action": _DURATIVE,
-    ":duration": _DURATIVE,
     ":process": "processes are not supported. Write each as an ':action'.",
     ":event": "events are not supported. Write each as an ':action'.",
     ":task": _HIERARCHICAL,
@@ -50,9 +52,6 @@ FORMS = {
     "unknown": _UNCERTAIN,
     "preference": PREFERENCES,
     "is-violated": PREFERENCES,
-    "at start": _DURATIVE,
-    "at end": _DURATIVE,
-    "over all": _DURATIVE,
 }
 """These are refused where a predicate should stand, unless the domain declares one of that name."""
 
@@ -69,6 +68,10 @@ _RULE_OPERATORS = (
 )
 MISPLACED = {
     "when": "'when' is supported only in an effect. In a condition, use 'imply'.",
+    **{
+        timing: f"'{timing}' belongs in a ':durative-action', under nothing but 'and', 'forall' or 'when'."
+        for timing in ("at start", "at end", "over all")
+    },
     "implies": "'implies' is not PDDL. Write 'imply'.",
     **{
         word: f"'{word}' is not supported here: an effect or an initial state must say which facts hold."

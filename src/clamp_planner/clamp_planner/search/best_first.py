@@ -97,8 +97,9 @@ def greedy_search(
         if distance < best:
             best = distance
             last_progress = len(seen)
-        stale = node.state <= shown[distance]
-        shown[distance] |= node.state
+        facts = task.without_valuation(node.state)
+        stale = facts <= shown[distance]
+        shown[distance] |= facts
         if jumping and len(jump) > 1:
             heapq.heappush(preferred, (stale, distance - 1, next(order), node, jump))
         suggested = set(estimate.plan)
@@ -106,7 +107,7 @@ def greedy_search(
         for op in task.applicable(node.state):
             helpful = op in suggested or not needed.isdisjoint(op.adds)
             heapq.heappush(preferred if helpful else regular, (stale, distance, next(order), node, (op,)))
-    return SearchResult(None, exhausted=True)
+    return SearchResult(None, exhausted=task.is_searched_exactly)
 
 
 def bounded_search(
@@ -156,4 +157,4 @@ def bounded_search(
             guess = remaining - op.cost if op in suggested else remaining
             priority = node.cost + op.cost + weight * guess
             heapq.heappush(queue, (priority, -node.length, next(order), node, (op,)))
-    return SearchResult(None, exhausted=True)
+    return SearchResult(None, exhausted=task.is_searched_exactly)

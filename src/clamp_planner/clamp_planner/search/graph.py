@@ -39,7 +39,7 @@ class StateGraph:
             elif depth[state] + space.landmarks.lower_bound(state) <= max_steps:
                 for op in task.applicable(state):
                     successor = task.apply(op, state)
-                    work -= len(state) + len(op.conditional) + len(task.derived) + 1
+                    work -= task.work_of(op, state)
                     if work < 0:
                         return None
                     edges[state].append((op, successor))

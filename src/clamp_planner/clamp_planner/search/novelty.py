@@ -14,6 +14,7 @@ from clamp_planner.search.best_first import SearchNode, SearchResult
 from clamp_planner.search.space import SearchSpace
 from clamp_planner.task.condition import NO_FACTS, State
 from clamp_planner.task.monitors import BROKEN
+from clamp_planner.task.numbers import FIRST_VALUATION
 from clamp_planner.task.operators import Operator
 
 _BYTES_PER_ENTRY = 350
@@ -53,7 +54,10 @@ def novelty_search(space: SearchSpace, room: int) -> SearchResult:
     places: dict[int, int] = defaultdict(count().__next__)
 
     def bits_of(facts: State) -> int:
-        return sum([1 << places[fact] for fact in facts])
+        return sum([1 << places[fact] for fact in facts if fact < FIRST_VALUATION])
+
+    def key_of(state: State, bits: int) -> int | tuple[int, int]:
+        return (bits, max(state)) if task.numbers else bits
 
     def goals_left(state: State) -> int:
         unmet = sum(1 for choice in goal.choices if not any(option.holds(state) for option in choice))
@@ -70,7 +74,7 @@ def novelty_search(space: SearchSpace, room: int) -> SearchResult:
         done=_PLAN_DUE,
     )
     queue = [root]
-    seen = {root.bits, bits_of(BROKEN)}
+    seen = {key_of(task.init, root.bits)}
     while queue and room > 0:
         _, left, _, node, operator, bits, to_do, done = heapq.heappop(queue)
         if operator:
@@ -86,22 +90,25 @@ def novelty_search(space: SearchSpace, room: int) -> SearchResult:
         for op in task.applicable(node.state):
             state = task.apply(op, node.state)
             child_bits = bits ^ bits_of(state ^ node.state)
-            if child_bits in seen:
+            key = key_of(state, child_bits)
+            if key in seen or state == BROKEN:
                 continue
             checkpoint()
             if goal.holds(state):
                 return SearchResult((*node.plan(), op))
-            seen.add(child_bits)
+            seen.add(key)
             room -= _BYTES_PER_ENTRY + len(places) // _FACTS_PER_BYTE
             child_left = goals_left(state)
             child_done = _PLAN_DUE if child_left < left else done + len(to_do & op.adds)
             # Among the parent's own peers, only the facts that the step added can be new.
-            changed = state - node.state if (child_left, child_done) == (left, done) else state
+            changed = task.without_valuation(state)
+            if (child_left, child_done) == (left, done):
+                changed -= node.state
             novelty = _novelty(seen_with[child_left, child_done], child_bits, changed)
             heapq.heappush(
                 queue, _Successor(novelty, child_left, next(order), node, op, child_bits, to_do, child_done)
             )
-    return SearchResult(None, exhausted=not queue)
+    return SearchResult(None, exhausted=not queue and task.is_searched_exactly)
 
 
 def _novelty(partners: dict[int, int], bits: int, changed: State) -> int:

@@ -1,14 +1,20 @@
 """The delete relaxation, which gives a proof of dead ends, h-max and the FF heuristic's relaxed plan."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
+from clamp_planner.pddl.model import Atom
 from clamp_planner.search.exploration import GIVEN, UNREACHED, RelaxedReach, RelaxedRule, explorer_for
 from clamp_planner.task.condition import Condition, GroundLiteral, State
 from clamp_planner.task.monitors import BROKEN, Monitors
+from clamp_planner.task.numbers import FIRST_VALUATION, NEVER_ENOUGH, Move, move_of
 from clamp_planner.task.operators import Operator
 from clamp_planner.task.task import Task
+
+_MOVERS_COMPARED = 30
 
 
 class Estimate(NamedTuple):
@@ -22,13 +28,17 @@ class Estimate(NamedTuple):
 
 
 class Relaxation:
-    """A graph whose nodes are true facts, false facts and disjunctions."""
+    """A graph whose nodes are true facts, false facts, disjunctions, and the ways in which numbers move."""
 
     def __init__(self, task: Task) -> None:
         self._node_count = len(task.facts)
         self._rules: list[RelaxedRule] = []
         self._false_nodes: dict[int, int] = {}
         self._choice_nodes: dict[tuple[Condition, ...], int] = {}
+        self._move_nodes: dict[Move, int] = {}
+        self._movers: dict[Atom, list[Operator]] = defaultdict(list)
+        self._compared: dict[int, int] = {}
+        """The comparison's fact, for the node of each that is true or false."""
         self._start = self._new_node()
         self._task = task
         self._build(task)
@@ -53,7 +63,7 @@ class Relaxation:
         stages = [[node] for node in responses]
         stages.append(list(targets))
         h_max = max([reach.depth[node] for node in targets], default=0)
-        return Estimate(self._relaxed_plan(reach, stages), h_max)
+        return Estimate(self._relaxed_plan(reach, stages, state), h_max)
 
     def possible(self) -> tuple[set[GroundLiteral], list[Operator]]:
         """Returns the literals that may ever hold, and the operators that may ever apply."""
@@ -75,16 +85,25 @@ class Relaxation:
         literals |= {(fact, False) for fact in facts if may_be_false(fact)}
         return literals, operators
 
-    def _relaxed_plan(self, reach: RelaxedReach, stages: list[list[int]]) -> list[Operator]:
+    def _relaxed_plan(self, reach: RelaxedReach, stages: list[list[int]], state: State) -> list[Operator]:
         """Follows supporters back from each stage's nodes, and orders the stage's steps by their layer."""
         supporter, depth = reach
         rules = self._rules
         used = {GIVEN}
         ordered = []
+        compared = self._compared
+        repeats: dict[Operator, int] = {}
         for pending in stages:
             found = []
             while pending:
-                rule = supporter[pending.pop()]
+                node = pending.pop()
+                rule = supporter[node]
+                if (
+                    node in compared
+                    and rule != GIVEN
+                    and not self._count_steps(node, supporter, state, repeats)
+                ):
+                    continue
                 if rule not in used:
                     used.add(rule)
                     needs = rules[rule].needs
@@ -92,10 +111,35 @@ class Relaxation:
                     pending += needs
             ordered += sorted(found)
         operators = [rules[rule].operator for _, rule in ordered]
-        return list(dict.fromkeys(filter(None, operators)))
+        plan = list(dict.fromkeys(filter(None, operators)))
+        if not repeats:
+            return plan
+        plan = [*(operator for operator in repeats if operator not in plan), *plan]
+        return [operator for operator in plan for _ in range(repeats.get(operator, 1))]
+
+    def _count_steps(
+        self, node: int, supporter: list[int], state: State, repeats: dict[Operator, int]
+    ) -> bool:
+        """Notes in `repeats` which operator meets the node's comparison, and in how many steps.
+
+        Returns whether that is its supporter. If not, it is one that can be done at once.
+        """
+        numbers = self._task.numbers
+        [move] = self._rules[supporter[node]].needs
+        first = self._rules[supporter[move]].operator
+        assert numbers and first, "only a step moves a number"
+        fact = self._compared[node]
+        best, fewest = first, numbers.repeats(fact, first, state)
+        if fewest > 1:
+            movers = (op for term in numbers.comparisons[fact].terms for op in self._movers[term])
+            for operator in islice((op for op in movers if op.precondition.holds(state)), _MOVERS_COMPARED):
+                if (steps := numbers.repeats(fact, operator, state)) < fewest:
+                    best, fewest = operator, steps
+        repeats[best] = max(repeats.get(best, 1), 1 if fewest == NEVER_ENOUGH else fewest)
+        return best is first
 
     def _explore(self, state: State, wanted: Collection[int] | None) -> RelaxedReach:
-        given = [self._start, *sorted(fact for fact in state if fact >= 0)]
+        given = [self._start, *sorted(fact for fact in state if 0 <= fact < FIRST_VALUATION)]
         given += [node for fact, node in self._false_nodes.items() if fact not in state]
         return self._explorer(given, wanted)
 
@@ -114,6 +158,7 @@ class Relaxation:
         responses = [self._nodes(monitor.response) for monitor in task.rule_monitors]
         events = task.events
         effects = []
+        updates = []
         # The first rule to fire supports a node, so cheaper operators go first.
         for op in sorted(task.operators, key=lambda op: op.cost):
             checkpoint()
@@ -121,6 +166,10 @@ class Relaxation:
             adds = op.adds | events[op.index] if op.index in events else op.adds
             effects.append((op, needs, adds, op.deletes))
             effects += [(op, needs + self._nodes(e.condition), e.adds, e.deletes) for e in op.conditional]
+            updates += [(op, needs + self._nodes(update.condition), update) for update in op.updates]
+        for op, needs, update in updates:
+            self._add_rule(needs, [self._move_node(move_of(update))], op)
+            self._movers[update.variable].append(op)
         for op, needs, adds, deletes in effects:
             checkpoint()
             self._add_rule(needs, [*adds, *self._falsified(deletes)], op)
@@ -129,6 +178,19 @@ class Relaxation:
         for derivation, if_true, if_false in bodies:
             self._add_rule(if_true, [derivation.fact])
             self._add_rule(if_false, self._falsified([derivation.fact]))
+
+    def _move_node(self, move: Move) -> int:
+        """Once a number can move one way, it is taken to move as far as any comparison needs."""
+        if move not in self._move_nodes:
+            assert self._task.numbers, "an update has a variable"
+            self._move_nodes[move] = self._new_node()
+            nodes = []
+            for fact, value in self._task.numbers.helped_by(move):
+                for node in [fact] if value else self._falsified([fact]):
+                    self._compared[node] = fact
+                    nodes.append(node)
+            self._add_rule([self._move_nodes[move]], nodes)
+        return self._move_nodes[move]
 
     def _falsified(self, facts: Iterable[int]) -> list[int]:
         return [self._false_nodes[fact] for fact in facts if fact in self._false_nodes]

@@ -59,7 +59,7 @@ def _through_neighbourhood(task: Task, plan: Plan) -> Plan:
                 known[successor] = successor
                 frontier.append(successor)
             edges[state].append((op, known[successor]))
-            work -= len(state) + len(op.conditional) + len(task.derived) + 1
+            work -= task.work_of(op, state)
     for op, state, successor in zip(plan, states, states[1:], strict=False):
         edges.setdefault(state, [(op, successor)])
     return _cheapest_path(task, edges)

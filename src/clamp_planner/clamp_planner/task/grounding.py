@@ -14,14 +14,20 @@ from clamp_planner.pddl.model import (
     And,
     Atom,
     Axiom,
+    Comparison,
     Domain,
     Effect,
     Formula,
+    Not,
+    Or,
     Problem,
+    comparisons,
     conjuncts,
     literals,
     rule_instances,
+    terms_in,
 )
+from clamp_planner.pddl.one_step import with_duration
 from clamp_planner.pddl.strata import depends_on, strata
 from clamp_planner.pddl.undeclared import require_declared
 from clamp_planner.task.condition import (
@@ -37,6 +43,7 @@ from clamp_planner.task.condition import (
 )
 from clamp_planner.task.derived import Derivation
 from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of, terms_of_effect
+from clamp_planner.task.numeric_grounding import NumericGrounding
 from clamp_planner.task.operators import ConditionalEffect, Operator
 from clamp_planner.task.reachable import Reachable
 from clamp_planner.task.rows import Row, once_for_each
@@ -65,8 +72,10 @@ class Grounding:
         self.problem = problem
         self._reachable = Reachable(domain, problem)
         self._numbers = {atom: number for number, atom in enumerate(self._fluents())}
+        self._numeric = NumericGrounding(domain, problem, self._number_of)
         self._literals: dict[tuple[Atom, bool], Condition] = {}
-        self._instantiator = Instantiator(domain, problem, self._literal)
+        self._instantiator = Instantiator(domain, problem, self._literal, self._numeric.condition)
+        self._numeric.find_variables(self._reachable.arguments, self._instantiator)
         self._atoms = BoundedCount(MAX_GROUND_ATOMS, "atoms in ground actions, with quantifiers written out")
         self._conditional = BoundedCount(MAX_CONDITIONAL_EFFECTS, "conditional effects in ground actions")
         operators: list[Operator] = []
@@ -74,12 +83,17 @@ class Grounding:
             operators += self._operators(action, len(operators))
         self.events = self._number_events(operators)
         """By operator index, the facts about its step that the rules speak of."""
+        derivations = [self._derivations(stratum) for stratum in strata(domain.axioms)]
+        goal = self._goal_with_all_comparisons()
+        numbers = self._numeric.close()
+        first = frozenset(self._numbers[atom] for atom in problem.init if atom in self._numbers)
         self.task = Task(
             facts=list(self._numbers),
             operators=operators,
-            strata=[self._derivations(stratum) for stratum in strata(domain.axioms)],
-            basic_init=frozenset(self._numbers[atom] for atom in problem.init if atom in self._numbers),
-            goal=self.condition(problem.goal or TRUE),
+            strata=derivations,
+            basic_init=first | numbers.first() if numbers else first,
+            goal=goal,
+            numbers=numbers,
         )
 
     def condition(self, formula: Formula) -> Condition:
@@ -88,17 +102,41 @@ class Grounding:
 
     def new_instantiator(self) -> Instantiator:
         """Returns an instantiator over the same facts, whose work is not charged to the task's limits."""
-        return Instantiator(self.domain, self.problem, self._literal)
+        return Instantiator(self.domain, self.problem, self._literal, self._numeric.condition)
 
     def moments(self, plan: Sequence[Operator]) -> list[State]:
         """Returns what rules are judged on after each step: the state, with the facts about that step."""
         states = self.task.states_along(plan, self.task.init)[1:]
         return [state | self.events.get(op.index, NO_FACTS) for op, state in zip(plan, states, strict=True)]
 
+    def _goal_with_all_comparisons(self) -> Condition:
+        """Parts of the goal and of the rules are ground again later, when no new fact can be added."""
+        formulas = [self.problem.goal or TRUE]
+        if self.domain.fluents:
+            formulas += [f for rule in rule_instances(self.domain, self.problem) for f in rule.formulas]
+            for formula in formulas:
+                self._ground_comparisons(formula, {})
+        return self.condition(formulas[0])
+
+    def _ground_comparisons(self, formula: Formula, values: Substitution) -> None:
+        """Also those that a part before them makes needless."""
+        if isinstance(formula, Comparison):
+            self._instantiator.condition(formula, values)
+        elif isinstance(formula, Not):
+            self._ground_comparisons(formula.part, values)
+        elif isinstance(formula, And | Or):
+            for part in formula.parts:
+                self._ground_comparisons(part, values)
+        elif not isinstance(formula, Atom) and any(comparisons(formula)):
+            for case in self._instantiator.cases(formula.parameters, values):
+                self._ground_comparisons(formula.body, case)
+
+    def _number_of(self, atom: Atom) -> int:
+        return self._numbers.setdefault(atom, len(self._numbers))
+
     def _fluents(self) -> list[Atom]:
         """The atoms that can change. The others get no number, and fold into the conditions."""
-        effects = [effect for action in self.domain.actions.values() for effect in action.effects]
-        deletable = {effect.atom.predicate for effect in effects if not effect.adds}
+        deletable = {effect.atom.predicate for effect in self.domain.effects if not effect.adds}
         init = self.problem.init
         atoms = (Atom(name, row) for name, rows in self._reachable.atoms.items() for row in rows)
         return sorted(atom for atom in atoms if atom.predicate in deletable or atom not in init)
@@ -115,17 +153,19 @@ class Grounding:
         open_parts = [part for part in conjuncts(action.precondition) if not self.domain.is_static(part)]
         needs = _by_variables(action, open_parts, terms_of, self._conjunction)
         effects = _by_variables(action, action.effects, terms_of_effect, self._changes)
-        cost_of = once_for_each(
-            {term for cost in action.costs if isinstance(cost, Atom) for term in cost.arguments},
+        numeric_part = once_for_each(
+            _terms_of_numbers(action),
             [parameter.name for parameter in action.parameters],
-            partial(self._cost, action),
+            partial(self._numeric.part_of, action, instantiator=self._instantiator),
         )
+        has_rules = self.domain.rules or self.problem.rules
+        watched_start = with_duration(action.span.start, action.span) if action.span and has_rules else None
         where = f"'{action.name}'"
         for row in sorted(self._reachable.arguments[action.name]):
             checkpoint()
-            precondition = all_of([need(row) for need in needs])
-            cost = cost_of(row)
-            if precondition is NEVER or cost is None:
+            guard, updates, cost = numeric_part(row)
+            precondition = all_of([*(need(row) for need in needs), guard])
+            if precondition is NEVER:
                 continue
             changes = [effect(row) for effect in effects]
             adds = union([change.adds for change in changes])
@@ -133,10 +173,13 @@ class Grounding:
             conditional = tuple([effect for change in changes for effect in change.conditional])
             # A quantifier is written out once, but each operator holds a copy.
             needed = len(precondition.true) + len(precondition.false) + len(precondition.choices)
-            self._atoms.spend(needed + len(adds) + len(deletes), where)
+            self._atoms.spend(needed + len(adds) + len(deletes) + len(updates), where)
             if conditional:
                 self._conditional.spend(len(conditional), where)
-            yield Operator(index, action.name, row, precondition, adds, deletes, conditional, cost)
+            start = self._start_operator(watched_start, row) if watched_start else None
+            yield Operator(
+                index, action.name, row, precondition, adds, deletes, conditional, cost, updates, start
+            )
             index += 1
 
     def _conjunction(self, parts: Sequence[Formula], values: Substitution) -> Condition:
@@ -165,15 +208,10 @@ class Grounding:
         ]
         return _Changes(frozenset(always_adds), frozenset(always_deletes), tuple(conditional))
 
-    def _cost(self, action: Action, values: Substitution) -> float | None:
-        """None if the problem leaves it undefined, which rules the action out."""
-        costs = []
-        for term in action.costs:
-            cost = self.problem.values.get(term.bound(values)) if isinstance(term, Atom) else term
-            if cost is None:
-                return None
-            costs.append(cost)
-        return sum(costs) if self.problem.minimize_cost else 1
+    def _start_operator(self, start: Action, row: Row) -> Operator:
+        values = dict(zip((parameter.name for parameter in start.parameters), row, strict=True))
+        updates = self._numeric.part_of(start, values, self._instantiator).updates
+        return Operator(-1, start.name, row, ALWAYS, *self._changes(start.effects, values), 0, updates)
 
     def _number_events(self, operators: Sequence[Operator]) -> dict[int, State]:
         """Gives a fact number to each atom about a step that some rule speaks of."""
@@ -192,7 +230,7 @@ class Grounding:
             atoms = sorted(self.domain.events_of(op.action, op.arguments))
             spoken_of = [atom for atom in atoms if atom in named or atom.predicate in quantified]
             if spoken_of:
-                numbers = [self._numbers.setdefault(atom, len(self._numbers)) for atom in spoken_of]
+                numbers = list(map(self._number_of, spoken_of))
                 events[op.index] = frozenset(numbers)
         return events
 
@@ -211,6 +249,14 @@ class Grounding:
             Derivation(self._numbers[head], any_of(options), head.predicate in reaches[head.predicate])
             for head, options in bodies.items()
         ]
+
+
+def _terms_of_numbers(action: Action) -> set[str]:
+    """The variables on which its updates and its duration depend."""
+    functions = list(terms_in(action.span.duration)) if action.span else []
+    functions += [term for update in action.updates for term in (update.target, *terms_in(update.amount))]
+    in_conditions = (name for update in action.updates for name in terms_of(update.condition))
+    return {*in_conditions, *(name for function in functions for name in function.arguments)}
 
 
 def _by_variables(

@@ -10,6 +10,7 @@ from clamp_planner.pddl.model import (
     EQUALS,
     And,
     Atom,
+    Comparison,
     Domain,
     Effect,
     Exists,
@@ -19,6 +20,8 @@ from clamp_planner.pddl.model import (
     Or,
     Parameter,
     Problem,
+    arguments_in,
+    comparisons,
     literals,
     objects_for,
 )
@@ -38,8 +41,15 @@ class _Quantifier(NamedTuple):
 class Instantiator:
     """Writes out quantifiers over the problem's objects. Raises `LimitError` if there are too many cases."""
 
-    def __init__(self, domain: Domain, problem: Problem, literal: Callable[[Atom, bool], Condition]) -> None:
-        """`literal` gives the condition under which a ground atom has the given truth value."""
+    def __init__(
+        self,
+        domain: Domain,
+        problem: Problem,
+        literal: Callable[[Atom, bool], Condition],
+        comparison: Callable[[Comparison, bool], Condition],
+    ) -> None:
+        """`literal` and `comparison` give the condition under which a ground one has a truth value."""
+        self._comparison = comparison
         self._domain = domain
         self._problem = problem
         self._literal = literal
@@ -74,6 +84,8 @@ class Instantiator:
             if atom.predicate == EQUALS:
                 return ALWAYS if (atom.arguments[0] == atom.arguments[1]) == positive else NEVER
             return self._literal(atom, positive)
+        if isinstance(formula, Comparison):
+            return self._comparison(formula.bound(values), positive)
         if isinstance(formula, Not):
             return self.condition(formula.part, values, not positive)
         # By De Morgan's laws, a negation swaps conjunction and disjunction.
@@ -104,6 +116,12 @@ class Instantiator:
         changing = [
             name for name in predicates if name in self._domain.changing or name in self._domain.events
         ]
+        changing += [
+            term.predicate
+            for test in comparisons(formula)
+            for term in test.terms
+            if term.predicate in self._domain.fluents
+        ]
         keyword = "exists" if isinstance(formula, Exists) else "forall"
         variables = " ".join(parameter.name for parameter in formula.parameters)
         outline = f"({keyword} ({variables}) ...)"
@@ -113,8 +131,8 @@ class Instantiator:
 
 
 def terms_of(formula: Formula) -> set[str]:
-    """Returns the variables and objects that the formula's atoms have as arguments."""
-    return {term for atom, _ in literals(formula) for term in atom.arguments}
+    """Returns the variables and objects that the formula's atoms and functions have as arguments."""
+    return set(arguments_in(formula))
 
 
 def terms_of_effect(effect: Effect) -> set[str]:

@@ -128,12 +128,16 @@ class Monitors:
             return BROKEN
         return state.union(*(self._facts(n, monitor.memory or 0) for n, monitor in enumerate(self.each)))
 
-    def advance(self, before: State, operator: Operator, after: State) -> State:
-        """Returns `after` with its memories brought up to date, or `BROKEN` if the step breaks a rule."""
-        if before == BROKEN:
-            return BROKEN
+    def advance(self, before: State, operator: Operator, after: State, midway: State | None) -> State:
+        """Returns `after` with its memories brought up to date, or `BROKEN` if the step breaks a rule.
+
+        `midway` is the state while a durative step runs. It may set a rule off, but brings no new response.
+        """
         events = self.events.get(operator.index, NO_FACTS)
-        due = {number for fact in (before ^ after) | events for number in self._watching.get(fact, ())}
+        changed = (
+            (before ^ after) | events if midway is None else (before ^ midway) | (before ^ after) | events
+        )
+        due = {number for fact in changed for number in self._watching.get(fact, ())}
         counting_down = (_FIRST_FLAG - flag for flag in self._timed & before)
         due.update(self._due_at_every_step, counting_down)
         if not due:
@@ -143,7 +147,12 @@ class Monitors:
         for number in due:
             monitor = self.each[number]
             old = memories.get(number, 0)
-            new = monitor.after(old, monitor.trigger.holds(moment), monitor.response.holds(moment))
+            new: int | None = old
+            if midway is not None:
+                answered = monitor.response.holds(before) and monitor.response.holds(midway)
+                new = monitor.after(old, monitor.trigger.holds(midway), answered)
+            if new is not None:
+                new = monitor.after(new, monitor.trigger.holds(moment), monitor.response.holds(moment))
             if new is None:
                 return BROKEN
             if new != old:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clamp_core.plan import Step
+from clamp_planner.pddl.model import Atom, Expression
 from clamp_planner.task.condition import Condition, State
 
 
@@ -12,6 +13,14 @@ class ConditionalEffect(NamedTuple):
     condition: Condition
     adds: State
     deletes: State
+
+
+class GroundUpdate(NamedTuple):
+    operator: str
+    variable: Atom
+    amount: Expression
+    """It is worked out before any of the step's updates, which are then done in order."""
+    condition: Condition
 
 
 @dataclass(eq=False, slots=True)
@@ -30,7 +39,10 @@ class Operator:
     deletes: State
     conditional: tuple[ConditionalEffect, ...]
     cost: float
-    """1 unless the problem asks to minimise action costs."""
+    """Its share of the problem's metric. With none, its duration, or 1 if no action has a duration."""
+    updates: tuple[GroundUpdate, ...] = ()
+    start: "Operator | None" = None
+    """The effects at the start of a durative action, if there are rules that must see them."""
 
     @property
     def step(self) -> Step:

@@ -17,20 +17,24 @@ from clamp_planner.limits import (
     MAX_PARTIAL_MATCHES,
     BoundedCount,
 )
+from clamp_planner.pddl.arithmetic import is_met
 from clamp_planner.pddl.expansion import Expansion, require_small
 from clamp_planner.pddl.model import (
     EQUALS,
     TRUE,
     Action,
     Atom,
+    Comparison,
     Domain,
     Effect,
     Formula,
     Not,
     Problem,
+    comparisons,
     conjuncts,
     literals,
 )
+from clamp_planner.pddl.one_step import with_duration
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition
 from clamp_planner.task.instantiate import Instantiator, Substitution, terms_of, terms_of_effect
 from clamp_planner.task.join import Join
@@ -68,7 +72,8 @@ class Reachable:
     def __init__(self, domain: Domain, problem: Problem) -> None:
         self._domain = domain
         self._init = problem.init
-        self._instantiator = Instantiator(domain, problem, self._possible)
+        self._constants = problem.values
+        self._instantiator = Instantiator(domain, problem, self._possible, self._possible_comparison)
         self._expansion = Expansion(domain, problem)
         self._expanded = 0
         self._tried = BoundedCount(_MAX_TRIED, "argument lists tried for ground actions")
@@ -117,7 +122,12 @@ class Reachable:
         return _Schema(action, needs, join, tests, size)
 
     def _may_fail(self, formula: Formula) -> bool:
-        return any(atom.predicate not in self._domain.changing for atom, _ in literals(formula))
+        if any(map(self._domain.is_static, comparisons(formula))):
+            return True
+        if any(atom.predicate not in self._domain.changing for atom, _ in literals(formula)):
+            return True
+        # It may have neither, as `(or)` has not.
+        return self._domain.is_static(formula)
 
     def _test(self, action: Action, formula: Formula) -> _Test:
         """Keeps the rows for which the facts that never change allow the formula."""
@@ -155,7 +165,9 @@ class Reachable:
             kept += rows
         if kept:
             self.arguments[action.name] += kept
-            for effect in action.effects:
+            # Rules also see what holds only while a durative action runs.
+            passing = with_duration(action.span.start, action.span).effects if action.span else ()
+            for effect in dict.fromkeys([*action.effects, *passing]):
                 self._apply(action, effect, kept)
 
     def _apply(self, action: Action, effect: Effect, rows: Sequence[Row]) -> None:
@@ -188,6 +200,10 @@ class Reachable:
 
     def _possible(self, atom: Atom, value: bool) -> Condition:
         return ALWAYS if atom.predicate in self._domain.changing or (atom in self._init) == value else NEVER
+
+    def _possible_comparison(self, comparison: Comparison, value: bool) -> Condition:
+        may_change = not self._domain.is_static(comparison)
+        return ALWAYS if may_change or is_met(comparison, self._constants.get) == value else NEVER
 
 
 def _named(action: Action) -> str:

@@ -9,14 +9,17 @@ from functools import cached_property
 from operator import attrgetter
 
 from clamp_core.interrupt import checkpoint
+from clamp_planner.limits import LimitError
 from clamp_planner.pddl.model import Atom
 from clamp_planner.task.condition import NO_FACTS, Condition, GroundLiteral, State
 from clamp_planner.task.derived import Derivation, Deriver
-from clamp_planner.task.monitors import Monitor, Monitors
+from clamp_planner.task.monitors import BROKEN, Monitor, Monitors
+from clamp_planner.task.numbers import Numbers
 from clamp_planner.task.operators import Operator
 
 # Testing this many disjunctions is about the work of testing one operator.
 _CHOICES_PER_OPERATOR = 4
+_UPDATE_WORK = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Task:
     """The initial state without derived facts and without the monitors' memory."""
     goal: Condition
     monitors: Monitors | None = None
+    numbers: Numbers | None = None
 
     @cached_property
     def init(self) -> State:
@@ -71,17 +75,34 @@ class Task:
 
     @cached_property
     def derived(self) -> State:
-        return frozenset(derivation.fact for stratum in self.strata for derivation in stratum)
+        """The facts that follow from others, or from the numbers."""
+        compared = self.numbers.comparisons if self.numbers else ()
+        return frozenset([*compared, *(derivation.fact for stratum in self.strata for derivation in stratum)])
 
     @cached_property
     def size(self) -> int:
         """Roughly the work of one sweep over the task; search effort is scaled by it."""
         axioms = sum(map(len, self.strata))
         operator_parts = sum(
-            1 + len(op.conditional) + len(op.precondition.choices) // _CHOICES_PER_OPERATOR
+            1 + len(op.conditional) + len(op.updates) + len(op.precondition.choices) // _CHOICES_PER_OPERATOR
             for op in self.operators
         )
-        return 1 + axioms + len(self.rule_monitors) + operator_parts
+        return 1 + axioms + (_UPDATE_WORK if self.numbers else 0) + len(self.rule_monitors) + operator_parts
+
+    @property
+    def is_searched_exactly(self) -> bool:
+        """False once a step has been passed over, since it made a number too long to keep."""
+        return not (self.numbers and self.numbers.has_overflowed)
+
+    def work_of(self, operator: Operator, state: State) -> int:
+        """Roughly that of applying it, in the units of `size`."""
+        return (
+            len(state)
+            + len(operator.conditional)
+            + len(self.derived)
+            + _UPDATE_WORK * len(operator.updates)
+            + 1
+        )
 
     def applicable(self, state: State) -> list[Operator]:
         """Returns the operators whose preconditions hold, in the order of their indices."""
@@ -96,6 +117,14 @@ class Task:
 
         The precondition is not tested. A fact that is both added and deleted ends up true.
         """
+        if not self.monitors:
+            return self._effects_of(operator, state)
+        if state == BROKEN:
+            return BROKEN
+        midway = self._effects_of(operator.start, state) if operator.start else None
+        return self.monitors.advance(state, operator, self._effects_of(operator, state), midway)
+
+    def _effects_of(self, operator: Operator, state: State) -> State:
         adds = operator.adds
         deletes = operator.deletes
         for effect in operator.conditional:
@@ -103,9 +132,18 @@ class Task:
                 adds |= effect.adds
                 deletes |= effect.deletes
         after = (state - deletes) | adds
-        if self.strata:
-            after = self._deriver.updated(state, after)
-        return self.monitors.advance(state, operator, after) if self.monitors else after
+        if operator.updates and self.numbers:
+            try:
+                after = self.numbers.after(operator, state, after)
+            except LimitError:
+                # A step that changes nothing is in no tidy plan, so the search goes another way.
+                self.numbers.has_overflowed = True
+                return state
+        return self._deriver.updated(state, after) if self.strata else after
+
+    def without_valuation(self, state: State) -> State:
+        """Nearly every state has new values, so those say nothing about what is novel."""
+        return state - {max(state)} if self.numbers else state
 
     def states_along(self, plan: Sequence[Operator], start: State) -> list[State]:
         """Returns `start`, followed by the state after each step."""
