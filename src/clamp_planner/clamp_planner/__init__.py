@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from clamp_core.config import Models as Models
     from clamp_core.errors import InputError as InputError
+    from clamp_core.errors import RefusalError as RefusalError
     from clamp_core.errors import SetupError as SetupError
     from clamp_core.files import read_source as read_source
     from clamp_core.plan import PlanRequest as PlanRequest
@@ -16,12 +17,15 @@ if TYPE_CHECKING:
     from clamp_core.plan import Source as Source
     from clamp_core.plan import Step as Step
     from clamp_planner.build import build_planner as build_planner
+    from clamp_planner.logits import PlanLogitsProcessor as PlanLogitsProcessor
 
 _HOMES = {
     "InputError": "clamp_core.errors",
     "Models": "clamp_core.config",
+    "PlanLogitsProcessor": "clamp_planner.logits",
     "PlanRequest": "clamp_core.plan",
     "PlanResult": "clamp_core.plan",
+    "RefusalError": "clamp_core.errors",
     "SetupError": "clamp_core.errors",
     "Source": "clamp_core.plan",
     "Step": "clamp_core.plan",

@@ -25,6 +25,7 @@ from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.search.ground_problem import GroundProblem
+from clamp_planner.search.mask import ActionMask
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.bans import Bans, read_bans
@@ -122,6 +123,21 @@ class ConstrainedPlanner:
                     ground, witness, self.model, situation.briefing, self._decoding_for(situation)
                 )
                 return decoder.sample(count, seed, hidden_state)
+        except (RefusalError, DeadlineError) as error:
+            return answers.cut_short(situation, error)
+
+    def first_mask(self, request: PlanRequest) -> ActionMask | PlanResult:
+        """The mask over a plan's first step, for a decoder of one's own; or else why there is no plan."""
+        situation = None
+        try:
+            with time_limit(self.decoding.timeout):
+                situation = understand(read_request(self.reader, self.binding, request), self.reader)
+                ground = _ground_problem(situation)
+                witness = _find_witness(situation, ground, self.decoding.horizon)
+                if isinstance(witness, PlanResult) and witness.status != "ok":
+                    return witness
+                plan = () if isinstance(witness, PlanResult) else witness
+                return PlanDecoder(ground, plan, None, situation.briefing, self.decoding).first_mask()
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
 

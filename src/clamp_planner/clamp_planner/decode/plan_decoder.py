@@ -71,6 +71,9 @@ class PlanDecoder:
             plans.append([operator.step for operator in decoded.plan])
         return Samples(mention_order(self._ground.grounding.problem), plans, state)
 
+    def first_mask(self) -> ActionMask:
+        return self._mask(self._witness)
+
     def _witness_will_do(self) -> bool:
         """With no model and no noise, an untrained guide takes the shortest completion that it knows of."""
         decoding = self._decoding

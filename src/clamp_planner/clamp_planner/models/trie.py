@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.models.protocol import LanguageModel
 
 LINE_END = ")\n"
 """What every line of a plan in PDDL but the first comes after."""
@@ -39,7 +39,11 @@ class Trie:
         return {token: Trie(self.spellings, lines, self.depth + 1) for token, lines in groups.items()}
 
 
-def spelled(model: LanguageModel, context: str, line: str) -> list[int]:
+class Encoder(Protocol):
+    def encode(self, text: str) -> list[int]: ...
+
+
+def spelled(model: Encoder, context: str, line: str) -> list[int]:
     """Returns the line's tokens where it follows the context, since alone it may be split differently."""
     checkpoint()
     before = model.encode(context)

@@ -1,0 +1,10 @@
+(define (problem ward)
+  (:domain rounds)
+  (:objects rover - robot
+            dock hall lab store - room)
+  (:init (at rover dock) (socket dock) (= (charge rover) 20)
+         (= (distance dock hall) 10) (= (distance hall dock) 10)
+         (= (distance hall lab) 15) (= (distance lab hall) 15)
+         (= (distance lab store) 10) (= (distance store lab) 10)
+         (= (distance dock store) 40) (= (distance store dock) 40))
+  (:goal (and (inspected lab) (inspected store))))
