@@ -9,6 +9,7 @@
   <exec_depend>clamp_core</exec_depend>
   <exec_depend>clamp_msgs</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>python3-inflection</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>

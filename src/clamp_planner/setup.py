@@ -11,5 +11,10 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["planner_node = clamp_planner.ros.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "planner_node = clamp_planner.ros.node:main",
+            "world_node = clamp_planner.ros.world_node:main",
+        ]
+    },
 )

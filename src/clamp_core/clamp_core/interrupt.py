@@ -37,6 +37,16 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
         _checks.reset(token)
 
 
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Within the block, no `checkpoint` of this thread raises. It is for putting things in order."""
+    token = _checks.set(())
+    try:
+        yield
+    finally:
+        _checks.reset(token)
+
+
 def in_background(call: Callable[[], Value]) -> Future[Value]:
     """Starts `call` on a daemon thread, so that one which hangs can be abandoned and holds up no exit."""
     outcome: Future[Value] = Future()

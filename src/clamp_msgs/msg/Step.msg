@@ -10,3 +10,6 @@ Fact[] changes  # The tracked facts that it makes true or false
 string[] before  # Every fact that holds before it
 bool from_planner  # Whether the planner filled in the fields above
 bool failed  # Set this in a history if the step was started and did not have its effects
+bool is_timed  # Whether the planner filled in the two below, as it does in a domain with durative actions
+float64 start  # After the plan's own start
+float64 duration

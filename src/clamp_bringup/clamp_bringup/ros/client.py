@@ -12,7 +12,7 @@ from typing import Any
 import rclpy
 from clamp_msgs.action import ComputePlan, ExecutePlan, Perceive, RunTask
 from clamp_msgs.msg import Pending
-from clamp_msgs.srv import Approve, GetPlan, Reset, ValidatePlan
+from clamp_msgs.srv import Approve, EditWorld, GetPlan, Reset, ValidatePlan
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Empty
@@ -57,9 +57,11 @@ class Client:
         self._perceive = ActionCaller(node, Perceive, "perception/perceive")
         self._run = ActionCaller(node, RunTask, "executor/run_task")
         self._execute = ActionCaller(node, ExecutePlan, "executor/execute_plan")
-        self._pulses = {
-            name: Pulse(node, Empty, f"{name}/heartbeat") for name in ("perception", "planner", "executor")
-        }
+        self._edit_world = ServiceCaller(node, EditWorld, "world/edit")
+        self._plan_in_world = ServiceCaller(node, GetPlan, "world/plan")
+        self._run_in_world = ActionCaller(node, RunTask, "world/run_task")
+        nodes = ("perception", "planner", "executor", "world")
+        self._pulses = {name: Pulse(node, Empty, f"{name}/heartbeat") for name in nodes}
         self._goals: list[SentGoal] = []
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
@@ -149,6 +151,30 @@ class Client:
         task = ExecutePlan.Goal(plan=plan, goal=goal, rules=rules)
         return self._start(self._execute, task, on_feedback, timeout).result(timeout)
 
+    def edit_world(self, timeout: float = _FIND_SERVER, **fields: Any) -> Any:
+        """`fields` are those of `EditWorld`'s request. With none, it only reads the world."""
+        if texts := [name for name, value in fields.items() if "_" in name and isinstance(value, str)]:
+            raise InputError(f"{texts[0]} is a list. Write {texts[0]}=[{fields[texts[0]]!r}].")
+        return self._edit_world.call(EditWorld.Request(**fields), timeout)
+
+    def plan_in_world(self, instruction: str = "", timeout: float = 60.0, **fields: Any) -> Any:
+        """As `plan`, for the world node's problem. With no instruction or `goal`, its own goal counts."""
+        request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
+        self._plan_in_world.await_server(min(timeout, _FIND_SERVER))
+        return self._plan_in_world.call(request, timeout + _ANSWER_MARGIN)
+
+    def start_in_world(
+        self,
+        instruction: str = "",
+        goal: str = "",
+        on_feedback: OnFeedback = None,
+        rules: str = "",
+        replies: Sequence[str] = (),
+    ) -> SentGoal:
+        """As `start_task`, on the world node."""
+        task = _task(instruction, goal, rules, replies)
+        return self._start(self._run_in_world, task, on_feedback, _FIND_SERVER)
+
     def stop(self, timeout: float = _FIND_SERVER) -> Any:
         """Halts the arm and ends the running task, whoever started it."""
         return self._stop.call(Trigger.Request(), timeout)
@@ -180,7 +206,7 @@ class Client:
         self._open = False
         self._executor.wake()
         self._thread.join(_CANCEL_WAIT)
-        for action in (self._compute, self._perceive, self._run, self._execute):
+        for action in (self._compute, self._perceive, self._run, self._execute, self._run_in_world):
             action.destroy()
         self._executor.shutdown(_CANCEL_WAIT)
         self.node.destroy_node()

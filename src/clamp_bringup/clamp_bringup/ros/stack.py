@@ -19,6 +19,7 @@ PACKAGES = {
     "bag": "perception_bridge",
     "perception": "perception_bridge",
     "planner": "clamp_planner",
+    "world": "clamp_planner",
     "executor": "clamp_executor",
 }
 _PR_SET_PDEATHSIG = 1

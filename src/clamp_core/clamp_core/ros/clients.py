@@ -44,6 +44,7 @@ class ServiceCaller:
     def __init__(self, node: Any, service_type: Any, name: str) -> None:
         self._client = node.create_client(service_type, name, qos_profile=REQUESTS)
         self._name = node.resolve_service_name(name)
+        self._node = node
 
     def await_server(self, timeout: float) -> None:
         Deadline(timeout, self._name).until(self._client.service_is_ready, absent=True)
@@ -65,6 +66,9 @@ class ServiceCaller:
         """Sends the request if the server is there, and does not wait for the answer."""
         if self._client.service_is_ready():
             self._client.call_async(request)
+
+    def destroy(self) -> None:
+        self._node.destroy_client(self._client)
 
 
 class SentGoal:

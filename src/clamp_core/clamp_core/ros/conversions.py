@@ -134,6 +134,9 @@ def step_message(step: Step) -> Any:
         before=list(step.before or ()),
         from_planner=step.before is not None,
         failed=step.failed,
+        is_timed=step.start is not None,
+        start=step.start or 0.0,
+        duration=step.duration or 0.0,
     )
     if step.skill:
         message.skill = step.skill.name
@@ -151,6 +154,8 @@ def step_from(message: Any) -> Step:
         changes=tuple(map(fact_from, message.changes)),
         before=tuple(message.before) if message.from_planner else None,
         failed=message.failed,
+        start=message.start if message.is_timed else None,
+        duration=message.duration if message.is_timed else None,
     )
 
 

@@ -13,7 +13,16 @@ from clamp_core.scene import FIXTURE_STATES, HOLLOW_KINDS, TABLE, Relation, Scen
 from clamp_planner.binding.observations import OBSERVATIONS, ObservationName
 from clamp_planner.pddl.arithmetic import numbers_in, term_and_value
 from clamp_planner.pddl.formulas import Scope
-from clamp_planner.pddl.model import HAS_VALUE, Atom, Domain, Formula, Problem, comparisons, literals
+from clamp_planner.pddl.model import (
+    HAS_VALUE,
+    Atom,
+    Domain,
+    Formula,
+    Problem,
+    comparisons,
+    literals,
+    objects_of,
+)
 from clamp_planner.pddl.on_request import on_request
 from clamp_planner.pddl.problem import read_fact, read_problem, with_values
 from clamp_planner.pddl.strata import depends_on
@@ -136,7 +145,7 @@ class BoundScene:
             yield from filter(self.is_well_typed, atoms)
 
     def _with_tracked(self, facts: frozenset[Atom], values: Mapping[Atom, bool]) -> frozenset[Atom]:
-        present = [a for a in values if self._is_tracked(a) and set(_objects_in(a)) <= self._objects.keys()]
+        present = [a for a in values if self._is_tracked(a) and set(objects_of(a)) <= self._objects.keys()]
         # They may come from another node, so they are checked like any other text.
         checked = self._read(map(str, present), "tracked facts")
         true = [atom for atom in checked if values.get(atom)]
@@ -208,10 +217,6 @@ class BoundScene:
             raise InputError(
                 f"{error} To state a fact of whatever is seen, give its predicate a selector."
             ) from error
-
-
-def _objects_in(fact: Atom) -> tuple[str, ...]:
-    return fact.arguments[1:-1] if fact.predicate == HAS_VALUE else fact.arguments
 
 
 def _typed_objects(domain: Domain, binding: Binding, scene: Scene) -> dict[str, str]:

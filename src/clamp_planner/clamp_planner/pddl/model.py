@@ -424,6 +424,10 @@ def comparisons(formula: Formula) -> Iterator[Comparison]:
         yield from comparisons(formula.body)
 
 
+def objects_of(fact: Atom) -> tuple[str, ...]:
+    return fact.arguments[1:-1] if fact.predicate == HAS_VALUE else fact.arguments
+
+
 def arguments_in(formula: Formula) -> Iterator[str]:
     """The variables and objects that the formula's predicates and functions are given."""
     for atom, _ in literals(formula):

@@ -7,28 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from clamp_msgs.action import ComputePlan
-from clamp_msgs.msg import EntityPose, EntitySet, Names, Plan
+from clamp_msgs.msg import EntityPose, EntitySet, Plan
 from clamp_msgs.srv import GetPlan, Parse, Rehearse, ValidatePlan
 from geometry_msgs.msg import PoseStamped
 
 from clamp_core.config import Models
 from clamp_core.errors import InputError
 from clamp_core.interrupt import interrupted_by, time_limit
-from clamp_core.plan import PlanRequest, PlanResult, Source
+from clamp_core.plan import PlanRequest, Source
 from clamp_core.program import collect_garbage_rarely
 from clamp_core.ros.clients import ServiceCaller
-from clamp_core.ros.codes import STATUS_CODES, NoSceneError, raise_if_failed
+from clamp_core.ros.codes import NoSceneError, raise_if_failed
 from clamp_core.ros.conversions import (
     fact_from,
     image_from,
-    question_message,
     scene_from,
     source_from,
     step_from,
-    step_message,
     turn_from,
 )
-from clamp_core.ros.geometry import duration, seconds_of
+from clamp_core.ros.geometry import seconds_of
 from clamp_core.ros.jobs import Job, StageReporter
 from clamp_core.ros.lifecycle import ManagedNode
 from clamp_core.ros.process import run_node
@@ -38,6 +36,7 @@ from clamp_planner.build import PlannerFactory, build_guide
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.domains import BUNDLED_DOMAIN
 from clamp_planner.planner import ConstrainedPlanner
+from clamp_planner.ros.answers import fill, fill_details
 
 _MAX_WAITING = 32
 _CACHED_DOMAINS = 8
@@ -135,8 +134,8 @@ class PlannerNode(ManagedNode):
         ):
             progress.stage("planning")
             planned = self._planner(message).plan(request)
-        _fill(result, planned)
-        _fill_details(result, planned)
+        fill(result, planned)
+        fill_details(result, planned)
         result.entities = [
             EntityPose(name=entity.name, pose=PoseStamped(header=scene.header, pose=entity.pose))
             for entity in scene.entities
@@ -166,7 +165,7 @@ class PlannerNode(ManagedNode):
         request, _scene = self._world(message)
         with time_limit(self.setting("timeout")):
             checked = self._planner(message).check(request, list(map(step_from, message.plan.steps)))
-        _fill(result, checked)
+        fill(result, checked)
         result.valid = checked.status == "ok"
         result.failed_step = checked.failed_step or 0
 
@@ -197,34 +196,6 @@ def _pair_from(message: Any) -> tuple[str, str]:
     if len(message.names) != 2:
         raise InputError("Each of handle_first is two names: the thing to handle first, and the other.")
     return message.names[0], message.names[1]
-
-
-def _fill(result: Any, planned: PlanResult) -> None:
-    result.plan = Plan(steps=list(map(step_message, planned.steps)))
-    result.understood = planned.understood
-    result.goal = list(planned.goal)
-    result.goal_entities = [Names(names=list(names)) for names in planned.goal_entities]
-    result.rules = list(planned.rules)
-    result.rule_entities = list(planned.rule_entities)
-    result.error_code = STATUS_CODES[planned.status]
-    result.error_msg = planned.message if result.error_code else ""
-
-
-def _fill_details(result: Any, planned: PlanResult) -> None:
-    """The fields that only an answer to planning has."""
-    result.question = question_message(planned.question)
-    result.is_open = planned.is_open
-    result.assumed = list(planned.assumed)
-    result.untyped = list(planned.untyped)
-    result.unreachable = list(planned.unreachable)
-    result.blocking_rules = list(planned.blocking_rules)
-    result.look_inside = list(planned.look_inside)
-    result.hiding_places = list(planned.hiding_places)
-    result.problem = planned.problem
-    result.planning_time = duration(planned.stats.seconds)
-    result.model_passes = planned.stats.model_passes
-    result.tokens = planned.stats.tokens
-    result.exact = planned.stats.exact
 
 
 def main() -> None:
