@@ -16,7 +16,7 @@ OLDEST_ENV := env -u PYTHONPATH -u AMENT_PREFIX_PATH PYTHONNOUSERSITE=1 PATH="$(
 
 PYTEST := env OMP_NUM_THREADS=1 python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test lint test-current test-oldest dev-install install renderer ros-install ros-demo ros-shell \
+.PHONY: demo test lint test-current test-oldest dev-install install renderer ros-install ros-demo ros-up ros-shell \
 	llama-server docker
 
 # Options go in ARGS: make demo ARGS='"put the lemon on the plate" --seed 2'
@@ -58,6 +58,9 @@ ros-install:
 ros-demo: ros-install
 	@$(ROS_ENV) python -m clamp_sim.check
 	$(ROS_ENV) python -m clamp_bringup.ros.demo $(ARGS)
+
+ros-up: ros-install
+	$(ROS_ENV) python -m clamp_bringup.ros.up $(ARGS)
 
 # The command reaches the shell as typed, through the environment.
 ros-shell: export CLAMP_COMMAND := $(or $(value CMD),bash)
