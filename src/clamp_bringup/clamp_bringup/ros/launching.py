@@ -94,6 +94,7 @@ def rviz(given: Given, usual_frame: str) -> list[Any]:
         executable="rviz2",
         namespace=given["namespace"],
         arguments=["-d", _config_file("clamp.rviz"), "-f", given["rviz_frame"] or usual_frame],
+        parameters=[{"use_sim_time": parse_argument(given, "use_sim_time", boolean)}],
         remappings=TF_REMAPPINGS,
     )
     return [node]

@@ -15,6 +15,7 @@ from clamp_core.ros.process import run_node
 from clamp_sim.build import Cell, cell_for, world_for
 from clamp_sim.ros.camera import CameraPublishers, CameraStream
 from clamp_sim.ros.choosing import chosen_task
+from clamp_sim.ros.clock import SimClock
 from clamp_sim.ros.physics import Physics
 from clamp_sim.tasks import DEFAULT_TASK, SimTask
 
@@ -39,6 +40,7 @@ class SimNode(ManagedNode):
             "speed", 1.0, "Simulated seconds in a real one, at most, while the arm moves.", (0.01, 1000.0)
         )
         self._camera_publishers = CameraPublishers(self)
+        self._sim_clock = SimClock(self)
         self._physics_thread = ThreadPoolExecutor(1)
         self._camera_thread = ThreadPoolExecutor(1)
         self._ending = threading.Event()
@@ -52,7 +54,9 @@ class SimNode(ManagedNode):
         gripper_action_type = self._gripper_action_type()
         self._task = task = self._load_task()
         self._mirror = self._camera_thread.submit(cell_for, task, self.setting("seed")).result()
-        self._physics = Physics(self, world_for(task), gripper_action_type, self.setting("speed"))
+        self._physics = Physics(
+            self, self._sim_clock, world_for(task), gripper_action_type, self.setting("speed")
+        )
         parts = (self._camera_publishers, self._mirror, self._physics, self.setting("camera_period"))
         camera = self._camera_thread.submit(CameraStream, *parts).result()
         self._ending.clear()

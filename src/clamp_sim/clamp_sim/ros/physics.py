@@ -9,6 +9,7 @@ from clamp_core.depth_view import PEEK_MAX_AGE
 from clamp_core.ros.robot_state import RobotStatePublisher
 from clamp_core.scene import Relation
 from clamp_core.transforms import NANOSECONDS
+from clamp_sim.ros.clock import SimClock
 from clamp_sim.ros.gripper_controller import GripperController
 from clamp_sim.ros.trajectory_controller import TrajectoryController
 from clamp_sim.truth import true_relations
@@ -30,8 +31,11 @@ class Snapshot(NamedTuple):
 class Physics:
     """`speed` is the most simulated seconds in a real one, while a controller has a goal."""
 
-    def __init__(self, node: Any, world: World, gripper_action_type: Any, speed: float) -> None:
+    def __init__(
+        self, node: Any, clock: SimClock, world: World, gripper_action_type: Any, speed: float
+    ) -> None:
         self._node = node
+        self._clock = clock
         self._world = world
         self._speed = speed
         names = world.robot.controllers
@@ -81,6 +85,7 @@ class Physics:
             for controller in self._controllers:
                 controller.update()
             self._world.tick()
+            self._clock.tick()
             self._publish_what_is_due()
         now = time.monotonic()
         self._tick_due = max(self._tick_due + TICK / self._pace(), now - _LONGEST_CATCH_UP)
@@ -95,22 +100,20 @@ class Physics:
         if not self.is_busy:
             return 1.0
         # Until the last picture is too old to be used, the arm must not get far from where that shows it.
-        if self.arm_is_moving and self._now() < self._pictured + PEEK_MAX_AGE * NANOSECONDS:
+        if self.arm_is_moving and self._clock.now() < self._pictured + PEEK_MAX_AGE * NANOSECONDS:
             return min(self._speed, 1.0)
         return self._speed
 
     def _publish_what_is_due(self) -> None:
         now = time.monotonic()
-        stamp = self._now()
+        stamp = self._clock.now()
         joints = self._world.arm_positions()
         gap = self._world.finger_gap()
         if now >= self._joints_due:
             self._joints_due = now + _JOINTS_PERIOD
+            self._clock.publish()
             self._state.publish_joints(joints, gap, stamp)
         if now >= self._links_due:
             self._links_due = now + _LINKS_PERIOD
             self._state.publish_links(joints, gap, stamp)
             self._snapshot = Snapshot(stamp, self._world.data.qpos.copy())
-
-    def _now(self) -> int:
-        return int(self._node.get_clock().now().nanoseconds)
