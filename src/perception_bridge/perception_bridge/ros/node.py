@@ -1,6 +1,7 @@
 """The perception node."""
 
 import time
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,9 @@ from clamp_core.ros.qos import LATCHED
 from clamp_core.scene import Scene
 from perception_bridge.build import build_perceiver, loaded_detector
 from perception_bridge.ros.camera import TopicSettings, TopicSource
+from perception_bridge.ros.collision_objects import CollisionObjects
 from perception_bridge.ros.depth_topic import DepthTopic
+from perception_bridge.ros.frames import EntityFrames
 from perception_bridge.ros.markers import scene_markers
 from perception_bridge.ros.masks import MaskTopicDetector
 from perception_bridge.ros.parameters import declare_camera_parameters, depth_unit_of, mounting_of
@@ -68,6 +71,15 @@ class PerceptionNode(ManagedNode):
             pointer="A Molmo model or its server, in place of the namer and the matcher; or none.",
         )
         self.declare("things", "", "A file of taught things, or none. Empty for the user's own.")
+        self.declare("frame_prefix", "", "Goes before an entity's name, in the name of its TF frame.")
+        self.declare("moveit", False, "Write each scene's entities into MoveIt's planning scene.")
+        self._frames = EntityFrames(self)
+        self._detections = None
+        if find_spec("vision_msgs"):
+            from perception_bridge.ros.detections import Detections
+
+            self._detections = Detections(self)
+        self._collision_objects: CollisionObjects | None = None
         self._entities = self.create_publisher(EntitySet, "perception/entities", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "perception/markers", LATCHED)
         self._overlay = self.create_publisher(Image, "perception/overlay", LATCHED)
@@ -81,6 +93,7 @@ class PerceptionNode(ManagedNode):
     def set_up(self) -> None:
         setting = self.setting
         config = self.cell_config()
+        self._collision_objects = CollisionObjects(self) if setting("moveit") else None
         if setting("emulator"):
             address = Address.parse(setting("emulator"))
             emulator = EmulatorCamera(address)
@@ -113,6 +126,9 @@ class PerceptionNode(ManagedNode):
 
     def tear_down(self) -> None:
         self._depth_topic.stop()
+        if self._collision_objects:
+            self._collision_objects.close()
+        self._collision_objects = None
         while self._inputs:
             self._inputs.pop().close()
 
@@ -160,9 +176,17 @@ class PerceptionNode(ManagedNode):
             result.view = view_message(scene.view, result.scene.header)
             if frame.camera_pose is None:
                 self._publish_table_frame(frame, scene)
-            self._entities.publish(result.scene)
-            self._markers.publish(scene_markers(result.scene))
             self._overlay.publish(image_message(np.asarray(self._perceiver.overlay()), "rgb8", optical))
+            self._show(scene, result.scene)
+
+    def _show(self, scene: Scene, message: Any) -> None:
+        self._entities.publish(message)
+        self._markers.publish(scene_markers(message))
+        self._frames.show(message, self.setting("frame_prefix"))
+        if self._detections:
+            self._detections.show(message)
+        if self._collision_objects:
+            self._collision_objects.show(scene, message.header)
 
     def _publish_table_frame(self, frame: Frame, scene: Scene) -> None:
         table_in_camera = np.linalg.inv(scene.camera_pose)
