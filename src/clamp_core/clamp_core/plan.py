@@ -220,6 +220,8 @@ class PlanResult:
     """The objects that `rules` name."""
     cautions: tuple[str, ...] = ()
     """What a person must check before approving it. The executor adds these."""
+    path: tuple[tuple[float, float, float], ...] = field(default=(), compare=False, repr=False)
+    """The fingertips' way, as rehearsed, in the base frame. The executor adds it for an approver."""
     understood: str = ""
     """The request in plain words, as far as it was understood."""
     question: Question | None = None

@@ -85,9 +85,11 @@ class OutOfBounds:
 class KeptOut:
     box: int
     """Counted from 1, in the order of the cell's file."""
+    name: str = ""
+    """If it is another program's obstacle."""
 
     def __str__(self) -> str:
-        return f"the arm or its load would enter keep-out box {self.box}"
+        return f"the arm or its load would enter {self.name or f'keep-out box {self.box}'}"
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Follower:
             return verdict.hindrance
         if plan.goal and (avoidable := self.recovery.lessons.learn_from_falls(verdict.falls)):
             return avoidable
-        return self._await_approval(plan, verdict.falls) or self._do_steps(plan)
+        return self._await_approval(replace(plan, path=verdict.path), verdict.falls) or self._do_steps(plan)
 
     def _await_approval(self, plan: PlanResult, falls: Sequence[Fall]) -> Deviation | None:
         permission = self.run.permission

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clamp_core.arrays import Vector3, vector3
 from clamp_core.convex import Convex
 from clamp_core.depth_view import DepthView
 from clamp_core.errors import RefusalError
@@ -64,6 +65,10 @@ class Imagination:
     @property
     def scene(self) -> Scene:
         return self._belief.scene
+
+    def path(self) -> tuple[Vector3, ...]:
+        """Of the tool, through the steps that have been rehearsed."""
+        return tuple(map(vector3, self._mover.arm.imagined_path()))
 
     def branch(self, without: Collection[str] = ()) -> "Imagination":
         """A copy that goes its own way from here, with those things and their contents gone."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from clamp_core.arrays import Vector3
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
 from clamp_core.scene import TABLE, Relation
@@ -25,6 +26,8 @@ class Verdict(NamedTuple):
     """The first step that fails."""
     falls: Sequence[Fall] = ()
     """If none fails: the things that cannot be set down, and must be let fall."""
+    path: tuple[Vector3, ...] = ()
+    """If none fails: the tool's way."""
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Rehearsal:
                 imagination.do_first(steps[index:])
             except ExecutionError as error:
                 return Verdict(self._explained(error, before, steps[index:]))
-        return Verdict(falls=imagination.falls)
+        return Verdict(falls=imagination.falls, path=imagination.path())
 
     def of_next_step(self, steps: Sequence[Step], primitives: Primitives) -> NoWayYet | None:
         """Plans a pick that comes next, from the latest look. The pick then uses what is found."""

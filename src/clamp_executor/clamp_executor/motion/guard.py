@@ -13,10 +13,11 @@ from clamp_core.cell.settings import Limits
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.arm import Arm, Watch
 from clamp_core.robot.trajectory import Trajectory
-from clamp_executor.failures import FailureError, KeptOut, OutOfBounds, OutOfReach
+from clamp_executor.failures import FailureError, OutOfBounds, OutOfReach
 from clamp_executor.motion.cargo import HandState
-from clamp_executor.motion.clearance import Sweep, enters_box, first_touch, sweeps_of
+from clamp_executor.motion.clearance import Sweep, first_touch, sweeps_of
 from clamp_executor.motion.imagined_arm import ImaginedArm
+from clamp_executor.motion.obstacle_boxes import first_box_entered
 from clamp_executor.motion.paths import distances_along, evenly
 from clamp_executor.motion.surroundings import Surroundings
 from clamp_executor.motion.timing import timed
@@ -26,6 +27,7 @@ MARGINS = {"arm": 0.005, "gripper": 0.0015, "load": 0.0}
 
 # In radians. The tool moves about 4 mm.
 _FINE_STEP = 0.008
+_SHOWN_STEP = 0.04
 _CAREFUL_SPEED = 0.2
 _NEGLIGIBLE = 1e-3
 _SAME_POSTURE = 0.03
@@ -94,8 +96,8 @@ def require_clear(
     handled = carried | around.owned_by(touching)
     for sweep in sweeps_of(robot, postures, hand):
         _require_over_table(sweep, around.table_height, tools)
-        if sweep.part != "arm":
-            _require_outside_boxes(sweep, around.limits)
+        if sweep.part != "arm" and (kept_out := first_box_entered(sweep, around.limits)):
+            raise FailureError(kept_out)
         at_rest = [0, -1] if sets_down and sweep.part == "load" else [0]
         ignored = carried if sweep.part == "arm" else handled
         if touch := first_touch(sweep, around.tree, MARGINS[sweep.part], ignored, at_rest):
@@ -123,6 +125,12 @@ class GuardedArm:
 
     def tool_pose(self) -> Floats:
         return self.robot.tool_pose(self.joints())
+
+    def imagined_path(self) -> Floats:
+        """Where the tool has been, N x 3. It is empty unless the arm is imagined."""
+        paths = self._arm.paths if isinstance(self._arm, ImaginedArm) else []
+        postures = [evenly(path, _SHOWN_STEP) for path in paths]
+        return self.robot.tool_pose(np.concatenate(postures))[:, :3, 3] if postures else np.empty((0, 3))
 
     def finger_gap(self) -> float:
         return self._arm.finger_gap()
@@ -160,9 +168,3 @@ def _require_over_table(sweep: Sweep, table_height: float, tools: Floats) -> Non
     lowest = (sweep.poses[:, 2, :3] @ sweep.shape.corners.T).min(axis=1) + sweep.poses[:, 2, 3]
     if not lowest.min() >= min(table_height + _OVER_TABLE[sweep.part], lowest[0] - _ROUNDING):
         raise FailureError(OutOfBounds(vector3(tools[lowest.argmin()]), "table"))
-
-
-def _require_outside_boxes(sweep: Sweep, limits: Limits) -> None:
-    for number, box in enumerate(limits.keep_out, start=1):
-        if enters_box(sweep, box).any():
-            raise FailureError(KeptOut(number))

@@ -14,6 +14,7 @@ from clamp_executor.failures import Failure, FailureError, OutOfBounds, OutOfRea
 from clamp_executor.motion.cargo import HandState
 from clamp_executor.motion.clearance import first_touch, hand_sweeps
 from clamp_executor.motion.guard import MARGINS, require_clear
+from clamp_executor.motion.obstacle_boxes import first_box_entered
 from clamp_executor.motion.paths import densified
 from clamp_executor.motion.surroundings import Surroundings
 
@@ -159,19 +160,22 @@ def _open_directions(
     This is much quicker than finding postures. Raises `ExecutionError` if there are none.
     """
     directions = []
-    touches = []
+    failures: list[Failure] = []
     ignored = around.owned_by({*touching, *hand.carried})
     run_up = np.arange(0, _LEAST_RUN_UP + SPACING / 2, SPACING) if touching else np.zeros(1)
     for direction in _directions(pose, hand):
         for sweep in hand_sweeps(around.robot, poses_along(pose, run_up[:, None] * direction), hand):
             at_rest = [0] if sweep.part == "load" and touching else []
             if touch := first_touch(sweep, around.tree, MARGINS[sweep.part], ignored, at_rest):
-                touches.append(touch)
+                failures.append(around.blame_point(touch.point))
+                break
+            if kept_out := first_box_entered(sweep, around.limits):
+                failures.append(kept_out)
                 break
         else:
             directions.append(direction)
     if not directions:
-        raise FailureError(around.blame_point(touches[0].point))
+        raise FailureError(failures[0])
     return directions
 
 

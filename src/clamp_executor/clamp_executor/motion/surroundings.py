@@ -18,8 +18,9 @@ from clamp_core.errors import ExecutionError
 from clamp_core.robot.links import Shape
 from clamp_core.robot.model import Robot
 from clamp_core.scene import TABLE, UNOPENED_STATES, UNSEEN_TOP, Entity, Scene
-from clamp_executor.failures import Blocked, Failure, KeptOut, OutOfReach
+from clamp_executor.failures import Blocked, Failure, OutOfReach
 from clamp_executor.motion.cargo import HandState
+from clamp_executor.motion.obstacle_boxes import kept_out_of
 from clamp_executor.motion.occupancy import filled_entity, filled_obstacles
 from clamp_executor.motion.planning.boxes import boxes_around
 from clamp_executor.motion.planning.checker import Checker
@@ -180,7 +181,7 @@ class Surroundings:
     def blame_group(self, group: str | None, tool: Floats) -> Failure:
         """The same for the checker's culprit, when the tool was at that position."""
         if group in self._keep_out:
-            return KeptOut(self._keep_out[group])
+            return kept_out_of(self.limits, self._keep_out[group])
         if group is None or group not in self.clouds:
             return OutOfReach(vector3(tool))
         cloud = self.clouds[group]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from clamp_msgs.action import ExecutePlan, RunTask
@@ -34,12 +33,14 @@ from clamp_executor.arms.xarm.driver import XArm7
 from clamp_executor.arms.xarm.emulated_cell import adopt_emulated_cell
 from clamp_executor.build import build_executor
 from clamp_executor.loop.recovery import MAX_REPLANS
+from clamp_executor.motion.obstacle_boxes import with_obstacles
 from clamp_executor.rehearse import rehearsed
 from clamp_executor.result import Progress, TaskResult
 from clamp_executor.ros.approvals import Approvals
 from clamp_executor.ros.arm_state import PublishedXArm
 from clamp_executor.ros.control.arm import ControlArm
 from clamp_executor.ros.control.settings import control_settings, declare_control_parameters
+from clamp_executor.ros.moveit_obstacles import MoveItObstacles
 from clamp_executor.ros.peers import RemotePerceiver, RemotePlanner
 from clamp_executor.ros.reporting import feedback_sender, fill_ending
 from clamp_executor.talk.dialogue import STOPPED, Dialogue
@@ -64,13 +65,15 @@ class ExecutorNode(ManagedNode):
         self.declare("hardware", False, "Need a robot address, and never fall back on ros2_control.")
         self.declare("approval", True, "Unless the arm is simulated, wait until a person approves each plan.")
         self.declare("simulated_wrist_camera", "", "YAML that sim.launch.py writes for a scene with one.")
+        self.declare("moveit", False, "Keep out of the collision objects of MoveIt's planning scene.")
         declare_control_parameters(self)
+        self._moveit: MoveItObstacles | None = None
         self._arm: ControlArm | PublishedXArm | None = None
         self._base_frame = ""
         self._perceiver = RemotePerceiver(self, lambda: self._base_frame)
         self._planner = RemotePlanner(self, lambda: self._base_frame)
         self._pulses = {name: Pulse(self, Empty, f"{name}/heartbeat") for name in ("perception", "planner")}
-        self._approvals = Approvals(self)
+        self._approvals = Approvals(self, lambda: self._base_frame)
         self.jobs.serve_action(RunTask, "executor/run_task", self._run_task)
         self.jobs.serve_action(ExecutePlan, "executor/execute_plan", self._execute_plan)
         self.jobs.serve(Reset, "executor/reset", self._reset)
@@ -99,7 +102,10 @@ class ExecutorNode(ManagedNode):
             if simulated:
                 config = config if self.setting("config") else config.at_simulated_speed()
         self._base_frame = driver.robot.base
-        self._rehearsed = partial(rehearsed, self._planner, config=config, robot=driver.robot)
+        self._config = config
+        self._robot = driver.robot
+        if self.setting("moveit"):
+            self._moveit = MoveItObstacles(self, self._base_frame, config.limits.table_height)
         executor = build_executor(
             self._perceiver,
             self._planner,
@@ -108,13 +114,16 @@ class ExecutorNode(ManagedNode):
             ask=self._approvals.ask if self.setting("approval") and not simulated else None,
             record_notes={},
             max_replans=self.setting("max_replans"),
+            obstacles=self._moveit.read if self._moveit else None,
         )
         self._dialogue = Dialogue(executor, driver.stop, self._arm.engaged)
 
     def tear_down(self) -> None:
         if self._arm:
             self._arm.close()
-        self._arm = None
+        if self._moveit:
+            self._moveit.close()
+        self._arm = self._moveit = None
 
     def trouble(self) -> ClampError | None:
         return self._absence() or self._owned_arm.fault
@@ -194,7 +203,9 @@ class ExecutorNode(ManagedNode):
         )
         with time_limit(self.setting("plan_timeout")):
             checked = self._planner.check(request, list(map(step_from, asked.plan.steps)))
-            plan = self._rehearsed(request, checked)
+            limits = with_obstacles(self._config.limits, self._moveit.read() if self._moveit else ())
+            config = self._config.model_copy(update={"limits": limits})
+            plan = rehearsed(self._planner, request, checked, config, self._robot)
         if plan.status != "ok":
             raise RefusalError(plan.message)
         result.plan = Plan(steps=list(map(step_message, plan.steps)))
