@@ -1,6 +1,7 @@
 """Runs CLAMP and other planners as whole programs, timed and measured alike."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,8 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     status: str = ""
+    message: str = ""
+    times: Sequence[dict[str, float]] = ()
 
 
 def clamp(domain: Path, problem: Path, limit: float, *options: str) -> Run:
@@ -26,7 +29,9 @@ def clamp(domain: Path, problem: Path, limit: float, *options: str) -> Run:
             [*command, "--domain", domain.resolve(), "--problem", problem.resolve()], folder, limit
         )
         result = json.loads(Path(folder, "output").read_text() or '{"status": "timeout"}')
-    return run._replace(plan=result["plan"] if result["status"] == "ok" else None, status=result["status"])
+    plan = result["plan"] if result["status"] == "ok" else None
+    told = {name: result[name] for name in ("status", "message", "times") if name in result}
+    return run._replace(plan=plan, **told)
 
 
 def lama_first(domain: Path, problem: Path, limit: float) -> Run:
@@ -52,14 +57,46 @@ def pyperplan(domain: Path, problem: Path, limit: float) -> Run:
         return _measured(command, folder, limit)._replace(plan=_steps(Path(folder, "problem.pddl.soln")))
 
 
+def enhsp(domain: Path, problem: Path, limit: float) -> Run:
+    """In its default configuration. It does not read durative actions."""
+    jar = _folder_of("up_enhsp") / "ENHSP" / "enhsp.jar"
+    with tempfile.TemporaryDirectory() as folder:
+        run = _measured(
+            ["java", "-jar", jar, "-o", domain.resolve(), "-f", problem.resolve(), "-sp", "plan"],
+            folder,
+            limit,
+        )
+        is_solved = "Problem Solved" in Path(folder, "output").read_text()
+        return run._replace(plan=_steps(Path(folder, "plan")) if is_solved else None)
+
+
+def lpg(domain: Path, problem: Path, limit: float) -> Run:
+    """Its first plan. The status is `no_plan` if it says that there is none."""
+    with tempfile.TemporaryDirectory() as folder:
+        # It cannot take long paths.
+        for path, name in ((domain, "d.pddl"), (problem, "p.pddl")):
+            copyfile(path, Path(folder, name))
+        options = ["-o", "d.pddl", "-f", "p.pddl", "-n", "1", "-seed", "1", "-out", "plan"]
+        run = _measured([_folder_of("up_lpg") / "lpg", *options], folder, limit)
+        printed = Path(folder, "output").read_text(errors="replace")
+        saved = "".join(path.read_text() for path in sorted(Path(folder).glob("plan*"))[:1])
+    steps = re.findall(r"^ *[\d.]+: +(\(.*?\))", saved, re.MULTILINE)
+    says_no = re.search(r"can not be reached|simplified to FALSE|proven unsolvable|is unsolvable", printed)
+    return run._replace(plan=steps or None, status="no_plan" if says_no else run.status)
+
+
+def _folder_of(name: str) -> Path:
+    package = find_spec(name)
+    if package is None or package.origin is None:
+        raise SystemExit(f"{name} is missing. Run: pip install -e '.[benchmarks]'")
+    return Path(package.origin).parent
+
+
 _UNSUPPORTED = "34"
 
 
 def _fast_downward(arguments: Sequence[str | Path], limit: float) -> Run:
-    package = find_spec("up_fast_downward")
-    if package is None or package.origin is None:
-        raise SystemExit("Fast Downward is missing. Run: pip install -e '.[benchmarks]'")
-    driver = Path(package.origin).parent / "downward" / "fast-downward.py"
+    driver = _folder_of("up_fast_downward") / "downward" / "fast-downward.py"
     with tempfile.TemporaryDirectory() as folder:
         run = _measured([sys.executable, driver, *arguments], folder, limit)
         return run._replace(plan=_steps(Path(folder, "sas_plan")))

@@ -1,0 +1,1 @@
+"""Other people's temporal and numeric PDDL."""
