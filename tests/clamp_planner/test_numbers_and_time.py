@@ -84,6 +84,11 @@ def test_a_no_says_which_number_falls_short(plan, problem, reason):
     assert (result.status, reason in result.message) == ("no_plan", True), result.message
 
 
+def test_an_action_that_undoes_what_it_needs_is_named(plan):
+    domain = ROVER.replace("(at start (dusty))", "(at start (not (at ?p)))")
+    assert "its start undoes (at ?p)" in plan(trip("(swept dock)"), domain=domain).message
+
+
 LIFT = """(define (domain lift) (:predicates (left-up) (right-up) (moved))
   (:durative-action left :duration (= ?duration 2) :condition (over all (right-up))
     :effect (and (at start (left-up)) (at end (not (left-up))) (at end (moved))))

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import (
     EQUALS,
+    FALSE,
     ROOT_TYPE,
+    Action,
     And,
     Atom,
     Domain,
@@ -34,7 +36,9 @@ class LiftedAnalysis:
         """The actions that can never fire, each with the reason."""
         for name, action in domain.actions.items():
             event = Atom(domain.event_of(name), tuple(parameter.name for parameter in action.parameters))
-            why = self.why_impossible(action.precondition, parameters=action.parameters)
+            why = self_defeat(action) or self.why_impossible(
+                action.precondition, parameters=action.parameters
+            )
             if why is None:
                 why = self.why_impossible(event, parameters=action.parameters)
             if why is not None:
@@ -81,6 +85,16 @@ class LiftedAnalysis:
 
     def _types(self, term: str, variables: dict[str, Parameter]) -> Sequence[str]:
         return variables[term].types if term in variables else [self._domain.constants.get(term, ROOT_TYPE)]
+
+
+def self_defeat(action: Action) -> str | None:
+    """Why a durative action can never run alone, if its own start is to blame."""
+    if action.span is None or action.precondition != FALSE:
+        return None
+    changes = {(effect.atom, not effect.adds) for effect in action.span.start.effects}
+    needs = _required(And((action.span.invariant, action.span.end.precondition)))
+    undone = (atom if value else Not(atom) for atom, value in needs if (atom, value) in changes)
+    return next((f"its start undoes {literal}, which it needs until its end" for literal in undone), None)
 
 
 def _required(formula: Formula, positive: bool = True) -> Iterator[_Literal]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from clamp_planner.explain.lifted import self_defeat
 from clamp_planner.explain.shortfall import LiftedLiteral, Shortfalls
 from clamp_planner.explain.ways import Way, Ways, atom_in
 from clamp_planner.limits import LimitError
@@ -183,6 +184,8 @@ class Obstacles:
         step = way.step
         if ban := self._bans.against(step.action, step.arguments):
             return f"{way.name} {ban}"
+        if step.action in self._domain.actions and (why := self_defeat(self._domain.actions[step.action])):
+            return f"'{step.action}' can never be done: {why}"
         if not self.is_possible(And(tuple(way.needs))):
             needs = self._fewest_conflicting(way.needs)
             return f"{way.name} needs {' and '.join(map(str, needs))}, which never hold together"
