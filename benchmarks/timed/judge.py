@@ -1,7 +1,9 @@
 """unified-planning as the judge of our plans, and as a source of problems."""
 
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,14 +13,20 @@ from unified_planning.engines import (
     TimeTriggeredPlanValidator,
     ValidationResultStatus,
 )
+from unified_planning.environment import get_environment
 from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader, PDDLWriter
 from unified_planning.model import DurativeAction, Problem
-from unified_planning.model.walkers import Simplifier
-from unified_planning.plans import ActionInstance, TimeTriggeredPlan
+from unified_planning.plans import TimeTriggeredPlan
 from unified_planning.test.examples import get_example_problems
 
 from benchmarks.programs import Run
+from clamp_core.files import read_pddl
+from clamp_core.plan import Source
+from clamp_planner.pddl.domain import read_domain
+from clamp_planner.pddl.plan_text import read_plan
+from clamp_planner.pddl.problem import read_problem
+from clamp_planner.validate import validate
 
 _TIME_OR_NUMBERS = ("TIME", "NUMERIC", "INT_FLUENTS", "REAL_FLUENTS")
 
@@ -26,38 +34,55 @@ _TIME_OR_NUMBERS = ("TIME", "NUMERIC", "INT_FLUENTS", "REAL_FLUENTS")
 def accepts(domain: Path, problem: Path, run: Run) -> bool | None:
     """None if it cannot read the task, or has no validator for it."""
     assert run.plan is not None, "there is a plan to judge"
-    reader = PDDLReader()
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            task = reader.parse_problem(str(domain), str(problem))
-            task.clear_quality_metrics()
-            plan = reader.parse_plan_string(task, "\n".join(run.plan))
-            validator = TimeTriggeredPlanValidator() if run.times else SequentialPlanValidator()
-            # It would refuse any task that leaves a distance undefined.
-            validator.skip_checks = True
-            if run.times:
-                plan = TimeTriggeredPlan(
-                    [_timed(*pair, task) for pair in zip(plan.actions, run.times, strict=True)]
-                )
-            return bool(validator.validate(task, plan).status == ValidationResultStatus.VALID)
+        task = _task_of(domain, problem)
+        plan = PDDLReader().parse_plan_string(task, "\n".join(run.plan))
+        validator = TimeTriggeredPlanValidator() if run.times else SequentialPlanValidator()
+        # It would refuse any task that leaves a distance undefined.
+        validator.skip_checks = True
+        if run.times:
+            timed = zip(run.times, plan.actions, _exact_durations(domain, problem, run), strict=True)
+            plan = TimeTriggeredPlan(
+                [
+                    (
+                        Fraction(str(times["start"])),
+                        step,
+                        took if isinstance(step.action, DurativeAction) else None,
+                    )
+                    for times, step, took in timed
+                ]
+            )
+        return bool(validator.validate(task, plan).status == ValidationResultStatus.VALID)
     except Exception:  # Its reader raises errors of many kinds, its parser's own among them.
         return None
 
 
-def _timed(
-    step: ActionInstance, times: dict[str, float], task: Problem
-) -> tuple[Fraction, ActionInstance, Fraction | None]:
-    """It compares durations exactly, so one that rounds to what was printed is taken at its exact value."""
-    start, duration = (Fraction(str(times[key])) for key in ("start", "duration"))
-    if not isinstance(step.action, DurativeAction):
-        return start, step, None
-    arguments = dict(zip(step.action.parameters, step.actual_parameters, strict=True))
-    shortest = step.action.duration.lower.substitute(arguments)
-    exact = Simplifier(task.environment, task).simplify(shortest)
-    if exact.is_constant() and abs(exact.constant_value() - duration) < Fraction(1, 1000):
-        duration = Fraction(exact.constant_value())
-    return start, step, duration
+def _task_of(domain: Path, problem: Path) -> Problem:
+    """What its reader stumbles over, and that changes no plan's validity, is taken out first."""
+    get_environment().error_used_name = False
+    texts = [re.sub(";.*", "", path.read_text()) for path in (domain, problem)]
+    domain_text = re.sub(r"\(\s*:functions\s*\)", "", re.sub(r"-\s*\(either[^)]*\)", "- object", texts[0]))
+    problem_text = re.sub(r"\(:domain\s*\)", "(:domain any)", texts[1])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        task = PDDLReader().parse_problem_string(domain_text, problem_text)
+    task.clear_quality_metrics()
+    return task
+
+
+def _exact_durations(domain: Path, problem: Path, run: Run) -> list[Fraction]:
+    """It allows no rounding, so it gets the fractions that the printed durations stand for."""
+    ours = read_domain(read_pddl(domain))
+    steps = read_plan(Source("\n".join(run.plan or ()), "plan"))
+    return list(map(Fraction, validate(ours, read_problem(read_pddl(problem), ours), steps).durations))
+
+
+def _written(task: Problem, stem: Path) -> tuple[Path, Path]:
+    paths = Path(f"{stem}-domain.pddl"), Path(f"{stem}.pddl")
+    writer = PDDLWriter(task)
+    writer.write_domain(str(paths[0]))
+    writer.write_problem(str(paths[1]))
+    return paths
 
 
 def problems(folder: Path) -> Iterator[tuple[str, Path, Path]]:
@@ -66,14 +91,8 @@ def problems(folder: Path) -> Iterator[tuple[str, Path, Path]]:
         task = example.problem
         if type(task) is not Problem or not any(word in str(task.kind) for word in _TIME_OR_NUMBERS):
             continue
-        paths = folder / f"{name}-domain.pddl", folder / f"{name}.pddl"
-        try:
-            writer = PDDLWriter(task)
-            writer.write_domain(str(paths[0]))
-            writer.write_problem(str(paths[1]))
-        except UPException:
-            continue
-        yield name, *paths
+        with suppress(UPException):
+            yield name, *_written(task, folder / name)
     for domain in sorted(Path(unified_planning.test.__file__).parent.glob("pddl/*/domain.pddl")):
         if any(word in domain.read_text() for word in (":durative-action", ":functions")):
             for problem in sorted(domain.parent.glob("problem*.pddl")):

@@ -46,10 +46,13 @@ def _defining(kind: str, folder: Path) -> list[Path]:
 
 
 def _as_problem(script: str, domain: str) -> str:
+    # A script may go on to set further tasks.
+    script = "".join(re.split(r"^(set goal .*)", script, flags=re.MULTILINE)[:2])
+
     def after(command: str) -> list[str]:
         return re.findall(rf"^set {command} (.*\S)", script, re.MULTILINE)
 
     objects = " ".join(line.replace(" ", " - ") for line in after("instance"))
     facts = " ".join(after("(?:predicate|function)"))
-    goal = "".join(f"(:goal {line})" for line in after("goal")[-1:])
+    goal = "".join(f"(:goal {line})" for line in after("goal"))
     return f"(define (problem script) (:domain {domain}) (:objects {objects}) (:init {facts}) {goal})"
