@@ -14,7 +14,7 @@ WORLD_ARGUMENTS = {
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description("planner.yaml", nodes, WORLD_ARGUMENTS)
+    return launch_description("world.yaml", nodes, WORLD_ARGUMENTS)
 
 
 def nodes(given: Given) -> list[Node]:

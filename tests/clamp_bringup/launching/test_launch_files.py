@@ -14,6 +14,7 @@ LAUNCHES = {
     "arm.launch.py": (["robot:=panda", "camera:=external"], {"perception", "planner", "executor"}),
     "bag.launch.py": (["bag:=my-bag"], {"bag", "perception", "planner"}),
     "planner.launch.py": ([], {"planner"}),
+    "world.launch.py": ([], {"world"}),
     "xarm7.launch.py": ([EMULATOR], {"perception", "planner", "executor"}),
 }
 
