@@ -61,11 +61,10 @@ def enhsp(domain: Path, problem: Path, limit: float) -> Run:
     """In its default configuration. It does not read durative actions."""
     jar = _folder_of("up_enhsp") / "ENHSP" / "enhsp.jar"
     with tempfile.TemporaryDirectory() as folder:
-        run = _measured(
-            ["java", "-jar", jar, "-o", domain.resolve(), "-f", problem.resolve(), "-sp", "plan"],
-            folder,
-            limit,
-        )
+        # It takes "Depot" and "depot" for different names.
+        for path, name in ((domain, "d.pddl"), (problem, "p.pddl")):
+            Path(folder, name).write_text(path.read_text().lower())
+        run = _measured(["java", "-jar", jar, "-o", "d.pddl", "-f", "p.pddl", "-sp", "plan"], folder, limit)
         is_solved = "Problem Solved" in Path(folder, "output").read_text()
         return run._replace(plan=_steps(Path(folder, "plan")) if is_solved else None)
 
