@@ -79,9 +79,7 @@ class PlanDecoder:
         decoding = self._decoding
         if self._model or isinstance(decoding.guide, TrainedGuide):
             return False
-        if decoding.sampling.temperature or decoding.explain:
-            return False
-        return self._space.is_proved_best(self._witness) or self._graph is None
+        return not (decoding.sampling.temperature or decoding.explain)
 
     def _lookahead(self) -> Lookahead | None:
         guide = self._decoding.guide

@@ -4,52 +4,58 @@ import heapq
 from collections import deque
 
 from clamp_planner.search.best_first import bounded_search
+from clamp_planner.search.other_turns import with_other_turns
 from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import State
-from clamp_planner.task.operators import COST_TOLERANCE, Operator, Plan, cost_of
+from clamp_planner.task.operators import COST_TOLERANCE, Operator, Plan, cost_of, is_better
 from clamp_planner.task.task import Task
 
-_SEARCH_WORK = 600_000
-_NEIGHBOURHOOD_WORK = 600_000
-_WEIGHTS = (3.0, 1.5)
+# In the units of `Task.size`. The first round's work grows with the task and the plan.
+_WORK_PER_STEP = 5
+_LEAST_WORK = 40_000
+_MOST_WORK = 600_000
+_WORK_AFTER_SUCCESS = 2
+_NEIGHBOURHOOD_SHARE = 3
+_WEIGHT = 1.5
 
 
 def shortened(space: SearchSpace, plan: Plan) -> Plan:
     """Returns a tidy plan that costs no more than the given valid one.
 
-    It tries action elimination, then restarting weighted A*, then plan neighbourhood graph search.
+    It tries action elimination, and then rounds of other turns, weighted A* and plan neighbourhood graph search.
+    A round that succeeds shows that the plan was poor, so the next is given more work.
     """
     task = space.task
     if space.is_proved_best(plan):
         return plan
     plan = tidied(task, plan, task.init)
-    if space.is_proved_best(plan):
-        return plan
-    for weight in _WEIGHTS:
-        while better := _cheaper_plan(space, plan, weight):
-            plan = tidied(task, better, task.init)
-    while True:
-        better = tidied(task, _through_neighbourhood(task, plan), task.init)
-        if (cost_of(better), len(better)) >= (cost_of(plan), len(plan)):
-            return plan
+    work = max(_LEAST_WORK, _WORK_PER_STEP * task.size * len(plan))
+    while not space.is_proved_best(plan):
+        work = min(work, _MOST_WORK)
+        plan = with_other_turns(task, plan, _MOST_WORK)
+        if space.is_proved_best(plan):
+            break
+        max_cost = cost_of(plan) - COST_TOLERANCE
+        outcome = bounded_search(space, task.init, space.nodes_for(work), max_cost=max_cost, weight=_WEIGHT)
+        if outcome.exhausted and task.cheapest > 0:
+            break
+        found = outcome.plan or _through_neighbourhood(task, plan, min(_NEIGHBOURHOOD_SHARE * work, _MOST_WORK))
+        better = tidied(task, found, task.init)
+        if not is_better(better, plan):
+            break
         plan = better
+        work *= _WORK_AFTER_SUCCESS
+    return plan
 
 
-def _cheaper_plan(space: SearchSpace, plan: Plan, weight: float) -> Plan | None:
-    cap = space.nodes_for(_SEARCH_WORK)
-    max_cost = cost_of(plan) - COST_TOLERANCE
-    return bounded_search(space, space.task.init, cap, max_cost=max_cost, weight=weight).plan
-
-
-def _through_neighbourhood(task: Task, plan: Plan) -> Plan:
+def _through_neighbourhood(task: Task, plan: Plan, work: int) -> Plan:
     """The cheapest path to the goal among the states near the plan's own."""
     states = task.states_along(plan, task.init)
     edges: dict[State, list[tuple[Operator, State]]] = {}
     # Equal states share one object, which saves memory.
     known = {state: state for state in states}
     frontier = deque(known)
-    work = _NEIGHBOURHOOD_WORK
     while frontier and work > 0:
         state = frontier.popleft()
         edges[state] = []

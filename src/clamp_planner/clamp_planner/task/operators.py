@@ -71,3 +71,9 @@ COST_TOLERANCE = 1e-9
 
 def cost_of(plan: Sequence[Operator]) -> float:
     return sum(operator.cost for operator in plan)
+
+
+def is_better(plan: Sequence[Operator], other: Sequence[Operator]) -> bool:
+    """Whether it is cheaper, or as cheap and shorter."""
+    saving = cost_of(other) - cost_of(plan)
+    return saving > COST_TOLERANCE or (saving >= 0 and len(plan) < len(other))
