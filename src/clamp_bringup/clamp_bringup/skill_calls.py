@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from clamp_core.colors import COLOR_NAMES
 from clamp_core.errors import InputError
 from clamp_core.plan import SkillCall
-from clamp_core.scene import COLOR_NAMES, HOLLOW_KINDS, TABLE
+from clamp_core.scene import HOLLOW_KINDS, TABLE
 from clamp_executor.skills import Skill, skill_for
 from clamp_executor.skills.tabletop import TABLETOP_SKILLS
 from clamp_planner.binding.schema import Binding, Selector

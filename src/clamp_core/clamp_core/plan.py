@@ -1,10 +1,14 @@
 """A request to the planner, and its answer."""
 
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from __future__ import annotations
 
-from clamp_core.arrays import Pixels
-from clamp_core.scene import Relation, Scene
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from clamp_core.arrays import Pixels
+    from clamp_core.scene import Relation, Scene
+
 
 Status = Literal["ok", "no_plan", "refused", "timeout", "invalid"]
 
@@ -140,7 +144,7 @@ class PlanRequest:
     set_down: tuple[str, ...] = ()
     """Things that must be put on the table on the way: to be rid of them, or to grasp them anew."""
 
-    def settled_by(self, result: "PlanResult") -> "PlanRequest":
+    def settled_by(self, result: PlanResult) -> PlanRequest:
         """This request with its goal and rules as the result read them, so that a replan keeps to them."""
         return replace(self, goal=" ".join(result.goal), rules=Source("\n".join(result.rules), "rules"))
 

@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 Kind = Literal["object", "container", "surface", "fixture"]
 """A container shows a hollow that opens upward, a surface is wide and flat, and a fixture opens."""
 
-COLOR_NAMES = frozenset(
-    ["red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "gray", "white"]
-)
-"""The colours that an entity can have. Its name starts with one."""
-
 HOLLOW_KINDS = ("container", "fixture")
 
 FIXTURE_STATES = ("open", "closed", "ajar")
@@ -200,6 +195,11 @@ class Scene:
 
     def _are_unseen_tops(self) -> Mask:
         return np.asarray(np.abs(self.obstacles[:, 2] - self.table_height - UNSEEN_TOP) < _ROUNDING)
+
+    @property
+    def unopened(self) -> list[str]:
+        """The fixtures that are closed or ajar."""
+        return [state.subject for state in self.states if state.kind in UNOPENED_STATES]
 
     def entity(self, name: str) -> Entity | None:
         return next((entity for entity in self.entities if entity.name == name), None)

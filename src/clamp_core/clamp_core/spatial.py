@@ -4,15 +4,17 @@ Left, right, in front and behind are as the camera sees them. Lengths are in met
 To add a relation, give it an entry in `SPATIAL_RELATIONS`.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+if TYPE_CHECKING:
+    from clamp_core.arrays import Floats
+    from clamp_core.scene import Entity, Scene
 
-from clamp_core.arrays import Floats
-from clamp_core.scene import Entity, Scene
 
 IN_ZONE = "in-zone"
 """The relation of a thing to a zone in which its middle lies."""
@@ -41,10 +43,13 @@ def gap_between(first: Entity, second: Entity) -> float:
     return between_axes - (first.extent[1] + second.extent[1]) / 2
 
 
+def _offset(thing: Entity, origin: Entity) -> tuple[float, float]:
+    return thing.position[0] - origin.position[0], thing.position[1] - origin.position[1]
+
+
 def _from_axis(thing: Entity, other: Entity) -> float:
     """From the middle of the thing to the line along which the other is longer than it is wide."""
-    x = thing.position[0] - other.position[0]
-    y = thing.position[1] - other.position[1]
+    x, y = _offset(thing, other)
     along = abs(x * math.cos(other.yaw) + y * math.sin(other.yaw))
     across = y * math.cos(other.yaw) - x * math.sin(other.yaw)
     return math.hypot(max(0, along - (other.extent[0] - other.extent[1]) / 2), across)
@@ -56,7 +61,7 @@ def _next_to(thing: Entity, anchors: Sequence[Entity], _camera: Floats) -> float
 
 def _to_one_side(turn: float, thing: Entity, anchors: Sequence[Entity], camera: Floats) -> float:
     """Within 45 degrees of the direction that is `turn` degrees anticlockwise from the camera's right."""
-    x, y, _ = np.subtract(thing.position, anchors[0].position)
+    x, y = _offset(thing, anchors[0])
     direction = math.atan2(camera[1, 0], camera[0, 0]) + math.radians(turn)
     along = x * math.cos(direction) + y * math.sin(direction)
     across = y * math.cos(direction) - x * math.sin(direction)
@@ -64,14 +69,14 @@ def _to_one_side(turn: float, thing: Entity, anchors: Sequence[Entity], camera: 
 
 
 def _between(thing: Entity, anchors: Sequence[Entity], _camera: Floats) -> float:
-    start, end = (np.array(anchor.position[:2]) for anchor in anchors)
-    length = math.dist(start, end)
+    start, end = anchors
+    ahead_x, ahead_y = _offset(end, start)
+    length = math.hypot(ahead_x, ahead_y)
     if length < _LEAST_OFF_LINE:
         return -math.inf
-    ahead = (end - start) / length
-    offset = thing.position[:2] - start
-    along = float(offset @ ahead)
-    across = float(offset @ [-ahead[1], ahead[0]])
+    x, y = _offset(thing, start)
+    along = (x * ahead_x + y * ahead_y) / length
+    across = (y * ahead_x - x * ahead_y) / length
     return min(along, length - along, max(_LEAST_OFF_LINE, _SHARE_OFF_LINE * length) - abs(across))
 
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from clamp_core.arrays import Floats
 from clamp_core.convex import Convex, hidden_by
 from clamp_core.depth_view import DepthView
-from clamp_core.scene import UNOPENED_STATES, Entity, Relation, Scene
+from clamp_core.scene import Entity, Relation, Scene
 from clamp_executor.visibility import has_moved, is_hidden
 
 ROBOT_MARGIN = 0.018
@@ -102,7 +102,7 @@ def with_remembered(seen: Scene, known: Scene, names: Collection[str], visible: 
 def hidden_relations(known: Scene, seen: Scene, has_load: bool) -> list[Relation]:
     """The relation of each known entity that is in the hand, shut away, or behind something seen."""
     in_hand = known.with_contents([known.held] if has_load and known.held else [])
-    unopened = {state.subject for state in seen.states if state.kind in UNOPENED_STATES}
+    unopened = set(seen.unopened)
     shut_in = known.with_contents(
         r.subject for r in known.relations if r.kind == "in" and r.target in unopened
     )

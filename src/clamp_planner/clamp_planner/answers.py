@@ -9,9 +9,7 @@ from clamp_core.interrupt import checkpoint
 from clamp_core.plan import PlanResult, SkillCall, Status, Step
 from clamp_planner import look_inside
 from clamp_planner.binding.unobserved import require_sources_for_plan, require_sources_for_proof
-from clamp_planner.explain.no_plan import reason_for
-from clamp_planner.explain.overlap import doubt_about_overlap
-from clamp_planner.goal.reader import MaybeHiddenError
+from clamp_planner.goal.hidden import MaybeHiddenError
 from clamp_planner.goal.wording import in_words
 from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import Formula, Or, arguments_in, conjuncts
@@ -61,6 +59,9 @@ def confirmed(situation: Situation, result: PlanResult) -> PlanResult:
 
 def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) -> PlanResult:
     """Say why there is none. Raises `RefusalError` if the proof relies on a fact that nothing observes."""
+    from clamp_planner.explain.no_plan import reason_for
+    from clamp_planner.explain.overlap import doubt_about_overlap
+
     if refutation.proof is None:
         message = "The search gave up with neither a plan nor a proof that there is none. Split the task."
         return _answer(situation, "timeout", message)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,19 +11,20 @@ from clamp_core.config import NO_MODEL, Models, is_server
 from clamp_core.errors import InputError
 from clamp_core.files import read_pddl, read_source
 from clamp_core.plan import Source
-from clamp_planner.binding.observations import OBSERVATIONS
-from clamp_planner.decode.settings import Decoding, GuideChoice
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.domains import BUNDLED_DOMAIN, binding_beside
 from clamp_planner.goal.grammar.vocabulary import Sense
 from clamp_planner.goal.reader import GoalReader
-from clamp_planner.models.huggingface import HuggingFaceModel
-from clamp_planner.models.protocol import LanguageModel
-from clamp_planner.models.reading import LocalReader, ReadingModel
 from clamp_planner.pddl.domain import read_domain
 from clamp_planner.planner import ConstrainedPlanner
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
+    from clamp_planner.decode.settings import GuideChoice
+    from clamp_planner.models.protocol import LanguageModel
+    from clamp_planner.models.reading import ReadingModel
+
+_IMPORTED_ON_DEMAND = ("binding.from_scene", "decode.plan_decoder", "explain.no_plan", "goal.interpreter")
 
 
 class PlannerFactory:
@@ -34,6 +36,9 @@ class PlannerFactory:
         self._decoding = decoding or Decoding()
 
     def load_models(self) -> None:
+        """Also imports what a formal problem can do without, so that no request waits for that."""
+        for module in _IMPORTED_ON_DEMAND:
+            import_module(f"clamp_planner.{module}")
         for model in (self._reader, self._writer):
             if model:
                 model.load()
@@ -80,7 +85,11 @@ def build_model(name: str, device: str = "auto") -> LanguageModel | None:
         from clamp_planner.models.served import ServedModel
 
         return ServedModel(name)
-    return None if name.lower() == NO_MODEL else HuggingFaceModel(name, device)
+    if name.lower() == NO_MODEL:
+        return None
+    from clamp_planner.models.huggingface import HuggingFaceModel
+
+    return HuggingFaceModel(name, device)
 
 
 def build_reader(name: str, device: str = "auto") -> ReadingModel | None:
@@ -89,7 +98,12 @@ def build_reader(name: str, device: str = "auto") -> ReadingModel | None:
         from clamp_planner.models.chat_reader import ChatReader
 
         return ChatReader(name)
-    return None if name.lower() == NO_MODEL else LocalReader(HuggingFaceModel(name, device))
+    if name.lower() == NO_MODEL:
+        return None
+    from clamp_planner.models.huggingface import HuggingFaceModel
+    from clamp_planner.models.reading import LocalReader
+
+    return LocalReader(HuggingFaceModel(name, device))
 
 
 def build_guide(name: str) -> GuideChoice:
@@ -103,6 +117,8 @@ def build_guide(name: str) -> GuideChoice:
 
 def _wording(binding: Binding) -> dict[Sense, list[str]]:
     """How a predicate is perceived also says what it means, whatever its name."""
+    from clamp_planner.binding.observations import OBSERVATIONS
+
     wording: dict[Sense, list[str]] = defaultdict(list)
     for predicate, source in binding.predicates.items():
         observed = (OBSERVATIONS[name].wording for name in source.perceived)

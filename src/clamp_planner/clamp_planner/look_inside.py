@@ -8,7 +8,6 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from clamp_core.errors import InputError, suggest
-from clamp_core.scene import UNOPENED_STATES
 from clamp_planner.pddl.model import TRUE, Atom
 from clamp_planner.situation import Situation
 
@@ -21,7 +20,7 @@ def openings(situation: Situation, among: Collection[str] = ()) -> dict[str, Ato
     scene = situation.request.scene
     if not (scene and situation.binding and situation.bound_scene):
         return {}
-    unopened = [state.subject for state in scene.states if state.kind in UNOPENED_STATES]
+    unopened = scene.unopened
     facts = {name: _is_open(situation, name) for name in unopened if name in among or not among}
     return {name: fact for name, fact in facts.items() if fact}
 

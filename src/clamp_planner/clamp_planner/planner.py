@@ -10,22 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import time_limit, working_time
-from clamp_core.plan import PlanRequest, PlanResult, PlanStats, Step
+from clamp_core.plan import Choice, PlanRequest, PlanResult, PlanStats, Step
 from clamp_core.replies import unused_note
 from clamp_planner import answers
 from clamp_planner.binding.unobserved import require_sources_for_plan
-from clamp_planner.decode.plan_decoder import PlanDecoder
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
-from clamp_planner.lookahead.alphabet import mention_order
-from clamp_planner.lookahead.samples import Samples
-from clamp_planner.lookahead.trained import TrainedGuide
-from clamp_planner.models.protocol import LanguageModel
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.search.ground_problem import GroundProblem
-from clamp_planner.search.mask import ActionMask
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.bans import Bans, read_bans
@@ -34,6 +28,10 @@ from clamp_planner.understand import as_far_as_named, read_instruction, read_req
 
 if TYPE_CHECKING:
     from clamp_planner.binding.schema import Binding
+    from clamp_planner.decode.plan_decoder import PlanDecoder
+    from clamp_planner.lookahead.samples import Samples
+    from clamp_planner.models.protocol import LanguageModel
+    from clamp_planner.search.mask import ActionMask
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +49,7 @@ class ConstrainedPlanner:
 
     def parse(self, instruction: str) -> tuple[str, ...]:
         """The phrases to look for. Raises `RefusalError` if no scene could make the instruction readable."""
-        phrases = self.reader.phrases(instruction) if instruction.strip() else []
+        phrases = self.reader.interpreter.phrases(instruction) if instruction.strip() else []
         labels = self.binding.labels if self.binding else []
         return tuple(dict.fromkeys([*phrases, *labels]))
 
@@ -86,17 +84,29 @@ class ConstrainedPlanner:
                     return witness
 
                 # Decode: the model chooses among the plans that are as good.
-                decoder = PlanDecoder(
-                    ground, witness, self.model, situation.briefing, self._decoding_for(situation)
-                )
-                decoded, choices = decoder.decode()
+                plan, stats, choices = self._decode(situation, ground, witness)
 
                 # Validate, with code that shares nothing with the search.
-                result = answers.validated(situation, [operator.step for operator in decoded.plan])
+                result = answers.validated(situation, [operator.step for operator in plan])
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
-        stats = PlanStats(model_passes=decoded.model_passes, tokens=decoded.tokens, exact=decoded.exact)
         return answers.confirmed(situation, _found(replace(result, choices=choices, stats=stats)))
+
+    def _decode(
+        self, situation: Situation, ground: GroundProblem, witness: Plan
+    ) -> tuple[Plan, PlanStats, tuple[Choice, ...]]:
+        decoding = self.decoding
+        # With no model and no noise, an untrained guide would take the shortest plan that it knows of.
+        if not (self.model or decoding.trained_guide or decoding.sampling.temperature or decoding.explain):
+            return witness, PlanStats(exact=True), ()
+        decoded, choices = self._decoder(situation, ground, witness).decode()
+        stats = PlanStats(model_passes=decoded.model_passes, tokens=decoded.tokens, exact=decoded.exact)
+        return decoded.plan, stats, choices
+
+    def _decoder(self, situation: Situation, ground: GroundProblem, witness: Plan) -> PlanDecoder:
+        from clamp_planner.decode.plan_decoder import PlanDecoder
+
+        return PlanDecoder(ground, witness, self.model, situation.briefing, self._decoding_for(situation))
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
         """Validate a plan from anywhere, and fill in its steps as `plan` does. The goal is optional."""
@@ -119,10 +129,7 @@ class ConstrainedPlanner:
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
-                decoder = PlanDecoder(
-                    ground, witness, self.model, situation.briefing, self._decoding_for(situation)
-                )
-                return decoder.sample(count, seed, hidden_state)
+                return self._decoder(situation, ground, witness).sample(count, seed, hidden_state)
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
 
@@ -137,7 +144,7 @@ class ConstrainedPlanner:
                 if isinstance(witness, PlanResult) and witness.status != "ok":
                     return witness
                 plan = () if isinstance(witness, PlanResult) else witness
-                return PlanDecoder(ground, plan, None, situation.briefing, self.decoding).first_mask()
+                return replace(self, model=None)._decoder(situation, ground, plan).first_mask()
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
 
@@ -145,6 +152,9 @@ class ConstrainedPlanner:
         self, request: PlanRequest, plans: Sequence[Sequence[Step]], hidden_state: bool = False
     ) -> Samples:
         """Put plans from elsewhere in the form that `sample` gives."""
+        from clamp_planner.lookahead.alphabet import mention_order
+        from clamp_planner.lookahead.samples import Samples
+
         situation = read_request(self.reader, self.binding, request)
         if request.instruction:
             situation = read_instruction(situation, self.reader)
@@ -157,19 +167,19 @@ class ConstrainedPlanner:
 
     def require_guide_fits(self) -> None:
         """Raises `InputError` if the guide was trained for another domain or tokenizer."""
-        guide = self.decoding.guide
-        if isinstance(guide, TrainedGuide):
+        guide = self.decoding.trained_guide
+        if guide:
             guide.require_domain(narrowed(self.domain))
             guide.require_tokenizer(self.model)
-        if self.decoding.adapt_samples and not (isinstance(guide, TrainedGuide) and self.model):
+        if self.decoding.adapt_samples and not (guide and self.model):
             raise InputError(
                 "Adapting needs a trained guide and a model to sample. Give --guide FILE and --model."
             )
 
     def _decoding_for(self, situation: Situation) -> Decoding:
         """A trained guide need not know the actions that count only on request. Then it is not used."""
-        guide = self.decoding.guide
-        if isinstance(guide, TrainedGuide) and guide.unknown_actions(situation.domain):
+        guide = self.decoding.trained_guide
+        if guide and guide.unknown_actions(situation.domain):
             return replace(self.decoding, guide="count", adapt_samples=0)
         return self.decoding
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from clamp_core.plan import PlanRequest
-from clamp_planner.binding.from_scene import BoundScene
-from clamp_planner.decode.prompt import Briefing, briefing_for
 from clamp_planner.goal.grammar.vocabulary import Vocabulary
 from clamp_planner.goal.questions import Asker
-from clamp_planner.models.protocol import Prompt
 from clamp_planner.pddl.model import Domain, Formula, Problem, Rule, conjuncts
 
 if TYPE_CHECKING:
+    from clamp_planner.binding.from_scene import BoundScene
     from clamp_planner.binding.schema import Binding
+    from clamp_planner.decode.prompt import Briefing
+    from clamp_planner.models.protocol import Prompt
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Situation:
     @property
     def briefing(self) -> Briefing:
         """What the model is told. The scene's image comes before the request's own."""
+        from clamp_planner.decode.prompt import briefing_for
+
         request = self.request
         image = request.image
         if request.scene and request.scene.image is not None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source, Step
 from clamp_planner import look_inside
-from clamp_planner.binding.from_scene import BoundScene
 from clamp_planner.binding.restore import facts_to_restore
 from clamp_planner.binding.tracked import tracked_values
 from clamp_planner.goal.questions import Asker
@@ -34,6 +33,8 @@ def read_request(reader: GoalReader, binding: Binding | None, request: PlanReque
     if request.scene is not None:
         if binding is None:
             raise InputError(f"The domain '{domain.name}' needs a binding file to plan from a scene.")
+        from clamp_planner.binding.from_scene import BoundScene
+
         tracked = tracked_values(request.earlier, request.history)
         bound_scene = BoundScene(domain, binding, request.scene, request.problem, tracked)
         problem = bound_scene.problem
@@ -93,7 +94,7 @@ def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
         raise InputError(f"There is no goal in {name}. Give an instruction, a goal formula, or a :goal.")
     table = situation.binding.table if request.scene and situation.binding else ""
     sees = situation.bound_scene.sees if situation.bound_scene else None
-    goal = reader.read(request, situation.problem, situation.asker, table, sees)
+    goal = reader.interpreter.read(request, situation.problem, situation.asker, table, sees)
     return replace(
         situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open, remark=goal.remark
     )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from clamp_core.arrays import Floats, Mask, Pixels
-from clamp_core.scene import COLOR_NAMES
+from clamp_core.colors import COLOR_NAMES
 from perception_bridge.masks import window_around
 
 COLORS = tuple(sorted(COLOR_NAMES))

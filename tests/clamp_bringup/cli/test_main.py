@@ -48,7 +48,7 @@ def test_a_printed_plan_validates_and_a_cut_one_does_not(clamp, capsys, tmp_path
 def test_a_formal_goal_with_no_model_loads_no_heavy_library():
     script = f"""import sys; from clamp_bringup.cli.main import main
 assert main(["plan", "--problem", {PROBLEM!r}, "--goal", "(holding tape)", "--model", "none"]) == 0
-assert not {{"torch", "transformers", "mujoco"}} & set(sys.modules)"""
+assert not {{"torch", "transformers", "mujoco", "numpy"}} & set(sys.modules)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 

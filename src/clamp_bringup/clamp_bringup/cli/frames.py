@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clamp_bringup.cli import options
-from clamp_core.cell.workspace import Workspace
 from clamp_core.errors import InputError
-from clamp_core.frame import BASE_FRAME
-from clamp_core.protocols import FrameSource
 
 if TYPE_CHECKING:
     from clamp_core.cell.settings import CellConfig
+    from clamp_core.cell.workspace import Workspace
+    from clamp_core.protocols import FrameSource
     from perception_bridge.perceiver import CameraPerceiver
     from perception_bridge.sources.bag.source import BagSource
     from perception_bridge.sources.mounting import Mounting
@@ -52,7 +51,7 @@ def add_bag_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--base-frame",
         metavar="FRAME",
-        help=f"positions are in it; default: {BASE_FRAME}, or the table if the camera's pose is unknown",
+        help="positions are in it; default: link_base, or the table if the camera's pose is unknown",
     )
     group.add_argument("--calibration", type=Path, metavar="FILE", help="the camera's pose, in place of TF")
     group.add_argument(
@@ -60,7 +59,7 @@ def add_bag_options(parser: ArgumentParser) -> None:
         type=float,
         nargs=6,
         metavar=("X0", "Y0", "Z0", "X1", "Y1", "Z1"),
-        help=f"where to look, if the camera's pose is known {[*Workspace.low, *Workspace.high]}",
+        help="where to look, if the camera's pose is known; default: the cell's workspace",
     )
 
 
@@ -107,12 +106,13 @@ def perceiver_for(source: FrameSource, arguments: Namespace) -> CameraPerceiver:
 def workspace_for(frame: Path | None, arguments: Namespace) -> Workspace:
     workspace = cell_for(frame, arguments).work_box
     if arguments.workspace:
-        box = Workspace.from_corners(arguments.workspace)
+        box = workspace.from_corners(arguments.workspace)
         return replace(workspace, low=box.low, high=box.high)
     return workspace
 
 
 def _mounting(arguments: Namespace) -> Mounting:
+    from clamp_core.frame import BASE_FRAME
     from perception_bridge.sources.mounting import Mounting
 
     named = arguments.base_frame

@@ -8,6 +8,7 @@ from clamp_bringup.cli import frames, options
 from clamp_bringup.cli.deadline import deadline
 from clamp_bringup.cli.outcome import Outcome, question_lines, reading_details, understood_lines
 from clamp_bringup.cli.question_picture import with_scene_picture
+from clamp_core.config import NO_MODEL
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.files import read_pddl
 from clamp_core.plan import Choice, PlanRequest, PlanResult
@@ -136,10 +137,11 @@ def planner_for(arguments: Namespace, for_scenes: bool) -> ConstrainedPlanner:
         adapt_samples=_ADAPT_SAMPLES if arguments.adapt == "request" else 0,
         explain=arguments.explain,
     )
-    factory = PlannerFactory(options.models_from(arguments), decoding)
+    models = options.models_from(arguments)
     if for_scenes or arguments.instruction:
-        planner = factory.from_file(arguments.domain, for_scenes)
+        planner = PlannerFactory(models, decoding).from_file(arguments.domain, for_scenes)
     else:
+        factory = PlannerFactory(replace(models, reader=NO_MODEL), decoding)
         planner = factory.from_text(read_pddl(arguments.domain), None)
     planner.require_guide_fits()
     return planner

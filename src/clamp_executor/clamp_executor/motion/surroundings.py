@@ -17,7 +17,7 @@ from clamp_core.convex import Convex, inside_any
 from clamp_core.errors import ExecutionError
 from clamp_core.robot.links import Shape
 from clamp_core.robot.model import Robot
-from clamp_core.scene import TABLE, UNOPENED_STATES, UNSEEN_TOP, Entity, Scene
+from clamp_core.scene import TABLE, UNSEEN_TOP, Entity, Scene
 from clamp_executor.failures import Blocked, Failure, OutOfReach
 from clamp_executor.motion.cargo import HandState
 from clamp_executor.motion.obstacle_boxes import kept_out_of
@@ -290,7 +290,7 @@ class Surroundings:
 
 def _standing(scene: Scene) -> list[Entity]:
     """Leaves out what is shut away, which is remembered where it lay when that was open."""
-    shut = {state.subject for state in scene.states if state.kind in UNOPENED_STATES}
+    shut = set(scene.unopened)
     shut_away = scene.with_contents(r.subject for r in scene.relations if r.kind == "in" and r.target in shut)
     return [entity for entity in scene.entities if entity.name not in shut_away and len(entity.points)]
 

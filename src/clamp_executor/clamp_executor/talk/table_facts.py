@@ -151,7 +151,7 @@ class TableFacts:
 
     def _with_blind_spots(self, answer: str) -> str:
         """For an answer that something unseen could make incomplete."""
-        shut = [spoken(state.subject) for state in self._scene.states if state.kind in UNOPENED_STATES]
+        shut = [spoken(name) for name in self._scene.unopened]
         if shut:
             answer += f" I cannot see inside {listed(shut)}."
         if not self._is_whole:

@@ -3,7 +3,8 @@
 from clamp_planner.decode.line_writer import LineWriter, Voice
 from clamp_planner.decode.records import Branch, Decoded, Fork
 from clamp_planner.decode.rivals import Contest
-from clamp_planner.decode.settings import Decoding, finite
+from clamp_planner.decode.scores import best_first, finite
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.lookahead.lookahead import Lookahead, weigh
 from clamp_planner.search.mask import ActionMask
 
@@ -18,7 +19,7 @@ def decode_without_model(mask: ActionMask, guide: Lookahead | None, decoding: De
         operators = sorted(mask.task.applicable(mask.state), key=lambda op: op is not mask.witness[0])
         joint, prior = weigh(guide, mask, operators)
         scores = prior + decoding.weight * finite(joint - prior)
-        ranking = decoding.sampling.ranked(scores.round(_TIE_DECIMALS), len(mask.prefix))
+        ranking = best_first(decoding.sampling, scores.round(_TIE_DECIMALS), len(mask.prefix))
         best = next(index for index in ranking if mask.admits(operators[index]))
         if decoding.explain:
             branches = [

@@ -10,8 +10,9 @@ from clamp_core.arrays import Floats
 from clamp_planner.decode.draft import Drafter
 from clamp_planner.decode.records import Branch, Fork
 from clamp_planner.decode.rivals import Contest, Referee
+from clamp_planner.decode.scores import best_first, finite, guide_term
 from clamp_planner.decode.sentences import SENTENCE_END, Sentences
-from clamp_planner.decode.settings import Decoding, finite
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.lookahead.lookahead import Lookahead, weigh
 from clamp_planner.models.protocol import Answer, Draft, LanguageModel
 from clamp_planner.models.trie import Trie, spelled
@@ -80,7 +81,7 @@ class LineWriter:
             return [operators[line] for line in lines]
 
         def lookahead_of(node: Trie) -> float:
-            return self._decoding.guide_term(weights, node.lines)
+            return guide_term(self._decoding, weights, node.lines)
 
         def branch(token: int, node: Trie) -> Branch:
             through = [operators[line] for line in node.lines]
@@ -127,7 +128,7 @@ class LineWriter:
         draft: Draft = partial(self._drafter.draft, mask, candidates, depth) if self._drafting else tuple
         scores: Floats = finite(self._answer.score(written, tokens, draft)) + list(lookahead.values())
         self._drafter.note_scores(self._spelling(candidates[0], first=False)[:depth], tokens, scores)
-        return [tokens[index] for index in self._decoding.sampling.ranked(scores, len(written))]
+        return [tokens[index] for index in best_first(self._decoding.sampling, scores, len(written))]
 
     def _probabilities(self, written: Sequence[int], tokens: Sequence[int]) -> dict[int, float]:
         """Asked for at the choice itself, while the model's cache still holds this position."""

@@ -53,8 +53,6 @@ class PlanDecoder:
 
     def decode(self) -> tuple[Decoded, tuple[Choice, ...]]:
         """Returns the plan that the model and the guide prefer, and its choices if `explain` is set."""
-        if self._witness_will_do():
-            return Decoded(self._witness, exact=True), ()
         decoded = self._decode(self._lookahead(), self._decoding)
         return decoded, explain_choices(decoded.forks, self._ground, self._model, self._briefing.sentences)
 
@@ -73,13 +71,6 @@ class PlanDecoder:
 
     def first_mask(self) -> ActionMask:
         return self._mask(self._witness)
-
-    def _witness_will_do(self) -> bool:
-        """With no model and no noise, an untrained guide takes the shortest completion that it knows of."""
-        decoding = self._decoding
-        if self._model or isinstance(decoding.guide, TrainedGuide):
-            return False
-        return not (decoding.sampling.temperature or decoding.explain)
 
     def _lookahead(self) -> Lookahead | None:
         guide = self._decoding.guide

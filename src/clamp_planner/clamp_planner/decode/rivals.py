@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clamp_planner.decode.scores import best_first, guide_term
 from clamp_planner.decode.sense import Gist, Sense
 from clamp_planner.decode.settings import Decoding
 from clamp_planner.decode.side_effects import SideEffects
@@ -81,9 +82,9 @@ class Referee:
         judged = self._judged([rival for rival in rivals if len(rival.side_effects) == fewest])
         if len(judged) == 1 and not dismissed:
             return None
-        judged = [replace(rival, lookahead=decoding.guide_term(weights, rival.lines)) for rival in judged]
+        judged = [replace(rival, lookahead=guide_term(decoding, weights, rival.lines)) for rival in judged]
         scores = np.array([rival.sense + rival.lookahead for rival in judged])
-        ranking = decoding.sampling.ranked(scores, len(mask.prefix), _NOISE_STREAM)
+        ranking = best_first(decoding.sampling, scores, len(mask.prefix), _NOISE_STREAM)
         return Contest(mask, judged, dismissed, judged[ranking[0]])
 
     def _judged(self, rivals: Sequence[Rival]) -> list[Rival]:

@@ -14,11 +14,11 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from clamp_core.colors import COLOR_NAMES
 from clamp_core.plan import Step
-from clamp_core.scene import COLOR_NAMES
 from clamp_planner.binding.wording import Template
+from clamp_planner.decode.scores import finite
 from clamp_planner.decode.sentences import Sentences
-from clamp_planner.decode.settings import finite
 from clamp_planner.models.protocol import Answer, LanguageModel, Passage, Prompt
 from clamp_planner.models.trie import shared_length
 

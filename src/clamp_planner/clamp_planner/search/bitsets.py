@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from clamp_core.interrupt import checkpoint
 
 # The distances and masks of the three delta swaps that transpose 8 x 8 bits.
@@ -19,6 +17,9 @@ def bitset(numbers: Iterable[int]) -> int:
 
 def symmetric_closure(rows: list[int]) -> list[int]:
     """Returns the square bit matrix or-ed with its transpose."""
+    # Most plans are found without it, in less time than its import takes.
+    import numpy as np
+
     width = (len(rows) + 7) // 8
     packed = b"".join(row.to_bytes(width, "little") for row in rows).ljust(8 * width * width, b"\0")
     matrix = np.frombuffer(packed, np.uint8).reshape(width, 8, width)

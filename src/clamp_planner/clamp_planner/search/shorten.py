@@ -23,7 +23,7 @@ _WEIGHT = 1.5
 def shortened(space: SearchSpace, plan: Plan) -> Plan:
     """Returns a tidy plan that costs no more than the given valid one.
 
-    It tries action elimination, and then rounds of other turns, weighted A* and plan neighbourhood graph search.
+    After action elimination come rounds of other turns, weighted A* and plan neighbourhood graph search.
     A round that succeeds shows that the plan was poor, so the next is given more work.
     """
     task = space.task
@@ -40,7 +40,9 @@ def shortened(space: SearchSpace, plan: Plan) -> Plan:
         outcome = bounded_search(space, task.init, space.nodes_for(work), max_cost=max_cost, weight=_WEIGHT)
         if outcome.exhausted and task.cheapest > 0:
             break
-        found = outcome.plan or _through_neighbourhood(task, plan, min(_NEIGHBOURHOOD_SHARE * work, _MOST_WORK))
+        found = outcome.plan or _through_neighbourhood(
+            task, plan, min(_NEIGHBOURHOOD_SHARE * work, _MOST_WORK)
+        )
         better = tidied(task, found, task.init)
         if not is_better(better, plan):
             break

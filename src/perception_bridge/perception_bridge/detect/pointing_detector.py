@@ -9,10 +9,10 @@ from PIL import Image
 
 from clamp_core.arrays import Mask
 from clamp_core.cell.workspace import Workspace
+from clamp_core.colors import COLOR_NAMES
 from clamp_core.config import Models
 from clamp_core.frame import Frame
 from clamp_core.protocols import Description, Detection
-from clamp_core.scene import COLOR_NAMES
 from perception_bridge.detect.canvas import Canvas
 from perception_bridge.detect.molmo import Pointer, pointer_for, require_true_aim
 from perception_bridge.detect.outliner import Outliner

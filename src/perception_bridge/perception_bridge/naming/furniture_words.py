@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from clamp_core.arrays import Floats
+from clamp_core.colors import COLOR_NAMES
 from clamp_core.protocols import Description
-from clamp_core.scene import COLOR_NAMES
 from perception_bridge.colors import could_be
 
 _CHESTS = frozenset(["cabinet", "cupboard", "chest", "dresser", "drawer", "drawers", "unit"])

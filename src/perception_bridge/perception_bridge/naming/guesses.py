@@ -7,9 +7,10 @@ from typing import Any
 
 from PIL import Image
 
+from clamp_core.colors import COLOR_NAMES
 from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import cache_arguments, load_model, load_processor, single_tile
-from clamp_core.scene import COLOR_NAMES, Kind
+from clamp_core.scene import Kind
 
 _BRANCHES = 7
 _MAX_TOKENS = 6

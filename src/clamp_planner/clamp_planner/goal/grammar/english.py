@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from clamp_core.scene import COLOR_NAMES
+from clamp_core.colors import COLOR_NAMES
 
 
 class Tag(Enum):
