@@ -7,8 +7,6 @@ from clamp_core.errors import InputError
 from clamp_core.files import read_source
 from clamp_core.plan import PlanRequest, Source
 from clamp_planner.build import build_planner
-from clamp_planner.decode import plan_decoder
-from clamp_planner.decode.decoder import Decoded
 from clamp_planner.decode.settings import Decoding
 from tests.support import NO_MODELS, ROOT, lines, outside_data, plan_tabletop, planner_for, tabletop_problem
 
@@ -61,7 +59,7 @@ def test_costs_are_minimised_when_the_problem_asks(tmp_path):
 
 
 def test_a_plan_that_the_validator_rejects_is_never_returned(monkeypatch):
-    monkeypatch.setattr(plan_decoder, "Decoded", lambda plan, exact: Decoded(plan[1:], exact))
+    monkeypatch.setattr("clamp_planner.planner.first_witness", lambda space: first_witness(space)[1:])
     result = plan_tabletop(tabletop_problem(OBJECTS, INIT, "(in pen tin)"))
     assert (result.status, result.steps) == ("invalid", ())
 
