@@ -8,6 +8,7 @@ from clamp_core.files import read_source
 from clamp_core.plan import PlanRequest, Source
 from clamp_planner.build import build_planner
 from clamp_planner.decode.settings import Decoding
+from clamp_planner.search.witness import first_witness
 from tests.support import NO_MODELS, ROOT, lines, outside_data, plan_tabletop, planner_for, tabletop_problem
 
 OBJECTS = "pen key - item tin jar - container"
