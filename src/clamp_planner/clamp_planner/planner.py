@@ -19,6 +19,7 @@ from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.on_request import narrowed
+from clamp_planner.search.fewer_objects import plan_among_fewer_objects
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
 from clamp_planner.situation import Situation
@@ -75,6 +76,9 @@ class ConstrainedPlanner:
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 
+                if short_cut := self._among_fewer_objects(situation):
+                    return answers.confirmed(situation, _found(short_cut))
+
                 # Ground: write the actions out over the objects.
                 ground = _ground_problem(situation)
 
@@ -92,12 +96,26 @@ class ConstrainedPlanner:
             return answers.cut_short(situation, error)
         return answers.confirmed(situation, _found(replace(result, choices=choices, stats=stats)))
 
+    @property
+    def _witness_will_do(self) -> bool:
+        """With no model and no noise, an untrained guide would take the shortest plan that it knows of."""
+        decoding = self.decoding
+        return not (self.model or decoding.trained_guide or decoding.sampling.temperature or decoding.explain)
+
+    def _among_fewer_objects(self, situation: Situation) -> PlanResult | None:
+        """A valid plan, if nothing is to be decoded and most objects play no part."""
+        request = situation.request
+        is_restricted = request.history or request.banned or request.skills_only
+        if is_restricted or self.decoding.horizon is not None or not self._witness_will_do:
+            return None
+        steps = plan_among_fewer_objects(situation.domain, situation.problem)
+        result = answers.validated(situation, steps) if steps else None
+        return result if result and result.status == "ok" else None
+
     def _decode(
         self, situation: Situation, ground: GroundProblem, witness: Plan
     ) -> tuple[Plan, PlanStats, tuple[Choice, ...]]:
-        decoding = self.decoding
-        # With no model and no noise, an untrained guide would take the shortest plan that it knows of.
-        if not (self.model or decoding.trained_guide or decoding.sampling.temperature or decoding.explain):
+        if self._witness_will_do:
             return witness, PlanStats(exact=True), ()
         decoded, choices = self._decoder(situation, ground, witness).decode()
         stats = PlanStats(model_passes=decoded.model_passes, tokens=decoded.tokens, exact=decoded.exact)

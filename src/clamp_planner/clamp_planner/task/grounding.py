@@ -66,11 +66,9 @@ class Grounding:
     """
 
     def __init__(self, domain: Domain, problem: Problem) -> None:
-        require_declared(domain, problem.objects)
-        Expansion(domain, problem).require_within_limits()
         self.domain = domain
         self.problem = problem
-        self._reachable = Reachable(domain, problem)
+        self._reachable = reachable_within_limits(domain, problem)
         self._numbers = {atom: number for number, atom in enumerate(self._fluents())}
         self._numeric = NumericGrounding(domain, problem, self._number_of)
         self._literals: dict[tuple[Atom, bool], Condition] = {}
@@ -249,6 +247,13 @@ class Grounding:
             Derivation(self._numbers[head], any_of(options), head.predicate in reaches[head.predicate])
             for head, options in bodies.items()
         ]
+
+
+def reachable_within_limits(domain: Domain, problem: Problem) -> Reachable:
+    """Raises `LimitError` if the task is too large."""
+    require_declared(domain, problem.objects)
+    Expansion(domain, problem).require_within_limits()
+    return Reachable(domain, problem)
 
 
 def _terms_of_numbers(action: Action) -> set[str]:

@@ -15,11 +15,11 @@ from clamp_planner.pddl.model import (
     Domain,
     Problem,
     arguments_in,
-    objects_of,
     terms_in,
 )
 from clamp_planner.pddl.problem import read_fact, read_goal, read_problem, with_values
 from clamp_planner.pddl.sections import read_objects
+from clamp_planner.pddl.spares import without_objects
 from clamp_planner.pddl.syntax import Node, read_nodes
 
 
@@ -84,14 +84,7 @@ def _without_objects(problem: Problem, domain: Domain, names: Sequence[str]) -> 
             raise InputError(f"remove_objects: '{name}' is a constant of the domain, so it stays.")
         if name not in problem.objects:
             raise InputError(f"remove_objects: unknown object '{name}'. {suggest(name, problem.objects)}")
-    if not (gone := set(names)):
-        return problem
-    return replace(
-        problem,
-        objects={name: kind for name, kind in problem.objects.items() if name not in gone},
-        init=frozenset(fact for fact in problem.init if gone.isdisjoint(objects_of(fact))),
-        values={term: number for term, number in problem.values.items() if gone.isdisjoint(term.arguments)},
-    )
+    return without_objects(problem, set(names)) if names else problem
 
 
 def _with_objects(problem: Problem, domain: Domain, texts: Sequence[str]) -> Problem:
