@@ -36,11 +36,11 @@ def crowded_tables() -> Iterator[list[str]]:
     for name, (problem_of, seeds) in _TABLES.items():
         with tempfile.TemporaryDirectory() as folder:
             pairs = []
+            (plain := Path(folder, "domain.pddl")).write_text(tables.plain_domain())
             for seed in range(seeds):
                 (problem := Path(folder, "problem.pddl")).write_text(problem_of(seed))
-                pairs.append(
-                    [run(BUNDLED_DOMAIN, problem, _SECONDS) for run in (programs.clamp, programs.lama_first)]
-                )
+                ours = programs.clamp(BUNDLED_DOMAIN, problem, _SECONDS)
+                pairs.append([ours, programs.lama_first(plain, problem, _SECONDS)])
         row = [name]
         for runs in zip(*pairs, strict=True):
             steps = [len(run.plan) for run in runs if run.plan is not None]

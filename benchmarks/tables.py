@@ -3,6 +3,12 @@
 import random
 from itertools import pairwise
 
+from clamp_core.files import read_pddl
+from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.pddl.domain import read_domain
+from clamp_planner.pddl.on_request import narrowed, on_request
+from clamp_planner.pddl.syntax import Node, read_nodes
+
 _COLORS = "red green blue yellow white black orange purple pink brown".split()  # noqa: SIM905
 _THINGS = "block apple cup pen sponge spoon lemon ball key marker".split()  # noqa: SIM905
 _CONTAINERS = ["bowl", "basket", "bin"]
@@ -33,6 +39,25 @@ def towers(objects: int, seed: int = 0) -> str:
         facts.append(f"(on-table {item})" if rng.random() < 0.2 else f"(on {item} {below}) (covered {below})")
     wanted = [f"(on {above} {below})" for above, below in pairwise(rng.sample(items, objects))]
     return _problem(f"{' '.join(items)} - item", facts, wanted)
+
+
+def plain_domain() -> str:
+    """The bundled domain without what counts only on request, which other planners would write out."""
+    source = read_pddl(BUNDLED_DOMAIN)
+    domain = read_domain(source)
+    unused = on_request(domain) | (domain.actions.keys() - narrowed(domain).actions.keys())
+
+    def is_unused(node: Node) -> bool:
+        if node.head == ":action":
+            return node.items[1].word in unused
+        if node.head in ("forall", "not"):
+            return is_unused(node.items[-1])
+        return all(map(is_unused, node.items[1:])) if node.head == "and" else node.head in unused
+
+    def text_of(node: Node) -> str:
+        return node.word or f"({' '.join(text_of(item) for item in node.items if not is_unused(item))})"
+
+    return text_of(read_nodes(source)[0])
 
 
 def _items(count: int, rng: random.Random) -> list[str]:
