@@ -6,6 +6,7 @@ import pytest
 
 from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source, Step
+from clamp_planner.decode.settings import Decoding
 from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, any_plan
@@ -31,7 +32,10 @@ def task(sections, objects=100, init="", rules=""):
 
 
 def plan(folder, domain, problem):
-    return planner_for(folder, domain).plan(PlanRequest(problem=Source(problem, "p")))
+    """With a horizon, no spare object is left out."""
+    return planner_for(folder, domain, decoding=Decoding(horizon=50)).plan(
+        PlanRequest(problem=Source(problem, "p"))
+    )
 
 
 @pytest.mark.parametrize(
