@@ -1,6 +1,6 @@
 """Turns lifted formulas into ground conditions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from clamp_planner.pddl.model import (
     objects_for,
 )
 from clamp_planner.task.condition import ALWAYS, NEVER, Condition, all_of, any_of
+from clamp_planner.task.guards import Guard, Guards
 
 Substitution = Mapping[str, str]
 """The object that each variable stands for."""
@@ -36,6 +37,8 @@ class _Quantifier(NamedTuple):
     terms: list[str]
     changing_atoms: int
     outline: str
+    guards: list[Guard | None]
+    """For each variable. The cases that they leave out cannot decide the quantifier."""
 
 
 class Instantiator:
@@ -53,18 +56,19 @@ class Instantiator:
         self._domain = domain
         self._problem = problem
         self._literal = literal
-        self._objects: dict[tuple[str, ...], dict[str, None]] = {}
+        self._guards = Guards(domain, problem)
+        self._objects: dict[tuple[str, ...], dict[str, int]] = {}
         # By id, with the formula kept so that its id is not reused.
         self._quantifiers: dict[int, _Quantifier] = {}
         self._expansions: dict[tuple[object, ...], Condition] = {}
         self._visited = BoundedCount(MAX_GROUND_ATOMS, "cases of quantifiers")
         self._open = BoundedCount(MAX_OPEN_ATOMS, "changing atoms under quantifiers")
 
-    def objects(self, parameter: Parameter) -> Mapping[str, None]:
-        """An ordered set of the objects that can fill the parameter."""
+    def objects(self, parameter: Parameter) -> Mapping[str, int]:
+        """The objects that can fill the parameter, in order, each with its place."""
         if parameter.types not in self._objects:
             names = objects_for(parameter, self._domain, self._problem.objects)
-            self._objects[parameter.types] = dict.fromkeys(names)
+            self._objects[parameter.types] = {name: place for place, name in enumerate(names)}
         return self._objects[parameter.types]
 
     def cases(self, parameters: Sequence[Parameter], values: Substitution) -> Iterator[Substitution]:
@@ -72,10 +76,7 @@ class Instantiator:
         if not parameters:
             yield values
             return
-        names = [parameter.name for parameter in parameters]
-        for objects in product(*map(self.objects, parameters)):
-            checkpoint()
-            yield {**values, **dict(zip(names, objects, strict=True))}
+        yield from _extended(values, parameters, map(self.objects, parameters))
 
     def condition(self, formula: Formula, values: Substitution, positive: bool = True) -> Condition:
         """Returns the ground form of the formula under `values`, or of its negation if not `positive`."""
@@ -104,12 +105,18 @@ class Instantiator:
         self, formula: Exists | Forall, values: Substitution, positive: bool
     ) -> Iterator[Condition]:
         quantifier = self._quantifiers[id(formula)]
-        for case in self.cases(formula.parameters, values):
+        guarded = zip(formula.parameters, quantifier.guards, strict=True)
+        choices = [self._allowed(parameter, guard, values) for parameter, guard in guarded]
+        for case in _extended(values, formula.parameters, choices):
             self._visited.spend(1, quantifier.outline)
             part = self.condition(formula.body, case, positive)
             if part is not ALWAYS and part is not NEVER:
                 self._open.spend(quantifier.changing_atoms, quantifier.outline)
             yield part
+
+    def _allowed(self, parameter: Parameter, guard: Guard | None, values: Substitution) -> Iterable[str]:
+        objects = self.objects(parameter)
+        return sorted(objects.keys() & guard(values), key=objects.__getitem__) if guard else objects
 
     def _described(self, formula: Exists | Forall) -> _Quantifier:
         predicates = [atom.predicate for atom, _ in literals(formula)]
@@ -127,7 +134,19 @@ class Instantiator:
         outline = f"({keyword} ({variables}) ...)"
         if changing:
             outline += f" over '{changing[0]}'"
-        return _Quantifier(formula, sorted(terms_of(formula)), len(changing), outline)
+        names = [parameter.name for parameter in formula.parameters]
+        deciding = isinstance(formula, Exists)
+        guards = [self._guards.of(formula.body, deciding, name, set(names)) for name in names]
+        return _Quantifier(formula, sorted(terms_of(formula)), len(changing), outline, guards)
+
+
+def _extended(
+    values: Substitution, parameters: Sequence[Parameter], choices: Iterable[Iterable[str]]
+) -> Iterator[Substitution]:
+    names = [parameter.name for parameter in parameters]
+    for objects in product(*choices):
+        checkpoint()
+        yield {**values, **dict(zip(names, objects, strict=True))}
 
 
 def terms_of(formula: Formula) -> set[str]:
