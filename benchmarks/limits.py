@@ -23,15 +23,15 @@ def responses() -> Iterator[list[str]]:
     )
     cases = {
         "A 9 MB file": (bundled, ";" * 9_000_000, ()),
-        "800,000 objects": (bundled, _flat(800_000, "(on i0 i1)", placed=0), ()),
+        "800,000 objects": (bundled, tables.flat(800_000, "(on i0 i1)", placed=0), ()),
         "Nesting a million deep": (bundled, "(" * 1_000_000, ()),
-        "2,000 objects, 8 million ground actions": (bundled, _flat(2000, "(on i0 i1)"), ()),
-        "100 million ground actions": (four_way, _flat(100, "(on i0 i1)"), ()),
-        "An item in two places, 100 objects": (bundled, _flat(100, "(on i0 i1) (on i0 i2)"), ()),
-        "A cycle of 30 stacked items": (bundled, _flat(30, _cycle(30)), ()),
-        "A cycle of 100 stacked items": (bundled, _flat(100, _cycle(100)), ()),
-        "`--timeout 1`, while grounding": (bundled, _flat(400, "(on i0 i1)"), ("--timeout", "1")),
-        "`--timeout 10`, while searching": (bundled, _flat(30, pigeons), ("--timeout", "10")),
+        "2,000 objects, 8 million ground actions": (bundled, tables.flat(2000, "(on i0 i1)"), ()),
+        "100 million ground actions": (four_way, tables.flat(100, "(on i0 i1)"), ()),
+        "An item in two places, 100 objects": (bundled, tables.flat(100, "(on i0 i1) (on i0 i2)"), ()),
+        "A cycle of 30 stacked items": (bundled, tables.flat(30, _cycle(30)), ()),
+        "A cycle of 100 stacked items": (bundled, tables.flat(100, _cycle(100)), ()),
+        "`--timeout 1`, while grounding": (bundled, tables.flat(400, "(on i0 i1)"), ("--timeout", "1")),
+        "`--timeout 10`, while searching": (bundled, tables.flat(30, pigeons), ("--timeout", "10")),
         "`--timeout 2`, while loading the model": (
             bundled,
             tables.placements(30, 20),
@@ -45,12 +45,6 @@ def responses() -> Iterator[list[str]]:
                 file.write_text(text)
             run = programs.clamp(*files, 60, *options)
         yield [name, f"`{run.status}`", f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB"]
-
-
-def _flat(count: int, goal: str, placed: int | None = None) -> str:
-    names = " ".join(f"i{n}" for n in range(count))
-    facts = " ".join(f"(on-table i{n})" for n in range(count if placed is None else placed))
-    return f"(define (problem p) (:objects {names} - item) (:init (hand-empty) {facts}) (:goal (and {goal})))"
 
 
 def _cycle(count: int) -> str:

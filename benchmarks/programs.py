@@ -1,6 +1,7 @@
 """Runs CLAMP and other planners as whole programs, timed and measured alike."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from shutil import copyfile
 from typing import NamedTuple
+
+_LONGEST_COMMAND = 600
 
 
 class Run(NamedTuple):
@@ -32,6 +35,17 @@ def clamp(domain: Path, problem: Path, limit: float, *options: str) -> Run:
     plan = result["plan"] if result["status"] == "ok" else None
     told = {name: result[name] for name in ("status", "message", "times") if name in result}
     return run._replace(plan=plan, **told)
+
+
+def clamp_in(checkout: Path, words: Sequence[str]) -> Run:
+    """Any command, with that checkout's packages and this environment's libraries. It must succeed."""
+    packages = os.pathsep.join(str(path) for path in (checkout.resolve() / "src").iterdir())
+    command = ["env", f"PYTHONPATH={packages}", str(Path(sys.executable).with_name("clamp")), *words]
+    with tempfile.TemporaryDirectory() as folder:
+        run = _measured(command, folder, _LONGEST_COMMAND)
+    if run.status != "0":
+        raise SystemExit(f"clamp {' '.join(words)} ended with status {run.status} in {checkout}.")
+    return run
 
 
 def lama_first(domain: Path, problem: Path, limit: float) -> Run:

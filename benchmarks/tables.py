@@ -41,6 +41,13 @@ def towers(objects: int, seed: int = 0) -> str:
     return _problem(f"{' '.join(items)} - item", facts, wanted)
 
 
+def flat(count: int, goal: str, placed: int | None = None) -> str:
+    """Items that all lie on the table, or of which only so many are `placed` at all."""
+    names = " ".join(f"i{n}" for n in range(count))
+    facts = " ".join(f"(on-table i{n})" for n in range(count if placed is None else placed))
+    return f"(define (problem p) (:objects {names} - item) (:init (hand-empty) {facts}) (:goal (and {goal})))"
+
+
 def plain_domain() -> str:
     """The bundled domain without what counts only on request, which other planners would write out."""
     source = read_pddl(BUNDLED_DOMAIN)
