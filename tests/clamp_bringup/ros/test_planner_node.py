@@ -248,7 +248,7 @@ def test_every_result_numbers_its_error_codes_alike():
     results = [t.Result for t in vars(clamp_msgs.action).values() if hasattr(t, "Result")]
     results += [t.Response for t in vars(clamp_msgs.srv).values() if hasattr(t, "Response")]
     results = [result for result in results if hasattr(result, "error_code")]
-    assert len(results) == 10
+    assert len(results) == 11
     for result in results:
         for name in (
             name for name in dir(result) if name.isupper() and name != "SLOT_TYPES" and name[0] != "_"
