@@ -20,7 +20,7 @@ ROSDEP_KEYS = """
     geometry_msgs launch launch_ros opengl python3-inflection python3-jinja2 python3-numpy python3-pil
     python3-scipy python3-tqdm python3-yaml rcl_interfaces rclpy realsense2_camera
     ros2launch rosidl_default_generators rosidl_default_runtime rviz2 sensor_msgs std_msgs std_srvs tf2_msgs
-    trajectory_msgs visualization_msgs
+    rosgraph_msgs shape_msgs trajectory_msgs visualization_msgs
 """
 
 
