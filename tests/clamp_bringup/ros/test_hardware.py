@@ -60,7 +60,8 @@ def test_the_demo_task_with_approval_a_stop_a_fault_and_resets(emulator, cell, c
     assert approved(client).result(180).error_msg == ""
     assert "apple in bowl" in emulator.status()["relations"]
     assert joints[-1].name[6:] == ["joint7", "drive_joint"]
-    assert {"link7", "link_eef", "link_tcp"} <= {link.child_frame_id for link in transforms[-1].transforms}
+    frames = {link.child_frame_id for message in transforms[-50:] for link in message.transforms}
+    assert {"link7", "link_eef", "link_tcp", "red_apple"} <= frames
     descriptions = cell.latest(String, "robot_description", LATCHED)
     assert 'name="drive_joint"' in eventually(lambda: descriptions)[0].data
 
