@@ -61,6 +61,15 @@ def test_the_best_of_several_cans_is_the_soup_can_and_all_are_cans():
     assert [can.label for can in cans] == ["soup can", "can", "tuna can"]
 
 
+def test_a_phrase_that_the_vocabulary_has_is_not_embedded_again():
+    vocabulary = VOCABULARY._replace(by_phrase={"mug": embedded("mug")})
+    mug = look(mug=11)
+    without_text_model = Appearance(
+        SimpleNamespace(fit=fit), vocabulary, mug.picture, embedded("gray")[: len(COLORS)], "object"
+    )
+    assert without_text_model.evidence_for("mug") == mug.evidence_for("mug")
+
+
 def test_twins_all_match_though_one_is_seen_less_well():
     assert matched("plate", look(plate=11), look(plate=7), look(hammer=10)) == [True, True, None]
 

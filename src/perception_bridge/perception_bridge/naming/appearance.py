@@ -82,6 +82,7 @@ class Appearance:
         self.picture = picture
         self._matcher = matcher
         self._nouns = vocabulary.nouns
+        self._known_phrases = vocabulary.by_phrase
         self._guess = guess
         self._by_shape = np.array([_odds_by_shape(noun, kind) for noun in self._nouns])
         self._fits = name_fits(matcher, vocabulary, picture) + self._by_shape
@@ -148,4 +149,7 @@ class Appearance:
         return float(in_favor - logsumexp(self._fits[~agrees & ~is_broader])), bool(agrees.any())
 
     def _fit(self, phrase: str) -> float:
-        return float(self._matcher.fit(self.picture, self._matcher.embed_phrase(phrase)))
+        embedding = self._known_phrases.get(phrase)
+        if embedding is None:
+            embedding = self._matcher.embed_phrase(phrase)
+        return float(self._matcher.fit(self.picture, embedding))

@@ -23,21 +23,26 @@ class PhraseMatcher:
         self._device = device
         self.embed_phrase = lru_cache(_PHRASES_KEPT)(lambda phrase: self.embed_phrases([phrase])[0])
 
-    def load(self) -> Any:
-        load_pretrained("AutoProcessor", self.name)
+    def load(self) -> None:
+        """Loads everything now. Otherwise the tokenizer, which takes a second, waits for the first phrase."""
+        load_pretrained("AutoImageProcessor", self.name)
+        load_pretrained("AutoTokenizer", self.name)
+        self._model()
+
+    def _model(self) -> Any:
         return load_model("AutoModel", self.name, self._device)
 
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Floats:
-        model = self.load()
-        inputs = load_pretrained("AutoProcessor", self.name)(images=list(pictures), return_tensors="pt")
+        model = self._model()
+        inputs = load_pretrained("AutoImageProcessor", self.name)(images=list(pictures), return_tensors="pt")
         inputs = inputs.to(device=model.device, dtype=model.dtype)
         # For a batch, torch's attention copies the pooling head's weights for every token, at twice the time.
         singles = ({key: rows[[index]] for key, rows in inputs.items()} for index in range(len(pictures)))
         return np.concatenate([_unit_rows(model.get_image_features(**single)) for single in singles])
 
     def embed_phrases(self, phrases: Sequence[str]) -> Floats:
-        model = self.load()
-        inputs = load_pretrained("AutoProcessor", self.name).tokenizer(
+        model = self._model()
+        inputs = load_pretrained("AutoTokenizer", self.name)(
             [f"a photo of a {phrase}." for phrase in phrases],
             padding="max_length",
             truncation=True,
@@ -49,7 +54,7 @@ class PhraseMatcher:
 
     def fit(self, picture: Floats, phrases: Floats) -> Floats:
         """Returns the log-odds that each phrase is the picture's caption. Good names reach -3 and above."""
-        model = self.load()
+        model = self._model()
         return np.asarray(
             phrases @ picture * model.logit_scale.float().exp().item() + model.logit_bias.item()
         )

@@ -4,8 +4,10 @@ Run it to renew the bundled embeddings, which are those of the default matcher.
 """
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +55,8 @@ class Vocabulary(NamedTuple):
     """A row for each noun."""
     colors: Floats
     """A row for each of `COLORS`."""
+    by_phrase: Mapping[str, Floats] = MappingProxyType({})
+    """Every phrase that was embedded, such as "apple" and "red block"."""
 
 
 @cache
@@ -76,7 +80,7 @@ def vocabulary_of(matcher: PhraseMatcher) -> Vocabulary:
         _save(rows, path)
     count = len(nouns())
     colors = rows[count:].reshape(len(COLORS), len(_COLORED_THINGS), -1).mean(axis=1)
-    return Vocabulary(nouns(), rows[:count], colors)
+    return Vocabulary(nouns(), rows[:count], colors, dict(zip(_phrases(), rows, strict=True)))
 
 
 def _phrases() -> list[str]:
