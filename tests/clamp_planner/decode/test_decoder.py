@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks import tables, tidying
+from benchmarks import tidying
 from clamp_planner.decode.decoder import decode_with_model, decode_without_model
 from clamp_planner.decode.line_writer import Voice
 from clamp_planner.decode.rivals import Referee
@@ -40,7 +40,7 @@ class ToyModel:
 
     def __init__(self, temper, seed=0):
         self.temper, self.seed = TEMPERS[temper], seed
-        self.passes, self._passed, self.judged = 0, [], []
+        self.passes, self._passed, self.judged = 0, set(), []
 
     def encode(self, text):
         return list(text.encode())
@@ -57,8 +57,9 @@ class ToyModel:
         return np.array([self.temper(np.random.default_rng(key), 256)[0] for key in keys])
 
     def score(self, written, candidates, draft=tuple):
-        if not self.passes or list(written) != self._passed[: len(written)]:
-            self.passes, self._passed = self.passes + 1, [*written, *draft()]
+        if tuple(written) not in self._passed:
+            self.passes += 1
+            self._passed = {(*written, *way[:end]) for way in ((), *draft()) for end in range(len(way) + 1)}
         return self.temper(np.random.default_rng([self.seed, zlib.crc32(bytes(written))]), 256)[
             list(candidates)
         ]
@@ -76,14 +77,24 @@ def mask_for(space, enumerate_states=True, slack=1, tidy=True):
     )
 
 
-def decode(model, domain, problem, enumerate_states=True, guided=True, temperature=0.0, **options):
+def decode(
+    model,
+    domain,
+    problem,
+    enumerate_states=True,
+    guided=True,
+    temperature=0.0,
+    order_block=Decoding.order_block,
+    **options,
+):
     ground = GroundProblem(domain, problem)
     position = mask_for(ground.space, enumerate_states)
     side_effects, sentences = SideEffects(ground), Sentences(domain, problem.objects)
     position = replace(position, witness=side_effects.lessened(position.witness, position.budget))
     voice = Voice(model, model, sentences, Referee(Sense(model, sentences, "do it"), side_effects))
     guide = guided if isinstance(guided, Lookahead) else Lookahead.counting(position.task) if guided else None
-    return decode_with_model(voice, position, guide, Decoding(sampling=Sampling(temperature, 7)), **options)
+    decoding = Decoding(sampling=Sampling(temperature, 7), order_block=order_block)
+    return decode_with_model(voice, position, guide, decoding, **options)
 
 
 def crowded_table():
@@ -145,22 +156,6 @@ def test_skipping_forced_tokens_and_drafting_change_no_plan(solvable_tasks, enum
         )
         assert [op.step for op in quick.plan] == [op.step for op in slow.plan]
         assert quick.model_passes < slow.model_passes
-
-
-def test_a_model_that_follows_the_draft_is_run_less_often():
-    domain, problem = parsed(BUNDLED_DOMAIN.read_text(), tables.placements(12, 5))
-    sentences = Sentences(domain, problem.objects)
-    text = "".join(f"{sentences.of(op.step)}\n" for op in start(domain, problem).witness).encode()
-
-    def passes(draft):
-        model = ToyModel("random")
-        score = model.score
-        model.score = lambda written, tokens, *rest: (
-            score(written, tokens, *rest) + 1e4 * (np.array(tokens) == text[len(written)])
-        )
-        return decode(model, domain, problem, draft=draft).model_passes
-
-    assert passes(draft=True) < passes(draft=False)
 
 
 def test_the_model_chooses_among_valid_plans_and_cannot_pad_them():

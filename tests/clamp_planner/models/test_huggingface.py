@@ -13,6 +13,7 @@ from clamp_core.plan import PlanRequest
 from clamp_planner.build import build_planner
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.passages import likelihoods_by_token
+from clamp_planner.models.prefix_cache import PrefixCache
 from clamp_planner.models.protocol import Passage, Prompt
 from tests.support import scene_of, tabletop_problem
 
@@ -133,11 +134,42 @@ def test_cached_scores_equal_a_fresh_pass_whatever_ran_between(tiny, image):
 def test_a_draft_answers_later_calls_without_a_pass(tiny):
     prompt, tokens = Prompt("draft", image=picture(2)), tiny.encode("(pick a)\n")
     answer = tiny.answer(prompt)
-    drafted = [answer.score(tokens[:n], range(40), lambda n=n: tokens[n:]) for n in range(len(tokens))]
+    drafted = [answer.score(tokens[:n], range(40), lambda n=n: [tokens[n:]]) for n in range(len(tokens))]
     tiny.forget()
     stepwise = [tiny.answer(prompt).score(tokens[:n], range(40)) for n in range(len(tokens))]
     assert answer.passes == 1
     np.testing.assert_allclose(drafted, stepwise, atol=1e-3)
+
+
+@pytest.mark.parametrize("image", [picture(2), None], ids=["image", "text"])
+def test_drafts_that_fork_share_one_pass_and_leave_the_cache_right(tiny, image):
+    prompt = Prompt("fork", image=image)
+    drafts = [tiny.encode(text) for text in ("the red", "the blue", "a")]
+    asked = [draft[:end] for draft in drafts for end in range(len(draft) + 1)]
+    onward = tiny.encode("the red blue pen")
+    tiny.forget()
+    answer = tiny.answer(prompt)
+    together = [answer.score(written, range(40), lambda: drafts) for written in asked]
+    assert answer.passes == 1
+    together.append(answer.score(onward, range(40)))
+    apart = []
+    for written in (*asked, onward):
+        tiny.forget()
+        apart.append(tiny.answer(prompt).score(written, range(40)))
+    np.testing.assert_allclose(together, apart, atol=1e-3)
+
+
+def test_a_sliding_window_is_not_overridden_by_a_tree():
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    weights = transformers.MistralForCausalLM(transformers.MistralConfig(**TEXT, sliding_window=4)).eval()
+    cache = PrefixCache(weights)
+    tokens = list(range(10))
+    cache.run(tokens, [[1, 2], [3]], None)
+    plain = weights(torch.tensor([[*tokens, 1, 2]])).logits[0, -1].log_softmax(-1)
+    torch.testing.assert_close(cache.output([*tokens, 1, 2]).log_probabilities, plain, atol=1e-3, rtol=0)
 
 
 def test_a_replan_with_a_new_image_reuses_the_text_before_it_even_after_a_cancel(tiny):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_planner.decode.draft import Drafter
+from clamp_planner.decode.draft import paths_to_forks
+from clamp_planner.decode.order import OrderBlocks
 from clamp_planner.decode.records import Branch, Fork
 from clamp_planner.decode.rivals import Contest, Referee
 from clamp_planner.decode.scores import best_first, finite, guide_term
@@ -57,26 +58,29 @@ class LineWriter:
         self._decoding = decoding
         self._skip_forced = skip_forced
         self._drafting = drafting
-        self._sentence = cache(voice.sentences.of)
-        self._spelled = cache(partial(spelled, voice.model))
-        self._drafter = Drafter(self._spelling)
+        self._spelled = cache(partial(_tokens_of, voice))
+        self._blocks = OrderBlocks(decoding.order_block)
+        self._scores: dict[tuple[int, ...], dict[int, float]] = {}
+        """The model's, by the tokens before them. They are comparable only within one entry."""
 
-    def write(self, mask: ActionMask, earlier: Sequence[int]) -> Line:
+    def write(self, mask: ActionMask, earlier: tuple[int, ...]) -> Line:
         """Walks down the trie of the applicable actions. `earlier` are the tokens of the lines before."""
-        first = not mask.prefix
         operators = mask.task.applicable(mask.state)
-        ruled_out = np.array([mask.ruled_out(op) for op in operators])
-        if self._skip_forced and np.count_nonzero(~ruled_out) == 1:
-            return Line(mask.witness[0], tuple(self._spelling(mask.witness[0], first)))
+        candidates = [op for op in operators if not mask.ruled_out(op)]
+        if self._skip_forced and len(candidates) == 1:
+            return Line(mask.witness[0], self._spelling(mask.witness[0], earlier))
         weights = weigh(self._guide, mask, operators)
         contest = self._referee.choose(mask, operators, weights, self._decoding)
         if contest:
-            ruled_out |= ~np.isin(np.arange(len(operators)), contest.winner.lines)
-        node = Trie.of([self._spelling(op, first) for op in operators])
+            candidates = [operators[line] for line in contest.winner.lines]
+        question = self._blocks.question(mask, candidates, earlier)
+        asked = set(question.candidates)
+        is_open = [op in asked for op in operators]
+        node = Trie.of([self._spelling(op, question.context) for op in operators])
 
         def promising(node: Trie) -> list[Operator]:
             # Lines with a repaired witness go first: they usually spare the search for the others.
-            lines = [line for line in node.lines if not ruled_out[line]]
+            lines = [line for line in node.lines if is_open[line]]
             lines.sort(key=lambda line: (mask.repaired(operators[line]) is None, -weights.joint[line]))
             return [operators[line] for line in lines]
 
@@ -91,18 +95,16 @@ class LineWriter:
 
         begun: tuple[int, ...] = ()
         forks: list[Fork | Contest] = [contest] if contest and self._decoding.explain else []
-        guess: Operator | None = None
         while children := node.children(self._model.end_token):
-            options = {
-                t: promising(child) for t, child in children.items() if not ruled_out[child.lines].all()
-            }
+            options = {t: lines for t, child in children.items() if (lines := promising(child))}
             token = _forced_token(mask, options) if self._skip_forced else None
             if token is None:
-                written = [*earlier, *begun]
-                candidates = promising(node)
-                guess = guess or self._drafter.likeliest(mask, candidates)
-                lookahead = {t: lookahead_of(children[t]) for t in options}
-                ranked = self._ranked(mask, written, lookahead, candidates, node.depth)
+                written = question.context + begun
+                rests = [self._spelling(op, question.context)[node.depth :] for op in promising(node)]
+                scores = self._model_scores(written, list(options), rests)
+                scores += [lookahead_of(children[t]) for t in options]
+                ranking = best_first(self._decoding.sampling, scores, len(earlier) + node.depth)
+                ranked = (list(options)[index] for index in ranking)
                 token = next(t for t in ranked if any(map(mask.admits, options[t])))
                 if self._decoding.explain:
                     branches = {t: branch(t, child) for t, child in children.items()}
@@ -111,24 +113,18 @@ class LineWriter:
             begun += (token,)
             node = children[token]
         operator = next(filter(mask.admits, promising(node)))
-        if guess:
-            self._drafter.note_guess(right=operator is guess)
-        return Line(operator, begun, forks)
+        return Line(operator, self._spelling(operator, earlier), forks)
 
-    def _ranked(
-        self,
-        mask: ActionMask,
-        written: Sequence[int],
-        lookahead: dict[int, float],
-        candidates: list[Operator],
-        depth: int,
-    ) -> list[int]:
-        """`candidates` are what the present line, of `depth` tokens so far, may still become."""
-        tokens = list(lookahead)
-        draft: Draft = partial(self._drafter.draft, mask, candidates, depth) if self._drafting else tuple
-        scores: Floats = finite(self._answer.score(written, tokens, draft)) + list(lookahead.values())
-        self._drafter.note_scores(self._spelling(candidates[0], first=False)[:depth], tokens, scores)
-        return [tokens[index] for index in best_first(self._decoding.sampling, scores, len(written))]
+    def _model_scores(
+        self, written: tuple[int, ...], tokens: Sequence[int], rests: Sequence[Sequence[int]]
+    ) -> Floats:
+        """`rests` are the ways in which the present line may go on. Their forks are scored in the same pass."""
+        known = self._scores.get(written, {})
+        if not all(token in known for token in tokens):
+            draft: Draft = partial(paths_to_forks, rests, self._model.end_token) if self._drafting else tuple
+            scores = finite(self._answer.score(written, tokens, draft))
+            known = self._scores[written] = dict(zip(tokens, scores.tolist(), strict=True))
+        return np.array([known[token] for token in tokens])
 
     def _probabilities(self, written: Sequence[int], tokens: Sequence[int]) -> dict[int, float]:
         """Asked for at the choice itself, while the model's cache still holds this position."""
@@ -136,8 +132,13 @@ class LineWriter:
         log_probabilities = finite(self._answer.score(written, shown)).clip(max=0)
         return dict(zip(shown, np.exp(log_probabilities).tolist(), strict=True))
 
-    def _spelling(self, operator: Operator, first: bool) -> list[int]:
-        return list(self._spelled("" if first else SENTENCE_END, f"{self._sentence(operator.step)}\n"))
+    def _spelling(self, operator: Operator, earlier: Sequence[int]) -> tuple[int, ...]:
+        """The tokens of its line, where that follows the earlier tokens."""
+        return self._spelled(operator, SENTENCE_END if earlier else "")
+
+
+def _tokens_of(voice: Voice, operator: Operator, context: str) -> tuple[int, ...]:
+    return tuple(spelled(voice.model, context, f"{voice.sentences.of(operator.step)}\n"))
 
 
 def _forced_token(mask: ActionMask, options: dict[int, list[Operator]]) -> int | None:

@@ -25,7 +25,7 @@ from clamp_planner.task.operators import Operator, Plan
 # Sense counts this many times, so that a clear liking outweighs the guide's dislike of one more step.
 _SENSE_WEIGHT = 3.0
 # With more doubtful steps than this, only those that need no search are compared.
-_MOST_SEARCHES = 12
+MOST_SEARCHES = 12
 # A plan that departs further from the witness is a different arrangement, and costly to judge.
 _MOST_NEW_STEPS = 4
 # Keeps the noise of sampling apart from that of the tokens.
@@ -130,7 +130,7 @@ def _rivals(mask: ActionMask, operators: Sequence[Operator]) -> list[Rival]:
     reordered = []
     others = []
     for line, operator in enumerate(operators):
-        if operator is mask.witness[0] or (operator in witness and mask.repaired(operator) is not None):
+        if mask.only_reorders(operator):
             reordered.append(line)
         elif not mask.ruled_out(operator):
             others.append(line)
@@ -150,7 +150,7 @@ def _completions(
 ) -> Iterator[tuple[int, Plan]]:
     """Each of those lines that is admitted, with a valid way to finish that starts with it."""
     doubtful = [line for line in lines if mask.repaired(operators[line]) is None]
-    skipped = doubtful if len(doubtful) > _MOST_SEARCHES and not mask.graph else ()
+    skipped = doubtful if len(doubtful) > MOST_SEARCHES and not mask.graph else ()
     for line in lines:
         operator = operators[line]
         if line not in skipped and mask.admits(operator):

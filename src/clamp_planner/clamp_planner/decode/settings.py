@@ -37,6 +37,8 @@ class Decoding:
     explain: bool = False
     tidy: bool = True
     """False is for ablations: plans stay valid, but may wander within the budget."""
+    order_block: int = 5
+    """The most choices of order that are scored after one prefix. With 1, each sees all the steps before it."""
 
     @property
     def trained_guide(self) -> TrainedGuide | None:

@@ -149,7 +149,8 @@ class _LocalAnswer:
     def likelihoods(self, passages: Sequence[Passage]) -> Floats:
         checkpoint()
         prompt_tokens, picture, cache = self._begun
-        if picture or not cache.takes_trees:
+        longest = max(len(passage.tokens) for passage in passages)
+        if picture or not cache.takes_trees(len(prompt_tokens) + longest):
             return likelihoods_by_token(passages, self.score)
         self.passes += 1
         return cache.likelihoods(prompt_tokens, passages)
@@ -168,4 +169,4 @@ class _LocalAnswer:
         if not cache.has_scored(tokens, picture):
             self.passes += 1
             cache.run(tokens, draft(), picture)
-        return cache.output(len(tokens))
+        return cache.output(tokens)

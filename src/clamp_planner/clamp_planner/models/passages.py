@@ -1,7 +1,7 @@
 """Scores several passages that start alike: token by token, or as one tree in one pass."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ def likelihoods_by_token(passages: Sequence[Passage], score: Callable[[Prefix, l
     """`score` gives the true log-probabilities of tokens after a prefix. Each prefix is asked about once."""
     wanted: dict[Prefix, set[int]] = defaultdict(set)
     for passage in passages:
-        for prefix, token in _scored(passage):
+        for prefix, token in scored_tokens(passage):
             wanted[prefix].add(token)
     found = {}
     # In this order each prefix shares as much as it can with the last, which a model has cached.
@@ -24,49 +24,60 @@ def likelihoods_by_token(passages: Sequence[Passage], score: Callable[[Prefix, l
         tokens = sorted(wanted[prefix])
         found[prefix] = dict(zip(tokens, score(prefix, tokens), strict=True))
     return np.array(
-        [sum(found[prefix][token] for prefix, token in _scored(each)) for each in passages], float
+        [sum(found[prefix][token] for prefix, token in scored_tokens(each)) for each in passages], float
     )
 
 
 class TokenTree:
-    """The input of one pass over a prompt's last tokens and all the passages that may follow them.
+    """The input of one pass over a prompt's last tokens, the lead, and several ways to go on from it.
 
     Each prefix is fed once, at its own position, and attends only to the tokens that lead to it.
     """
 
-    def __init__(self, lead: Sequence[int], passages: Sequence[Passage]) -> None:
-        self._lead = tuple(lead)
-        self._rows: dict[Prefix, int] = {}
-        for passage in passages:
-            whole = (*lead, *passage.tokens)
-            for end in range(1, max(len(whole), len(lead) + 1)):
-                self._rows.setdefault(whole[:end], len(self._rows))
-        self.read_after = list(dict.fromkeys(prefix for each in passages for prefix, _ in _scored(each)))
-        """The prefixes of passages whose outputs are kept, in the order of the logits."""
+    def __init__(self, lead: Sequence[int], branches: Iterable[Sequence[int]]) -> None:
+        self.tokens = list(lead)
+        self.depths = list(range(len(lead)))
+        """How many tokens lead to each."""
+        self.rows: dict[Prefix, int] = {(): len(lead) - 1}
+        """The place in the pass of the last token of each prefix of a branch."""
+        self._lead_length = len(lead)
+        for branch in branches:
+            for end, token in enumerate(branch):
+                prefix = tuple(branch[: end + 1])
+                if prefix not in self.rows:
+                    self.rows[prefix] = len(self.tokens)
+                    self.tokens.append(token)
+                    self.depths.append(len(lead) + end)
 
-    def inputs(self, cached: int, weights: Any) -> dict[str, Any]:
-        """For a model whose cache holds the `cached` tokens that come before the lead."""
+    @property
+    def trunk(self) -> list[int]:
+        """The tokens up to the first that does not follow the one before it."""
+        in_order = sum(1 for row, depth in enumerate(self.depths) if row == depth)
+        return self.tokens[:in_order]
+
+    @property
+    def forks(self) -> bool:
+        """If not, it is a plain sequence and needs no mask."""
+        return self.depths[-1] != len(self.tokens) - 1
+
+    def attention_mask(self, cached: int, weights: Any) -> Any:
+        """The additive mask, for a model whose cache holds the `cached` tokens before the lead."""
         import torch
 
-        sees = np.eye(len(self._rows), dtype=bool)
-        for prefix, row in self._rows.items():
+        lead = self._lead_length
+        count = len(self.tokens)
+        sees = np.eye(count - lead, dtype=bool)
+        for prefix, row in self.rows.items():
             if len(prefix) > 1:
-                sees[row] |= sees[self._rows[prefix[:-1]]]
-        hidden = torch.from_numpy(np.pad(~sees, ((0, 0), (cached, 0))))
-        mask = torch.zeros(hidden.shape, dtype=weights.dtype).masked_fill(
-            hidden, torch.finfo(weights.dtype).min
-        )
-        kept = [self._rows[(*self._lead, *prefix)] for prefix in self.read_after]
-        inputs = {
-            "input_ids": torch.tensor([[prefix[-1] for prefix in self._rows]]),
-            "position_ids": torch.tensor([[cached + len(prefix) - 1 for prefix in self._rows]]),
-            "attention_mask": mask[None, None],
-            "logits_to_keep": torch.tensor(kept, dtype=torch.long),
-        }
-        return {name: tensor.to(weights.device) for name, tensor in inputs.items()}
+                sees[row - lead] |= sees[self.rows[prefix[:-1]] - lead]
+        hidden = torch.finfo(weights.dtype).min
+        mask = torch.full((count, cached + count), hidden, dtype=weights.dtype, device=weights.device)
+        mask.triu_(cached + 1)
+        mask[lead:, cached + lead :].masked_fill_(torch.from_numpy(~sees).to(weights.device), hidden)
+        return mask[None, None]
 
 
-def _scored(passage: Passage) -> list[tuple[Prefix, int]]:
+def scored_tokens(passage: Passage) -> list[tuple[Prefix, int]]:
     """Each token that counts, with the tokens before it."""
     tokens = passage.tokens
     return [(tuple(tokens[:place]), tokens[place]) for place in range(passage.start, len(tokens))]

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 # Larger images cost prefill time, and the plan needs only the scene's gist.
 _IMAGE_SIDE = 768
 
-Draft = Callable[[], Sequence[int]]
-"""A guess at the next tokens, made only if the model has to run. `tuple` is the empty guess."""
+Draft = Callable[[], Sequence[Sequence[int]]]
+"""Ways in which an answer may go on, listed only if the model has to run. `tuple` lists none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,8 @@ class Answer(Protocol):
     def score(self, written: Sequence[int], candidates: Sequence[int], draft: Draft = tuple) -> Floats:
         """Log-probability, up to a constant, of each candidate as the token after the answer so far.
 
-        `draft` guesses how the answer goes on. A model may pass over it too, and so need no pass for
-        the later calls that follow it.
+        `draft` lists ways in which the answer may go on. A model may pass over them too, and so need no
+        pass for the later calls that follow one of them.
         """
 
     def likelihoods(self, passages: Sequence[Passage]) -> Floats:

@@ -69,9 +69,9 @@ class LocalReader:
             checkpoint()
             tokens = [*prompt, *written]
             if not cache.has_scored(tokens, None):
-                cache.run(tokens, _sequel_in(copied, written), None)
+                cache.run(tokens, [_sequel_in(copied, written)], None)
             allowed = mask.allowed()
-            token = allowed[int(cache.output(len(tokens)).log_probabilities[allowed].argmax())]
+            token = allowed[int(cache.output(tokens).log_probabilities[allowed].argmax())]
             written.append(token)
             if mask.take(token):
                 return str(self._model.tokenizer.decode(written)).strip()

@@ -164,6 +164,12 @@ class ActionMask:
             self._repairs[operator] = plan if arrived and self._fits((operator, *plan)) else None
         return self._repairs[operator]
 
+    def only_reorders(self, operator: Operator) -> bool:
+        """Whether it is a step of the witness that can come next, with the others after it."""
+        if operator is self.witness[0]:
+            return True
+        return operator in self.witness and self.repaired(operator) is not None
+
     def objection(self, operator: Operator) -> str:
         """Says why an operator that breaks no rule is not admitted, in words that follow the step."""
         successor = self.task.apply(operator, self.state)
