@@ -133,7 +133,7 @@ def test_timed_plans_are_judged(text, failed_step, words):
     ("old", "new", "cause"),
     [
         ("(increase (charge) ?duration)", "(increase (charge) (* #t 2))", "continuous change"),
-        ("(at end (increase (charge) ?duration))", "(increase (charge) (* #t 2))", "continuous change"),
+        ("(at end (increase (charge) ?duration))", "(increase (charge) (+ #t 2))", "continuous change"),
         ("(at end (swept ?p))", "(swept ?p)", "must say when it happens"),
         ("(at start (socket ?p))", "(socket ?p)", "must say when it holds"),
         ("(>= ?duration 2)", "(>= (charge) 2)", "a duration is fixed at the start"),

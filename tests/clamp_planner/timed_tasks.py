@@ -9,6 +9,8 @@ OBJECTS = ("a", "b")
 COMPARE = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 CALCULATE = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 UPDATES = {"increase": "+", "decrease": "-", "scale-up": "*"}
+# An invariant is tested at these shares of each interval, which leave out its ends.
+SAMPLES = (Fraction(1, 10**6), Fraction(2, 7), 1 - Fraction(1, 10**6))
 
 
 class UndefinedError(Exception):
@@ -35,11 +37,39 @@ class TimedTask:
         # Some of these have no value.
         terms = [("g",), *((name, o) for name in "fk" for o in OBJECTS if rng.random() < 0.93)]
         self.init = frozenset([*facts, *((term, Fraction(rng.randint(1, 3))) for term in terms)])
+        self.literals = []
         self.steps = [
             (name, *arguments)
             for name, action in self.actions.items()
             for arguments in product(OBJECTS, repeat=len(action["parameters"]))
         ]
+
+    def with_flows(self):
+        """Now and then, `f` changes at the rate of `g`, which changes too."""
+        for action in self.actions.values():
+            if "duration" in action:
+                terms = action["parameters"]
+                steady = [1, 1, Fraction(1, 2), ("k", terms[0])]
+                options = [(("g",), steady), *((("f", term), [*steady, *steady, ("g",)]) for term in terms)]
+                action["flows"] = [
+                    (self.rng.choice(["increase", "decrease"]), target, self.rng.choice(rates))
+                    for target, rates in self.rng.sample(options, self.rng.randint(1, 2))
+                ]
+                if self.rng.random() < 0.5:
+                    action["over all"] = (
+                        self.rng.choice(["<", "<=", ">=", ">"]),
+                        ("g",),
+                        self.rng.randint(0, 4),
+                    )
+        return self
+
+    def with_literals(self):
+        """Each has its own time, on which no step of `overlapping` starts or ends."""
+        for whole in self.rng.sample(range(9), 3):
+            fact = self._fact(OBJECTS)
+            number = ("assign", self.rng.choice([("g",), ("k", "a"), ("f", "b")]), self.rng.randint(1, 3))
+            self.literals.append((whole + Fraction(1, 4), self.rng.choice([fact, ("not", fact), number])))
+        return self
 
     def _fact(self, terms):
         return self.rng.choice([("z",), *((name, term) for name in "pq" for term in terms)])
@@ -87,7 +117,7 @@ class TimedTask:
         ends = {
             end: (self._test(terms), self._effects(terms, ["?duration"])) for end in ("at start", "at end")
         }
-        return {"parameters": terms, "duration": duration, "over all": self._test(terms), **ends}
+        return {"parameters": terms, "duration": duration, "over all": self._test(terms), "flows": [], **ends}
 
     def domain(self):
         actions = []
@@ -98,17 +128,19 @@ class TimedTask:
                 actions.append(f"(:action {head} :precondition {test} :effect {effect})")
                 continue
             last_test, last_effect = map(text, action["at end"])
+            flows = " ".join(text((kind, term, ("*", "#t", rate))) for kind, term, rate in action["flows"])
             actions.append(
                 f"(:durative-action {head} :duration (= ?duration {text(action['duration'])}) "
                 f":condition (and (at start {test}) (over all {text(action['over all'])}) "
                 f"(at end {last_test})) "
-                f":effect (and (at start {effect}) (at end {last_effect})))"
+                f":effect (and (at start {effect}) (at end {last_effect}) {flows}))"
             )
         declared = "(:predicates (z) (p ?x) (q ?x)) (:functions (g) (f ?x) (k ?x))"
         return f"(define (domain timed) {declared} {' '.join(actions)})"
 
     def problem(self, goal, rule=""):
         init = " ".join(sorted(text(("=", *each) if is_value(each) else each) for each in self.init))
+        init += "".join(f" (at {text(time)} {text(effect)})" for time, effect in self.literals)
         constraints = f"(:constraints {rule})" if rule else ""
         return f"(define (problem p) (:objects a b) (:init {init}) (:goal {text(goal)}) {constraints})"
 
@@ -132,33 +164,71 @@ class TimedTask:
         return trace and (trace[1], trace[-1])
 
     def run(self, schedule, state):
-        """The states along pairs of a time and a step, or None. No two things may be due at once."""
+        """The states along pairs of a time and a step, or None. It means nothing if it `had_tie`."""
         agenda = [(time, "at start", step, None) for time, step in schedule]
-        running, trace = [], [state]
+        agenda += [(time, "literal", effect, None) for time, effect in self.literals]
+        self.had_tie = False
+        running, trace, now = [], [state], 0
         try:
             while agenda:
                 agenda.sort(key=lambda entry: entry[0])
                 time, end, step, names = agenda.pop(0)
-                action = self.actions[step[0]]
-                if names:
-                    running.remove((action["over all"], names))
-                else:
-                    names = dict(zip(action["parameters"], step[1:], strict=True))
-                if end == "at start" and "duration" in action:
-                    names["?duration"] = value(action["duration"], state, names)
-                    if names["?duration"] < 0:
+                self.had_tie |= bool(agenda) and agenda[0][0] == time
+                for share in SAMPLES:
+                    if not keeps_invariants(running, drifted(running, state, share * (time - now))):
                         return None
-                    agenda.append((time + names["?duration"], "at end", step, names))
-                    running.append((action["over all"], names))
-                if not holds(action[end][0], state, names):
+                state, now = drifted(running, state, time - now), time
+                effect, started = step, []
+                if end != "literal":
+                    action = self.actions[step[0]]
+                    if names:
+                        running.remove((action, names))
+                    else:
+                        names = dict(zip(action["parameters"], step[1:], strict=True))
+                    if end == "at start" and "duration" in action:
+                        names["?duration"] = value(action["duration"], state, names)
+                        if names["?duration"] < 0:
+                            return None
+                        agenda.append((time + names["?duration"], "at end", step, names))
+                        started.append((action, names))
+                    test, effect = action[end]
+                    if not holds(test, state, names):
+                        return None
+                state = after(effect, state, names or {})
+                if not keeps_invariants(running, state):
                     return None
-                state = after(action[end][1], state, names)
-                if not all(holds(invariant, state, own) for invariant, own in running):
-                    return None
+                running += started
                 trace.append(state)
         except UndefinedError:
             return None
         return trace
+
+
+def keeps_invariants(running, state):
+    return all(holds(action["over all"], state, names) for action, names in running)
+
+
+def drifted(running, state, time):
+    """After that much continuous change, by Taylor's series. No number here has a third derivative."""
+    flows = [(flow, names) for action, names in running for flow in action["flows"]]
+    if not flows:
+        return state
+
+    def shifted(state, amounts):
+        numbers = dict(filter(is_value, state))
+        for term, amount in amounts:
+            numbers[term] = value(term, frozenset(numbers.items()), {}) + amount
+        return frozenset([*(fact for fact in state if not is_value(fact)), *numbers.items()])
+
+    def rates(state):
+        return [
+            (ground(term, names), value(rate, state, names) * (1 if kind == "increase" else -1))
+            for (kind, term, rate), names in flows
+        ]
+
+    speeds = rates(state)
+    pairs = zip(speeds, rates(shifted(state, speeds)), strict=True)
+    return shifted(state, [(term, v * time + (later - v) * time**2 / 2) for (term, v), (_, later) in pairs])
 
 
 def is_value(entry):

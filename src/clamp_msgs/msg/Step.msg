@@ -1,4 +1,4 @@
-# One action of a plan. A caller that supplies a plan fills in only the first two fields.
+# One action of a plan. A caller that supplies a plan fills in the first two fields, and may give times.
 
 string action  # put-in
 string[] arguments  # [red_apple, blue_bowl]
@@ -10,6 +10,6 @@ Fact[] changes  # The tracked facts that it makes true or false
 string[] before  # Every fact that holds before it
 bool from_planner  # Whether the planner filled in the fields above
 bool failed  # Set this in a history if the step was started and did not have its effects
-bool is_timed  # Whether the planner filled in the two below, as it does in a domain with durative actions
+bool is_timed  # Whether the two below count. The planner sets it with durative actions or timed literals
 float64 start  # After the plan's own start
 float64 duration

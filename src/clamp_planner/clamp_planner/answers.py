@@ -19,15 +19,18 @@ from clamp_planner.pddl.timing import as_printed, starts_of
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness
 from clamp_planner.situation import Situation
-from clamp_planner.validate import validate
+from clamp_planner.validate import Verdict, validate
+
+_GAVE_UP = "The search gave up with neither a plan nor a proof that there is none. Split the task."
 
 
 def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
     """Replay the steps on the action model. If they are valid, fill them in for the executor.
 
-    Raises `RefusalError` if they rely on a fact that nothing observes.
+    Steps that have times are judged at those times. Raises `RefusalError` if they rely on a fact that
+    nothing observes.
     """
-    verdict = validate(situation.domain, situation.problem, steps, situation.request.history)
+    verdict = _verdict(situation, steps)
     if not verdict.valid:
         return replace(_answer(situation, "invalid", verdict.message), failed_step=verdict.failed_step)
     if situation.bound_scene:
@@ -35,7 +38,7 @@ def validated(situation: Situation, steps: Sequence[Step]) -> PlanResult:
     if situation.is_open:
         situation = _as_chosen(situation, verdict.states[-1])
     kept = steps[: _length_to_stop(situation, verdict.states)]
-    filled = _filled_in(situation, kept, verdict.states)
+    filled = _filled_in(situation, kept, verdict.transitions)
     if verdict.durations:
         times = zip(filled, starts_of(verdict.durations), verdict.durations, strict=False)
         filled = tuple(
@@ -63,8 +66,7 @@ def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) 
     from clamp_planner.explain.overlap import doubt_about_overlap
 
     if refutation.proof is None:
-        message = "The search gave up with neither a plan nor a proof that there is none. Split the task."
-        return _answer(situation, "timeout", message)
+        return _answer(situation, "timeout", _GAVE_UP)
     if situation.bound_scene:
         require_sources_for_proof(situation.domain, situation.problem, situation.bound_scene.sourced)
     doubt = doubt_about_overlap(ground, situation.request.history)
@@ -80,6 +82,19 @@ def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) 
         return _answer(situation, "refused", f"{lead}: {reason.text}. {doubt}")
     result = _answer(situation, "no_plan", f"{lead}: {reason.text}.")
     return replace(result, unreachable=reason.goals, blocking_rules=reason.rules)
+
+
+def out_of_time(situation: Situation, refutation: NoWitness, horizon: int | None) -> PlanResult:
+    """For timed initial literals that no plan was fitted to. That proves nothing of plans with overlaps."""
+    if refutation.proof is None:
+        return _answer(situation, "timeout", _GAVE_UP)
+    within = "" if horizon is None else f" within a horizon of {horizon}"
+    message = (
+        f"No plan of one action at a time was found{within} that fits the timed initial literals. "
+        "Whether two actions at once, other durations, or a start before a window opens would help "
+        "is not known, and none of them is supported. Allow more time between the literals."
+    )
+    return _answer(situation, "refused", message)
 
 
 def horizon_too_short(situation: Situation, horizon: int, enough: int, proved: bool) -> PlanResult:
@@ -138,6 +153,18 @@ def _answer(situation: Situation, status: Status, message: str) -> PlanResult:
     )
 
 
+def _verdict(situation: Situation, steps: Sequence[Step]) -> Verdict:
+    task = situation.domain, situation.problem
+    history = situation.request.history
+    has_times = any(step.start is not None for step in steps)
+    if has_times or (situation.problem.timed_literals and not steps):
+        from clamp_planner.pddl.plan_text import schedule_of
+        from clamp_planner.timeline import validate_schedule
+
+        return validate_schedule(*task, schedule_of(steps), history)[0]
+    return validate(*task, steps, history)
+
+
 def _as_chosen(situation: Situation, last: Facts) -> Situation:
     """Narrows each choice to what the plan chose, so that a replan keeps to what was confirmed."""
     semantics = Semantics(situation.domain, situation.problem)
@@ -161,13 +188,15 @@ def _length_to_stop(situation: Situation, states: Sequence[Facts]) -> int | None
     return next(n for n, state in enumerate(states) if semantics.holds(situation.stop_when, state, {}))
 
 
-def _filled_in(situation: Situation, steps: Sequence[Step], states: Sequence[Facts]) -> tuple[Step, ...]:
-    """`states` are the first, and the one after each step."""
+def _filled_in(
+    situation: Situation, steps: Sequence[Step], transitions: Sequence[tuple[Facts, Facts]]
+) -> tuple[Step, ...]:
+    """`transitions` are the states before and after each step."""
     scene = situation.bound_scene
     # Most facts recur from state to state.
     text_of = cache(str)
     filled = []
-    for step, before, after in zip(steps, states, states[1:], strict=False):
+    for step, (before, after) in zip(steps, transitions, strict=False):
         checkpoint()
         step = replace(step, skill=_skill_call(situation, step), before=tuple(sorted(map(text_of, before))))
         if scene:

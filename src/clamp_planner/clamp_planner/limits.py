@@ -12,6 +12,8 @@ MAX_DIGITS = 1_000
 """In the numerator or the denominator of a product or a quotient."""
 MAX_NUMERIC_CASES = 64
 """Ways in which the start of a durative action may change the numbers of one later condition or effect."""
+MAX_LITERAL_TIMES = 200
+"""Different times among the timed initial literals."""
 MAX_GROUND_ACTIONS = 500_000
 MAX_GROUND_FACTS = 500_000
 """Facts that actions and derived predicates may add to the first state."""

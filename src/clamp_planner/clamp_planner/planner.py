@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from clamp_core.errors import DeadlineError, InputError, RefusalError
 from clamp_core.interrupt import time_limit, working_time
@@ -19,9 +19,10 @@ from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.on_request import narrowed
+from clamp_planner.pddl.timed_literals import at_any_time, require_no_timed_literals
 from clamp_planner.search.fewer_objects import plan_among_fewer_objects
 from clamp_planner.search.ground_problem import GroundProblem
-from clamp_planner.search.witness import NoWitness, first_witness, within_horizon
+from clamp_planner.search.witness import NoWitness, any_plan, first_witness, within_horizon
 from clamp_planner.situation import Situation
 from clamp_planner.task.bans import Bans, read_bans
 from clamp_planner.task.operators import Plan
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from clamp_planner.search.mask import ActionMask
 
 log = logging.getLogger(__name__)
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ class ConstrainedPlanner:
                 _warn_if_instruction_is_unused(situation)
                 situation = understand(situation, self.reader)
 
+                if situation.problem.timed_literals:
+                    return answers.confirmed(situation, _on_time(situation, self.decoding.horizon))
                 if short_cut := self._among_fewer_objects(situation):
                     return answers.confirmed(situation, _found(short_cut))
 
@@ -86,6 +91,8 @@ class ConstrainedPlanner:
                 witness = _find_witness(situation, ground, self.decoding.horizon)
                 if isinstance(witness, PlanResult):
                     return witness
+                if not witness:
+                    return _already_holds(situation)
 
                 # Decode: the model chooses among the plans that are as good.
                 plan, stats, choices = self._decode(situation, ground, witness)
@@ -126,10 +133,16 @@ class ConstrainedPlanner:
 
         return PlanDecoder(ground, witness, self.model, situation.briefing, self._decoding_for(situation))
 
-    def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
-        """Validate a plan from anywhere, and fill in its steps as `plan` does. The goal is optional."""
+    def check(self, request: PlanRequest, steps: Sequence[Step], at_their_times: bool = False) -> PlanResult:
+        """Validate a plan from anywhere, and fill in its steps as `plan` does. The goal is optional.
+
+        The steps are done one after another, unless they have times and are to be judged `at_their_times`.
+        """
         situation = read_request(self.reader, self.binding, request)
         plain = [Step(step.action.lower(), tuple(name.lower() for name in step.arguments)) for step in steps]
+        if at_their_times or situation.problem.timed_literals:
+            pairs = zip(plain, steps, strict=True)
+            plain = [replace(step, start=given.start, duration=given.duration) for step, given in pairs]
         try:
             return answers.validated(as_far_as_named(situation, plain), plain)
         except RefusalError as refusal:
@@ -139,30 +152,34 @@ class ConstrainedPlanner:
         self, request: PlanRequest, count: int, seed: int = 0, hidden_state: bool = False
     ) -> Samples | PlanResult:
         """Draw valid plans from the model, for a guide to learn from; or else say why there are none."""
-        situation = None
-        try:
-            with time_limit(count * self.decoding.timeout):
-                situation = understand(read_request(self.reader, self.binding, request), self.reader)
-                ground = _ground_problem(situation)
-                witness = _find_witness(situation, ground, self.decoding.horizon)
-                if isinstance(witness, PlanResult):
-                    return witness
-                return self._decoder(situation, ground, witness).sample(count, seed, hidden_state)
-        except (RefusalError, DeadlineError) as error:
-            return answers.cut_short(situation, error)
+
+        def draw(situation: Situation, ground: GroundProblem, witness: Plan) -> Samples | PlanResult:
+            if not witness:
+                return _already_holds(situation)
+            return self._decoder(situation, ground, witness).sample(count, seed, hidden_state)
+
+        return self._with_witness(request, count * self.decoding.timeout, draw)
 
     def first_mask(self, request: PlanRequest) -> ActionMask | PlanResult:
         """The mask over a plan's first step, for a decoder of one's own; or else why there is no plan."""
+
+        def mask(situation: Situation, ground: GroundProblem, witness: Plan) -> ActionMask:
+            return replace(self, model=None)._decoder(situation, ground, witness).first_mask()
+
+        return self._with_witness(request, self.decoding.timeout, mask)
+
+    def _with_witness(
+        self, request: PlanRequest, seconds: float, use: Callable[[Situation, GroundProblem, Plan], Made]
+    ) -> Made | PlanResult:
+        """The first three stages, and then `use` in place of the others."""
         situation = None
         try:
-            with time_limit(self.decoding.timeout):
+            with time_limit(seconds):
                 situation = understand(read_request(self.reader, self.binding, request), self.reader)
+                require_no_timed_literals(situation.problem, "where a model writes the plan")
                 ground = _ground_problem(situation)
                 witness = _find_witness(situation, ground, self.decoding.horizon)
-                if isinstance(witness, PlanResult) and witness.status != "ok":
-                    return witness
-                plan = () if isinstance(witness, PlanResult) else witness
-                return replace(self, model=None)._decoder(situation, ground, plan).first_mask()
+                return witness if isinstance(witness, PlanResult) else use(situation, ground, witness)
         except (RefusalError, DeadlineError) as error:
             return answers.cut_short(situation, error)
 
@@ -210,24 +227,43 @@ def _warn_if_instruction_is_unused(situation: Situation) -> None:
 
 def _ground_problem(situation: Situation) -> GroundProblem:
     """Write the task out over its objects, without the actions that may not be used."""
-    request = situation.request
     domain = situation.domain
     if situation.bound_scene:
         require_sources_for_plan(domain, situation.problem, (), situation.bound_scene.sourced)
+    return GroundProblem(*at_any_time(domain, situation.problem), situation.request.history, _bans(situation))
+
+
+def _bans(situation: Situation) -> Bans:
+    request = situation.request
     skills = situation.binding.skills if situation.binding else {}
-    unskilled = domain.actions.keys() - skills.keys() if request.skills_only else ()
-    bans = Bans(
+    unskilled = situation.domain.actions.keys() - skills.keys() if request.skills_only else ()
+    return Bans(
         read_bans(list(map(str, request.banned)), situation.vocabulary.domain, situation.problem), unskilled
     )
-    return GroundProblem(domain, situation.problem, request.history, bans)
+
+
+def _on_time(situation: Situation, horizon: int | None) -> PlanResult:
+    """The answer for a problem with timed initial literals. No model is asked, since none can wait."""
+    from clamp_planner.search.waiting import timed_plan
+
+    if situation.stop_when is not None:
+        require_no_timed_literals(situation.problem, "for a plan that is to stop early")
+    # What has no plan even if the literals may come at any time has none at all.
+    ground = _ground_problem(situation)
+    refutation = any_plan(ground.space, patient=False)
+    if isinstance(refutation, NoWitness) and refutation.proof:
+        return answers.no_plan(situation, ground, refutation)
+    steps = timed_plan(situation.domain, situation.problem, ground.bans, horizon)
+    if isinstance(steps, NoWitness):
+        return answers.out_of_time(situation, steps, horizon)
+    return _found(answers.validated(situation, steps))
 
 
 def _find_witness(situation: Situation, ground: GroundProblem, horizon: int | None) -> Plan | PlanResult:
-    """Search for any plan, which proves that decoding can end. With nothing to decode, give the answer."""
+    """Search for any plan, which proves that decoding can end. If there is none, give the answer."""
     space = ground.space
     if space.task.goal.holds(space.task.init):
-        result = answers.validated(situation, ())
-        return replace(result, message="The goal already holds.") if result.status == "ok" else result
+        return ()
     witness = first_witness(space)
     if isinstance(witness, NoWitness):
         return answers.no_plan(situation, ground, witness)
@@ -239,6 +275,11 @@ def _find_witness(situation: Situation, ground: GroundProblem, horizon: int | No
     if isinstance(shorter, NoWitness):
         return answers.horizon_too_short(situation, horizon, len(witness), proved=bool(shorter.proof))
     return shorter
+
+
+def _already_holds(situation: Situation) -> PlanResult:
+    result = answers.validated(situation, ())
+    return replace(result, message="The goal already holds.") if result.status == "ok" else result
 
 
 def _found(result: PlanResult) -> PlanResult:

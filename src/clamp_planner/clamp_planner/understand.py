@@ -20,6 +20,7 @@ from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.pddl.problem import read_goal, read_problem
 from clamp_planner.pddl.rules import read_rules
 from clamp_planner.pddl.syntax import Node, read_nodes
+from clamp_planner.pddl.timed_literals import require_no_timed_literals
 from clamp_planner.situation import Situation
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ def read_request(reader: GoalReader, binding: Binding | None, request: PlanReque
         problem = read_problem(request.problem, domain)
     else:
         raise InputError("There is nothing to plan in. Give a problem or a scene.")
+    if request.scene is not None or request.history:
+        require_no_timed_literals(problem, "with a scene or a history")
 
     situation = Situation(
         request, domain, binding, bound_scene, reader.vocabulary, Asker(request.replies), problem
@@ -74,6 +77,7 @@ def as_far_as_named(situation: Situation, steps: Sequence[Step] = ()) -> Situati
     problem = situation.problem
     formulas = [problem.goal or TRUE, *(formula for rule in problem.rules for formula in rule.formulas)]
     named = [atom for formula in formulas for atom, _ in literals(formula)]
+    named += [literal.subject for literal in problem.timed_literals]
     done = [Atom(step.action, step.arguments) for step in (*situation.request.history, *steps)]
     domain = narrowed(situation.domain, [*named, *done])
     if domain is situation.domain:

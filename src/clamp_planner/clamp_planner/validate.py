@@ -4,8 +4,10 @@ It shares nothing with grounding, rule monitors or search, so that it can catch 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
+from clamp_core.errors import InputError
 from clamp_core.plan import Step
 from clamp_planner.limits import MAX_REPLAYED_ATOMS, MAX_REPLAYED_FACTS, BoundedCount, LimitError
 from clamp_planner.pddl.arithmetic import value_of
@@ -44,6 +46,8 @@ class Verdict:
     """The rules that the plan breaks, earliest first."""
     durations: tuple[Number, ...] = ()
     """Of each step of a valid plan."""
+    transitions: tuple[tuple[Facts, Facts], ...] = ()
+    """For each step of a valid plan, the state before its start and the one after its end."""
 
 
 @dataclass
@@ -60,6 +64,8 @@ class Replay:
     """Why `failed_step` cannot be done. None if every step was."""
     failed_step: int = 0
     stored_facts: int = 0
+    literal_times: dict[int, Number] = field(default_factory=dict)
+    """The time of each moment that only timed initial literals led to, by its place in the trace."""
 
     def note(self, moment: Moment, step_number: int) -> None:
         self.stored_facts += len(moment.facts)
@@ -81,6 +87,11 @@ def validate(
     A problem with no goal accepts any plan whose steps can all be done within the rules.
     A bad plan gives a verdict that says why. A task that is too large raises `LimitError`.
     """
+    if problem.timed_literals:
+        raise InputError(
+            "The problem has timed initial literals, so each step needs a time. "
+            "Write them as in '0.5: (pick apple) [2]'."
+        )
     world = world_for(domain, problem, steps, history)
     replay = _replay(world, domain, steps, history)
     if not domain.is_temporal:
@@ -114,28 +125,36 @@ def judged(
         broken = tuple(sorted(breaches, key=lambda rule: breaches[rule]))
         number = [*replay.step_numbers, len(steps) + 1][breaches[broken[0]]]
         message, failed_step = _describe_breach(broken[0], number, steps)
+        if (time := replay.literal_times.get(breaches[broken[0]])) is not None:
+            message = f"At time {text_of(time)}, a timed initial literal breaks the rule {broken[0]}."
+            failed_step = None
         return Verdict(False, message, failed_step, states, cost, broken)
     if replay.fault:
         number = replay.failed_step
         return Verdict(
             False, f"Step {number}, {steps[number - 1]}, cannot be done: {replay.fault}", number, states
         )
-    if problem.goal is None:
-        return Verdict(True, "Every step can be done. The problem has no goal.", None, states, cost)
-    if unmet := world.unmet(problem.goal, states[-1], {}):
+    if problem.goal is not None and (unmet := world.unmet(problem.goal, states[-1], {})):
         return Verdict(False, f"The plan ends without the goal {unmet}.", None, states, cost)
-    return Verdict(True, "The plan is valid.", None, states, cost)
+    message = (
+        "Every step can be done. The problem has no goal." if problem.goal is None else "The plan is valid."
+    )
+    return Verdict(True, message, None, states, cost, transitions=tuple(pairwise(states)))
 
 
 def validate_timed(
-    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[Number]
+    domain: Domain,
+    problem: Problem,
+    steps: Sequence[Step],
+    times: Sequence[Number],
+    history: Sequence[Step] = (),
 ) -> Verdict:
     """As `validate`, for a plan in which steps with equal times are done at once.
 
     `times` has one time for each step, in rising order, or is empty. Steps that share a time must not
     depend on their order.
     """
-    verdict = validate(domain, problem, steps)
+    verdict = validate(domain, problem, steps, history)
     world = Semantics(domain, problem)
     shared = [places for places in groups(times) if len(places) > 1]
     for places in shared:
@@ -155,7 +174,7 @@ def validate_timed(
             )
             return Verdict(False, message, second + 1, verdict.states[: places[0] + 1])
     if verdict.valid and shared and (domain.rules or problem.rules):
-        return _in_reverse_too(domain, problem, steps, times, verdict)
+        return _in_reverse_too(domain, problem, steps, times, history, verdict)
     return verdict
 
 
@@ -211,11 +230,16 @@ def _describe_breach(rule: Rule, number: int, steps: Sequence[Step]) -> tuple[st
 
 
 def _in_reverse_too(
-    domain: Domain, problem: Problem, steps: Sequence[Step], times: Sequence[Number], verdict: Verdict
+    domain: Domain,
+    problem: Problem,
+    steps: Sequence[Step],
+    times: Sequence[Number],
+    history: Sequence[Step],
+    verdict: Verdict,
 ) -> Verdict:
     """Of two steps with one time, neither is before the other, so no rule may rely on that."""
     order = [place for places in groups(times) for place in reversed(places)]
-    other = validate(domain, problem, [steps[place] for place in order])
+    other = validate(domain, problem, [steps[place] for place in order], history)
     if other.valid:
         return verdict
     message = (

@@ -20,6 +20,7 @@ from clamp_core.ros.clients import ServiceCaller
 from clamp_core.ros.qos import LATCHED
 from tests.clamp_bringup.ros.running import NO_MODELS, Running
 from tests.clamp_planner.binding.test_from_scene import BINDING, KITCHEN
+from tests.clamp_planner.test_clocks import COURIER, errand, window
 from tests.support import eventually, tabletop_problem
 
 ITEMS = [f"item{i}" for i in range(20)]
@@ -254,3 +255,12 @@ def test_every_result_numbers_its_error_codes_alike():
             name for name in dir(result) if name.isupper() and name != "SLOT_TYPES" and name[0] != "_"
         ):
             assert getattr(result, name) == getattr(ErrorCode, name)
+
+
+def test_the_times_of_a_plan_are_validated(planner):
+    asked = {"domain": COURIER, "problem": errand("(served shop)", window("shop", 8, 11))}
+    plan = planner.client.plan(**asked).plan
+    assert planner.client.validate(plan, **asked).valid
+    plan.steps[1].start = 10.0
+    answer = planner.client.validate(plan, **asked)
+    assert (answer.valid, answer.failed_step, "at time 11" in answer.error_msg) == (False, 2, True)

@@ -94,7 +94,7 @@ def test_domain_errors_give_the_place_and_the_fix(old, new, message):
         ("(:goal", "(:constraints (always (sometime (clean f)))) (:goal", r"cannot stand inside another"),
         ("(:goal", "(:constraints (within 1.5 (clean f))) (:goal", r"a deadline is a whole number"),
         ("(:goal", "(:constraints (preference p (always (clean f)))) (:goal", r"preferences are not"),
-        ("(at f left)", "(at 5 (at f left))", r":3: timed initial literals"),
+        ("(at f left)", "(at soon (at f left))", r":3: a timed initial literal needs a time"),
         ("(at f left)", "(at f left) (not (at f left))", r":3: .* both true and false"),
         ("minimize", "minimise", r":4: a metric starts with"),
         ("(at f left)", "(at f left) (= (distance left sink) 4)", r":3: .* two values"),

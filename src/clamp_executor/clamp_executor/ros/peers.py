@@ -119,7 +119,8 @@ class RemotePlanner:
         )
 
     def check(self, request: PlanRequest, steps: Sequence[Step]) -> PlanResult:
-        plan = Plan(steps=list(map(step_message, steps)))
+        # The arm does one step after another, whatever times they have.
+        plan = Plan(steps=[step_message(replace(step, start=None, duration=None)) for step in steps])
         asked = ValidatePlan.Request(plan=plan, **self._situation(request))
         return _plan_result(self._validate.call(asked, self._timeout))
 

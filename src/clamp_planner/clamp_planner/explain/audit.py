@@ -20,6 +20,7 @@ from clamp_planner.pddl.model import (
     conjuncts,
     literals,
 )
+from clamp_planner.pddl.timed_literals import at_any_time
 from clamp_planner.pddl.undeclared import unknown_object
 from clamp_planner.search.ground_problem import GroundProblem
 
@@ -49,7 +50,7 @@ def audit(
     """
     findings: list[Finding] = []
     if problem:
-        findings += _ProblemAudit(domain, problem).findings()
+        findings += _ProblemAudit(*at_any_time(domain, problem)).findings()
     else:
         findings += _undeclared(domain, binding)
         findings += _in_general(domain, [*domain.rules, *rules], binding)

@@ -13,6 +13,7 @@ from clamp_core.plan import Step
 from clamp_planner.limits import LimitError
 from clamp_planner.pddl.logic import both
 from clamp_planner.pddl.model import (
+    DURATION,
     TRUE,
     Action,
     And,
@@ -40,6 +41,7 @@ from clamp_planner.search.witness import NoWitness, any_plan
 
 _START = ":start:"
 _HOLD = ":hold:"
+_FLOW = ":flow"
 _GUARDED = ":guarded:"
 _RUNNING_COUNT = Atom(":running")
 _UNKNOWN = "Whether overlapping actions or other durations would help is not known, and neither is supported."
@@ -58,7 +60,11 @@ def doubt_about_overlap(ground: GroundProblem, history: Sequence[Step]) -> str |
         space = GroundProblem(*_split(domain, ground.grounding.problem), history, ground.bans).space
         plan = any_plan(space, patient=False)
         if isinstance(plan, NoWitness):
-            return None if plan.proof else _UNKNOWN
+            # The amount of a continuous effect is lost in the split, which only the relaxation ignores.
+            is_proved = plan.proof == "unreachable" if domain.flows else plan.proof is not None
+            return None if is_proved else _UNKNOWN
+        if domain.flows:
+            return _UNKNOWN
         pair = _first_overlap([op.step for op in tidied(space.task, plan, space.task.init)])
     except (_UnsplittableError, LimitError, DeadlineError):
         return _UNKNOWN
@@ -83,6 +89,8 @@ def _split(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
         else:
             parts, rule = _tested_throughout(start, middle, end)
             rules.append(rule)
+        if action.span.flows:
+            parts.append(_flowing(start, action.span))
         actions |= {part.name: part for part in parts}
     split = replace(domain, actions=actions, rules=tuple(rules))
     goal = And((problem.goal or TRUE, Comparison("=", _RUNNING_COUNT, 0)))
@@ -125,6 +133,13 @@ def _parts_of(action: Action, span: Span) -> tuple[Action, Action, Action]:
         with_duration(middle, later),
         replace(end, updates=(*end.updates, Update("decrease", _RUNNING_COUNT, 1))),
     )
+
+
+def _flowing(start: Action, span: Span) -> Action:
+    """Moves the numbers the way that the continuous effects do, at any time after the start."""
+    running = Atom(start.name, tuple(parameter.name for parameter in start.parameters))
+    takes_no_time = any(limit == Comparison("=", DURATION, 0) for limit in span.limits)
+    return Action(_FLOW + start.name, start.parameters, running, (), () if takes_no_time else span.flows)
 
 
 def _may_hinge_on_timing(invariant: Formula, domain: Domain) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from clamp_core.errors import InputError, suggest
+from clamp_core.errors import suggest
 from clamp_core.plan import Source
 from clamp_planner.limits import MAX_AXIOMS, MAX_TYPES
+from clamp_planner.pddl.continuous import Curves
 from clamp_planner.pddl.durative import read_span
 from clamp_planner.pddl.effects import read_effects
 from clamp_planner.pddl.formulas import Scope, function_name
@@ -75,6 +76,10 @@ def read_domain(source: Source) -> Domain:
             raise node.error(f"the action '{action.name}' is declared twice. Rename one.")
         actions[action.name] = action
     domain = replace(domain, actions=actions)
+    curves = Curves(domain)
+    for node, action in zip(declared, actions.values(), strict=True):
+        with node.blamed(f"in '{action.name}', "):
+            curves.require_exact(action)
     rules = rules_in(contents(sections[":constraints"]), domain, domain.constants, undeclared)
     return replace(domain, rules=rules, undeclared=tuple(dict.fromkeys(undeclared)))
 
@@ -152,10 +157,8 @@ def _action(node: Node, scope: Scope) -> Action:
         if ":duration" not in parts:
             raise node.error(f"'{name}' needs a duration, as in :duration (= ?duration 5).")
         span = read_span(name, parameters, parts, scope)
-        try:
+        with node.blamed(f"in '{name}', "):
             return as_one_step(span, scope.domain)
-        except InputError as error:
-            raise node.error(f"in '{name}', {error}") from error
     outcomes = list(read_effects(parts[":effect"], scope)) if ":effect" in parts else []
     precondition = scope.formula(parts[":precondition"]) if ":precondition" in parts else TRUE
     return Action(

@@ -1,9 +1,9 @@
 """Reads the duration, the conditions and the effects of a durative action."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from clamp_planner.pddl.effects import read_effects
+from clamp_planner.pddl.effects import Enclosure, Test, read_effects, single_effects
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.logic import both
 from clamp_planner.pddl.model import (
@@ -26,6 +26,7 @@ from clamp_planner.pddl.timing import EPSILON
 
 START, THROUGHOUT, END = "at start", "over all", "at end"
 
+_ELAPSED = "#t"
 _MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
 
 
@@ -43,7 +44,8 @@ def read_span(name: str, parameters: tuple[Parameter, ...], parts: Mapping[str, 
         return Action(name, parameters, _all_at(timing, conditions), effects, updates)
 
     invariant = _all_at(THROUGHOUT, conditions)
-    return Span(limits, _chosen_duration(limits), instant(START), invariant, instant(END))
+    flows = tuple(outcome for when, outcome in outcomes if when == THROUGHOUT and isinstance(outcome, Update))
+    return Span(limits, _chosen_duration(limits), instant(START), invariant, instant(END), flows)
 
 
 def _timing(node: Node) -> str:
@@ -54,7 +56,7 @@ def _timing(node: Node) -> str:
     return timing if timing in (START, THROUGHOUT, END) else ""
 
 
-def _all_at(timing: str, conditions: list[tuple[str, Formula]]) -> Formula:
+def _all_at(timing: str, conditions: Sequence[Test]) -> Formula:
     return both(*(formula for when, formula in conditions if when == timing))
 
 
@@ -91,7 +93,7 @@ def _chosen_duration(limits: tuple[Comparison, ...]) -> Expression:
     return bounds.get("<=", 1)
 
 
-def _conditions(node: Node, scope: Scope) -> Iterator[tuple[str, Formula]]:
+def _conditions(node: Node, scope: Scope) -> Iterator[Test]:
     items = node.form("a condition")
     if node.head == "and" or not items:
         for item in items[1:]:
@@ -110,38 +112,52 @@ def _conditions(node: Node, scope: Scope) -> Iterator[tuple[str, Formula]]:
         )
 
 
-def _effects(
-    node: Node,
-    scope: Scope,
-    parameters: tuple[Parameter, ...] = (),
-    tests: tuple[tuple[str, Formula], ...] = (),
-) -> Iterator[tuple[str, Effect | Update]]:
-    """`parameters` and `tests` come from the `forall` and `when` forms that enclose the node."""
-    items = node.form("an effect")
-    if node.head == "and" or not items:
-        for item in items[1:]:
-            yield from _effects(item, scope, parameters, tests)
-    elif node.head == "forall":
-        declared, body = node.operands(2)
-        added = scope.new_variables(declared, "action")
-        yield from _effects(body, scope.inner(added), parameters + added, tests)
-    elif node.head == "when":
-        test, body = node.operands(2)
-        yield from _effects(body, scope, parameters, (*tests, *_conditions(test, scope)))
-    elif (timing := _timing(node)) in (START, END):
-        at_start, throughout, at_end = (_all_at(when, list(tests)) for when in (START, THROUGHOUT, END))
-        if throughout != TRUE:
-            raise node.error(
-                "an effect under (when (over all ...)) is not supported. Test at start or at end."
-            )
-        if timing == START and at_end != TRUE:
-            raise node.error("an effect at the start cannot depend on what holds at the end.")
-        for outcome in read_effects(items[2], scope, parameters, at_start if timing == START else at_end):
-            yield timing, outcome if timing == START else replace(outcome, start_condition=at_start)
-    else:
-        # This refuses continuous change by its name.
-        list(read_effects(node, scope) if node.head in ("increase", "decrease") else ())
+def _effects(node: Node, scope: Scope) -> Iterator[tuple[str, Effect | Update]]:
+    """Each effect with its timing. That of a continuous one is `THROUGHOUT`."""
+    for single, around in single_effects(node, Enclosure(scope), _conditions):
+        timing = _timing(single)
+        if timing in (START, END):
+            for outcome in _effects_at(timing, single, around):
+                yield timing, outcome
+        else:
+            yield THROUGHOUT, _flow(single, around)
+
+
+def _effects_at(timing: str, node: Node, around: Enclosure) -> Iterator[Effect | Update]:
+    at_start, throughout, at_end = (_all_at(when, around.tests) for when in (START, THROUGHOUT, END))
+    if throughout != TRUE:
+        raise node.error("an effect under (when (over all ...)) is not supported. Test at start or at end.")
+    if timing == START and at_end != TRUE:
+        raise node.error("an effect at the start cannot depend on what holds at the end.")
+    condition = at_start if timing == START else at_end
+    for outcome in read_effects(node.items[2], around.scope, around.parameters, condition):
+        yield outcome if timing == START else replace(outcome, start_condition=at_start)
+
+
+def _flow(node: Node, around: Enclosure) -> Update:
+    """Reads a continuous effect, such as `(decrease (charge) (* #t 2))`."""
+    is_additive = node.head in ("increase", "decrease")
+    rate = _rate(node.operands(2)[1], around.scope) if is_additive else None
+    if rate is None:
         raise node.error(
             "an effect of a durative action must say when it happens. "
             "Wrap it in (at start ...) or (at end ...)."
         )
+    if around.tests:
+        raise node.error("continuous change under 'when' is not supported. Write an action for each case.")
+    return Update(node.head, around.scope.function(node.items[1]), rate, around.parameters)
+
+
+def _rate(amount: Node, scope: Scope) -> Expression | None:
+    """What `#t` is multiplied by. None if the amount has no `#t`."""
+    if amount.word == _ELAPSED:
+        return 1
+    factors = amount.items[1:] if amount.head == "*" else ()
+    others = [factor for factor in factors if factor.word != _ELAPSED]
+    if not others or len(others) != len(factors) - 1:
+        # This refuses a `#t` in any other place.
+        scope.expression(amount)
+        return None
+    return scope.expression(
+        others[0] if len(others) == 1 else replace(amount, items=(amount.items[0], *others))
+    )

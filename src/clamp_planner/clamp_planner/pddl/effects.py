@@ -1,10 +1,46 @@
 """Reads what an action does: the facts that it adds and deletes, and the numbers that it changes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from clamp_planner.pddl.formulas import UPDATES, Scope
 from clamp_planner.pddl.model import TRUE, And, Effect, Formula, Parameter, Update
 from clamp_planner.pddl.syntax import Node
+
+UNTIMED = ""
+
+Test = tuple[str, Formula]
+"""When the condition of a `when` must hold, such as "at start", and that condition."""
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """What the `forall` and `when` forms around an effect add to it."""
+
+    scope: Scope
+    parameters: tuple[Parameter, ...] = ()
+    tests: tuple[Test, ...] = ()
+
+
+def single_effects(
+    node: Node, around: Enclosure, read_tests: Callable[[Node, Scope], Iterator[Test]]
+) -> Iterator[tuple[Node, Enclosure]]:
+    """Each form under the `and`, `forall` and `when` forms. `read_tests` reads the condition of a `when`."""
+    items = node.form("an effect")
+    if node.head == "and" or not items:
+        for item in items[1:]:
+            yield from single_effects(item, around, read_tests)
+    elif node.head == "forall":
+        declared, body = node.operands(2)
+        added = around.scope.new_variables(declared, "action")
+        inner = Enclosure(around.scope.inner(added), around.parameters + added, around.tests)
+        yield from single_effects(body, inner, read_tests)
+    elif node.head == "when":
+        test, body = node.operands(2)
+        inner = replace(around, tests=(*around.tests, *read_tests(test, around.scope)))
+        yield from single_effects(body, inner, read_tests)
+    else:
+        yield node, around
 
 
 def read_effects(
@@ -14,27 +50,29 @@ def read_effects(
 
     `parameters` and `condition` come from the `forall` and `when` forms that enclose the node.
     """
-    items = node.form("an effect")
-    if node.head == "and" or not items:
-        for item in items[1:]:
-            yield from read_effects(item, scope, parameters, condition)
-    elif node.head == "forall":
-        declared, body = node.operands(2)
-        added = scope.new_variables(declared, "action")
-        yield from read_effects(body, scope.inner(added), parameters + added, condition)
-    elif node.head == "when":
-        test, body = node.operands(2)
-        extra = scope.formula(test)
-        combined = extra if condition == TRUE else And((condition, extra))
-        yield from read_effects(body, scope, parameters, combined)
-    elif node.head == "not":
+    tests = () if condition == TRUE else ((UNTIMED, condition),)
+    for single, around in single_effects(node, Enclosure(scope, parameters, tests), _untimed_test):
+        yield _effect(single, around)
+
+
+def _untimed_test(node: Node, scope: Scope) -> Iterator[Test]:
+    yield UNTIMED, scope.formula(node)
+
+
+def _effect(node: Node, around: Enclosure) -> Effect | Update:
+    scope = around.scope
+    condition: Formula = TRUE
+    for _, test in around.tests:
+        condition = test if condition == TRUE else And((condition, test))
+    if node.head == "not":
         [deleted] = node.operands(1)
-        yield Effect(scope.basic_atom(deleted), adds=False, parameters=parameters, condition=condition)
-    elif _is_update(node, scope):
+        return Effect(scope.basic_atom(deleted), False, around.parameters, condition)
+    if _is_update(node, scope):
         target, amount = node.operands(2)
-        yield Update(node.head, scope.function(target), scope.expression(amount), parameters, condition)
-    else:
-        yield Effect(scope.basic_atom(node), adds=True, parameters=parameters, condition=condition)
+        return Update(
+            node.head, scope.function(target), scope.expression(amount), around.parameters, condition
+        )
+    return Effect(scope.basic_atom(node), True, around.parameters, condition)
 
 
 def _is_update(node: Node, scope: Scope) -> bool:

@@ -159,8 +159,8 @@ class Update:
     parameters: tuple[Parameter, ...] = ()
     condition: Formula = TRUE
     start_condition: Formula = TRUE
-    at_end: bool = False
-    """In a durative action that is taken as one step, these come after the others."""
+    stage: int = 0
+    """In a durative action that is taken as one step, the updates of a later stage come after the others."""
 
     @property
     def is_additive(self) -> bool:
@@ -179,6 +179,8 @@ class Span:
     start: Action
     invariant: Formula
     end: Action
+    flows: tuple[Update, ...] = ()
+    """Its continuous effects. The amount of each is a rate, for one unit of time."""
 
 
 @dataclass(frozen=True)
@@ -272,6 +274,11 @@ class Domain:
         return frozenset(update.target.predicate for update in self.updates)
 
     @cached_property
+    def flows(self) -> tuple[Update, ...]:
+        """The continuous effects of all actions."""
+        return tuple(flow for action in self.actions.values() if action.span for flow in action.span.flows)
+
+    @cached_property
     def is_temporal(self) -> bool:
         return any(action.span for action in self.actions.values())
 
@@ -341,6 +348,27 @@ class Metric(NamedTuple):
     measure: Expression
 
 
+class TimedLiteral(NamedTuple):
+    """A fact or a number that changes by itself, at a time that is counted from the plan's start."""
+
+    time: Number
+    effect: Effect | Update
+
+    def __str__(self) -> str:
+        effect = self.effect
+        if isinstance(effect, Effect):
+            change = str(effect.atom if effect.adds else Not(effect.atom))
+        else:
+            operator = EQUALS if effect.operator == "assign" else effect.operator
+            change = _form(operator, effect.target, text_of(effect.amount))
+        return _form("at", text_of(self.time), change)
+
+    @property
+    def subject(self) -> Atom:
+        """The fact or the function that changes."""
+        return self.effect.atom if isinstance(self.effect, Effect) else self.effect.target
+
+
 @dataclass(frozen=True)
 class Problem:
     name: str
@@ -353,6 +381,7 @@ class Problem:
     """Of the functions that no action changes."""
     metric: Metric | None = None
     rules: tuple[Rule, ...] = ()
+    timed_literals: tuple[TimedLiteral, ...] = ()
 
 
 def objects_for(parameter: Parameter, domain: Domain, objects: Mapping[str, str]) -> list[str]:

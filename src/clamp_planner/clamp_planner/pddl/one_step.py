@@ -3,13 +3,14 @@
 What is tested or computed after the start is *regressed*: restated in terms of the state before the start.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
 
 from clamp_core.errors import InputError
 from clamp_planner.limits import MAX_NUMERIC_CASES
 from clamp_planner.pddl.arithmetic import UPDATE_OPERATIONS, replaced
+from clamp_planner.pddl.continuous import targets_of, with_boundary
 from clamp_planner.pddl.logic import both, either, negation, same, some
 from clamp_planner.pddl.model import (
     DURATION,
@@ -43,16 +44,17 @@ def as_one_step(span: Span, domain: Domain) -> Action:
     """Raises `InputError` for the rare action that cannot be put so. `domain` needs only its axioms."""
     start = with_duration(span.start, span)
     after_start = _Regression(start, domain, span.duration)
+    invariant, end = _from_just_after_start(span, domain)
     late_effects = [
         Effect(effect.atom, effect.adds, effect.parameters, after_start.condition_of(effect))
-        for effect in span.end.effects
+        for effect in end.effects
     ]
     early_effects = [_unless_undone(effect, late_effects) for effect in start.effects]
-    late_updates = [part for update in span.end.updates for part in after_start.updates_for(update)]
+    late_updates = [part for update in end.updates for part in after_start.updates_for(update)]
     precondition = both(
         start.precondition,
-        after_start.of(span.invariant),
-        after_start.of(span.end.precondition),
+        after_start.of(invariant),
+        after_start.of(end.precondition),
         *_limits_to_test(span),
     )
     effects = (*(effect for effect in early_effects if effect.condition != FALSE), *late_effects)
@@ -64,9 +66,42 @@ def with_duration(instant: Action, span: Span) -> Action:
     unchanged = _Regression(replace(instant, effects=(), updates=()), None, span.duration)
     effects = tuple(replace(e, condition=unchanged.of(e.condition)) for e in instant.effects)
     updates = tuple(
-        replace(part, at_end=False) for update in instant.updates for part in unchanged.updates_for(update)
+        replace(part, stage=0) for update in instant.updates for part in unchanged.updates_for(update)
     )
     return replace(instant, precondition=unchanged.of(instant.precondition), effects=effects, updates=updates)
+
+
+def _from_just_after_start(span: Span, domain: Domain) -> tuple[Formula, Action]:
+    """The invariant and the end, with the continuous effects worked in. See `continuous.py`."""
+    if not span.flows:
+        return span.invariant, span.end
+
+    def after(updates: Iterable[Update]) -> _Regression:
+        return _Regression(replace(span.end, effects=(), updates=tuple(updates)), domain, DURATION)
+
+    halfway = after(_lasting(flow, Operation("/", DURATION, 2)) for flow in span.flows)
+    whole = [
+        replace(part, stage=0)
+        for flow in span.flows
+        for part in halfway.updates_for(_lasting(flow, DURATION))
+    ]
+    at_last = after(whole)
+    loosened = with_boundary(span.invariant, targets_of(span.flows))
+    invariant = both(loosened, halfway.of(span.invariant), at_last.of(loosened))
+    effects = [replace(effect, condition=at_last.of(effect.condition)) for effect in span.end.effects]
+    updates = [
+        replace(part, start_condition=update.start_condition)
+        for update in span.end.updates
+        for part in at_last.updates_for(replace(update, start_condition=TRUE))
+    ]
+    precondition = at_last.of(span.end.precondition)
+    return invariant, replace(
+        span.end, precondition=precondition, effects=tuple(effects), updates=(*whole, *updates)
+    )
+
+
+def _lasting(flow: Update, time: Expression) -> Update:
+    return replace(flow, amount=Operation("*", time, flow.amount))
 
 
 def _limits_to_test(span: Span) -> Iterator[Comparison]:
@@ -147,7 +182,9 @@ class _Regression:
         for condition, new in self._cases(tuple(terms_in(update.amount))):
             whole = both(self.condition_of(update), condition)
             amount = replaced(update.amount, new)
-            yield Update(update.operator, update.target, amount, update.parameters, whole, at_end=True)
+            yield Update(
+                update.operator, update.target, amount, update.parameters, whole, stage=update.stage + 1
+            )
 
     def _of_fact(self, atom: Atom) -> Formula:
         added, deleted = (_happens(self._instant.effects, atom, adds) for adds in (True, False))
@@ -184,7 +221,7 @@ class _Regression:
                 continue
             if update.parameters:
                 raise InputError(
-                    f"'{term.predicate}' is changed under 'forall' at the start, and is read later. "
+                    f"'{term.predicate}' is changed under 'forall' before the end, and is read later. "
                     "That is not supported. Change it at the end."
                 )
             fires = both(same(update.target.arguments, term.arguments), update.condition)

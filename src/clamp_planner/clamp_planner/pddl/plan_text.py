@@ -54,6 +54,28 @@ def read_plan(source: Source) -> list[Step]:
     return read_schedule(source).steps
 
 
+def schedule_of(steps: Sequence[Step]) -> Schedule:
+    """The schedule of steps that carry times. Raises `InputError` unless all do, in rising order."""
+    times = [_exact(step.start, f"The start of step {number}") for number, step in enumerate(steps, start=1)]
+    if any(later < earlier for earlier, later in pairwise(times)):
+        raise InputError("The steps are not in the order of their starts. Sort them.")
+    durations: list[Number | None] = [
+        None if step.duration is None else _exact(step.duration, f"The duration of step {number}")
+        for number, step in enumerate(steps, start=1)
+    ]
+    return Schedule(list(steps), times, durations)
+
+
+def _exact(time: float | None, what: str) -> Number:
+    """The decimal that the float stands for."""
+    if time is None:
+        raise InputError(f"{what} is missing. Give times to all steps, or to none.")
+    number = decimal(f"{time:.9f}")
+    if number is None or number < 0:
+        raise InputError(f"{what} is {time:g}. Give a number of 0 or more.")
+    return number
+
+
 def read_schedule(source: Source, actions: Collection[str] = ()) -> Schedule:
     """Reads a plan with its times. Of several plans in a log it takes the last, which is the planner's best.
 

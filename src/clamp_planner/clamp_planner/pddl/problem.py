@@ -7,12 +7,14 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Source
 from clamp_planner.pddl import unsupported
 from clamp_planner.pddl.arithmetic import decimal, numbers_in, value_fact, value_of
+from clamp_planner.pddl.effects import read_effects
 from clamp_planner.pddl.formulas import Scope, function_name
 from clamp_planner.pddl.model import (
     EQUALS,
     HAS_VALUE,
     TOTAL_COST,
     TOTAL_TIME,
+    TRUE,
     And,
     Atom,
     Domain,
@@ -20,6 +22,9 @@ from clamp_planner.pddl.model import (
     Metric,
     Number,
     Problem,
+    TimedLiteral,
+    Update,
+    terms_in,
     text_of,
 )
 from clamp_planner.pddl.rules import rules_in
@@ -48,13 +53,17 @@ def read_problem(source: Source, domain: Domain, known: Mapping[str, str] | None
     objects |= read_objects(sections[":objects"], Scope(domain, domain.constants))
     require_declared(domain, objects)
     scope = Scope(domain, objects)
-    init, values = _init(contents(sections[":init"]), scope)
+    stated = list(_without_and(contents(sections[":init"])))
+    init, values = _init([node for node in stated if not _is_timed(node)], scope)
+    timed = tuple(literal for node in stated if _is_timed(node) for literal in _timed_literals(node, scope))
     goals = [scope.formula(section.operands(1)[0]) for section in sections[":goal"]]
     if len(goals) > 1:
         raise sections[":goal"][1].error("there are two goals. Join them with 'and'.")
     metrics = [_metric(section, scope) for section in sections[":metric"]]
     rules = rules_in(contents(sections[":constraints"]), domain, objects)
-    problem = Problem(name, objects, init, next(iter(goals), None), {}, next(iter(metrics), None), rules)
+    problem = Problem(
+        name, objects, init, next(iter(goals), None), {}, next(iter(metrics), None), rules, timed
+    )
     return with_values(problem, domain, values)
 
 
@@ -76,7 +85,8 @@ def write_problem(problem: Problem, domain: Domain) -> str:
     sections = [
         f"(:domain {domain.name})",
         "\n    ".join(["(:objects", *objects]) + ")",
-        "\n    ".join(["(:init", *map(str, sorted(problem.init)), *values]) + ")",
+        "\n    ".join(["(:init", *map(str, sorted(problem.init)), *values, *map(str, problem.timed_literals)])
+        + ")",
     ]
     if problem.goal is not None:
         sections.append(f"(:goal {problem.goal})")
@@ -120,7 +130,7 @@ def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[At
     facts: set[Atom] = set()
     denied: dict[Atom, Node] = {}
     values: dict[Atom, Number] = {}
-    for node in _without_and(nodes):
+    for node in nodes:
         if node.head == EQUALS:
             # Some tools write a total cost for every problem.
             if function_name(node.operands(2)[0]) == TOTAL_COST and TOTAL_COST not in scope.domain.functions:
@@ -133,14 +143,35 @@ def _init(nodes: Sequence[Node], scope: Scope) -> tuple[frozenset[Atom], dict[At
             denied[scope.basic_atom(negated)] = node
         elif node.head == "or":
             raise node.error(unsupported.FORMS["unknown"])
-        elif node.head == "at" and len(node.items) == 3 and node.items[2].items:
-            raise node.error("timed initial literals are not supported. Remove the time.")
         else:
             facts.add(scope.basic_atom(node))
     if contradicted := facts & denied.keys():
         atom = min(contradicted)
         raise denied[atom].error(f"{atom} is stated as both true and false. Remove one.")
     return frozenset(facts), values
+
+
+def _is_timed(node: Node) -> bool:
+    """`(at rover dock)` is a fact."""
+    return node.head == "at" and len(node.items) == 3 and bool(node.items[2].items)
+
+
+def _timed_literals(node: Node, scope: Scope) -> Iterator[TimedLiteral]:
+    """Reads `(at 5 (open door))`, `(at 9 (not (open door)))` or `(at 9 (= (price) 3))`."""
+    time = decimal(node.items[1].word)
+    if time is None or time < 0:
+        raise node.error("a timed initial literal needs a time of 0 or more, as in (at 5 (open door)).")
+    for change in _without_and(node.items[2:]):
+        if change.head == EQUALS:
+            yield TimedLiteral(time, Update("assign", *read_value(change, scope)))
+            continue
+        for effect in read_effects(change, scope):
+            is_computed = isinstance(effect, Update) and any(terms_in(effect.amount))
+            if is_computed or effect.parameters or effect.condition != TRUE:
+                raise change.error(
+                    "a timed initial literal sets one fact, or gives one number. Write each out."
+                )
+            yield TimedLiteral(time, effect)
 
 
 def _without_and(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from clamp_core.errors import suggest
 from clamp_core.plan import Source
 from clamp_planner.pddl import unsupported
+from clamp_planner.pddl.continuous import Curves
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import Atom, Domain, Parameter, Rule, Undeclared
 from clamp_planner.pddl.sections import contents
@@ -104,7 +105,10 @@ def _rule(node: Node, operator: str, scope: Scope, parameters: tuple[Parameter, 
     operands = node.operands(count + 1 if has_extra_word else count)
     steps = _deadline(operands[0]) if operator in _TIMED else None
     formulas = tuple(scope.formula(operand) for operand in operands[-count:])
-    return Rule(operator, formulas, steps, parameters)
+    rule = Rule(operator, formulas, steps, parameters)
+    with node.blamed():
+        Curves(scope.domain).require_watchable(rule)
+    return rule
 
 
 def _operator(node: Node) -> str:

@@ -1,69 +1,44 @@
-"""The meaning of lifted PDDL, straight from the definitions."""
+"""The meaning of steps and rules in lifted PDDL, straight from the definitions."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise, product
-from typing import NamedTuple, Protocol
+from itertools import pairwise
+from typing import NamedTuple
 
 from clamp_core.errors import suggest
 from clamp_core.interrupt import checkpoint
 from clamp_core.plan import Step
-from clamp_planner.limits import BoundedCount
 from clamp_planner.pddl.arithmetic import (
     COMPARE,
-    Lookup,
     distance,
-    is_met,
-    numbers_in,
     rounded,
     updated,
     value_fact,
     value_of,
 )
 from clamp_planner.pddl.breaches import first_breach
-from clamp_planner.pddl.expansion import Expansion
+from clamp_planner.pddl.continuous import targets_of, with_boundary
+from clamp_planner.pddl.evaluation import Evaluator, Values
 from clamp_planner.pddl.history import Facts, Moment, moments_so_far
 from clamp_planner.pddl.model import (
-    DURATION,
     DURATION_VARIABLE,
-    EQUALS,
     TRUE,
     Action,
     And,
     Atom,
-    Axiom,
     Comparison,
-    Domain,
     Effect,
-    Exists,
     Formula,
     Not,
     Number,
     Or,
-    Parameter,
-    Problem,
     Rule,
+    Span,
     Update,
-    conjuncts,
     literals,
-    objects_for,
-    substituted,
     terms_in,
 )
-from clamp_planner.pddl.strata import strata
-from clamp_planner.pddl.undeclared import require_declared
-
-Values = Mapping[str, str]
-"""The object that each variable stands for."""
-
-
-class Readable(Protocol):
-    """A state, as far as a formula reads it."""
-
-    def __contains__(self, atom: object) -> bool: ...
-
-    def __iter__(self) -> Iterator[Atom]: ...
 
 
 class Instant(NamedTuple):
@@ -74,6 +49,24 @@ class Instant(NamedTuple):
     """For a durative step, with its duration under `?duration`."""
     start_state: Facts = frozenset()
     """The state before the step began."""
+    span: Span | None = None
+    """For an end: the durative action that it ends."""
+
+    @property
+    def duration(self) -> Number:
+        return Fraction(self.values[DURATION_VARIABLE])
+
+    @property
+    def flows(self) -> tuple[Update, ...]:
+        """For an end: the continuous effects that lead up to it."""
+        return self.span.flows if self.span else ()
+
+
+class Stretch(NamedTuple):
+    """A part of the time for which a durative step runs."""
+
+    end: Instant
+    time: Number
 
 
 class Change(NamedTuple):
@@ -85,22 +78,8 @@ class Change(NamedTuple):
     values: Values
 
 
-class Semantics:
-    """The meaning of formulas, actions and rules over one problem's objects."""
-
-    def __init__(self, domain: Domain, problem: Problem, budget: BoundedCount | None = None) -> None:
-        """Each case of a quantifier is counted against the `budget`.
-
-        Raises `InputError` if the problem lacks an object that the domain names, or is past a limit.
-        """
-        require_declared(domain, problem.objects)
-        Expansion(domain, problem).require_within_limits()
-        self._budget = budget
-        self._domain = domain
-        self._problem = problem
-        self._strata = strata(domain.axioms)
-        self._objects: dict[tuple[str, ...], list[str]] = {}
-        self._last_numbers: tuple[Readable, dict[Atom, Number]] = frozenset(), {}
+class Semantics(Evaluator):
+    """The meaning of actions and rules over one problem's objects, as well as that of formulas."""
 
     def moments(self, history: Sequence[Step]) -> list[Moment]:
         """The states of the history, followed by the problem's first state."""
@@ -126,48 +105,6 @@ class Semantics:
         of_steps = any(atom.predicate in self._domain.events for atom, _ in literals(trigger))
         return first_breach(rule, triggered, met, of_steps)
 
-    def holds(self, formula: Formula, state: Readable, values: Values) -> bool:
-        """Whether the formula is true in the state, which must already hold its derived facts."""
-        if isinstance(formula, Atom):
-            atom = formula.bound(values)
-            if atom.predicate == EQUALS:
-                return atom.arguments[0] == atom.arguments[1]
-            return atom in state
-        if isinstance(formula, Comparison):
-            return is_met(formula, self.lookup(state, values))
-        if isinstance(formula, Not):
-            return not self.holds(formula.part, state, values)
-        if isinstance(formula, And):
-            return all(self.holds(part, state, values) for part in formula.parts)
-        if isinstance(formula, Or):
-            return any(self.holds(part, state, values) for part in formula.parts)
-        cases = (self.holds(formula.body, state, case) for case in self._cases(formula.parameters, values))
-        return any(cases) if isinstance(formula, Exists) else all(cases)
-
-    def lookup(self, state: Readable, values: Values) -> Lookup:
-        """Gives the value of a function in that state."""
-        if state is not self._last_numbers[0]:
-            self._last_numbers = state, numbers_in(state)
-        numbers = self._last_numbers[1]
-
-        def value(term: Atom) -> Number | None:
-            if term == DURATION:
-                return Fraction(values[DURATION_VARIABLE])
-            ground = term.bound(values)
-            return numbers.get(ground, self._problem.values.get(ground))
-
-        return value
-
-    def unmet(self, formula: Formula, state: Facts, values: Values) -> str | None:
-        """The conjuncts that do not hold, as text for a message. None if the formula holds."""
-        parts = [part for part in conjuncts(formula) if not self.holds(part, state, values)]
-        if not parts:
-            return None
-        needs = " and ".join(str(substituted(part, values)) for part in parts)
-        plain = (part.part if isinstance(part, Not) else part for part in parts)
-        terms = [term for part in plain if isinstance(part, Comparison) for term in part.terms]
-        return needs + self._readings(terms, state, values)
-
     def fault(self, step: Step, state: Facts) -> str | None:
         """Why the step cannot be done in this state. None if it can."""
         if misuse := self.misuse(step):
@@ -182,9 +119,15 @@ class Semantics:
         if fault := self.obstacle(start, state):
             return fault
         midway = self.after_instant(start, state)
-        if unmet := self.unmet(span.invariant, midway, start.values):
-            return f"while it runs, it needs {unmet}."
-        fault = self.obstacle(end, midway)
+        if fault := self.undefined_flow(end, midway):
+            return fault
+        last = self.after_running(end, midway)
+        halfway = self.after_running(end, midway, Fraction(1, 2))
+        # The moments are the same unless a number moves, and are then judged once.
+        for moment, is_boundary in {midway: True, last: True, halfway: False}.items():
+            if fault := self.broken_invariant(end, moment, is_boundary):
+                return fault
+        fault = self.obstacle(end, last)
         return fault and f"at its end, {fault}"
 
     def misuse(self, step: Step) -> str | None:
@@ -238,7 +181,41 @@ class Semantics:
             return [Instant(action, values)]
         taken = self.duration(step, state) if duration is None else duration
         values = {**values, DURATION_VARIABLE: str(taken or 0)}
-        return [Instant(part, values, state) for part in (action.span.start, action.span.end)]
+        span = action.span
+        return [Instant(span.start, values, state), Instant(span.end, values, state, span)]
+
+    def broken_invariant(self, end: Instant, state: Facts, is_boundary: bool = False) -> str | None:
+        """Why the step with that end cannot be running in this state. None if it can.
+
+        `over all` leaves out the step's first and last moment, where a moving number may touch its bound.
+        """
+        invariant = end.span.invariant if end.span else TRUE
+        loosened = with_boundary(invariant, targets_of(self._domain.flows)) if is_boundary else invariant
+        if self.holds(loosened, state, end.values):
+            return None
+        return f"while it runs, it needs {self.unmet(invariant, state, end.values)}."
+
+    def undefined_flow(self, end: Instant, state: Facts) -> str | None:
+        """Why the continuous effects of the step with that end have no meaning here. None if they have."""
+        return self.obstacle(_flowing(end), state) if end.flows else None
+
+    def after_running(self, end: Instant, state: Facts, share: Number = 1) -> Facts:
+        """The state once the step with that end has run alone for this share of its duration."""
+        return self.after_stretches([Stretch(end, end.duration)], state, share) if end.flows else state
+
+    def after_stretches(self, stretches: Sequence[Stretch], state: Facts, share: Number = 1) -> Facts:
+        """The state after the continuous effects of steps that run together, for a share of each stretch."""
+
+        def moved(rates_state: Facts, part: Number) -> Facts:
+            changes = [
+                change._replace(amount=change.amount and change.amount * time * part)
+                for end, time in stretches
+                for change in self.changes(_flowing(end), rates_state)
+            ]
+            return self._changed(state, set(), set(), changes)
+
+        # The midpoint rule, which is exact for the rates that are supported.
+        return moved(moved(state, Fraction(share, 2)), share)
 
     def obstacle(self, instant: Instant, state: Facts) -> str | None:
         """Why it cannot happen in this state. None if it can."""
@@ -267,16 +244,20 @@ class Semantics:
     def after(self, step: Step, state: Facts) -> Facts:
         """The state that the step leads to."""
         for instant in self.instants(step, state):
-            state = self.after_instant(instant, state)
+            state = self.after_instant(instant, self.after_running(instant, state))
         return state
 
     def after_instant(self, instant: Instant, state: Facts) -> Facts:
         """A fact that is both added and deleted ends up true."""
         added, deleted = self.effects(instant, state)
-        lookup = self.lookup(state, {}) if instant.action.updates else None
+        return self._changed(state, added, deleted, self.changes(instant, state))
+
+    def _changed(
+        self, state: Facts, added: set[Atom], deleted: set[Atom], changes: Iterable[Change]
+    ) -> Facts:
         numbers: dict[Atom, Number | None] = {}
-        for update, target, amount, _ in self.changes(instant, state):
-            assert lookup, "the action has updates"
+        for update, target, amount, _ in changes:
+            lookup = self.lookup(state, {})
             numbers[target] = updated(update.operator, numbers.get(target, lookup(target)), amount)
             if (old := lookup(target)) is not None:
                 deleted.add(value_fact(target, old))
@@ -301,7 +282,7 @@ class Semantics:
 
     def facts_read(self, instant: Instant) -> set[Atom]:
         """The facts and functions on which it depends, also through derived facts."""
-        action, values, _ = instant
+        action, values, *_ = instant
         pending = set(self._atoms(action.precondition, values))
         outcomes: list[Effect | Update] = [*action.effects, *action.updates]
         for outcome in outcomes:
@@ -319,16 +300,6 @@ class Semantics:
                     pending |= set(self._atoms(axiom.body, case)) - read
         return read
 
-    def with_derived(self, state: Facts) -> Facts:
-        """The state with its derived facts worked out afresh."""
-        derived = self._domain.derived
-        if not derived:
-            return state
-        facts = {atom for atom in state if atom.predicate not in derived}
-        for stratum in self._strata:
-            self._derive(stratum, facts)
-        return frozenset(facts)
-
     def _firing(self, outcome: Effect | Update, instant: Instant, state: Facts) -> Iterator[Values]:
         for case in self._cases(outcome.parameters, instant.values):
             earlier = outcome.start_condition
@@ -336,35 +307,6 @@ class Semantics:
                 earlier is TRUE or self.holds(earlier, instant.start_state, case)
             ):
                 yield case
-
-    def _readings(self, terms: Iterable[Atom], state: Facts, values: Values) -> str:
-        """As in ", where (fuel rover) is 3". Empty if there are no terms."""
-        lookup = self.lookup(state, values)
-        named = dict.fromkeys(term.bound(values) for term in terms if term != DURATION)
-        readings = " and ".join(f"{term} is {rounded(lookup(term))}" for term in named)
-        return readings and f", where {readings}"
-
-    def _derive(self, stratum: Sequence[Axiom], facts: set[Atom]) -> None:
-        """Adds the least fixed point. A case that fails is tried again when a fact it missed is added."""
-        predicates = {axiom.predicate for axiom in stratum}
-        # For each missing fact, the attempts that looked for it. Their ids keep each from waiting twice.
-        waiting: dict[Atom, dict[int, tuple[Axiom, Values]]] = defaultdict(dict)
-        for axiom in stratum:
-            for case in self._cases(axiom.parameters, {}):
-                due = [(axiom, case)]
-                while due:
-                    attempt = due.pop()
-                    definition, values = attempt
-                    head = Atom(definition.predicate, tuple(values[p.name] for p in definition.parameters))
-                    if head in facts:
-                        continue
-                    watched = _Watched(facts, predicates)
-                    if self.holds(definition.body, watched, values):
-                        facts.add(head)
-                        due += waiting.pop(head, {}).values()
-                    else:
-                        for atom in watched.missed:
-                            waiting[atom][id(attempt)] = attempt
 
     def _atoms(self, formula: Formula, values: Values) -> Iterator[Atom]:
         """Leaves out the parts that a fact which never changes makes irrelevant."""
@@ -388,31 +330,7 @@ class Semantics:
         parameters = self._domain.actions[step.action].parameters
         return {parameter.name: name for parameter, name in zip(parameters, step.arguments, strict=True)}
 
-    def _cases(self, parameters: Sequence[Parameter], values: Values) -> Iterator[Values]:
-        for parameter in parameters:
-            if parameter.types not in self._objects:
-                self._objects[parameter.types] = objects_for(parameter, self._domain, self._problem.objects)
-        for names in product(*(self._objects[parameter.types] for parameter in parameters)):
-            checkpoint()
-            if self._budget:
-                self._budget.spend(1, "checking the plan")
-            yield {**values, **{p.name: name for p, name in zip(parameters, names, strict=True)}}
 
-
-class _Watched:
-    """A state that notes the facts of some predicates that were looked for and not found."""
-
-    def __init__(self, facts: set[Atom], predicates: set[str]) -> None:
-        self._facts = facts
-        self._predicates = predicates
-        self.missed: set[Atom] = set()
-
-    def __iter__(self) -> Iterator[Atom]:
-        return iter(self._facts)
-
-    def __contains__(self, atom: object) -> bool:
-        if atom in self._facts:
-            return True
-        if isinstance(atom, Atom) and atom.predicate in self._predicates:
-            self.missed.add(atom)
-        return False
+def _flowing(end: Instant) -> Instant:
+    """The continuous effects of the step with that end, as if they acted at once for one unit of time."""
+    return Instant(replace(end.action, precondition=TRUE, effects=(), updates=end.flows), end.values)

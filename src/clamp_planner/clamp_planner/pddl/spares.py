@@ -18,7 +18,9 @@ def interchangeable(domain: Domain, problem: Problem) -> list[list[str]]:
         for name in names:
             others = tuple(_ITSELF if argument == name else argument for argument in atom.arguments)
             about[name].add((atom.predicate, others, value))
-    named = _named_objects(domain, problem)
+    named = {*domain.constants, *(use.name for use in domain.undeclared)}.union(
+        *objects_named(problem).values()
+    )
     groups: dict[object, list[str]] = defaultdict(list)
     for name, type_name in problem.objects.items():
         if name not in named:
@@ -36,12 +38,12 @@ def without_objects(problem: Problem, gone: Set[str]) -> Problem:
     )
 
 
-def _named_objects(domain: Domain, problem: Problem) -> set[str]:
-    in_rules = [formula for rule in (*domain.rules, *problem.rules) for formula in rule.formulas]
+def objects_named(problem: Problem) -> dict[str, list[str]]:
+    """The objects that "the goal", "a rule" and "the metric" name, under those words."""
     in_metric = terms_in(problem.metric.measure) if problem.metric else ()
-    return {
-        *domain.constants,
-        *(use.name for use in domain.undeclared),
-        *arguments_in(And((problem.goal or TRUE, *in_rules))),
-        *(name for term in in_metric for name in term.arguments),
+    terms = {
+        "the goal": arguments_in(problem.goal or TRUE),
+        "a rule": arguments_in(And(tuple(formula for rule in problem.rules for formula in rule.formulas))),
+        "the metric": (name for function in in_metric for name in function.arguments),
     }
+    return {user: [name for name in names if not name.startswith("?")] for user, names in terms.items()}

@@ -1,8 +1,10 @@
-"""The order in which derived predicates are computed."""
+"""The order in which derived predicates are computed, and what they depend on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from clamp_planner.pddl.model import Axiom, literals
+from clamp_planner.pddl.model import And, Atom, Axiom, Comparison, Formula, Not, Or, literals
+
+_ANY = "?"
 
 
 def depends_on(axioms: Sequence[Axiom]) -> dict[str, set[str]]:
@@ -16,6 +18,33 @@ def depends_on(axioms: Sequence[Axiom]) -> dict[str, set[str]]:
             if middle in predicates:
                 predicates |= reached[middle]
     return reached
+
+
+def atoms_read(formula: Formula, axioms: Sequence[Axiom]) -> Iterator[Atom]:
+    """The facts and functions that it tests, also through derived ones. `?` stands for any object."""
+    own = _facts_and_functions(formula)
+    yield from own
+    names = {atom.predicate for atom in own}
+    unread = list(axioms)
+    while used := [axiom for axiom in unread if axiom.predicate in names]:
+        unread = [axiom for axiom in unread if axiom.predicate not in names]
+        for axiom in used:
+            for atom in _facts_and_functions(axiom.body):
+                names.add(atom.predicate)
+                yield Atom(atom.predicate, (_ANY,) * len(atom.arguments))
+
+
+def _facts_and_functions(formula: Formula) -> list[Atom]:
+    if isinstance(formula, Atom):
+        return [formula]
+    if isinstance(formula, Comparison):
+        return list(formula.terms)
+    if isinstance(formula, Not):
+        return _facts_and_functions(formula.part)
+    if isinstance(formula, And | Or):
+        return [atom for part in formula.parts for atom in _facts_and_functions(part)]
+    quantified = {parameter.name: _ANY for parameter in formula.parameters}
+    return [atom.bound(quantified) for atom in _facts_and_functions(formula.body)]
 
 
 def negates_itself(axiom: Axiom, reached: Mapping[str, set[str]]) -> bool:

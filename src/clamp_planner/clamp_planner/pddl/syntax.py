@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from clamp_core.errors import InputError
@@ -45,6 +46,14 @@ class Node:
     @property
     def place(self) -> str:
         return f"{self.source}:{self.line}"
+
+    @contextmanager
+    def blamed(self, lead: str = "") -> Iterator[None]:
+        """Gives this node's file and line, and then `lead`, to an `InputError` that has no place yet."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(f"{lead}{error}") from error
 
     def error(self, message: str) -> InputError:
         """An error to raise, whose message starts with the file and the line."""

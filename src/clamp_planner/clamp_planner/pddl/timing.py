@@ -25,3 +25,8 @@ def starts_of(durations: Sequence[Number]) -> list[Number]:
 
 def makespan_of(durations: Sequence[Number]) -> Number:
     return starts_of(durations)[-1] + as_printed(durations[-1]) if durations else 0
+
+
+def finely_rounded(time: Number) -> float:
+    """For a plan that must keep to timed literals, where errors of a thousandth could add up."""
+    return float(round(Fraction(time), _MOST_PLACES))

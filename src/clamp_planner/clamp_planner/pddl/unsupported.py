@@ -11,7 +11,10 @@ _OLD_AXIOMS = "PDDL 1.2 axioms are not supported. Write each as (:derived (name 
 
 PROBABILISTIC = "probabilistic effects are not supported. Keep only the outcome that is meant to happen."
 PREFERENCES = "preferences are not supported. State each as a hard goal or rule."
-CONTINUOUS = "continuous change ('#t') is not supported. Change the number at the end, by (* ?duration rate)."
+CONTINUOUS = (
+    "continuous change ('#t') is supported only as (increase NUMBER (* #t RATE)) or (decrease ...), "
+    "in a durative action, and outside 'at start' and 'at end'."
+)
 DEADLINES = (
     "deadlines are not supported with durative actions, where PDDL counts them in time and not in steps. "
     "Use 'sometime' or 'sometime-after'."
@@ -20,8 +23,11 @@ OBJECT_FLUENTS = "object fluents are not supported. Use a predicate."
 NUMERIC_PARAMETERS = "numeric parameters are not supported. Use objects of a declared type."
 
 KEYWORDS = {
-    ":process": "processes are not supported. Write each as an ':action'.",
-    ":event": "events are not supported. Write each as an ':action'.",
+    ":process": (
+        "processes are not supported, since they run at the same time as actions. "
+        "Write each as a ':durative-action' with a continuous effect."
+    ),
+    ":event": "events are not supported, since they happen while actions run. Write each as an ':action'.",
     ":task": _HIERARCHICAL,
     ":tasks": _HIERARCHICAL,
     ":method": _HIERARCHICAL,

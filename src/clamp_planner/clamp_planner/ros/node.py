@@ -164,7 +164,8 @@ class PlannerNode(ManagedNode):
     def _validate(self, message: Any, result: Any, _: Job) -> None:
         request, _scene = self._world(message)
         with time_limit(self.setting("timeout")):
-            checked = self._planner(message).check(request, list(map(step_from, message.plan.steps)))
+            steps = list(map(step_from, message.plan.steps))
+            checked = self._planner(message).check(request, steps, at_their_times=True)
         fill(result, checked)
         result.valid = checked.status == "ok"
         result.failed_step = checked.failed_step or 0

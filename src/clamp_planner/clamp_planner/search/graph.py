@@ -22,8 +22,10 @@ class StateGraph:
     """Fewest steps to the goal; exact wherever a plan within the budget can still be completed."""
 
     @staticmethod
-    def build(space: SearchSpace, max_steps: int) -> StateGraph | None:
-        """Lists the states by breadth-first search. Returns None if the task is too large."""
+    def build(space: SearchSpace, max_steps: int, expected_states: int = 0) -> StateGraph | None:
+        """Lists the states by breadth-first search. Returns None if there are, or seem to be, too many."""
+        if expected_states * _BOUND_WORK > _WORK:
+            return None
         task = space.task
         edges: dict[State, list[tuple[Operator, State]]] = defaultdict(list)
         parents: dict[State, list[State]] = defaultdict(list)

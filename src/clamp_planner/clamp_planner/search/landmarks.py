@@ -4,6 +4,7 @@ Each landmark is a set of operators of which a plan must use one. The sets are b
 """
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
@@ -16,7 +17,7 @@ _Clause = tuple[GroundLiteral, ...]
 """One of these literals, all false now, must come true."""
 
 
-class _Landmark(NamedTuple):
+class Landmark(NamedTuple):
     size: int
     operators: int
     """A bit for each that can meet the clause."""
@@ -26,7 +27,7 @@ class _Landmark(NamedTuple):
 class Landmarks:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._known: dict[_Clause, _Landmark] = {}
+        self._known: dict[_Clause, Landmark] = {}
         self._width = max((op.index for op in task.operators), default=0) // 8 + 1
         self._owed = {Monitors.flag(n): m.response for n, m in enumerate(task.rule_monitors) if m.owing}
         self._lapsing = task.event_facts
@@ -36,11 +37,19 @@ class Landmarks:
         task = self._task
         if task.goal.holds(state):
             return 0
-        responses = [response for flag, response in self._owed.items() if flag in state]
-        count, used = self._disjoint([task.goal, *responses], state)
+        found, used = self.disjoint_in(state)
         # The applicable operators are a landmark too.
         overlaps = any(used >> op.index & 1 for op in task.applicable(state))
-        return count if overlaps else count + 1
+        return len(found) if overlaps else len(found) + 1
+
+    def disjoint_in(self, state: State) -> tuple[list[Landmark], int]:
+        """Landmarks of every plan from the state, no two with an operator in common, and all their bits."""
+        responses = [response for flag, response in self._owed.items() if flag in state]
+        return self._disjoint([self._task.goal, *responses], state)
+
+    def for_need(self, need: GroundLiteral) -> Landmark:
+        """The operators that can make one of a landmark's `shared_needs` true."""
+        return self._known.get((need,)) or self._landmark((need,))
 
     def misses_a_deadline(self, state: State) -> bool:
         """Whether the responses that are due by some deadline need more steps than it leaves."""
@@ -48,31 +57,31 @@ class Landmarks:
         for steps in {left for left, _ in deadlines}:
             due = [self._owed[flag] for left, flag in deadlines if left <= steps]
             needed, _ = self._disjoint(due, state)
-            if needed > steps:
+            if len(needed) > steps:
                 return True
         return False
 
-    def _disjoint(self, wanted: Iterable[Condition], state: State) -> tuple[int, int]:
-        """How many disjoint landmarks are found, and the bits of their operators."""
+    def _disjoint(self, wanted: Iterable[Condition], state: State) -> tuple[list[Landmark], int]:
+        """The disjoint landmarks that are found, and the bits of their operators."""
         checkpoint()
         clauses = list(dict.fromkeys(c for condition in wanted for c in self._unmet(condition, state)))
         seen = set(clauses)
         used = 0
-        count = 0
+        found = []
         # Where landmarks overlap, those nearer the goal go first, and then the smaller.
         while clauses:
             landmarks = [self._known.get(clause) or self._landmark(clause) for clause in clauses]
             clauses = []
-            for _, operators, shared_needs in sorted(landmarks, key=lambda landmark: landmark.size):
-                if not operators & used:
-                    used |= operators
-                    count += 1
-                for need in shared_needs:
+            for landmark in sorted(landmarks, key=attrgetter("size")):
+                if not landmark.operators & used:
+                    used |= landmark.operators
+                    found.append(landmark)
+                for need in landmark.shared_needs:
                     fact, value = need
                     if (fact in state) != value and (need,) not in seen:
                         seen.add((need,))
                         clauses.append((need,))
-        return count, used
+        return found, used
 
     def _unmet(self, condition: Condition, state: State) -> Iterator[_Clause]:
         for fact in sorted(condition.true - state):
@@ -90,7 +99,7 @@ class Landmarks:
         """Monitors' facts and derived ones change with no operator naming them."""
         return fact >= 0 and fact not in self._task.derived and (value or fact not in self._lapsing)
 
-    def _landmark(self, clause: _Clause) -> _Landmark:
+    def _landmark(self, clause: _Clause) -> Landmark:
         operators = [op for part in clause for op in self._task.achievers[part]]
         needs = [op.precondition for op in operators] or [Condition()]
         shared = Condition(
@@ -98,7 +107,7 @@ class Landmarks:
             needs[0].false.intersection(*(need.false for need in needs)),
         )
         shared_needs = [need for need in shared.required if self._has_achievers(*need)]
-        self._known[clause] = _Landmark(len(operators), self._bits(operators), shared_needs)
+        self._known[clause] = Landmark(len(operators), self._bits(operators), shared_needs)
         return self._known[clause]
 
     def _bits(self, operators: Iterable[Operator]) -> int:

@@ -91,7 +91,7 @@ class NumericGrounding:
 
     def part_of(self, action: Action, values: Substitution, instantiator: Instantiator) -> NumericPart:
         guards = []
-        updates: list[tuple[bool, GroundUpdate]] = []
+        updates: list[tuple[int, GroundUpdate]] = []
         cost = self._time_cost(action, values)
         for update in action.updates:
             for case in instantiator.cases(update.parameters, values):
@@ -104,12 +104,12 @@ class NumericGrounding:
                     guards.append(fires.negated())
                     continue
                 ground = GroundUpdate(update.operator, target, amount, fires)
-                earlier = [other for at_end, other in updates if update.at_end and not at_end]
+                earlier = [other for stage, other in updates if stage < update.stage]
                 guards.append(self._guard(ground, earlier))
                 cost += self._cost_of(update, ground)
                 if target in self._variables:
-                    updates.append((update.at_end, ground))
-        # Within one end of an action, the order of updates means nothing.
+                    updates.append((update.stage, ground))
+        # Within one stage of an action, the order of updates means nothing.
         updates.sort(key=lambda entry: entry[0])
         guards += self._agreements(updates)
         return NumericPart(
@@ -138,12 +138,12 @@ class NumericGrounding:
             return ALWAYS
         return self.condition(Comparison("=", expression, expression), True)
 
-    def _agreements(self, updates: Sequence[tuple[bool, GroundUpdate]]) -> Iterator[Condition]:
+    def _agreements(self, updates: Sequence[tuple[int, GroundUpdate]]) -> Iterator[Condition]:
         if len({update.variable for _, update in updates}) == len(updates):
             return
-        for (first_is_late, first), (second_is_late, second) in combinations(updates, 2):
+        for (first_stage, first), (second_stage, second) in combinations(updates, 2):
             kinds = {first.operator, second.operator}
-            if (first_is_late, first.variable) != (second_is_late, second.variable):
+            if (first_stage, first.variable) != (second_stage, second.variable):
                 continue
             if not kinds <= {"increase", "decrease"}:
                 equal = Comparison("=", first.amount, second.amount)

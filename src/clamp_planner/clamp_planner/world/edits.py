@@ -9,18 +9,15 @@ from clamp_planner.pddl.arithmetic import numbers_in, term_and_value
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import (
     HAS_VALUE,
-    TRUE,
-    And,
     Atom,
     Domain,
     Problem,
-    arguments_in,
-    terms_in,
 )
 from clamp_planner.pddl.problem import read_fact, read_goal, read_problem, with_values
 from clamp_planner.pddl.sections import read_objects
-from clamp_planner.pddl.spares import without_objects
+from clamp_planner.pddl.spares import objects_named, without_objects
 from clamp_planner.pddl.syntax import Node, read_nodes
+from clamp_planner.pddl.timed_literals import require_no_timed_literals
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,7 @@ def edited(problem: Problem, domain: Domain, edit: Edit) -> Problem:
     """Raises `InputError` if any part is faulty."""
     if edit.problem:
         problem = read_problem(edit.problem, domain)
+        require_no_timed_literals(problem, "in a world that is edited")
     problem = _without_facts(problem, domain, edit.remove_facts)
     problem = _without_objects(problem, domain, [name.strip().lower() for name in edit.remove_objects])
     problem = _with_objects(problem, domain, edit.add_objects)
@@ -107,13 +105,7 @@ def _with_facts(problem: Problem, domain: Domain, texts: Sequence[str]) -> Probl
 
 def _require_no_loose_ends(problem: Problem) -> None:
     """A goal or a rule is never weakened unasked."""
-    in_metric = terms_in(problem.metric.measure) if problem.metric else ()
-    users = {
-        "the goal": arguments_in(problem.goal or TRUE),
-        "a rule": arguments_in(And(tuple(formula for rule in problem.rules for formula in rule.formulas))),
-        "the metric": (name for term in in_metric for name in term.arguments),
-    }
-    for user, names in users.items():
+    for user, names in objects_named(problem).items():
         for name in names:
-            if name not in problem.objects and not name.startswith("?"):
+            if name not in problem.objects:
                 raise InputError(f"remove_objects: {user} names '{name}'. Replace that in the same edit.")

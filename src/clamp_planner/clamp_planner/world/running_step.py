@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from clamp_core.errors import ExecutionError
 from clamp_core.plan import Step
+from clamp_planner.pddl.continuous import targets_of, with_boundary
 from clamp_planner.pddl.history import Facts
 from clamp_planner.pddl.model import Atom
 from clamp_planner.pddl.semantics import Semantics
@@ -29,19 +30,21 @@ class RunningStep:
 
     def require_invariant(self) -> None:
         """Raises `WorldChangedError`. It is quick while the world stays as it is."""
-        span = self._world.domain.actions[self._step.action].span
+        span = self._end.span
         if span is None or self._world.now is self._checked:
             return
         with self._world.lock:
             self._checked = self._world.now
             semantics, state = self._present()
-        if unmet := semantics.unmet(span.invariant, state, self._end.values):
+        invariant = with_boundary(span.invariant, targets_of(span.flows))
+        if unmet := semantics.unmet(invariant, state, self._end.values):
             raise WorldChangedError(f"the world changed, and {self._step} needs {unmet} while it runs")
 
     def finish(self) -> None:
-        """Applies the remaining effects to the world as it is by now."""
+        """Applies the remaining effects to the world as it is by now, the continuous ones in full."""
         with self._world.lock:
             semantics, state = self._present()
+            state = semantics.after_running(self._end, state)
             self._world.set_facts(semantics.after_instant(self._end, state))
 
     def abandon(self) -> None:
