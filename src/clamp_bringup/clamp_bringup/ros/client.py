@@ -94,9 +94,7 @@ class Client:
 
         `fields` are those of `GetPlan`'s request, such as `goal`, `problem`, `scene` or `replies`.
         """
-        request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
-        self._plan.await_server(min(timeout, _FIND_SERVER))
-        return self._plan.call(request, timeout + _ANSWER_MARGIN)
+        return _ask_for_plan(self._plan, instruction, timeout, fields)
 
     def start_plan(
         self, instruction: str = "", on_feedback: OnFeedback = None, timeout: float = 60.0, **fields: Any
@@ -159,9 +157,7 @@ class Client:
 
     def plan_in_world(self, instruction: str = "", timeout: float = 60.0, **fields: Any) -> Any:
         """As `plan`, for the world node's problem. With no instruction or `goal`, its own goal counts."""
-        request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
-        self._plan_in_world.await_server(min(timeout, _FIND_SERVER))
-        return self._plan_in_world.call(request, timeout + _ANSWER_MARGIN)
+        return _ask_for_plan(self._plan_in_world, instruction, timeout, fields)
 
     def start_in_world(
         self,
@@ -226,6 +222,12 @@ class Client:
                 self._executor.spin_once(timeout_sec=0.5)
             except Exception as error:  # A fault in a feedback callback must not disable cancel.
                 self.node.get_logger().error(f"A callback failed: {error!r}")
+
+
+def _ask_for_plan(service: ServiceCaller, instruction: str, timeout: float, fields: dict[str, Any]) -> Any:
+    request = GetPlan.Request(instruction=instruction, timeout=duration(timeout), **fields)
+    service.await_server(min(timeout, _FIND_SERVER))
+    return service.call(request, timeout + _ANSWER_MARGIN)
 
 
 def _task(instruction: str, goal: str, rules: str, replies: Sequence[str]) -> Any:
