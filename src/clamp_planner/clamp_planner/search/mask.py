@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.search.best_first import bounded_search
+from clamp_planner.search.detours import Detours
 from clamp_planner.search.graph import StateGraph
 from clamp_planner.search.reorder import run_in_any_order
 from clamp_planner.search.space import SearchSpace
@@ -143,26 +145,12 @@ class ActionMask:
         if self.graph or self.steps_left == 1:
             return not self.admits(operator)
         if operator not in self._hopeless:
-            successor = self.task.apply(operator, self.state)
-            self._hopeless[operator] = (
-                successor == BROKEN
-                or successor in self.visited
-                or self.space.landmarks.lower_bound(successor) >= self.steps_left
-            )
+            self._hopeless[operator] = self._is_hopeless(operator)
         return self._hopeless[operator]
 
     def repaired(self, operator: Operator) -> Plan | None:
         """The witness's own steps, reordered to follow the operator, if they reach the goal in budget."""
-        if self.ruled_out(operator):
-            return None
-        if operator not in self._repairs:
-            rest = list(self.witness)
-            if operator in rest:
-                rest.remove(operator)
-            successor = self.task.apply(operator, self.state)
-            plan, arrived = run_in_any_order(self.task, rest, successor, self.task.goal)
-            self._repairs[operator] = plan if arrived and self._fits((operator, *plan)) else None
-        return self._repairs[operator]
+        return None if self.ruled_out(operator) else self._repair(operator)
 
     def only_reorders(self, operator: Operator) -> bool:
         """Whether it is a step of the witness that can come next, with the others after it."""
@@ -180,12 +168,39 @@ class ActionMask:
         if self.graph:
             too_far = not self.graph.within(successor, left)
         else:
-            too_far = self.space.landmarks.lower_bound(successor) > left
+            too_far = self.ruled_out(operator) and not self.task.goal.holds(successor)
         if too_far:
             return f"leaves no way to the goal in the {steps} left"
         if self.graph or self.repaired(operator) is not None:
             return "leads only to plans with a needless step or too high a cost"
         return f"has no tidy completion that a short search finds in the {steps} left"
+
+    def _is_hopeless(self, operator: Operator) -> bool:
+        """Tries the cheapest tests first."""
+        if operator is self.witness[0]:
+            return False
+        successor = self.task.apply(operator, self.state)
+        if successor == BROKEN or self._detours.lower_bound(operator, successor) >= self.steps_left:
+            return True
+        if successor in self.visited:
+            return True
+        if operator in self.witness and self._repair(operator) is not None:
+            return False
+        return self.space.landmarks.lower_bound(successor) >= self.steps_left
+
+    @cached_property
+    def _detours(self) -> Detours:
+        return Detours(self.space.landmarks, self.state)
+
+    def _repair(self, operator: Operator) -> Plan | None:
+        if operator not in self._repairs:
+            rest = list(self.witness)
+            if operator in rest:
+                rest.remove(operator)
+            successor = self.task.apply(operator, self.state)
+            plan, arrived = run_in_any_order(self.task, rest, successor, self.task.goal)
+            self._repairs[operator] = plan if arrived and self._fits((operator, *plan)) else None
+        return self._repairs[operator]
 
     def _verdict(self, operator: Operator) -> _Verdict:
         if operator not in self._verdicts:
