@@ -144,4 +144,9 @@ class PlanDecoder:
 
     @cached_property
     def _graph(self) -> StateGraph | None:
-        return StateGraph.build(self._space, self._budget.steps)
+        """Listing states is the slowest part of decoding, so it is not begun where it is sure to give up."""
+        mask = ActionMask.at_start(self._space, self._witness, self._budget, graph=None)
+        applicable = mask.task.applicable(mask.state) if mask.witness else []
+        # Steps that can come in any order give a state for each subset, and each of those has successors.
+        subsets = 2 ** sum(map(mask.only_reorders, applicable))
+        return StateGraph.build(self._space, self._budget.steps, subsets * len(applicable) // 2)
