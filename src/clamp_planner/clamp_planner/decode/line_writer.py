@@ -118,7 +118,7 @@ class LineWriter:
     def _model_scores(
         self, written: tuple[int, ...], tokens: Sequence[int], rests: Sequence[Sequence[int]]
     ) -> Floats:
-        """`rests` are the ways in which the present line may go on. Their forks are scored in the same pass."""
+        """`rests` are the ways in which the line may go on. Their forks are scored in the same pass."""
         known = self._scores.get(written, {})
         if not all(token in known for token in tokens):
             draft: Draft = partial(paths_to_forks, rests, self._model.end_token) if self._drafting else tuple

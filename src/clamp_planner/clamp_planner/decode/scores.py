@@ -29,9 +29,10 @@ def guide_term(decoding: Decoding, weights: Weights, lines: Sequence[int]) -> fl
     """What the guide adds to the score of a choice that leaves these of the weighed actions open."""
     joint = np.logaddexp.reduce(weights.joint[lines])
     prior = np.logaddexp.reduce(weights.prior[lines])
-    return decoding.weight * float(finite(np.array(joint - prior)))
+    return decoding.weight * float(finite(joint - prior))
 
 
 def finite(scores: Floats) -> Floats:
     """Returns the scores with NaN and infinities replaced, so that they can be added and ranked."""
-    return np.asarray(np.nan_to_num(scores.astype(float), nan=_WORST).clip(_WORST, -_WORST))
+    # Unlike `maximum`, `fmax` takes the other value for a NaN.
+    return np.asarray(np.minimum(np.fmax(scores, _WORST, dtype=float), -_WORST))

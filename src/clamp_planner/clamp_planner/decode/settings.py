@@ -38,7 +38,7 @@ class Decoding:
     tidy: bool = True
     """False is for ablations: plans stay valid, but may wander within the budget."""
     order_block: int = 5
-    """The most choices of order that are scored after one prefix. With 1, each sees all the steps before it."""
+    """The most choices of order that are scored after one prefix. With 1, each sees all earlier steps."""
 
     @property
     def trained_guide(self) -> TrainedGuide | None:

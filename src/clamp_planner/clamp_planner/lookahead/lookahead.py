@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +46,8 @@ class _Ending(NamedTuple):
     """A plan's last steps, and the endings that are one step longer."""
 
     weight: _Scaled
-    longer: dict[Operator, _Ending]
+    longer: dict[Symbols, _Ending]
+    """By the spelling of that step, which is all that its weight depends on."""
 
 
 class Lookahead:
@@ -58,7 +59,7 @@ class Lookahead:
         """`start` replaces the HMM's start distribution, and is called only if there is a choice to rank."""
         self._transitions = hmm.transitions
         self._emissions = np.ascontiguousarray(hmm.emissions.T)
-        self._symbols_of = cache(symbols_of)
+        self._symbols_of = cache(lambda operator: tuple(symbols_of(operator)))
         self._start = cache(start or (lambda: hmm.start))
         self._stop = _rescaled(self._emissions[None, END], np.zeros(1))
         self._completions: dict[tuple[State, int], _Scaled] = {}
@@ -80,8 +81,9 @@ class Lookahead:
         joint = np.full(len(operators), -np.inf)
         prior = np.empty(len(operators))
         unknown = []
+        after_symbols = cache(partial(self._after, belief))
         for index, operator in enumerate(operators):
-            after = self._after(belief, operator)
+            after = after_symbols(self._symbols_of(operator))
             prior[index] = after.log_scales[0]
             if mask.ruled_out(operator):
                 continue
@@ -113,22 +115,22 @@ class Lookahead:
             done = ()
             belief = self._start()
         for operator in prefix[len(done) :]:
-            belief = self._after(belief, operator).rows[0]
+            belief = self._after(belief, self._symbols_of(operator)).rows[0]
         self._believed = prefix, belief
         return belief
 
-    def _after(self, belief: Floats, operator: Operator) -> _Scaled:
+    def _after(self, belief: Floats, symbols: Symbols) -> _Scaled:
         """The forward step: the row vector b F(a)."""
         checkpoint()
         weight = _Scaled(belief[None], np.zeros(1))
-        for symbol in self._symbols_of(operator):
+        for symbol in symbols:
             weight = _rescaled((weight.rows * self._emissions[symbol]) @ self._transitions, weight.log_scales)
         return weight
 
-    def _before(self, operator: Operator, weight: _Scaled) -> _Scaled:
+    def _before(self, symbols: Symbols, weight: _Scaled) -> _Scaled:
         """The backward step: F(a) c, for each row c."""
         checkpoint()
-        for symbol in reversed(self._symbols_of(operator)):
+        for symbol in reversed(symbols):
             weight = _rescaled(
                 self._emissions[symbol] * (weight.rows @ self._transitions.T), weight.log_scales
             )
@@ -140,11 +142,11 @@ class Lookahead:
             self._endings = _Ending(self._stop, {})
             self._ending_count = 0
         ending = self._endings
-        for operator in reversed(plan):
-            if operator not in ending.longer:
-                ending.longer[operator] = _Ending(self._before(operator, ending.weight), {})
+        for symbols in map(self._symbols_of, reversed(plan)):
+            if symbols not in ending.longer:
+                ending.longer[symbols] = _Ending(self._before(symbols, ending.weight), {})
                 self._ending_count += 1
-            ending = ending.longer[operator]
+            ending = ending.longer[symbols]
         return ending.weight
 
     def _all_completions(self, graph: StateGraph, start: State, steps: int) -> _Scaled:
@@ -162,18 +164,18 @@ class Lookahead:
         return known[start, steps]
 
     def _fill(self, graph: StateGraph, states: Sequence[State], steps: int) -> None:
-        """One layer of the dynamic program. All the uses of an operator go through it in one batch."""
+        """One layer of the dynamic program. All the steps with one spelling go in one batch."""
         known = self._completions
-        uses: dict[Operator, list[tuple[State, _Scaled]]] = defaultdict(list)
+        uses: dict[Symbols, list[tuple[State, _Scaled]]] = defaultdict(list)
         for state in states:
             for operator, after in graph.edges[state]:
                 if graph.within(after, steps - 1):
-                    uses[operator].append((state, known[after, steps - 1]))
+                    uses[self._symbols_of(operator)].append((state, known[after, steps - 1]))
         parts: dict[State, list[_Scaled]] = {
             state: [self._stop] if graph.distance[state] == 0 else [] for state in states
         }
-        for operator, pairs in uses.items():
-            rows, log_scales = self._before(operator, _stacked([weight for _, weight in pairs]))
+        for symbols, pairs in uses.items():
+            rows, log_scales = self._before(symbols, _stacked([weight for _, weight in pairs]))
             for index, (state, _) in enumerate(pairs):
                 parts[state].append(_Scaled(rows[index : index + 1], log_scales[index : index + 1]))
         for state, terms in parts.items():
