@@ -13,7 +13,7 @@ from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import load_model, load_pretrained, load_processor, single_tile
 from clamp_planner.models.passages import likelihoods_by_token
 from clamp_planner.models.prefix_cache import Output, Picture, PrefixCache
-from clamp_planner.models.protocol import Draft, Passage, Prompt, shrunk
+from clamp_planner.models.protocol import CACHED_SPELLINGS, Draft, Passage, Prompt, shrunk
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message['content'] }}\n\n{% endfor %}"
 _CACHED_PREAMBLES = 4
@@ -30,6 +30,7 @@ class HuggingFaceModel:
         self.name = name
         self._device = device
         self._cache_for = lru_cache(_CACHED_PREAMBLES)(lambda _preamble: PrefixCache(self.weights))
+        self._spelling = lru_cache(CACHED_SPELLINGS)(self._encode)
 
     @property
     def reveals_image_state(self) -> bool:
@@ -43,8 +44,7 @@ class HuggingFaceModel:
         self.answer(Prompt("?")).score([], [self.end_token])
 
     def encode(self, text: str) -> list[int]:
-        spaced = self._answer_lead + text if text else ""
-        return list(self.tokenizer.encode(spaced, add_special_tokens=False, split_special_tokens=True))
+        return list(self._spelling(text)) if text else []
 
     def decode(self, tokens: Sequence[int]) -> str:
         # Alone, a token would lose its leading space with some tokenizers.
@@ -54,7 +54,8 @@ class HuggingFaceModel:
         return str(whole[len(before) :])
 
     def forget(self) -> None:
-        """Empties the prompt caches."""
+        """Empties the caches of prompts and spellings."""
+        self._spelling.cache_clear()
         self._cache_for.cache_clear()
 
     def answer(self, prompt: Prompt) -> _LocalAnswer:
@@ -73,6 +74,11 @@ class HuggingFaceModel:
         tokens = inputs["input_ids"][0].tolist()
         digest = hashlib.sha256(prompt.image.tobytes()).digest()
         return tokens, Picture(digest, tokens.index(self._config.image_token_id), inputs), cache
+
+    def _encode(self, text: str) -> Any:
+        return self.tokenizer.encode(
+            self._answer_lead + text, add_special_tokens=False, split_special_tokens=True
+        )
 
     def _as_text(self, text: str) -> str:
         """A space after its first character turns a control token into plain text."""

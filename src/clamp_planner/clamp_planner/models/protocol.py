@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 # Larger images cost prefill time, and the plan needs only the scene's gist.
 _IMAGE_SIDE = 768
 
+CACHED_SPELLINGS = 20_000
+"""A model remembers the tokens of this many texts, since replans spell the same lines again."""
+
 Draft = Callable[[], Sequence[Sequence[int]]]
 """Ways in which an answer may go on, listed only if the model has to run. `tuple` lists none."""
 

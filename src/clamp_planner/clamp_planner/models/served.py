@@ -17,11 +17,10 @@ from clamp_core.arrays import Floats
 from clamp_core.errors import SetupError, suggest
 from clamp_core.models.endpoint import Endpoint
 from clamp_planner.models.passages import likelihoods_by_token
-from clamp_planner.models.protocol import Draft, Passage, Prompt, shrunk
+from clamp_planner.models.protocol import CACHED_SPELLINGS, Draft, Passage, Prompt, shrunk
 from clamp_planner.models.servers import LlamaCpp, Scorer, Server, Vllm
 
 _SERVERS: dict[str, type[LlamaCpp | Vllm]] = {"llamacpp": LlamaCpp, "vllm": Vllm}
-_CACHED_SPELLINGS = 20_000
 # A server does not list its control tokens, but they all open with one of these.
 _CONTROL_START = re.compile(r"[<\[](?=\S)")
 
@@ -53,7 +52,7 @@ class ServedModel:
         self._endpoint = Endpoint(url)
         self.name = url
         self._choice = urldefrag(url).fragment
-        self._spelling = lru_cache(_CACHED_SPELLINGS)(lambda text: self._server.tokenize(as_text(text)))
+        self._spelling = lru_cache(CACHED_SPELLINGS)(lambda text: self._server.tokenize(as_text(text)))
 
     @cached_property
     def end_token(self) -> int:
