@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from clamp_core.scene import Relation
 from tests.clamp_planner.goal.test_restating import Scripted, plan
-from tests.support import tabletop_problem
+from tests.support import entity, scene_of, tabletop_problem
 
 
 class Agrees(Scripted):
@@ -61,3 +62,11 @@ def test_a_synonym_needs_a_second_opinion(second_opinion, status):
 def test_a_member_of_a_category_needs_a_second_opinion(second_opinion, status):
     model = Agrees("tools | bolt", "none\nbolt", second_opinion)
     assert plan("put the tools in the crate", model, problem("bolt")).status == status
+
+
+def test_a_loose_name_for_a_place_that_the_camera_saw_does_not_choose_between_two_things():
+    things = entity("gray_cup_1", y=0.2), entity("gray_cup_2", y=-0.2), entity("red_bowl", kind="container")
+    cabinet = entity("black_cabinet", y=0.2, kind="surface", size=0.3)
+    scene = scene_of(*things, cabinet, relations=[Relation("on", "gray_cup_1", "black_cabinet")])
+    result = plan("move the cup from the carton to the bowl", Agrees("cabinet"), None, scene=scene)
+    assert result.question.text == "Which do you mean by 'the carton': black_cabinet?"

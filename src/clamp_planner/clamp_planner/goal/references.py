@@ -165,6 +165,9 @@ class Referencer:
         if is_named:
             present = [each for each in present if len(things) == 1 and not setting.is_movable(each)]
         places = self.matcher.might_name(place, present, has_rival=is_named)
+        if places and len(things) > 1 and any(each.entity for each in places):
+            # The camera saw no such place, and the model knows only a rough name. That must not choose.
+            places = [self.one_of(RefusalError(f"Nothing is plainly '{place.text}'."), place.text, places)]
         if not (places or is_named) and preposition == "from" and self._is_misnamed(place, things, present):
             return list(things)
         return [thing for thing in things if setting.is_related(thing, senses, places)]
