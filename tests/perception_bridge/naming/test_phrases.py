@@ -70,6 +70,14 @@ def test_a_phrase_that_the_vocabulary_has_is_not_embedded_again():
     assert without_text_model.evidence_for("mug") == mug.evidence_for("mug")
 
 
+def test_one_thing_is_not_sure_to_be_both_the_red_and_the_blue_mug():
+    two_toned = look(pixels="red", mug=11, red=3, blue=3)
+    two_toned._colors = (embedded("red") * 0.55 + embedded("blue") * 0.45)[: len(COLORS)]
+    assert matched("blue mug", two_toned) == [True]
+    (matches,) = match_phrases([two_toned], ["red mug", "blue mug", "mug"])
+    assert [match.is_sure for match in matches] == [True, False, True]
+
+
 def test_twins_all_match_though_one_is_seen_less_well():
     assert matched("plate", look(plate=11), look(plate=7), look(hammer=10)) == [True, True, None]
 

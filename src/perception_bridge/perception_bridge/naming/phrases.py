@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scipy.special import expit
 
 from clamp_core.protocols import Description
+from perception_bridge.colors import COLORS
 from perception_bridge.naming.appearance import LEAST_MATCH, Appearance, Evidence
 
 # Log-odds.
@@ -38,7 +39,33 @@ def match_phrases(descriptions: Sequence[Description], phrases: Sequence[str]) -
         for index, match in zip(looks, _compared(list(looks.values()), phrase), strict=True):
             if match:
                 matches[index].append(match._replace(is_sure=match.is_sure and not known))
+    for index, look in looks.items():
+        matches[index] = _of_one_color(matches[index], look.color)
     return matches
+
+
+def _of_one_color(matches: list[Match], own_color: str) -> list[Match]:
+    """Whoever says both "the red block" and "the purple block" means two things.
+
+    A thing that fits both stays sure only of the phrase in its own colour.
+    """
+    sure = [match.phrase for match in matches if match.is_sure]
+
+    def is_doubtful(phrase: str) -> bool:
+        has_rival = any(_differ_in_color_alone(phrase, other) for other in sure)
+        return has_rival and own_color not in _words_of(phrase)
+
+    return [match._replace(is_sure=match.is_sure and not is_doubtful(match.phrase)) for match in matches]
+
+
+def _differ_in_color_alone(first: str, second: str) -> bool:
+    words, other_words = _words_of(first), _words_of(second)
+    only_first, only_second = words - other_words, other_words - words
+    return bool(only_first and only_second) and only_first | only_second <= set(COLORS)
+
+
+def _words_of(phrase: str) -> set[str]:
+    return set(phrase.replace("grey", "gray").split())
 
 
 def _compared(looks: Sequence[Appearance], phrase: str) -> list[Match | None]:
