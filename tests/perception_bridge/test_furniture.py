@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from clamp_core.cell.workspace import Workspace
@@ -12,6 +13,7 @@ from clamp_core.protocols import Detection, KnownLabel
 from clamp_core.scene import Relation
 from clamp_executor.loop.remedies import under_drawers
 from clamp_planner.build import build_planner
+from perception_bridge.geometry.boxes import SPACING, find_boxes
 from perception_bridge.perceiver import CameraPerceiver
 from tests.perception_bridge.blocks import looking_from
 from tests.perception_bridge.clouds import Box, view
@@ -63,6 +65,14 @@ def planned(instruction, furniture, **things):
 
 
 BLOCK = Box(0.45, 0.22, (0.04, 0.04, 0.04))
+
+
+@pytest.mark.parametrize(("cut", "boxes"), [(0.06, 1), (0.11, 0)])
+def test_a_top_with_two_hidden_corners_is_a_box_if_it_is_fuller_than_a_round_one(cut, boxes):
+    x, y = np.mgrid[0:0.2:SPACING, 0:0.24:SPACING].reshape(2, -1)
+    is_seen = (x + y > cut) & (x + 0.24 - y > cut)
+    top = np.column_stack([x, y, np.full_like(x, 0.2)])[is_seen]
+    assert len(list(find_boxes(top, table_height=0))) == boxes
 
 
 def test_each_drawer_of_a_chest_is_a_fixture_and_the_chest_is_a_surface():

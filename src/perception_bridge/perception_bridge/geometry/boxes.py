@@ -21,7 +21,7 @@ _LOWEST_BODY = 0.06
 _SIDES = (0.11, 0.8)
 # Shares of the rectangle around a top.
 _LEAST_SEEN = 0.6
-_LEAST_SQUARE = 0.75
+_FULLER_THAN_ROUND = 0.85
 _CORNER = 0.015
 _DRAWER_WALL = 0.03
 
@@ -109,7 +109,11 @@ def _fronts_of(top: Floats, table_height: float) -> list[Front]:
     length, width = (high - low).tolist()
     origin = np.array([*center, table_height]) + rotate_z(np.array([*(low + high) / 2, 0]), yaw)
     corners = np.array([[x, y, 0] for x in (-length / 2, length / 2) for y in (-width / 2, width / 2)])
-    is_square = np.mean(outline.depth_of(rotate_z(corners, yaw) + origin) > -_CORNER) >= _LEAST_SQUARE
+    seen_corners = np.count_nonzero(outline.depth_of(rotate_z(corners, yaw) + origin) > -_CORNER)
+    # What stands on it may hide one corner, and the image's border another.
+    is_square = seen_corners >= 3 or (
+        seen_corners == 2 and outline.area > _FULLER_THAN_ROUND * length * width
+    )
     if not (is_square and _SIDES[0] < min(length, width) and max(length, width) < _SIDES[1]):
         return []
     height = float(np.median(top[:, 2])) - table_height

@@ -32,6 +32,7 @@ class Outline:
         self._normals = hull.equations[:, :2]
         self._offsets = hull.equations[:, 2]
         self.corners = points[hull.vertices, :2]
+        self.area = float(hull.volume)
 
     def depth_of(self, points: Floats) -> Floats:
         """Returns how far inside the outline each point is. It is negative outside."""
