@@ -64,6 +64,16 @@ def test_a_stack_comes_apart_by_its_colours_or_by_its_joint(make_cell, color, tu
     assert_selects([lower, upper], [lower | upper, upper], canvas)
 
 
+def test_a_stack_that_is_seen_from_a_corner_comes_apart_though_a_box_asks_for_more(make_cell):
+    lower = Placement("lower", objects.block("purple"), 0.63, 0.17, yaw=0.35)
+    upper = Placement("upper", objects.block("red"), 0.63, 0.17, yaw=0.35, z=0.046)
+    canvas, (lower, upper) = seen(make_cell([lower, upper]))
+    straddling = upper | (lower & (canvas.points[..., 2] > 0.025))
+    proposals = [Segment(mask, 0.95) for mask in (lower | upper, upper, lower)]
+    masks = select_objects([*proposals, Segment(straddling, 0.92, is_boxed=True)], canvas)
+    assert sorted(map(area, masks)) == pytest.approx(sorted(map(area, (lower, upper))), rel=0.1)
+
+
 def test_the_faces_of_a_box_are_one_thing_whatever_their_colours():
     frame, tabletop, [box] = view(Box(0.45, 0, (0.12, 0.15, 0.12)))
     top = box & (tabletop.points[..., 2] > 0.119)

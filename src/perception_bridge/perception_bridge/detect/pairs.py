@@ -32,9 +32,8 @@ _LEAST_STACKED_RATIO = 0.6
 _LEAST_PAINTED_RATIO = 0.55
 _SHORTEST_RIM = 1.3
 _LONGEST_JOINT = 2.7
-# Of a block's sides, and of one block on another.
-_SQUARE = 0.5
 _LEAST_TURN = np.radians(12)
+"""Of one block on another."""
 # Cosines between normals, and between a normal and the vertical.
 _PARALLEL = 0.95
 _LEVEL = 0.8
@@ -233,6 +232,9 @@ class Pair:
         least_ratio = _LEAST_PAINTED_RATIO if self._have_own_paints() else _LEAST_STACKED_RATIO
         if self._minor.side < least_ratio * self._major.side:
             return False
+        # Seen from a corner, the lower of two blocks is a chevron, and long at the joint.
+        if lower.is_block and upper.is_block and self._have_own_paints():
+            return True
         # A lid, or a row of studs, is long at the joint for its size. The halves of a drill are not compact.
         is_pile = self._joint < _LONGEST_JOINT and lower.is_compact and upper.is_compact
         if not is_pile and self._border.broken < _PARTLY_BROKEN:
@@ -255,7 +257,7 @@ class Pair:
         """Whether both have square sides, and one is turned on the other."""
         minor, major = self._minor.squareness, self._major.squareness
         turn = abs(np.angle(minor * major.conjugate())) / 4
-        return bool(min(abs(minor), abs(major)) > _SQUARE and turn > _LEAST_TURN)
+        return bool(self._minor.is_square and self._major.is_square and turn > _LEAST_TURN)
 
     def _lies_beside(self) -> bool:
         """A pen on the table is too low for depth to show a border between it and a box."""

@@ -17,6 +17,9 @@ _MOST_SAMPLES = 600
 LEAST_STACKED = 0.015
 _COMPACT = 0.72
 """The share of its hull that a mask fills."""
+_SQUARE = 0.5
+_BLOCK_HEIGHT = 0.4
+"""Of its `side`."""
 _UPRIGHT = 0.5
 _LEAST_UPRIGHT = 0.2
 # CIELAB units, in which lightness counts by half, since it changes from face to face.
@@ -82,6 +85,15 @@ class Piece:
         ahead = np.cross(self._up, [1, 0, 0])
         yaws = np.arctan2(self.side_normals @ np.cross(self._up, ahead), self.side_normals @ ahead)
         return complex(np.exp(4j * yaws).mean())
+
+    @property
+    def is_square(self) -> bool:
+        return abs(self.squareness) > _SQUARE
+
+    @property
+    def is_block(self) -> bool:
+        """Whether it has square sides, and is too tall for a lid. Ask only if it `stands`."""
+        return self.is_square and self.top - self.lowest > _BLOCK_HEIGHT * self.side
 
     @cached_property
     def is_compact(self) -> bool:

@@ -32,6 +32,7 @@ _SURE_SCORE = 0.9
 # Shares of a mask.
 _INSIDE = 0.6
 _MOST_OF_WHOLE = 0.97
+_NEARLY_ALL = 0.9
 _LEAST_NEW = 0.6
 _MINOR = 0.25
 _SPECK = 0.1
@@ -62,7 +63,9 @@ def select_objects(proposals: Sequence[Segment], canvas: Canvas) -> list[Mask]:
         if not could_be_thing(mask, canvas):
             continue
         fresh = Candidate(mask, candidate.score)
-        if rest := _split(fresh, candidates, canvas):
+        if split := _split(fresh, candidates, canvas):
+            part, rest = split
+            waiting = [other for other in waiting if not _straddles(other, part, rest)]
             # SAM may offer no mask for a plate without the banana that is on it.
             waiting.append(rest)
         else:
@@ -76,8 +79,18 @@ def _priority(candidate: Candidate) -> float:
     return candidate.size * min(candidate.score, _SURE_SCORE) ** 3
 
 
-def _split(whole: Candidate, candidates: Sequence[Candidate], canvas: Canvas) -> Candidate | None:
-    """If a candidate within the whole is a thing of its own, returns the rest of the whole."""
+def _straddles(candidate: Candidate, part: Candidate, rest: Candidate) -> bool:
+    """Whether only a box asked for it, and it holds one of two things and a slice of the other."""
+    if candidate.is_pointed_at or not part.is_pointed_at:
+        return False
+    less, more = sorted(one.share_in(candidate) for one in (part, rest))
+    return more > _NEARLY_ALL and _MINOR < less < _NEARLY_ALL
+
+
+def _split(
+    whole: Candidate, candidates: Sequence[Candidate], canvas: Canvas
+) -> tuple[Candidate, Candidate] | None:
+    """If a candidate within the whole is a thing of its own, returns it and the rest of the whole."""
     inside = [
         part
         for part in candidates
@@ -90,7 +103,7 @@ def _split(whole: Candidate, candidates: Sequence[Candidate], canvas: Canvas) ->
         if not is_large_enough(rest, canvas):
             continue
         if Pair(part.mask & whole.mask, rest, canvas).are_two_things(part.is_pointed_at):
-            return Candidate(rest, min(whole.score, _FAIR_SCORE))
+            return part, Candidate(rest, min(whole.score, _FAIR_SCORE))
     return None
 
 
