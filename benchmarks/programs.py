@@ -72,15 +72,17 @@ def pyperplan(domain: Path, problem: Path, limit: float) -> Run:
 
 
 def enhsp(domain: Path, problem: Path, limit: float) -> Run:
-    """In its default configuration. It does not read durative actions."""
+    """In its default configuration. It does not read durative actions. Its status is as `lpg`'s."""
     jar = _folder_of("up_enhsp") / "ENHSP" / "enhsp.jar"
     with tempfile.TemporaryDirectory() as folder:
         # It takes "Depot" and "depot" for different names.
         for path, name in ((domain, "d.pddl"), (problem, "p.pddl")):
             Path(folder, name).write_text(path.read_text().lower())
         run = _measured(["java", "-jar", jar, "-o", "d.pddl", "-f", "p.pddl", "-sp", "plan"], folder, limit)
-        is_solved = "Problem Solved" in Path(folder, "output").read_text()
-        return run._replace(plan=_steps(Path(folder, "plan")) if is_solved else None)
+        printed = Path(folder, "output").read_text()
+        plan = _steps(Path(folder, "plan")) if "Problem Solved" in printed else None
+    says_no = re.search(r"Problem unsolvable|Unsolvable Problem", printed)
+    return run._replace(plan=plan, status="no_plan" if says_no else run.status)
 
 
 def lpg(domain: Path, problem: Path, limit: float) -> Run:

@@ -10,40 +10,46 @@ from statistics import median
 
 from benchmarks import programs
 from benchmarks.markdown import print_table
-from benchmarks.timed import judge, repositories
+from benchmarks.timed import judge, refuting, repositories
 
 _SECONDS = 30
-_VERDICTS = {True: "Accepted", False: "Rejected", None: "Not judged"}
+_VERDICTS = {True: "accepted", False: "rejected", None: "not judged"}
 
 
-def outcome_of(domain: Path, problem: Path) -> tuple[str, programs.Run]:
-    """What became of one task, as a column's title."""
+def outcome_of(domain: Path, problem: Path, val: Path | None) -> tuple[str, programs.Run]:
+    """What became of one task, as a column's title. `val` judges the plans that unified-planning cannot."""
     run = programs.clamp(domain, problem, _SECONDS)
     if run.plan is not None:
-        return _VERDICTS[judge.accepts(domain, problem, run)], run
+        verdict = judge.accepts(domain, problem, run)
+        if verdict is None and val:
+            verdict = judge.val_accepts(val, domain, problem, run)
+            return ("accepted by VAL" if verdict else _VERDICTS[verdict]), run
+        return _VERDICTS[verdict], run
     if run.status == "no_plan":
-        is_confirmed = programs.lpg(domain, problem, _SECONDS).status == "no_plan"
-        return "No, confirmed" if is_confirmed else "No, not confirmed", run
-    if "two actions at once" in run.message:
-        return "Needs concurrency", run
-    return "Not read" if run.status == "invalid" else "No answer", run
+        peer = refuting.confirmed_by(domain, problem, _SECONDS)
+        return (f"no, confirmed by {peer}" if peer else "no, not confirmed"), run
+    if "need two actions at once" in run.message:
+        return "needs concurrency", run
+    if "processes are not supported" in run.message:
+        return "has processes", run
+    return "not read" if run.status == "invalid" else "no answer", run
 
 
-def _counted(tasks: Sequence[tuple[object, Path, Path]]) -> Counter[str]:
+def _counted(tasks: Sequence[tuple[object, Path, Path]], val: Path | None) -> Counter[str]:
     counts: Counter[str] = Counter()
     for name, domain, problem in tasks:
-        outcome, run = outcome_of(domain, problem)
+        outcome, run = outcome_of(domain, problem, val)
         counts[outcome] += 1
-        if outcome not in ("Accepted", "No, confirmed"):
+        if not outcome.startswith(("accepted", "no, confirmed")):
             print(f"{name}: {outcome}. {run.message}", file=sys.stderr)
     return counts
 
 
 def _listed(counts: Counter[str]) -> str:
-    return "; ".join(f"{outcome.lower()}: {count}" for outcome, count in counts.most_common())
+    return "; ".join(f"{outcome}: {count}" for outcome, count in counts.most_common())
 
 
-def repository_rows(checkouts: Sequence[Path]) -> Iterator[list[str]]:
+def repository_rows(checkouts: Sequence[Path], val: Path | None) -> Iterator[list[str]]:
     yield ["Repository", "Domains", "Read", "Tasks", "Outcomes"]
     for checkout in checkouts:
         faults = {domain: repositories.fault_in(domain) for domain in repositories.domains_in(checkout)}
@@ -53,14 +59,14 @@ def repository_rows(checkouts: Sequence[Path]) -> Iterator[list[str]]:
         for domain in read:
             with tempfile.TemporaryDirectory() as scratch:
                 problems = repositories.problems_for(domain, Path(scratch))
-                counts += _counted([(f"{domain} {path.name}", domain, path) for path in problems])
+                counts += _counted([(f"{domain} {path.name}", domain, path) for path in problems], val)
         yield [checkout.name, str(len(faults)), str(len(read)), str(counts.total()), _listed(counts)]
 
 
-def unified_planning_rows() -> Iterator[list[str]]:
+def unified_planning_rows(val: Path | None) -> Iterator[list[str]]:
     yield ["Tasks", "Outcomes"]
     with tempfile.TemporaryDirectory() as folder:
-        counts = _counted(list(judge.problems(Path(folder))))
+        counts = _counted(list(judge.problems(Path(folder))), val)
     yield [str(counts.total()), _listed(counts)]
 
 
@@ -88,7 +94,9 @@ def competition_rows(folders: Sequence[Path], per_domain: int) -> Iterator[list[
 def _solved(runs: Sequence[programs.Run]) -> str:
     """How many, and their median time."""
     seconds = [run.seconds for run in runs if run.plan]
-    return f"{len(seconds)} in {median(seconds):.1f} s" if seconds else "0" * bool(runs)
+    if seconds:
+        return f"{len(seconds)} in {median(seconds):.1f} s"
+    return "0" if runs else ""
 
 
 def main() -> None:
@@ -103,12 +111,13 @@ def main() -> None:
         metavar="FOLDER",
         help="each with domain.pddl and instances/",
     )
+    parser.add_argument("--val", type=Path, metavar="PROGRAM", help="VAL's Validate, as a second judge")
     parser.add_argument("--per-domain", type=int, default=5, metavar="N")
     arguments = parser.parse_args()
     if arguments.repositories:
-        print_table(repository_rows(arguments.repositories))
+        print_table(repository_rows(arguments.repositories, arguments.val))
     if arguments.unified_planning:
-        print_table(unified_planning_rows())
+        print_table(unified_planning_rows(arguments.val))
     if arguments.ipc:
         print_table(competition_rows(arguments.ipc, arguments.per_domain))
 
