@@ -1,16 +1,22 @@
-"""Our decoding beside one forward pass, free generation and a grammar, on the same model and prompts."""
+"""Our decoding beside one forward pass, free generation and a grammar, on the same model and prompts.
+
+On a CPU, times are the process's CPU seconds. On a GPU they are by the clock.
+"""
 
 import time
 import tracemalloc
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
-from statistics import median
-from typing import Any
+from statistics import mean, median
+from typing import Any, NamedTuple, TypeVar
 
-from benchmarks import masks, tables
+from benchmarks import masks, runs, tables
+from benchmarks.host_share import host_share
+from benchmarks.markdown import print_table
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.models.cache import load_model
 from clamp_core.plan import PlanRequest, PlanResult, Source
@@ -19,12 +25,30 @@ from clamp_planner.decode.prompt import Briefing, briefing_for
 from clamp_planner.decode.settings import GuideChoice
 from clamp_planner.guide.file import read_guide
 from clamp_planner.models.huggingface import HuggingFaceModel
+from clamp_planner.models.protocol import Passage
 from clamp_planner.pddl.model import Problem
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.validate import validate
 
-_SIZES = ((5, 3), (12, 5), (30, 10))
+# Objects and goals.
+_SIZES = ((5, 3), (12, 5), (30, 10), (100, 20))
 _SEEDS = 5
+# Among more objects, `generate` takes a minute for each task.
+_MOST_OBJECTS_GENERATED = 30
+
+Result = TypeVar("Result")
+
+
+class Speed(NamedTuple):
+    """Of one task. Times are in seconds."""
+
+    cold: float
+    passes: int
+    one_pass: float
+    """Over the same prompt and plan."""
+    warm: float
+    """A replan after the first step."""
+    tokens: int
 
 
 class Bench:
@@ -46,21 +70,39 @@ class Bench:
             "`generate` / ours",
             "Ours, warm",
         ]
-        self._speeds(tables.placements(5, 2, seed=99))
         for objects, goals in _SIZES:
-            runs = [self._speeds(tables.placements(objects, goals, seed)) for seed in range(_SEEDS)]
-            ours, passes, one_pass, generate, warm = map(median, zip(*runs, strict=True))
-            over, under = [run[0] / run[2] for run in runs], [run[3] / run[0] for run in runs]
+            speeds = self.speeds(objects, goals)
+            cold, passes, one_pass, warm, _ = map(median, zip(*speeds, strict=True))
+            ratios = [speed.cold / speed.one_pass for speed in speeds]
+            is_generated = objects <= _MOST_OBJECTS_GENERATED
             yield [
                 f"{objects}, {2 * goals}",
-                f"{ours:.2f} s",
-                f"{passes:g}",
+                f"{cold:.2f} s",
+                f"{passes:g} (worst {max(speed.passes for speed in speeds)})",
                 f"{one_pass:.2f} s",
-                f"{median(over):.2f} (worst {max(over):.2f})",
-                f"{generate:.1f} s",
-                f"{median(under):.1f} (worst {min(under):.1f})",
+                f"{median(ratios):.2f} (worst {max(ratios):.2f})",
+                *(self._beside_generate(objects, goals, speeds) if is_generated else ["", ""]),
                 f"{warm:.2f} s",
             ]
+
+    def speeds(self, objects: int, goals: int) -> list[Speed]:
+        """One for each seed, after a small task that warms the libraries up."""
+        self._speed(tables.placements(5, 2, seed=99))
+        return [self._speed(tables.placements(objects, goals, seed)) for seed in range(_SEEDS)]
+
+    def order(self, objects: int = 30, goals: int = 10) -> Iterator[list[str]]:
+        """How likely the model finds the plans that each way of choosing the order gives."""
+        yield ["The order is chosen", "Passes", "Log-probability of the plan, mean"]
+        ways = {
+            "by the model, afresh at each choice": self._planner.with_decoding(order_block=1),
+            "by the model, in blocks": self._planner,
+            "by the search": replace(self._planner, model=None),
+        }
+        sources = [Source(tables.placements(objects, goals, seed), "problem") for seed in range(2 * _SEEDS)]
+        for name, planner in ways.items():
+            results = [planner.plan(PlanRequest(problem=source)) for source in sources]
+            passes = median(result.stats.model_passes for result in results)
+            yield [name, f"{passes:g}", f"{mean(map(self._log_probability, sources, results)):.1f}"]
 
     def validity(self, tasks: int = 20) -> Iterator[list[str]]:
         yield ["Decoding", "Every step can be done", "Reaches the goal", "Passes through the goal"]
@@ -107,27 +149,48 @@ class Bench:
                 f"{peaks[name] - peaks['none']:.1f} MB",
             ]
 
-    def _speeds(self, text: str) -> tuple[float, int, float, float, float]:
+    def _speed(self, text: str) -> Speed:
         import torch
 
         self.model.forget()
-        ours = self._plan(text)
-        problem, count = read_problem(Source(text, "problem"), self.domain), ours.stats.tokens
+        ours, cold = self._timed(partial(self._plan, text))
         # As in a replan: the same objects and goal, after the first step.
         moved = ours.steps[0].arguments[0]
-        warm = self._plan(
-            text.replace("(hand-empty)", f"(holding {moved})").replace(f"(on-table {moved})", "")
-        )
-        sentences = map(self._briefing(problem).sentences.of, ours.steps)
-        tokens = self._prompt(problem) + self.model.encode("".join(f"{line}\n" for line in sentences))
+        later = text.replace("(hand-empty)", f"(holding {moved})").replace(f"(on-table {moved})", "")
+        _, warm = self._timed(partial(self._plan, later))
+        problem = read_problem(Source(text, "problem"), self.domain)
+        tokens = self._prompt(problem) + self._plan_tokens(problem, ours)
         with torch.inference_mode():
             inputs = torch.tensor([tokens], device=self._weights.device)
-            last = torch.arange(-count, 0, device=self._weights.device)
+            last = torch.arange(-ours.stats.tokens, 0, device=self._weights.device)
             forward = partial(self._weights, input_ids=inputs, logits_to_keep=last)
             # Reading one number waits for a GPU, without the cost of copying them all.
-            one_pass = _timed(lambda: forward().logits[0, -1, 0].item())
-        generate = _timed(lambda: self._generate(problem, min_new_tokens=count, max_new_tokens=count))
-        return ours.stats.seconds, ours.stats.model_passes, one_pass, generate, warm.stats.seconds
+            _, one_pass = self._timed(lambda: forward().logits[0, -1, 0].item())
+        return Speed(cold, ours.stats.model_passes, one_pass, warm, ours.stats.tokens)
+
+    def _beside_generate(self, objects: int, goals: int, speeds: list[Speed]) -> list[str]:
+        seconds = []
+        for seed, speed in enumerate(speeds):
+            problem = read_problem(Source(tables.placements(objects, goals, seed), "problem"), self.domain)
+            as_many = {"min_new_tokens": speed.tokens, "max_new_tokens": speed.tokens}
+            seconds.append(self._timed(partial(self._generate, problem, **as_many))[1])
+        ratios = [theirs / speed.cold for theirs, speed in zip(seconds, speeds, strict=True)]
+        return [f"{median(seconds):.1f} s", f"{median(ratios):.1f} (worst {min(ratios):.1f})"]
+
+    def _log_probability(self, source: Source, result: PlanResult) -> float:
+        problem = read_problem(source, self.domain)
+        answer = self.model.answer(self._briefing(problem).prompt)
+        return float(answer.likelihoods([Passage(self._plan_tokens(problem, result), 0)])[0])
+
+    def _plan_tokens(self, problem: Problem, result: PlanResult) -> list[int]:
+        sentences = map(self._briefing(problem).sentences.of, result.steps)
+        return self.model.encode("".join(f"{line}\n" for line in sentences))
+
+    def _timed(self, work: Callable[[], Result]) -> tuple[Result, float]:
+        clock = time.process_time if self._weights.device.type == "cpu" else time.perf_counter
+        start = clock()
+        result = work()
+        return result, clock() - start
 
     def _plan(self, text: str, **decoding: Any) -> PlanResult:
         return self._planner.with_decoding(**decoding).plan(PlanRequest(problem=Source(text, "problem")))
@@ -146,7 +209,22 @@ class Bench:
         return str(self.model.tokenizer.decode(written, skip_special_tokens=True))
 
 
-def _timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks.decoding", description=__doc__)
+    parser.add_argument("--model", default=Models.planner, help="a vision-language model")
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="its host's share is timed too")
+    parser.add_argument("--only", nargs="+", choices=["speed", "order", "host"])
+    arguments = parser.parse_args()
+    bench = cache(partial(Bench, arguments.model))
+    parts = {
+        "speed": lambda: bench().speed(),
+        "order": lambda: bench().order(),
+        "host": lambda: host_share(arguments.model, arguments.beside),
+    }
+    for name, rows in parts.items():
+        if name in (arguments.only or parts):
+            print_table(rows())
+
+
+if __name__ == "__main__":
+    runs.run(main)
