@@ -20,7 +20,7 @@ from clamp_planner.goal.reader import GoalReader
 from clamp_planner.pddl.model import Domain
 from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.pddl.timed_literals import at_any_time, require_no_timed_literals
-from clamp_planner.search.fewer_objects import plan_among_fewer_objects
+from clamp_planner.search.fewer_objects import SmallerProblem, plan_among_fewer_objects
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.witness import NoWitness, any_plan, first_witness, within_horizon
 from clamp_planner.situation import Situation
@@ -110,14 +110,32 @@ class ConstrainedPlanner:
         return not (self.model or decoding.trained_guide or decoding.sampling.temperature or decoding.explain)
 
     def _among_fewer_objects(self, situation: Situation) -> PlanResult | None:
-        """A valid plan, if nothing is to be decoded and most objects play no part."""
+        """A valid plan, if most objects play no part. The model is offered every choice all the same."""
         request = situation.request
+        decoding = self.decoding
         is_restricted = request.history or request.banned or request.skills_only
-        if is_restricted or self.decoding.horizon is not None or not self._witness_will_do:
+        # A trained guide numbers all the objects, and an open request's budget is not known yet.
+        model_will_do = self.model and not (decoding.trained_guide or situation.is_open)
+        if is_restricted or decoding.horizon is not None or not (self._witness_will_do or model_will_do):
             return None
-        steps = plan_among_fewer_objects(situation.domain, situation.problem)
-        result = answers.validated(situation, steps) if steps else None
-        return result if result and result.status == "ok" else None
+        smaller = plan_among_fewer_objects(situation.domain, situation.problem)
+        if smaller is None or self._might_choose_a_spare(smaller, smaller.plan):
+            return None
+        plan, stats, choices = self._decode(situation, smaller.ground, smaller.plan)
+        if self._might_choose_a_spare(smaller, plan):
+            return None
+        result = answers.validated(situation, [operator.step for operator in plan])
+        if result.status != "ok":
+            return None
+        return replace(result, choices=choices, stats=stats) if self.model else result
+
+    def _might_choose_a_spare(self, smaller: SmallerProblem, plan: Plan) -> bool:
+        """If so, the model must have all of them to choose from."""
+        if self.model is None:
+            return False
+        from clamp_planner.decode.spares import offers_a_spare
+
+        return offers_a_spare(smaller, plan, self.decoding.slack)
 
     def _decode(
         self, situation: Situation, ground: GroundProblem, witness: Plan

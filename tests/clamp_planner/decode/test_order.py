@@ -36,6 +36,9 @@ class Alphabetical(Listening):
         super().score(written, candidates, draft)
         return 100.0 * np.array(candidates)
 
+    def likelihoods(self, passages):
+        return np.zeros(len(passages))
+
 
 def plan(model, problem, **decoding):
     planner = replace(build_planner(NO_MODELS), model=model).with_decoding(**decoding)

@@ -36,7 +36,8 @@ def test_the_plan_is_as_short_as_with_every_object(tmp_path, goal, facts, length
     text = problem(goal, facts)
     result = planner_for(tmp_path, DOMAIN).plan(PlanRequest(problem=Source(text, "p")))
     assert (result.status, len(result.steps)) == ("ok", length)
-    assert short_cut in (None, len(plan_among_fewer_objects(*parsed(DOMAIN, text))))
+    smaller = plan_among_fewer_objects(*parsed(DOMAIN, text))
+    assert short_cut in (None, len(smaller.plan) if smaller else 0)
 
 
 def test_a_no_comes_from_the_whole_problem():

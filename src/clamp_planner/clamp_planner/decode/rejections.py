@@ -37,6 +37,8 @@ class Rejections:
         step = self._sentences.step_starting(line.removesuffix("\n"))
         if step is None:
             return "fits no action's syntax with known objects of the right types"
+        if spares := [name for name in step.arguments if name not in self._problem.objects]:
+            return f"{step} names {spares[0]}, which no plan within the budget has a use for"
         facts = self._semantics.with_derived(self._problem.init)
         for operator in mask.prefix:
             facts = self._semantics.after(operator.step, facts)
