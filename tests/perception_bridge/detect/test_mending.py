@@ -33,6 +33,11 @@ def test_a_bowl_is_parted_from_its_plate():
     assert_same(*mended(with_whole_vessels, things, lambda plate, bowl: [plate | bowl]))
 
 
+def test_a_bowl_is_parted_from_a_box_that_is_narrower_than_its_mouth():
+    things = Box(0.45, 0, (0.07, 0.06, 0.02)), Bowl(0.45, 0, 0.055, bottom=0.02)
+    assert_same(*mended(with_whole_vessels, things, lambda box, bowl: [box | bowl]))
+
+
 def test_a_bowl_by_itself_stays_whole():
     assert_same(*mended(with_whole_vessels, [Bowl(0.45, 0, 0.055)], lambda bowl: [bowl]))
 

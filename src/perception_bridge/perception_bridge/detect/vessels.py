@@ -26,6 +26,10 @@ _LEAST_STAND = 0.015
 _SAUCER_HEIGHT = 0.02
 _RIM = 0.015
 _LINING = 0.035
+_LOWEST_BOX = 0.01
+_CORNER = 0.006
+_SECTOR = np.radians(15)
+_FEWEST_IN_SECTOR = 5
 # Shares of a vessel's width.
 _MIDDLE = 0.3
 _TAPERED = 0.8
@@ -64,6 +68,7 @@ class _Bowl:
         points = transformed(canvas.points, to_own)
         self._heights = points[..., 2]
         self._radii = np.hypot(points[..., 0], points[..., 1])
+        self._directions = points[..., 0] + 1j * points[..., 1]
         camera = transformed(canvas.camera, to_own)
         at_mouth = camera + (points - camera) * (camera[2] / (camera[2] - points[..., 2:]))
         is_through_mouth = np.hypot(at_mouth[..., 0], at_mouth[..., 1]) < radius
@@ -92,7 +97,7 @@ class _Bowl:
 
     @cached_property
     def stand(self) -> Mask:
-        """Those of its mask that show another vessel, in which it sits. That is wide, as no stem is."""
+        """Those of its mask that show a thing that it sits in or on. A stem or a foot is narrow and round."""
         nothing = np.zeros_like(self._mask)
         if self._saucer.any():
             return self._saucer
@@ -108,7 +113,19 @@ class _Bowl:
         lowest, top = np.percentile(points[:, 2], [3, 90])
         upper = points[points[:, 2] > (lowest + top) / 2]
         is_wide = Outline(upper).smallest_rectangle().length > 2 * _WIDE * self._radius
-        return stand if top - lowest > _LEAST_STAND and is_wide else nothing
+        is_vessel = top - lowest > _LEAST_STAND and is_wide
+        is_box = top - lowest > _LOWEST_BOX and self._has_corners(stand)
+        return stand if is_vessel or is_box else nothing
+
+    def _has_corners(self, mask: Mask) -> bool:
+        """Whether it reaches further from the axis in two directions than in one between them."""
+        radii = self._radii[mask]
+        angles = np.angle(self._directions[mask] / self._directions[mask].mean())
+        sectors = np.floor(angles / _SECTOR)
+        numbers, counts = np.unique(sectors, return_counts=True)
+        reaches = [np.percentile(radii[sectors == n], 90) for n in numbers[counts >= _FEWEST_IN_SECTOR]]
+        dips = (min(max(reaches[:n]), max(reaches[n + 1 :])) - reaches[n] for n in range(1, len(reaches) - 1))
+        return any(dip > _CORNER for dip in dips)
 
     @cached_property
     def _saucer(self) -> Mask:
