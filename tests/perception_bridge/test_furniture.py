@@ -127,6 +127,12 @@ def test_the_ways_to_name_them(instruction, goal):
     assert " ".join(result.goal) == goal, result.message
 
 
+@pytest.mark.parametrize(("place", "is_searched"), [("tray", True), ("rack", False), ("stove", False)])
+def test_no_drawer_is_searched_for_furniture(place, is_searched):
+    result = planned(f"put the block on the {place}", [chest()], block=BLOCK)
+    assert (result.status, bool(result.hiding_places)) == ("refused", is_searched)
+
+
 def test_the_drawer_alone_is_a_question():
     assert len(planned("open the drawer", [chest()]).question.options) == 4
 

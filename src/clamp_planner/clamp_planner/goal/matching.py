@@ -26,8 +26,10 @@ class NoMatchError(UnseenError):
         """The `near` things look roughly as the phrase says, the likeliest first."""
         super().__init__(message)
         self.is_near = bool(near)
-        self.is_bulky = bool(near and near[0].entity and near[0].entity.extent[1] > _WIDER_THAN_DRAWERS)
-        """The likeliest is furniture or an appliance. Before any search for another, the person is asked."""
+        looks_bulky = bool(near and near[0].entity and near[0].entity.extent[1] > _WIDER_THAN_DRAWERS)
+        is_furniture = mention.is_place and singular(mention.words[-1]) in english.FURNITURE
+        self.is_bulky = looks_bulky or is_furniture
+        """It is furniture or an appliance, by its name or by the likeliest thing, so no drawer hides it."""
         self.mention = mention
 
 

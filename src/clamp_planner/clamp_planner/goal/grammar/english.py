@@ -209,6 +209,11 @@ PARTS = frozenset(split_list("top, back, side, edge, corner, front, middle, cent
 """The top of a bench is the bench, as a place."""
 STORAGE = frozenset(split_list("shelf, rack"))
 """What is on one of these is put away."""
+FURNITURE = STORAGE.union(
+    split_list("table, desk, counter, bench, cabinet, cupboard, dresser, drawer, cart, chair, stool, sofa"),
+    split_list("stove, oven, microwave, fridge, sink, dishwasher"),
+)
+"""As a place, none of these is looked for in a drawer."""
 BINS = WASTE | frozenset(split_list("bin, recycling, dustbin, trashcan, wastebasket"))
 
 PLACING = frozenset(
