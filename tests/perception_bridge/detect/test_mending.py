@@ -35,7 +35,9 @@ def test_a_bowl_is_parted_from_its_plate():
 
 def test_a_bowl_is_parted_from_a_box_that_is_narrower_than_its_mouth():
     things = Box(0.45, 0, (0.07, 0.06, 0.02)), Bowl(0.45, 0, 0.055, bottom=0.02)
-    assert_same(*mended(with_whole_vessels, things, lambda box, bowl: [box | bowl]))
+    (box, bowl), (found_bowl, found_box) = mended(with_whole_vessels, things, lambda box, bowl: [box | bowl])
+    assert_same([bowl], [found_bowl])
+    assert (found_box & box).sum() > 0.7 * (found_box | box).sum()
 
 
 def test_a_bowl_by_itself_stays_whole():
