@@ -63,7 +63,8 @@ def test_a_spare_that_only_the_models_order_offers_is_not_missed(tmp_path, objec
     domain = """(define (domain post) (:predicates (addressed) (stamped))
       (:action address :effect (addressed))
       (:action stamp :effect (stamped))
-      (:action write :parameters (?pen) :precondition (and (stamped) (not (addressed))) :effect (addressed)))"""
+      (:action write :parameters (?pen)
+        :precondition (and (stamped) (not (addressed))) :effect (addressed)))"""
     problem = f"(define (problem p) (:objects {' '.join(PENS)}) (:init) (:goal (and (addressed) (stamped))))"
     with_model = replace(planner_for(tmp_path, domain), model=Alphabetical())
     result = with_model.plan(PlanRequest(problem=Source(problem, "letter")))

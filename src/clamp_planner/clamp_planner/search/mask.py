@@ -268,4 +268,8 @@ class ActionMask:
     def _acceptable(self, completion: Plan) -> bool:
         if not self._fits(completion):
             return False
-        return not self.tidy or is_tidy(self.task, self.prefix + completion, self.task.init)
+        plan = self.prefix + completion
+        # An untidy plan has a shorter one within it, so one that is proved shortest needs no test.
+        if not self.tidy or len(plan) == self.space.fewest_steps:
+            return True
+        return is_tidy(self.task, plan, self.task.init)
