@@ -74,14 +74,15 @@ class LineWriter:
         if contest:
             candidates = [operators[line] for line in contest.winner.lines]
         question = self._blocks.question(mask, candidates, earlier)
+        # Lines with a repaired witness go first: they usually spare the search for the others.
         asked = set(question.candidates)
-        is_open = [op in asked for op in operators]
+        open_lines = [line for line, operator in enumerate(operators) if operator in asked]
+        open_lines.sort(key=lambda line: (mask.repaired(operators[line]) is None, -weights.joint[line]))
+        rank = {line: place for place, line in enumerate(open_lines)}
         node = Trie.of([self._spelling(op, question.context) for op in operators])
 
         def promising(node: Trie) -> list[Operator]:
-            # Lines with a repaired witness go first: they usually spare the search for the others.
-            lines = [line for line in node.lines if is_open[line]]
-            lines.sort(key=lambda line: (mask.repaired(operators[line]) is None, -weights.joint[line]))
+            lines = sorted(rank.keys() & node.lines, key=rank.__getitem__)
             return [operators[line] for line in lines]
 
         def lookahead_of(node: Trie) -> float:

@@ -31,7 +31,7 @@ class Sentences:
         self.objects = objects
 
     def of(self, step: Step) -> str:
-        sentence = self.templates[step.action].filled([_phrase(name) for name in step.arguments])
+        sentence = self.templates[step.action].filled([self._phrases[name] for name in step.arguments])
         if len(list(self._readings(sentence, whole=True))) > 1:
             return f"{sentence[:-1]} {step}."
         return sentence
@@ -46,11 +46,19 @@ class Sentences:
         return {name: template_for(action, domain, self._binding) for name, action in domain.actions.items()}
 
     @cached_property
+    def _phrases(self) -> dict[str, str]:
+        return {name: f"the {' '.join(words_of(name))}" for name in self.objects}
+
+    @cached_property
+    def _phrase_lengths(self) -> list[int]:
+        return sorted(set(map(len, self._names)))
+
+    @cached_property
     def _names(self) -> dict[str, list[str]]:
         """The objects that each phrase can mean."""
         names = defaultdict(list)
-        for name in self.objects:
-            names[_phrase(name)].append(name)
+        for name, phrase in self._phrases.items():
+            names[phrase].append(name)
         return dict(names)
 
     def _readings(self, text: str, whole: bool) -> Iterator[Step]:
@@ -73,7 +81,9 @@ class Sentences:
                 yield names
             return
         parameter = action.parameters[template.gaps[len(names)]]
-        phrases = [text[:end] for end in range(len(text) + 1) if text[:end] in self._names]
+        phrases = [
+            text[:end] for end in self._phrase_lengths if end <= len(text) and text[:end] in self._names
+        ]
         if not whole:
             phrases += [phrase for phrase in self._names if phrase.startswith(text)]
         fitting = [
@@ -84,8 +94,4 @@ class Sentences:
         ]
         # A step that names one object twice is seldom the one that was meant.
         for name in sorted(fitting, key=names.count):
-            yield from self._fillings(action, text[len(_phrase(name)) :], whole, (*names, name))
-
-
-def _phrase(name: str) -> str:
-    return f"the {' '.join(words_of(name))}"
+            yield from self._fillings(action, text[len(self._phrases[name]) :], whole, (*names, name))
