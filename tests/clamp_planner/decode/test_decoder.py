@@ -84,7 +84,6 @@ def decode(
     enumerate_states=True,
     guided=True,
     temperature=0.0,
-    order_block=Decoding.order_block,
     **options,
 ):
     ground = GroundProblem(domain, problem)
@@ -93,7 +92,7 @@ def decode(
     position = replace(position, witness=side_effects.lessened(position.witness, position.budget))
     voice = Voice(model, model, sentences, Referee(Sense(model, sentences, "do it"), side_effects))
     guide = guided if isinstance(guided, Lookahead) else Lookahead.counting(position.task) if guided else None
-    decoding = Decoding(sampling=Sampling(temperature, 7), order_block=order_block)
+    decoding = Decoding(sampling=Sampling(temperature, 7))
     return decode_with_model(voice, position, guide, decoding, **options)
 
 

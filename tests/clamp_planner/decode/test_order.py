@@ -40,9 +40,9 @@ class Alphabetical(Listening):
         return np.zeros(len(passages))
 
 
-def plan(model, problem, **decoding):
+def plan(model, problem, instruction="", **decoding):
     planner = replace(build_planner(NO_MODELS), model=model).with_decoding(**decoding)
-    return planner.plan(PlanRequest(problem=problem))
+    return planner.plan(PlanRequest(instruction, problem=problem))
 
 
 def table(objects, goals):
@@ -68,6 +68,25 @@ def test_a_liking_that_earlier_steps_do_not_change_is_followed_exactly():
     assert picked == sorted(picked, reverse=True)
     assert lines(in_blocks) == lines(afresh)
     assert steps_seen(model) == list(range(0, 18, 2))
+
+
+@pytest.mark.parametrize(
+    ("instruction", "seen"),
+    [
+        ("Put every pen on the tray.", [0, 4, 8]),
+        ("Move the A pen, then b, c, d, e and f.", [0, 2, 4, 6, 8, 10]),
+    ],
+)
+def test_the_model_is_asked_afresh_if_the_instruction_may_hint_at_an_order(instruction, seen):
+    names = [f"{letter}_pen" for letter in "abcdefg"]
+    init = " ".join(f"(on-table {name})" for name in names)
+    goal = " ".join(f"(on {name} tray)" for name in names)
+    plan(
+        model := Listening(),
+        tabletop_problem(f"{' '.join(names)} - item tray - surface", init, goal),
+        instruction,
+    )
+    assert steps_seen(model) == seen
 
 
 def test_a_choice_of_what_to_do_sees_every_step_before_it():

@@ -34,6 +34,7 @@ class Voice(NamedTuple):
     """To the plan's prompt."""
     sentences: Sentences
     referee: Referee
+    instruction: str = ""
 
 
 class Line(NamedTuple):
@@ -59,7 +60,7 @@ class LineWriter:
         self._skip_forced = skip_forced
         self._drafting = drafting
         self._spelled = cache(partial(_tokens_of, voice))
-        self._blocks = OrderBlocks(decoding.order_block)
+        self._blocks = OrderBlocks(decoding.order_block, voice.instruction)
         self._scores: dict[tuple[int, ...], dict[int, float]] = {}
         """The model's, by the tokens before them. They are comparable only within one entry."""
 

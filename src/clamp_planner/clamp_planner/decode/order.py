@@ -2,12 +2,15 @@
 
 Where the admitted steps are all in the witness, each will be done whichever comes next. The model ranks
 them once, after the plan so far, and the next few choices among them are made by that ranking.
+An instruction that tells those steps apart may hint at their order, so then the model is asked afresh.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clamp_planner.binding.wording import words_of
 from clamp_planner.decode.rivals import MOST_SEARCHES
 from clamp_planner.search.mask import ActionMask
 from clamp_planner.task.operators import Operator
@@ -30,7 +33,8 @@ class OrderBlocks:
     `largest` is the most choices that one ranking may settle.
     """
 
-    def __init__(self, largest: int) -> None:
+    def __init__(self, largest: int, instruction: str) -> None:
+        self._mentioned = frozenset(re.findall(r"[^\W_]+", instruction.lower()))
         self._largest = largest
         self._most_options = 1
         self._context: tuple[int, ...] = ()
@@ -59,6 +63,11 @@ class OrderBlocks:
     def _begin_block(self, reordered: Sequence[Operator], written: tuple[int, ...]) -> None:
         self._most_options = max(self._most_options, len(reordered))
         size = min(math.ceil((self._most_options - 1) / _FEWEST_RANKINGS), self._largest)
-        self._choices_left = max(size - 1, 0)
+        self._choices_left = 0 if self._are_told_apart(reordered) else max(size - 1, 0)
         self._context = written
         self._ranked = set(reordered)
+
+    def _are_told_apart(self, steps: Sequence[Operator]) -> bool:
+        """Whether the instruction has a word of one step's objects that another step's lack."""
+        words = ([word for name in step.arguments for word in words_of(name)] for step in steps)
+        return bool(self._mentioned) and len(set(map(self._mentioned.intersection, words))) > 1

@@ -106,8 +106,9 @@ class PlanDecoder:
         if self._model is None or self._answer is None:
             return None
         sentences = self._briefing.sentences
-        sense = Sense(self._model, sentences, self._briefing.instruction)
-        return Voice(self._model, self._answer, sentences, Referee(sense, SideEffects(self._ground)))
+        instruction = self._briefing.instruction
+        referee = Referee(Sense(self._model, sentences, instruction), SideEffects(self._ground))
+        return Voice(self._model, self._answer, sentences, referee, instruction)
 
     def _mask(self, witness: Plan) -> ActionMask:
         return ActionMask.at_start(self._space, witness, self._budget, self._graph, self._decoding.tidy)
