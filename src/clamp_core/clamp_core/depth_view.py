@@ -51,11 +51,9 @@ class DepthView:
         return np.asarray(points + rays * (self.room_behind(points) / ahead)[:, None])
 
     def _pixels_of(self, points: Floats) -> tuple[Floats, Floats, Floats, Mask]:
-        right, down, ahead = transformed(points, inverted(self.camera_pose)).T
-        lens = self.intrinsics
-        distance = np.maximum(ahead, 1e-6)
-        columns = np.round(lens.cx + lens.fx * right / distance)
-        rows = np.round(lens.cy + lens.fy * down / distance)
+        optical = transformed(points, inverted(self.camera_pose))
+        ahead = optical[:, 2]
+        columns, rows = np.round(self.intrinsics.pixels(optical)).T
         height, width = self.depth.shape
         covered = (ahead > 0) & (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         return rows, columns, ahead, covered

@@ -11,6 +11,8 @@ BASE_FRAME = "link_base"
 TABLE_FRAME = "table"
 """What positions are in if the camera's pose is unknown. Its origin is on the table, under the camera."""
 
+_NEAREST = 1e-6
+
 
 @dataclass(frozen=True)
 class Intrinsics:
@@ -31,6 +33,11 @@ class Intrinsics:
         right = (np.arange(width, dtype=np.float32) - self.cx) / self.fx
         down = (np.arange(height, dtype=np.float32)[:, None] - self.cy) / self.fy
         return np.stack([right * depth, down * depth, depth], axis=-1)
+
+    def pixels(self, points: Floats) -> Floats:
+        """N x 2: the column and the row of each of N x 3 points. One behind the camera lands far outside."""
+        ahead = np.maximum(points[:, 2:], _NEAREST)
+        return np.asarray(points[:, :2] / ahead * (self.fx, self.fy) + (self.cx, self.cy))
 
 
 @dataclass(frozen=True, eq=False)

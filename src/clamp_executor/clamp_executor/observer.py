@@ -195,7 +195,7 @@ class Observer:
 
     def _note(self, scene: Scene, seen: Scene, was_unhindered: bool = True) -> None:
         """Record a look, and withdraw the permission if it shows something new."""
-        self._record.look(scene)
+        self._record.look(scene, self._mover.arm.take_trail())
         self.in_view = {entity.name for entity in seen.entities}
         before = self._last_look if self._permission.is_needed else None
         if before and shows_something_new(before, scene, self._mover.arm.limits.tool_box, was_unhindered):

@@ -3,7 +3,7 @@
 Comparisons are written so that a value which is not a number fails them.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,6 +116,7 @@ class GuardedArm:
         self.limits = limits
         self.robot = arm.robot
         self._arm = arm
+        self._trail: list[Floats] = []
 
     def joints(self) -> Floats:
         joints = self._arm.joints()
@@ -128,7 +129,14 @@ class GuardedArm:
 
     def imagined_path(self) -> Floats:
         """Where the tool has been, N x 3. It is empty unless the arm is imagined."""
-        paths = self._arm.paths if isinstance(self._arm, ImaginedArm) else []
+        return self._tool_path(self._arm.paths if isinstance(self._arm, ImaginedArm) else [])
+
+    def take_trail(self) -> Floats:
+        """Where the tool was measured to go since the last call, N x 3."""
+        trail, self._trail = self._trail, []
+        return self._tool_path([np.array(trail)] if trail else [])
+
+    def _tool_path(self, paths: Sequence[Floats]) -> Floats:
         postures = [evenly(path, _SHOWN_STEP) for path in paths]
         return self.robot.tool_pose(np.concatenate(postures))[:, :3, 3] if postures else np.empty((0, 3))
 
@@ -151,8 +159,14 @@ class GuardedArm:
     def follow(self, move: Move, watch: Watch) -> None:
         if not np.abs(self.joints() - move.trajectory.positions[0]).max() < _SAME_POSTURE:
             raise ExecutionError("the arm is no longer where its path begins")
+
+        def note_and_watch(joints: Floats) -> None:
+            if np.isfinite(joints).all():
+                self._trail.append(joints)
+            watch(joints)
+
         if move.trajectory.duration:
-            self._arm.follow(move.trajectory, watch)
+            self._arm.follow(move.trajectory, note_and_watch)
 
 
 def _require_within(values: Floats, low: Floats, high: Floats, tools: Floats, is_tool: bool) -> None:

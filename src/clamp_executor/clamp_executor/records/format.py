@@ -52,6 +52,10 @@ class Look(_Event):
     number: int
     entities: list[SeenEntity]
     relations: list[str]
+    path: list[tuple[FiniteFloat, FiniteFloat, FiniteFloat]] = []
+    """Where the tool has been since the look before, in metres."""
+    path_pixels: list[tuple[int, int]] = []
+    """The same in this look's picture, as far as it was before the camera."""
 
 
 class Planned(_Event):

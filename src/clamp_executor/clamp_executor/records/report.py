@@ -3,8 +3,11 @@
 import base64
 import io
 import json
+import math
 from collections import defaultdict
+from collections.abc import Sequence
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
@@ -40,6 +43,7 @@ def report_of(run: Run) -> str:
     )
     events = run.events
     changes = _changes(events)
+    environment.filters["travel"] = _travel
     return environment.from_string(template).render(
         run=run,
         end=next((event for event in events if isinstance(event, stored.Ended)), None),
@@ -51,6 +55,10 @@ def report_of(run: Run) -> str:
         pictures={number: _picture(run, number) for number in changes},
         config=json.dumps(run.header.config, indent=1, ensure_ascii=False),
     )
+
+
+def _travel(path: Sequence[Sequence[float]]) -> float:
+    return sum(math.dist(start, end) for start, end in pairwise(path))
 
 
 def _understood(events: list[stored.Event]) -> str:

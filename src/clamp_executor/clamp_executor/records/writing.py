@@ -12,10 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 from PIL import Image
 from pydantic import BaseModel
 
+from clamp_core.arrays import Floats, inverted, transformed
 from clamp_core.cell.settings import RecordSettings
 from clamp_core.errors import InputError
 from clamp_core.files import append_line, write_error, write_text
@@ -30,6 +32,9 @@ log = logging.getLogger(__name__)
 
 _GIGABYTE = 1e9
 _KEPT_FREE = 0.5 * _GIGABYTE
+_NO_PATH = np.empty((0, 3))
+_BEFORE_CAMERA = 0.05
+"""Metres."""
 
 
 class Records:
@@ -97,7 +102,8 @@ class Record:
         self._looks = 0
         self._warned: set[str] = set()
 
-    def look(self, scene: Scene) -> None:
+    def look(self, scene: Scene, path: Floats = _NO_PATH) -> None:
+        """`path` is where the tool has been since the last look, N x 3."""
         if self.folder is None:
             return
         self._looks += 1
@@ -106,7 +112,12 @@ class Record:
                 raise OSError("The disk is nearly full, so frames are left out.")
             save_look(scene, stored.frame_folder(self.folder, self._looks))
         self._write(
-            stored.Look, number=self._looks, entities=scene.entities, relations=sorted(map(str, scene.facts))
+            stored.Look,
+            number=self._looks,
+            entities=scene.entities,
+            relations=sorted(map(str, scene.facts)),
+            path=path.round(3).tolist(),
+            path_pixels=_in_picture(path, scene),
         )
 
     def plan(self, request: PlanRequest, plan: PlanResult, why: str) -> None:
@@ -170,6 +181,16 @@ class Record:
             if cause not in self._warned:
                 log.warning("The record in %s is incomplete. %s", self.folder, error)
             self._warned.add(cause)
+
+
+def _in_picture(path: Floats, scene: Scene) -> list[list[int]]:
+    """By the lens of the coarse depth view, since a scene that came over ROS has no other."""
+    if scene.view is None or scene.image is None:
+        return []
+    optical = transformed(path, inverted(scene.view.camera_pose))
+    coarse = scene.view.intrinsics.pixels(optical[optical[:, 2] > _BEFORE_CAMERA])
+    scale = scene.image.shape[1] / scene.view.depth.shape[1]
+    return list(np.round(scale * coarse).astype(int).tolist())
 
 
 def _as_json(part: BaseModel, indent: int | None = None) -> str:
