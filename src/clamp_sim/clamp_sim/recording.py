@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from clamp_core.animation import save_gif
+from clamp_core.animation import captioned, save_gif
 from clamp_sim.view import View
 from clamp_sim.world import World
 
@@ -14,9 +14,11 @@ _PLAYBACK_SPEED = 2
 
 
 class Recording:
-    """Takes pictures from its creation on."""
+    """Takes pictures from its creation on. Under each it writes the instruction and the current `step`."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, instruction: str) -> None:
+        self.step = ""
+        self._instruction = instruction
         self._world = world
         self._view = View(world, "spectator", *_SIZE)
         self._pictures: list[Image.Image] = []
@@ -34,4 +36,5 @@ class Recording:
 
     def _take(self) -> None:
         # Without a GPU, shadows would take three quarters of the time.
-        self._pictures.append(Image.fromarray(self._view.color(shadows=False)))
+        picture = Image.fromarray(self._view.color(shadows=False))
+        self._pictures.append(captioned(picture, self._instruction, self.step))

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
+from PIL.ImageSequence import Iterator
 
 from clamp_core.cell.settings import RecordSettings
 from clamp_core.frame import Frame, Intrinsics
@@ -48,6 +50,23 @@ def test_a_record_of_format_1_opens_whole_and_says_why_it_replanned(clamp, store
     assert "The goal is reached." in page.text
     assert "image" in page.tags
     assert all(link.startswith(("data:", "#")) for link in page.links)
+
+
+def test_the_demo_shows_each_path_in_its_report_and_each_step_in_its_film(clamp, tmp_path):
+    result = clamp("demo", "--fast", "--out", tmp_path)[1]
+    first, picked, placed = (e for e in read_run(Path(result["record"])).events if e.event == "look")
+    apple = next(seen for seen in first.entities if seen.label == "apple")
+    left, top, right, bottom = apple.box
+    assert first.path == []
+    assert np.linalg.norm(np.subtract(picked.path, apple.position), axis=1).min() < 0.03
+    assert any(left < x < right and top < y < bottom for x, y in picked.path_pixels)
+    travel = sum(np.linalg.norm(np.diff(look.path, axis=0), axis=1).sum() for look in (picked, placed))
+    assert travel == pytest.approx(result["tool_travel"], rel=0.05)
+    assert Page(clamp("report", result["record"])[1]["report"]).tags.count("polyline") == 2
+
+    with Image.open(result["video"]) as film:
+        bands = {frame.convert("L").crop((0, 400, *frame.size)).tobytes() for frame in Iterator(film)}
+    assert len(bands) == len(["pick", "put-in", "the end"])
 
 
 def test_a_record_cut_short_at_any_byte_opens(clamp, stored):

@@ -6,6 +6,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,9 @@ from clamp_core.files import whole_file
 if TYPE_CHECKING:
     from clamp_bringup.sim_run.simulation import RunSettings, SimulatedRun
     from clamp_core.cell.settings import CellConfig
+    from clamp_executor.result import Progress
     from clamp_sim.meter import RunMeasures
+    from clamp_sim.recording import Recording
 
 log = logging.getLogger(__name__)
 
@@ -83,14 +86,16 @@ def run(arguments: Namespace) -> Outcome:
     from clamp_executor.records.writing import Record
     from clamp_sim.recording import Recording
 
-    if settings.instruction or task.instruction:
-        log.info("Task: %s", settings.instruction or task.instruction)
+    instruction = settings.instruction or task.instruction
+    if instruction:
+        log.info("Task: %s", instruction)
     cell = cell_for(task, arguments.seed)
-    recording = Recording(cell.world)
+    recording = Recording(cell.world, f'"{instruction}"' if instruction else "The scene's goal")
     saboteur = None
     if arguments.fault:
         saboteur = saboteur_for(cell, task, arguments.fault, arguments.seed, settings.domain_file)
-    simulated = run_in_simulator(cell, task, settings, saboteur)
+    simulated = run_in_simulator(cell, task, settings, saboteur, on_progress=partial(_caption, recording))
+    recording.step = simulated.objection or simulated.result.message
 
     struck = saboteur.struck if saboteur else ""
     Record(simulated.result.record).score(struck, simulated.objection or "")
@@ -100,6 +105,11 @@ def run(arguments: Namespace) -> Outcome:
     if simulated.seen.overlay and _save(simulated.seen.overlay.save, arguments.out / "overlay.png"):
         files["overlay"] = str(arguments.out / "overlay.png")
     return _outcome(arguments, simulated, struck, files)
+
+
+def _caption(recording: Recording, progress: Progress) -> None:
+    if progress.stage == "acting":
+        recording.step = f"Step {len(progress.task.steps)}: {progress.remaining[0]}"
 
 
 def _settings_from(arguments: Namespace, config: CellConfig, robot: str) -> RunSettings:

@@ -1,7 +1,7 @@
 """Runs a task in the simulator, and scores it by the simulator's truth."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -82,12 +82,14 @@ def run_in_simulator(
     settings: RunSettings,
     saboteur: Saboteur | None = None,
     planner: Planner | None = None,
+    on_progress: Callable[[Progress], None] = lambda _: None,
 ) -> SimulatedRun:
     """Carry out the task in its cell. Bad input raises `InputError` before anything moves.
 
     Args:
         saboteur: Stands in for the cell's arm and camera, to make something go wrong.
         planner: In place of the one that the settings would give.
+        on_progress: Is told as each look, plan and step begins.
     """
     if not (settings.instruction or task.instruction or task.goal_formula):
         raise InputError(
@@ -109,11 +111,12 @@ def run_in_simulator(
     referee = Referee(cell.world, task)
     meter = RunMeter(cell.world)
 
-    def tell_meter(progress: Progress) -> None:
+    def note_progress(progress: Progress) -> None:
+        on_progress(progress)
         if progress.stage == "acting":
             meter.begin_step(seen.intent_of(progress.remaining[0]))
 
-    executor.on_progress = tell_meter
+    executor.on_progress = note_progress
     instruction = settings.instruction or task.instruction
     try:
         formal = _formal_task(task, settings, scene_goal, scorer, seen)
