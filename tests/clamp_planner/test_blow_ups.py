@@ -116,7 +116,7 @@ def test_an_empty_type_hides_no_quantifier_around_it():
 @pytest.mark.parametrize(
     ("sections", "init", "steps", "said"),
     [
-        ("(:derived (d ?x ?y) (exists (?z) (t ?x ?y ?z)))", "", 100, "Checking 100 steps"),
+        ("(:derived (d ?x ?y) (forall (?z) (t ?x ?y ?z)))", "", 100, "Checking 100 steps"),
         ("", " ".join(f"(s o{n} o0)" for n in range(100)), 500, "states along the plan"),
     ],
     ids=["work", "memory"],

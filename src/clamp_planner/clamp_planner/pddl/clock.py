@@ -55,7 +55,7 @@ class ClockedTask:
         self.domain = replace(domain, actions={action.name: action for action in actions})
         # As PDDL 2.2 has it, the goal must hold once every literal has come.
         goal = And((problem.goal or TRUE, self._all_past))
-        first = {_CLOCK: 0, _LAST_START: self._times[0] - EPSILON}
+        first: dict[Atom, Number] = {_CLOCK: 0, _LAST_START: self._times[0] - EPSILON}
         self.problem = with_values(replace(problem, goal=goal, timed_literals=()), self.domain, first)
 
     def scheduled(self, steps: Sequence[Step]) -> list[Step]:

@@ -1,28 +1,29 @@
 """The meaning of formulas and derived predicates in one state, straight from the definitions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Protocol
 
 from clamp_core.interrupt import checkpoint
-from clamp_planner.limits import BoundedCount
+from clamp_planner.limits import MAX_EXPANSION, BoundedCount
 from clamp_planner.pddl.arithmetic import (
     Lookup,
     is_met,
     numbers_in,
     rounded,
 )
+from clamp_planner.pddl.clauses import Clause, clauses_of
 from clamp_planner.pddl.expansion import Expansion
 from clamp_planner.pddl.history import Facts
+from clamp_planner.pddl.matching import FactIndex, Ranges, Values, unified
 from clamp_planner.pddl.model import (
     DURATION,
     DURATION_VARIABLE,
     EQUALS,
     And,
     Atom,
-    Axiom,
     Comparison,
     Domain,
     Exists,
@@ -39,8 +40,7 @@ from clamp_planner.pddl.model import (
 from clamp_planner.pddl.strata import strata
 from clamp_planner.pddl.undeclared import require_declared
 
-Values = Mapping[str, str]
-"""The object that each variable stands for."""
+_Attempt = tuple[Clause, Values]
 
 
 class Readable(Protocol):
@@ -64,8 +64,10 @@ class Evaluator:
         self._budget = budget
         self._domain = domain
         self._problem = problem
-        self._strata = strata(domain.axioms)
-        self._objects: dict[tuple[str, ...], list[str]] = {}
+        self._strata = [
+            [each for axiom in stratum for each in clauses_of(axiom)] for stratum in strata(domain.axioms)
+        ]
+        self._objects: dict[tuple[str, ...], dict[str, None]] = {}
         self._last_numbers: tuple[Readable, dict[Atom, Number]] = frozenset(), {}
 
     def holds(self, formula: Formula, state: Readable, values: Values) -> bool:
@@ -116,8 +118,17 @@ class Evaluator:
         if not derived:
             return state
         facts = {atom for atom in state if atom.predicate not in derived}
+        tried = BoundedCount(MAX_EXPANSION, "facts tried in one state")
+
+        def on_try(count: int) -> None:
+            checkpoint()
+            tried.spend(count, "the derived predicates")
+            if self._budget:
+                self._budget.spend(count, "checking the plan")
+
+        index = FactIndex(facts, on_try)
         for stratum in self._strata:
-            self._derive(stratum, facts)
+            self._derive(stratum, facts, index)
         return frozenset(facts)
 
     def _readings(self, terms: Iterable[Atom], state: Facts, values: Values) -> str:
@@ -127,33 +138,59 @@ class Evaluator:
         readings = " and ".join(f"{term} is {rounded(lookup(term))}" for term in named)
         return readings and f", where {readings}"
 
-    def _derive(self, stratum: Sequence[Axiom], facts: set[Atom]) -> None:
-        """Adds the least fixed point. A case that fails is tried again when a fact it missed is added."""
-        predicates = {axiom.predicate for axiom in stratum}
+    def _derive(self, clauses: Sequence[Clause], facts: set[Atom], index: FactIndex) -> None:
+        """Adds the least fixed point. Each new fact is matched against the needs that it could meet.
+
+        A match whose tests fail is tried again when a fact that they missed is added.
+        """
+        predicates = {clause.head.predicate for clause in clauses}
+        ranges = [{p.name: self._objects_for(p) for p in clause.parameters} for clause in clauses]
         # For each missing fact, the attempts that looked for it. Their ids keep each from waiting twice.
-        waiting: dict[Atom, dict[int, tuple[Axiom, Values]]] = defaultdict(dict)
-        for axiom in stratum:
-            for case in self._cases(axiom.parameters, {}):
-                due = [(axiom, case)]
-                while due:
-                    attempt = due.pop()
-                    definition, values = attempt
-                    head = Atom(definition.predicate, tuple(values[p.name] for p in definition.parameters))
-                    if head in facts:
-                        continue
-                    watched = _Watched(facts, predicates)
-                    if self.holds(definition.body, watched, values):
-                        facts.add(head)
-                        due += waiting.pop(head, {}).values()
-                    else:
-                        for atom in watched.missed:
-                            waiting[atom][id(attempt)] = attempt
+        waiting: dict[Atom, dict[int, _Attempt]] = defaultdict(dict)
+        due = [self._attempts(clause, index, own) for clause, own in zip(clauses, ranges, strict=True)]
+        while due:
+            for attempt in due.pop():
+                clause, values = attempt
+                head = clause.head.bound(values)
+                if head in facts:
+                    continue
+                watched = _Watched(facts, predicates)
+                if not all(self.holds(test, watched, values) for test in clause.tests):
+                    for atom in watched.missed:
+                        waiting[atom][id(attempt)] = attempt
+                    continue
+                facts.add(head)
+                index.add(head)
+                due.append(iter(waiting.pop(head, {}).values()))
+                for reader, own in zip(clauses, ranges, strict=True):
+                    due += self._attempts_with(head, reader, index, own)
+
+    def _attempts_with(
+        self, fact: Atom, clause: Clause, index: FactIndex, ranges: Ranges
+    ) -> Iterator[Iterator[_Attempt]]:
+        """For each need that the fact meets, the attempts in which it does."""
+        for need in clause.needs:
+            values = unified(need, fact, {}, ranges) if need.predicate == fact.predicate else None
+            if values is not None:
+                yield self._attempts(clause, index, ranges, values)
+
+    def _attempts(
+        self, clause: Clause, index: FactIndex, ranges: Ranges, given: Values | None = None
+    ) -> Iterator[_Attempt]:
+        """The values of the clause's parameters that meet its needs."""
+        unmatched = clause.unmatched
+        for values in index.matches(clause.needs, given or {}, ranges):
+            for case in self._cases(unmatched, values):
+                yield clause, case
+
+    def _objects_for(self, parameter: Parameter) -> Collection[str]:
+        if parameter.types not in self._objects:
+            names = objects_for(parameter, self._domain, self._problem.objects)
+            self._objects[parameter.types] = dict.fromkeys(names)
+        return self._objects[parameter.types]
 
     def _cases(self, parameters: Sequence[Parameter], values: Values) -> Iterator[Values]:
-        for parameter in parameters:
-            if parameter.types not in self._objects:
-                self._objects[parameter.types] = objects_for(parameter, self._domain, self._problem.objects)
-        for names in product(*(self._objects[parameter.types] for parameter in parameters)):
+        for names in product(*map(self._objects_for, parameters)):
             checkpoint()
             if self._budget:
                 self._budget.spend(1, "checking the plan")

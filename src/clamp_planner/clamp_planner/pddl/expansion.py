@@ -12,6 +12,7 @@ from clamp_planner.limits import (
     MAX_RULES,
     LimitError,
 )
+from clamp_planner.pddl.clauses import clauses_of
 from clamp_planner.pddl.model import (
     Action,
     And,
@@ -118,7 +119,10 @@ class Expansion:
         return self.cases(rule.parameters) * self.atoms(And(rule.formulas))
 
     def _axiom_size(self, axiom: Axiom) -> int:
-        return self.cases(axiom.parameters) * self.atoms(axiom.body)
+        """The work of matching its needs depends on the state, so that is counted as it is done."""
+        return sum(
+            self.cases(clause.unmatched) * self.atoms(And(clause.tests)) for clause in clauses_of(axiom)
+        )
 
     def _step_size(self, action: Action) -> int:
         outcomes: list[Effect | Update] = [*action.effects, *action.updates]

@@ -19,8 +19,9 @@ from clamp_planner.pddl.arithmetic import (
 )
 from clamp_planner.pddl.breaches import first_breach
 from clamp_planner.pddl.continuous import targets_of, with_boundary
-from clamp_planner.pddl.evaluation import Evaluator, Values
+from clamp_planner.pddl.evaluation import Evaluator
 from clamp_planner.pddl.history import Facts, Moment, moments_so_far
+from clamp_planner.pddl.matching import Values
 from clamp_planner.pddl.model import (
     DURATION_VARIABLE,
     TRUE,

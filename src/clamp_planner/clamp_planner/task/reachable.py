@@ -18,11 +18,13 @@ from clamp_planner.limits import (
     BoundedCount,
 )
 from clamp_planner.pddl.arithmetic import is_met
+from clamp_planner.pddl.clauses import clauses_of
 from clamp_planner.pddl.expansion import Expansion, require_small
 from clamp_planner.pddl.model import (
     EQUALS,
     TRUE,
     Action,
+    And,
     Atom,
     Comparison,
     Domain,
@@ -92,7 +94,7 @@ class Reachable:
         for atom in sorted(problem.init):
             self.atoms[atom.predicate].add(atom.arguments)
             self._unjoined[atom.predicate].append(atom.arguments)
-        self._explore([*domain.actions.values(), *axioms_as_actions(domain)])
+        self._explore([*domain.actions.values(), *_clauses_as_actions(domain)])
 
     def _explore(self, actions: Sequence[Action]) -> None:
         needed_by: dict[str, list[tuple[_Schema, int]]] = defaultdict(list)
@@ -160,7 +162,8 @@ class Reachable:
                 if test.size:
                     self._tested.spend(test.size.added_by(rows), where)
                 rows = test.keep(rows)
-            self._found.spend(len(rows), where)
+            if not action.name.startswith(AXIOM_PREFIX):
+                self._found.spend(len(rows), where)
             self._written.spend(schema.size.added_by(rows), where)
             kept += rows
         if kept:
@@ -208,6 +211,15 @@ class Reachable:
 
 def _named(action: Action) -> str:
     return f"'{action.name.removeprefix(AXIOM_PREFIX)}'"
+
+
+def _clauses_as_actions(domain: Domain) -> Iterator[Action]:
+    """A join sees only the atoms of a conjunction, so each way to derive a fact is an action of its own."""
+    for axiom in domain.axioms:
+        for head, parameters, needs, tests in clauses_of(axiom):
+            yield Action(
+                AXIOM_PREFIX + head.predicate, parameters, And((*needs, *tests)), (Effect(head, True),)
+            )
 
 
 def axioms_as_actions(domain: Domain) -> Iterator[Action]:
