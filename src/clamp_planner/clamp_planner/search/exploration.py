@@ -5,6 +5,7 @@ It finds which rule first reaches each node, and after how many steps.
 
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from clamp_planner.task.operators import Operator
@@ -14,6 +15,8 @@ GIVEN = -2
 
 # With fewer rules than this, NumPy's cost for each call outweighs its speed.
 _WORTH_VECTORS = 1000
+# Up to this many times as many, importing NumPy takes longer than one exploration without it.
+_WORTH_IMPORT_FACTOR = 10
 
 
 class RelaxedRule(NamedTuple):
@@ -34,12 +37,26 @@ Explorer = Callable[[list[int], Collection[int] | None], RelaxedReach]
 """From the given nodes, until those wanted are reached; with None, as far as it goes."""
 
 
-def explorer_for(rules: Sequence[RelaxedRule], nodes: int) -> Explorer:
-    if len(rules) >= _WORTH_VECTORS:
+class Explorers:
+    """Each is built when it is first used. Many tasks are solved by the relaxed plan of their first state."""
+
+    def __init__(self, rules: Sequence[RelaxedRule], nodes: int) -> None:
+        self._rules = rules
+        self._nodes = nodes
+
+    @cached_property
+    def for_one_call(self) -> Explorer:
+        if _WORTH_VECTORS <= len(self._rules) < _WORTH_IMPORT_FACTOR * _WORTH_VECTORS:
+            return ByQueue(self._rules, self._nodes)
+        return self.for_many_calls
+
+    @cached_property
+    def for_many_calls(self) -> Explorer:
+        if len(self._rules) < _WORTH_VECTORS:
+            return ByQueue(self._rules, self._nodes)
         from clamp_planner.search.layers import ByLayers
 
-        return ByLayers(rules, nodes)
-    return ByQueue(rules, nodes)
+        return ByLayers(self._rules, self._nodes)
 
 
 class ByQueue:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clamp_core.interrupt import checkpoint
 from clamp_planner.pddl.model import Atom
-from clamp_planner.search.exploration import GIVEN, UNREACHED, RelaxedReach, RelaxedRule, explorer_for
+from clamp_planner.search.exploration import GIVEN, UNREACHED, Explorers, RelaxedReach, RelaxedRule
 from clamp_planner.task.condition import Condition, GroundLiteral, State
 from clamp_planner.task.monitors import BROKEN, Monitors
 from clamp_planner.task.numbers import FIRST_VALUATION, NEVER_ENOUGH, Move, move_of
@@ -42,7 +42,7 @@ class Relaxation:
         self._start = self._new_node()
         self._task = task
         self._build(task)
-        self._explorer = explorer_for(self._rules, self._node_count)
+        self._explorers = Explorers(self._rules, self._node_count)
 
     def estimate(self, state: State, goal: Condition) -> Estimate | None:
         """None proves that the goal cannot be reached. `goal` must be made of parts of the task's goal."""
@@ -141,7 +141,10 @@ class Relaxation:
     def _explore(self, state: State, wanted: Collection[int] | None) -> RelaxedReach:
         given = [self._start, *sorted(fact for fact in state if 0 <= fact < FIRST_VALUATION)]
         given += [node for fact, node in self._false_nodes.items() if fact not in state]
-        return self._explorer(given, wanted)
+        explorer = (
+            self._explorers.for_one_call if state == self._task.init else self._explorers.for_many_calls
+        )
+        return explorer(given, wanted)
 
     def _build(self, task: Task) -> None:
         # Every condition first, so that it is known which false facts matter before effects are wired.
