@@ -7,7 +7,6 @@ from clamp_planner.pddl.spares import interchangeable, without_objects
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.shorten import shortened
 from clamp_planner.search.witness import NoWitness, any_plan
-from clamp_planner.task.grounding import reachable_within_limits
 from clamp_planner.task.operators import Plan
 
 _SPARES_KEPT = 3
@@ -24,13 +23,12 @@ class SmallerProblem(NamedTuple):
 def plan_among_fewer_objects(domain: Domain, problem: Problem) -> SmallerProblem | None:
     """None proves nothing. A plan is still to be validated, since a `forall` sees every object.
 
-    A problem past the limits of size raises `LimitError` all the same.
+    A problem past the limits of size gets no steps from here: it may raise `LimitError` instead.
     """
     crowds = [group for group in interchangeable(domain, problem) if len(group) > _SPARES_KEPT]
     dropped = {name for group in crowds for name in group[_SPARES_KEPT:]}
     if len(dropped) < _FEWEST_DROPPED:
         return None
-    reachable_within_limits(domain, problem)
     ground = GroundProblem(domain, without_objects(problem, dropped))
     first = any_plan(ground.space, patient=False)
     if isinstance(first, NoWitness) or not first:
