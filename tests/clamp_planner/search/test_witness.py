@@ -1,14 +1,18 @@
 import math
 import random
+from itertools import product
 
 import pytest
 
 from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.search.diverse import diverse_search
 from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.ground_problem import GroundProblem
 from clamp_planner.search.novelty import novelty_search
 from clamp_planner.search.projection import unsolvable_in_projection
+from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.witness import first_witness, within_horizon
+from clamp_planner.task.relevance import relevant_part
 from clamp_planner.validate import validate
 from tests.support import parsed, tabletop_problem
 
@@ -48,10 +52,44 @@ def test_the_width_search_is_complete(judged_tasks):
         assert outcome.exhausted or validate(domain, problem, [op.step for op in outcome.plan]).valid
 
 
+def test_the_diverse_search_is_complete_on_the_relevant_part(judged_tasks):
+    smaller = 0
+    for seed, (domain, problem, _, length) in enumerate(judged_tasks):
+        task = GroundProblem(domain, problem).space.task
+        relevant = relevant_part(task)
+        outcome = diverse_search(SearchSpace(relevant), 10**6, seed)
+        assert outcome.exhausted == (length == math.inf)
+        assert outcome.exhausted or validate(domain, problem, [op.step for op in outcome.plan]).valid
+        smaller += 0 < len(relevant.operators) < len(task.operators)
+    assert smaller >= 30
+
+
+def test_steps_that_read_no_derived_fact_may_leave_it_for_last():
+    domain = """(define (domain lamps) (:predicates (lit ?x) (dark))
+      (:derived (dark) (forall (?x) (not (lit ?x))))
+      (:action on :parameters (?x) :precondition (not (lit ?x)) :effect (lit ?x))
+      (:action off :parameters (?x) :precondition (lit ?x) :effect (not (lit ?x))))"""
+    problem = "(define (problem p) (:objects a b) (:init (lit a)) (:goal (dark)))"
+    task = GroundProblem(*parsed(domain, problem)).space.task
+    for steps in product(task.operators, repeat=3):
+        done, last = task.run_skipping(steps, task.init)
+        assert last == task.states_along(done, task.init)[-1]
+
+
+def test_derived_goals_are_on_the_agenda():
+    domain = """(define (domain lamps) (:predicates (lit ?x) (seen ?x)) (:derived (seen ?x) (lit ?x))
+      (:action on :parameters (?x) :effect (lit ?x)))"""
+    problem = "(define (problem p) (:objects a b) (:goal (and (seen a) (lit b))))"
+    space = GroundProblem(*parsed(domain, problem)).space
+    agenda = GoalOrder(space, space.task.goal).agenda()
+    assert [str(space.task.facts[fact]) for fact, _ in agenda] == ["(lit b)", "(seen a)"]
+
+
 def test_vectorised_exploration_reaches_the_same_depths(judged_tasks, monkeypatch):
     def depths(threshold):
         monkeypatch.setattr("clamp_planner.search.exploration._WORTH_VECTORS", threshold)
         spaces = [GroundProblem(domain, problem).space for domain, problem, *_ in judged_tasks]
+        monkeypatch.setattr("clamp_planner.search.exploration._WORTH_IMPORT_FACTOR", 1)
         estimates = [space.relaxation.estimate(space.task.init, space.task.goal) for space in spaces]
         return [e and e.lower_bound for e in estimates], [space.relaxation.possible()[0] for space in spaces]
 

@@ -19,6 +19,7 @@ class GoalOrder:
         self._goals = [
             (fact, value) for fact, value in goal.required if fact >= 0 and fact not in task.derived
         ]
+        self._derived_goals = [(fact, value) for fact, value in goal.required if fact in task.derived]
         # For each way of reaching a goal, the other goals that cannot hold just after it.
         self._upsets = {
             part: {space.mutexes.ruled_out_after(op, self._goals) for op in task.achievers[part]}
@@ -50,7 +51,10 @@ class GoalOrder:
         return False
 
     def agenda(self) -> list[GroundLiteral]:
-        """A goal comes before another if no way of reaching it leaves the other standing."""
+        """A goal comes before another if no way of reaching it leaves the other standing.
+
+        Nothing is known of derived goals, so they come last.
+        """
         earlier: dict[GroundLiteral, set[GroundLiteral]] = {part: set() for part in self._goals}
         for part, ways in self._upsets.items():
             if not ways:
@@ -63,7 +67,7 @@ class GoalOrder:
             least_blocked = min(earlier, key=lambda part: len(earlier[part] & earlier.keys()))
             ordered.append(least_blocked)
             del earlier[least_blocked]
-        return ordered
+        return [*ordered, *self._derived_goals]
 
     def _deadlocked(self, goals: Collection[GroundLiteral]) -> set[GroundLiteral]:
         """Goals of which none can be the last one reached, as in a cycle of stacked things."""

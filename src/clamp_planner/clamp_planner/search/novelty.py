@@ -59,13 +59,9 @@ def novelty_search(space: SearchSpace, room: int) -> SearchResult:
     def key_of(state: State, bits: int) -> int | tuple[int, int]:
         return (bits, max(state)) if task.numbers else bits
 
-    def goals_left(state: State) -> int:
-        unmet = sum(1 for choice in goal.choices if not any(option.holds(state) for option in choice))
-        return len(goal.true - state) + len(goal.false & state) + unmet
-
     root = _Successor(
         novelty=0,
-        goals_left=goals_left(task.init),
+        goals_left=goal.unmet_parts(task.init),
         order=0,
         parent=SearchNode(task.init),
         operator=None,
@@ -98,7 +94,7 @@ def novelty_search(space: SearchSpace, room: int) -> SearchResult:
                 return SearchResult((*node.plan(), op))
             seen.add(key)
             room -= _BYTES_PER_ENTRY + len(places) // _FACTS_PER_BYTE
-            child_left = goals_left(state)
+            child_left = goal.unmet_parts(state)
             child_done = _PLAN_DUE if child_left < left else done + len(to_do & op.adds)
             # Among the parent's own peers, only the facts that the step added can be new.
             changed = task.without_valuation(state)

@@ -7,6 +7,9 @@ from clamp_planner.task.monitors import BROKEN
 from clamp_planner.task.operators import Operator, Plan, is_better
 from clamp_planner.task.task import Task
 
+# For each step of the rest, the work of an attempt to mend it that fails.
+_MENDING_WORK = 5
+
 
 def with_other_turns(task: Task, plan: Plan, work: int) -> Plan:
     """Returns a tidy plan that is no worse than the given tidy one. `work` is in units of `Task.size`."""
@@ -18,7 +21,7 @@ def with_other_turns(task: Task, plan: Plan, work: int) -> Plan:
             if operator is rest[0] or work <= 0:
                 continue
             ending = _ending_after(task, state, operator, rest)
-            work -= task.work_of(operator, state) + (len(rest) ** 2 if ending else 5 * len(rest))
+            work -= task.work_of(operator, state) + (len(rest) ** 2 if ending else _MENDING_WORK * len(rest))
             if ending and is_better(ending, rest):
                 plan = tidied(task, plan[:place] + ending, task.init)
                 states = task.states_along(plan, task.init)

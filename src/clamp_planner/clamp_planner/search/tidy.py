@@ -49,9 +49,5 @@ def _without_detour(task: Task, plan: Plan, states: Sequence[State]) -> Plan | N
 def _without_step(task: Task, later: Sequence[Operator], state: State) -> Plan | None:
     """The later steps that still apply when one is skipped, if they reach the goal."""
     checkpoint()
-    kept = []
-    for operator in later:
-        if operator.precondition.holds(state):
-            kept.append(operator)
-            state = task.apply(operator, state)
-    return tuple(kept) if task.goal.holds(state) else None
+    kept, last = task.run_skipping(later, state)
+    return kept if task.goal.holds(last) else None

@@ -3,17 +3,18 @@
 import typing
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 
 from clamp_planner.search.agenda import plan_by_agenda
 from clamp_planner.search.best_first import SearchResult, bounded_search, greedy_search
 from clamp_planner.search.goal_order import GoalOrder
-from clamp_planner.search.novelty import novelty_search
 from clamp_planner.search.projection import unsolvable_in_projection
 from clamp_planner.search.shorten import shortened
 from clamp_planner.search.space import SearchSpace
 from clamp_planner.search.tidy import tidied
 from clamp_planner.task.condition import ALWAYS, Condition, GroundLiteral, all_of, literal
 from clamp_planner.task.operators import Plan
+from clamp_planner.task.relevance import relevant_part
 
 # Work and overheads are in the units of `SearchSpace.nodes_for`.
 _QUICK_WORK = 200_000
@@ -24,6 +25,7 @@ _HORIZON_OVERHEAD = 400
 _FEWEST_NODES = 5
 _FIRST_BYTES = 12_000_000
 _ROUNDS = (1, 4, 16, 64)
+_RESTARTS = 5
 _PROJECTED_GOALS = 40
 _PROJECTED_GROUPS = (2, 4, 8)
 
@@ -68,9 +70,11 @@ def any_plan(space: SearchSpace, patient: bool = True) -> Plan | NoWitness:
     for part in _goals_to_project(space):
         if unsolvable_in_projection(space, part):
             return NoWitness("exhausted", part)
-    for outcome in _longer_searches(space, agenda, patient):
+    relevant = relevant_part(task)
+    for outcome in _longer_searches(space if relevant is task else SearchSpace(relevant), agenda, patient):
         if outcome.plan is not None:
-            return outcome.plan
+            whole = {operator.index: operator for operator in task.operators}
+            return tuple(whole[operator.index] for operator in outcome.plan)
         if outcome.exhausted:
             return NoWitness("exhausted")
     return NoWitness(None)
@@ -80,14 +84,21 @@ def _longer_searches(
     space: SearchSpace, agenda: Sequence[GroundLiteral], patient: bool
 ) -> Iterator[SearchResult]:
     """Each is lost on some kinds of task, so they take turns, with more nodes in each round."""
+    from clamp_planner.search.diverse import diverse_search
+    from clamp_planner.search.novelty import novelty_search
+
     task = space.task
     nodes = space.nodes_for(_ROUND_WORK, _ROUND_OVERHEAD)
     rounds = _ROUNDS if patient else _ROUNDS[:1]
+    seeds = count()
     for factor in rounds:
         yield greedy_search(space, task.init, task.goal, factor * nodes, jumping=False)
         if patient:
             yield SearchResult(plan_by_agenda(space, agenda, factor * nodes))
         yield greedy_search(space, task.init, task.goal, factor * nodes)
+        # Its time varies widely with the seed, so several short runs do better than one long one.
+        for seed in islice(seeds, _RESTARTS if patient else 0):
+            yield diverse_search(space, factor * nodes, seed)
         yield novelty_search(space, factor * _FIRST_BYTES)
 
 
@@ -114,5 +125,5 @@ def _goals_to_project(space: SearchSpace) -> list[Condition]:
         return [goal]
     parts = [literal(fact, value) for fact, value in goal.required if fact >= 0]
     parts += [Condition(choices=(choice,)) for choice in goal.choices]
-    groups = [all_of(parts[:count]) for count in (*_PROJECTED_GROUPS, len(parts))]
+    groups = [all_of(parts[:size]) for size in (*_PROJECTED_GROUPS, len(parts))]
     return list(dict.fromkeys([ALWAYS, *parts[:_PROJECTED_GOALS], *groups]))

@@ -34,6 +34,11 @@ class Condition(NamedTuple):
                 return False
         return True
 
+    def unmet_parts(self, state: State) -> int:
+        """How many of its literals and disjunctions do not hold."""
+        unmet = [choice for choice in self.choices if not any(option.holds(state) for option in choice)]
+        return len(self.true - state) + len(self.false & state) + len(unmet)
+
     def negated(self) -> Condition:
         return any_of(
             [

@@ -15,7 +15,7 @@ from clamp_planner.task.condition import NO_FACTS, Condition, GroundLiteral, Sta
 from clamp_planner.task.derived import Derivation, Deriver
 from clamp_planner.task.monitors import BROKEN, Monitor, Monitors
 from clamp_planner.task.numbers import Numbers
-from clamp_planner.task.operators import Operator
+from clamp_planner.task.operators import Operator, Plan
 
 # Testing this many disjunctions is about the work of testing one operator.
 _CHOICES_PER_OPERATOR = 4
@@ -124,7 +124,24 @@ class Task:
         midway = self._effects_of(operator.start, state) if operator.start else None
         return self.monitors.advance(state, operator, self._effects_of(operator, state), midway)
 
+    def run_skipping(self, steps: Sequence[Operator], start: State) -> tuple[Plan, State]:
+        """Does each step that applies when its turn comes. Returns those, and the state after them."""
+        derives_late = self._only_the_goal_reads_axioms
+        apply = self._basic_effects_of if derives_late else self.apply
+        state = start
+        done = []
+        for operator in steps:
+            if operator.precondition.holds(state):
+                done.append(operator)
+                state = apply(operator, state)
+        return tuple(done), self._deriver.updated(start, state) if derives_late else state
+
     def _effects_of(self, operator: Operator, state: State) -> State:
+        after = self._basic_effects_of(operator, state)
+        return self._deriver.updated(state, after) if self.strata else after
+
+    def _basic_effects_of(self, operator: Operator, state: State) -> State:
+        """The facts that axioms derive are left as they were."""
         adds = operator.adds
         deletes = operator.deletes
         for effect in operator.conditional:
@@ -139,7 +156,7 @@ class Task:
                 # A step that changes nothing is in no tidy plan, so the search goes another way.
                 self.numbers.has_overflowed = True
                 return state
-        return self._deriver.updated(state, after) if self.strata else after
+        return after
 
     def without_valuation(self, state: State) -> State:
         """Nearly every state has new values, so those say nothing about what is novel."""
@@ -151,6 +168,16 @@ class Task:
         for operator in plan:
             states.append(self.apply(operator, states[-1]))
         return states
+
+    @cached_property
+    def _only_the_goal_reads_axioms(self) -> bool:
+        if self.monitors or not self.strata:
+            return False
+        heads = {derivation.fact for stratum in self.strata for derivation in stratum}
+        conditions = {op.precondition for op in self.operators}
+        conditions.update(effect.condition for op in self.operators for effect in op.conditional)
+        conditions.update(update.condition for op in self.operators for update in op.updates)
+        return all(heads.isdisjoint(condition.occurrences()) for condition in conditions)
 
     @cached_property
     def _deriver(self) -> Deriver:
