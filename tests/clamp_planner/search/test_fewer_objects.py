@@ -2,6 +2,7 @@
 
 import pytest
 
+from clamp_core.errors import InputError
 from clamp_core.plan import PlanRequest, Source
 from clamp_planner.search.fewer_objects import plan_among_fewer_objects
 from tests.support import parsed, plan_tabletop, planner_for, tabletop_problem
@@ -45,3 +46,9 @@ def test_a_no_comes_from_the_whole_problem():
     facts = " ".join(f"(on-table {name})" for name in names)
     crowded = tabletop_problem(f"{' '.join(names)} - item", f"{facts} (fixed pen0)", "(on pen0 pen1)")
     assert plan_tabletop(crowded).status == "no_plan"
+
+
+def test_the_limits_are_those_of_the_whole_problem(monkeypatch):
+    monkeypatch.setattr("clamp_planner.task.reachable.MAX_GROUND_ACTIONS", 50)
+    with pytest.raises(InputError, match="limit of 50 ground actions"):
+        plan_among_fewer_objects(*parsed(DOMAIN, problem("(done a)")))
