@@ -10,9 +10,10 @@ from clamp_core.errors import InputError
 from clamp_core.plan import Step
 from clamp_planner.pddl.arithmetic import distance, rounded
 from clamp_planner.pddl.history import Facts, Moment
+from clamp_planner.pddl.instants import Instant, Stretch
 from clamp_planner.pddl.model import Action, And, Comparison, Domain, Number, Problem
 from clamp_planner.pddl.plan_text import Schedule
-from clamp_planner.pddl.semantics import Instant, Semantics, Stretch
+from clamp_planner.pddl.semantics import Semantics
 from clamp_planner.pddl.simultaneous import first_clash
 from clamp_planner.pddl.timed_literals import at_any_time, literal_actions
 from clamp_planner.pddl.timing import EPSILON, makespan_of

@@ -5,8 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from clamp_planner.pddl.history import Facts
+from clamp_planner.pddl.instants import Instant
 from clamp_planner.pddl.model import Atom, Number
-from clamp_planner.pddl.semantics import Instant, Semantics
+from clamp_planner.pddl.semantics import Semantics
 
 
 class Clash(NamedTuple):
