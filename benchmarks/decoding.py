@@ -15,7 +15,7 @@ from statistics import mean, median
 from typing import Any, NamedTuple, TypeVar
 
 from benchmarks import masks, runs, tables
-from benchmarks.host_share import host_share
+from benchmarks.host_share import CROWDED, host_share
 from benchmarks.markdown import print_table
 from clamp_core.config import NO_MODEL, Models
 from clamp_core.models.cache import load_model
@@ -27,11 +27,12 @@ from clamp_planner.guide.file import read_guide
 from clamp_planner.models.huggingface import HuggingFaceModel
 from clamp_planner.models.protocol import Passage
 from clamp_planner.pddl.model import Problem
+from clamp_planner.pddl.on_request import narrowed
 from clamp_planner.pddl.problem import read_problem
 from clamp_planner.validate import validate
 
 # Objects and goals.
-_SIZES = ((5, 3), (12, 5), (30, 10), (100, 20))
+_SIZES = ((5, 3), (12, 5), *CROWDED)
 _SEEDS = 5
 # Among more objects, `generate` takes a minute for each task.
 _MOST_OBJECTS_GENERATED = 30
@@ -199,7 +200,8 @@ class Bench:
         return self.model.begin(self._briefing(problem).prompt)[0]
 
     def _briefing(self, problem: Problem) -> Briefing:
-        return briefing_for(self.domain, self._planner.binding, problem, "", None)
+        """The planner's own, which leaves out the actions that count only on request."""
+        return briefing_for(narrowed(self.domain), self._planner.binding, problem, "", None)
 
     def _generate(self, problem: Problem, **options: Any) -> str:
         import torch

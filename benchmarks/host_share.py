@@ -15,8 +15,9 @@ from benchmarks.outside import CHECKOUT, last_line
 from clamp_core.errors import SetupError
 from clamp_core.models.cache import load_pretrained, load_processor
 
-# Objects and goals.
-_SIZES = ((30, 10), (100, 20))
+CROWDED = ((30, 10), (100, 20))
+"""Objects and goals."""
+
 _SEEDS = 9
 _ROUNDS = 3
 _WIDTH = 16
@@ -43,7 +44,7 @@ def host_share(model: str, other: Path | None) -> Iterator[list[str]]:
     """The totals include Python's full garbage collections, which fall on only a few of the tasks."""
     beside = ["The other checkout", "Its / ours, median", "Its / ours, in total"] if other else []
     yield ["Objects, steps", "Ours, with a near-empty model", *beside]
-    for objects, goals in _SIZES:
+    for objects, goals in CROWDED:
         ours, *others = host_seconds(model, [CHECKOUT, other] if other else [CHECKOUT], objects, goals)
         row = [f"{objects}, {2 * goals}", f"{median(ours):.3f} s"]
         for theirs in others:
@@ -59,12 +60,12 @@ def host_seconds(model: str, checkouts: Sequence[Path], objects: int, goals: int
     """
     tasks = [tables.placements(objects, goals, seed) for seed in (99, *range(_SEEDS))]
     with tempfile.TemporaryDirectory() as folder:
-        _save_near_empty(model, folder)
+        save_near_empty(model, folder)
         rounds = [[_seconds_in(checkout, folder, tasks) for checkout in checkouts] for _ in range(_ROUNDS)]
     return [list(map(median, zip(*turns, strict=True))) for turns in zip(*rounds, strict=True)]
 
 
-def _save_near_empty(model: str, folder: str) -> None:
+def save_near_empty(model: str, folder: str) -> None:
     """It has the model's tokenizer and classes, and one narrow layer of random weights."""
     import torch
     from transformers import AutoModelForImageTextToText
