@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>clamp_bringup</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Launch files, parameters, the Python client and the clamp command.</description>
   <maintainer email="maintainers@example.com">CLAMP maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>clamp_sim</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A MuJoCo arm with gripper, table and RGB-D camera.</description>
   <maintainer email="maintainers@example.com">CLAMP maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ NAME = "perception_bridge"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     package_data={NAME: ["py.typed", "naming/*.yaml", "naming/*.npy"]},
     data_files=[
