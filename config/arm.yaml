@@ -1,4 +1,4 @@
-# docs/ros.md lists every parameter. The cell itself is described in a file like cell.yaml.
+# docs/reference/ros.md lists every parameter. The cell itself is described in a file like cell.yaml.
 /**/executor:
   ros__parameters:
     simulated: false

@@ -1,4 +1,4 @@
-# docs/ros.md lists every parameter. The wildcard makes these apply in any namespace.
+# docs/reference/ros.md lists every parameter. The wildcard makes these apply in any namespace.
 /**/perception:
   ros__parameters:
     # Recorded images are old, and may come from a camera that was not on a robot.

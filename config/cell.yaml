@@ -1,6 +1,6 @@
 # A robot cell, for --config and the config parameter. These are the defaults. Metres, in the robot's base frame.
 version: 1
-# robot: xarm7            # or xarm7_g2, panda, ur5e, or the path of a robot file: see docs/robots.md
+# robot: xarm7            # or xarm7_g2, panda, ur5e, or the path of a robot file: see docs/reference/robots.md
 # robot_ip: the address on the controller's label. There is no default.
 
 approval: true            # show each plan, and wait for a person

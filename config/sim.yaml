@@ -1,4 +1,4 @@
-# docs/ros.md lists every parameter. The wildcard makes these apply in any namespace.
+# docs/reference/ros.md lists every parameter. The wildcard makes these apply in any namespace.
 /**/sim:
   ros__parameters:
     task: apple-bowl

@@ -19,7 +19,7 @@ NO_MODELS = Models(planner="none", reader="none")
 
 
 def outside_data(name):
-    """Public data that is not part of the project; see docs/benchmarks.md."""
+    """Public data that is not part of the project; see docs/results/README.md."""
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():
         pytest.skip(f"no {name} data beside the checkout")

@@ -80,7 +80,9 @@ def test_public_problems_satisfy_an_outside_validator(collection):
 
 
 def test_the_manuals_first_plan_needs_one_import(capsys, monkeypatch):
-    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "planner.md").read_text(), re.DOTALL)
+    example, *_ = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "reference" / "python.md").read_text(), re.DOTALL
+    )
     monkeypatch.chdir(ROOT)
     exec(example.replace('planner="none"', 'planner="none", reader="none"'), {})
     assert (example.count("from clamp"), capsys.readouterr().out[:18]) == (1, "ok ['(pick hammer)")

@@ -5,6 +5,7 @@ from clamp_msgs.msg import ErrorCode, Turn
 
 from tests.clamp_bringup.ros.running import FAST, Running
 from tests.clamp_bringup.ros.test_stack import truth
+from tests.manual import python_examples
 from tests.support import eventually
 
 WHICH = "put the block in the bowl"
@@ -68,3 +69,10 @@ def test_an_open_request_waits_for_approval_and_the_word_stop_ends_it(start, cla
     assert (stopped.error_code, stopped.understood) == (ErrorCode.CANCELED, pending.understood)
     assert "told to stop" in client.run_task("why did that fail").answer
     assert "blue_block on table" in truth(running)
+
+
+@pytest.mark.parametrize("example", python_examples(needing_nodes=True))
+def test_the_manuals_example_answers_a_question_and_asks_one(start, example, capsys):
+    running = start(FAST)
+    exec(example.replace("Client()", f"Client({running.namespace!r})"), {})
+    assert "block is in the yellow bowl" in capsys.readouterr().out

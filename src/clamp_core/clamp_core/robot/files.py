@@ -49,7 +49,7 @@ def load_robot(name_or_path: str | Path, needs_gripper: bool = True) -> Robot:
     if needs_gripper and robot.gripper is None:
         raise InputError(
             f"{path}: no gripper with two moving fingers is found. In a robot file, name them in "
-            "gripper.fingers, or give a bare arm a plain_gripper. See docs/robots.md."
+            "gripper.fingers, or give a bare arm a plain_gripper. See docs/reference/robots.md."
         )
     return robot
 
@@ -84,7 +84,7 @@ def _load(path: Path, changed: int) -> Robot:
     try:
         return assemble(description, file)
     except InputError as error:
-        where = " These keys go in a robot file: see docs/robots.md." if is_bare else ""
+        where = " These keys go in a robot file: see docs/reference/robots.md." if is_bare else ""
         raise InputError(f"{path}: {error}{where}") from error
 
 

@@ -1,4 +1,4 @@
-"""All that a robot file can say. docs/robots.md explains each key. Metres and radians."""
+"""All that a robot file can say. docs/reference/robots.md explains each key. Metres and radians."""
 
 from pathlib import Path
 from typing import Annotated, Literal

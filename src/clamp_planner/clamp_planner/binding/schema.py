@@ -76,7 +76,7 @@ class FactSource(Section):
 
 
 class Binding(Section):
-    """The whole file. docs/binding.md explains each section."""
+    """The whole file. docs/reference/binding.md explains each section."""
 
     types: dict[PddlName, Selector]
     """An entity takes the first type that selects it."""

@@ -23,7 +23,7 @@ _COMMON = 1.5
 _ASKED_FOR = 0.75
 _SOLID_YET_HOLLOW = -2.0
 _DEEP_YET_FLAT = -5.0
-# A logistic regression on labelled frames gave these weights. `docs/benchmarks.md` says which frames.
+# A logistic regression gave these weights. docs/results/language-and-perception.md says on which frames.
 _BASE = 1.0
 _PER_SUPPORT = 0.72
 _SUPPORT_RANGE = (-8, 2)

@@ -1,4 +1,4 @@
-"""What docs/hardware.md promises of a path, by the true motion of the emulator's arm."""
+"""What docs/reference/drivers.md promises of a path, by the true motion of the emulator's arm."""
 
 import itertools
 import math
