@@ -59,6 +59,12 @@ def test_a_step_waits_for_its_window_and_no_longer(planner):
     ]
 
 
+def test_no_step_waits_for_a_literal_that_it_does_not_need(planner):
+    windows = window("shop", 3, 11) + window("bank", 14, 18)
+    steps = planner.plan(request(errand("(and (served shop) (served bank))", windows, charge=13))).steps
+    assert [round(step.start, 1) for step in steps if step.action == "drive"] == [0, 9.3]
+
+
 def test_windows_decide_the_order(planner):
     problem = errand("(and (served shop) (served bank))", window("bank", 0, 8) + window("shop", 5, 13))
     served = [line for line in lines(planner.plan(request(problem))) if "serve" in line]

@@ -86,7 +86,7 @@ def no_plan(situation: Situation, ground: GroundProblem, refutation: NoWitness) 
 
 def out_of_time(situation: Situation, refutation: NoWitness, horizon: int | None) -> PlanResult:
     """For timed initial literals that no plan was fitted to. That proves nothing of plans with overlaps."""
-    if refutation.proof is None:
+    if refutation.proof is None and horizon is None:
         return _answer(situation, "timeout", _GAVE_UP)
     within = "" if horizon is None else f" within a horizon of {horizon}"
     message = (

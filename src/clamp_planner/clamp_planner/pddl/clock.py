@@ -22,6 +22,7 @@ from clamp_planner.pddl.model import (
     Number,
     Operation,
     Problem,
+    Rule,
     Span,
     Update,
     terms_in,
@@ -49,12 +50,19 @@ class ClockedTask:
         self.waits = {action.name: time for time, action in due.items()}
         """The time that each waiting step waits for, by its name."""
         rules = (*domain.rules, *problem.rules)
-        self._in_rules = And(tuple(formula for rule in rules for formula in rule.formulas))
+        in_rules = And(tuple(formula for rule in rules for formula in rule.formulas))
+        self._watched = self._predicates_in(in_rules)
+        if not self._watched.isdisjoint(domain.events) and not all(map(_ignores_idle_moments, rules)):
+            # Each literal makes a moment in which no step is done, which such a rule may tell apart.
+            self._watched |= {literal.subject.predicate for literal in self._literals}
         self._all_past = _is_past(self._times[-1])
         actions = [*map(self._on_the_clock, domain.actions.values()), *self._waiting(due)]
         self.domain = replace(domain, actions={action.name: action for action in actions})
-        # As PDDL 2.2 has it, the goal must hold once every literal has come.
-        goal = And((problem.goal or TRUE, self._all_past))
+        # As PDDL 2.2 has it, the goal and the rules must hold once every literal has come.
+        # To ask for the others too would lure the search into waiting for them.
+        judged = self._watched | self._predicates_in(problem.goal or TRUE)
+        decisive = [literal.time for literal in self._literals if literal.subject.predicate in judged]
+        goal = And((problem.goal or TRUE, _is_past(max(decisive)) if decisive else TRUE))
         first: dict[Atom, Number] = {_CLOCK: 0, _LAST_START: self._times[0] - EPSILON}
         self.problem = with_values(replace(problem, goal=goal, timed_literals=()), self.domain, first)
 
@@ -74,6 +82,9 @@ class ClockedTask:
                 clock += duration + EPSILON
             state = world.after(step, state)
         return timed
+
+    def _predicates_in(self, formula: Formula) -> set[str]:
+        return {atom.predicate for atom in atoms_read(formula, self._axioms)}
 
     def _waiting(self, due: dict[Number, Action]) -> Iterator[Action]:
         for place, (time, action) in enumerate(due.items()):
@@ -117,8 +128,7 @@ class ClockedTask:
     def _disturbs(self, time: Number, action: Action, used: Sequence[Atom]) -> Formula:
         """That the literals of that time change something that the running action uses, or a rule tests."""
         changed = [literal.subject for literal in self._literals if literal.time == time]
-        watched = {atom.predicate for atom in atoms_read(self._in_rules, self._axioms)}
-        if any(subject.predicate in watched for subject in changed):
+        if any(subject.predicate in self._watched for subject in changed):
             return TRUE
         own = {parameter.name for parameter in action.parameters}
         return either(
@@ -129,6 +139,11 @@ class ClockedTask:
                 if atom.predicate == subject.predicate
             )
         )
+
+
+def _ignores_idle_moments(rule: Rule) -> bool:
+    """Whether it cannot be broken by a moment that repeats the last state with no step."""
+    return rule.operator in ("always", "sometime", "at-most-once", "sometime-before")
 
 
 def _is_past(time: Number) -> Atom:
