@@ -77,7 +77,8 @@ def val_accepts(program: Path, domain: Path, problem: Path, run: Run) -> bool | 
         printed = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
     if "Plan valid" in printed:
         return True
-    return False if "Failed plans" in printed else None
+    # It says "Bad plan description" of any plan at all if it cannot check the domain's types.
+    return False if "Failed plans" in printed and "Bad plan description" not in printed else None
 
 
 def changes_continuously(task: Problem) -> bool:
