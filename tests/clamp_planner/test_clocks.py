@@ -198,6 +198,16 @@ def test_a_rule_is_refused_if_an_end_could_hide_its_breach():
         parsed(refilling, errand("(and)")[:-1] + "(:constraints (always (> (charge) 3))))")
 
 
+def test_a_rule_from_an_instruction_is_held_to_the_same(tmp_path):
+    defined = "(:derived (tired ?p - place) (< (charge) 3)) (:durative-action drive"
+    domain = COURIER.replace("(raining)", "(tired ?p - place)").replace("(:durative-action drive", defined)
+    problem = errand("(and)", "(open shop)").replace("(:goal (and))", "")
+    with pytest.raises(InputError, match="tests 'charge', which changes continuously"):
+        planner_for(tmp_path, domain).plan(
+            request(problem, instruction="Make the shop tired, then serve the shop")
+        )
+
+
 def test_steps_are_checked_at_their_times_only_on_request(planner):
     asked = request(errand("(served shop)", "(open shop)"))
     drive, serve = planner.plan(asked).steps

@@ -14,6 +14,7 @@ from clamp_planner.binding.tracked import tracked_values
 from clamp_planner.goal.questions import Asker
 from clamp_planner.goal.reader import GoalReader
 from clamp_planner.hindrances import with_hindrances
+from clamp_planner.pddl.continuous import Curves
 from clamp_planner.pddl.formulas import Scope
 from clamp_planner.pddl.model import TRUE, And, Atom, Formula, Rule, conjuncts, literals
 from clamp_planner.pddl.on_request import narrowed
@@ -99,6 +100,8 @@ def read_instruction(situation: Situation, reader: GoalReader) -> Situation:
     table = situation.binding.table if request.scene and situation.binding else ""
     sees = situation.bound_scene.sees if situation.bound_scene else None
     goal = reader.interpreter.read(request, situation.problem, situation.asker, table, sees)
+    for rule in goal.rules:
+        Curves(situation.domain).require_watchable(rule)
     return replace(
         situation.with_goal(And(goal.parts)).with_rules(goal.rules), is_open=goal.is_open, remark=goal.remark
     )
