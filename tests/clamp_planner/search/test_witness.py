@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 
 from clamp_planner.domains import BUNDLED_DOMAIN
+from clamp_planner.search.beam import beam_search
 from clamp_planner.search.diverse import diverse_search
 from clamp_planner.search.goal_order import GoalOrder
 from clamp_planner.search.ground_problem import GroundProblem
@@ -62,6 +63,15 @@ def test_the_diverse_search_is_complete_on_the_relevant_part(judged_tasks):
         assert outcome.exhausted or validate(domain, problem, [op.step for op in outcome.plan]).valid
         smaller += 0 < len(relevant.operators) < len(task.operators)
     assert smaller >= 30
+
+
+def test_a_beam_that_drops_nothing_finds_a_shortest_plan(solvable_tasks):
+    for domain, problem, _, length in solvable_tasks:
+        space = GroundProblem(domain, problem).space
+        plan = beam_search(space, width=10**6, cap=10**6, seed=0)
+        assert len(plan) == length
+        assert validate(domain, problem, [op.step for op in plan]).valid
+        assert beam_search(space, width=10**6, cap=2, seed=0) is None
 
 
 def test_steps_that_read_no_derived_fact_may_leave_it_for_last():

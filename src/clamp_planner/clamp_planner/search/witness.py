@@ -3,7 +3,7 @@
 import typing
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 
 from clamp_planner.search.agenda import plan_by_agenda
 from clamp_planner.search.best_first import SearchResult, bounded_search, greedy_search
@@ -25,7 +25,7 @@ _HORIZON_OVERHEAD = 400
 _FEWEST_NODES = 5
 _FIRST_BYTES = 12_000_000
 _ROUNDS = (1, 4, 16, 64)
-_RESTARTS = 5
+_BEAM_WIDTHS = (1, 1, 2, 2)
 _PROJECTED_GOALS = 40
 _PROJECTED_GROUPS = (2, 4, 8)
 
@@ -84,6 +84,7 @@ def _longer_searches(
     space: SearchSpace, agenda: Sequence[GroundLiteral], patient: bool
 ) -> Iterator[SearchResult]:
     """Each is lost on some kinds of task, so they take turns, with more nodes in each round."""
+    from clamp_planner.search.beam import beam_search
     from clamp_planner.search.diverse import diverse_search
     from clamp_planner.search.novelty import novelty_search
 
@@ -96,9 +97,10 @@ def _longer_searches(
         if patient:
             yield SearchResult(plan_by_agenda(space, agenda, factor * nodes))
         yield greedy_search(space, task.init, task.goal, factor * nodes)
-        # Its time varies widely with the seed, so several short runs do better than one long one.
-        for seed in islice(seeds, _RESTARTS if patient else 0):
-            yield diverse_search(space, factor * nodes, seed)
+        # Their times vary widely with the seed, so several short runs do better than one long one.
+        for width in _BEAM_WIDTHS if patient else ():
+            yield diverse_search(space, factor * nodes, next(seeds))
+            yield SearchResult(beam_search(space, factor * width, factor * nodes, next(seeds)))
         yield novelty_search(space, factor * _FIRST_BYTES)
 
 
