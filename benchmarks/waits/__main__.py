@@ -12,7 +12,7 @@ from benchmarks.waits.other_checkout import checkout_rows
 from benchmarks.waits.rows import HEADINGS, Row
 from clamp_core.program import let_idle_threads_sleep
 
-_PARTS = ("planning", "validating", "robot", "looks", "checkout")
+_PARTS = ("planning", "validating", "checkout", "robot", "looks", "decoding")
 
 
 def _read_options() -> Namespace:
@@ -23,7 +23,7 @@ def _read_options() -> Namespace:
     )
     parser.add_argument("--per-domain", type=int, default=5, metavar="N")
     parser.add_argument("--frames", nargs="+", type=Path, default=[], metavar="FRAME", help="real ones")
-    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="for 400 items and the demo")
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="for the rows of an older release")
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=("planning", "checkout"))
     return parser.parse_args()
 
@@ -50,6 +50,10 @@ def _rows(options: Namespace, folder: Path) -> Iterator[Row]:
         from benchmarks.waits.looks import look_rows
 
         yield from look_rows(options.frames, folder)
+    if "decoding" in options.only:
+        from benchmarks.waits.decoding import decoding_rows
+
+        yield from decoding_rows(options.beside)
 
 
 def main() -> None:
