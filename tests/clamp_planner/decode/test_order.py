@@ -130,3 +130,9 @@ def test_a_draft_reaches_every_fork_and_nothing_else():
             if len({line[len(start)] for line in spellings if line[: len(start)] == start}) > 1
         ]
         assert sorted(paths_to_forks(spellings, end_token=0)) == sorted(forks)
+
+
+def test_where_the_witness_is_followed_one_pass_settles_several_steps():
+    model = Listening()
+    assert plan(model, Source(tables.towers(20), "towers")).status == "ok"
+    assert model.passes < 0.75 * len(steps_seen(model))

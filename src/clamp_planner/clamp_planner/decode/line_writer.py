@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from clamp_core.arrays import Floats
-from clamp_planner.decode.draft import paths_to_forks
+from clamp_planner.decode.draft import guess_ahead, paths_to_forks
 from clamp_planner.decode.order import OrderBlocks
 from clamp_planner.decode.records import Branch, Fork
 from clamp_planner.decode.rivals import Contest, Referee
@@ -61,6 +62,8 @@ class LineWriter:
         self._drafting = drafting
         self._spelled = cache(partial(_tokens_of, voice))
         self._blocks = OrderBlocks(decoding.order_block, voice.instruction)
+        self._right_guesses = 0
+        """At how many choices in a row the witness's own step was taken."""
         self._scores: dict[tuple[int, ...], dict[int, float]] = {}
         """The model's, by the tokens before them. They are comparable only within one entry."""
 
@@ -95,15 +98,23 @@ class LineWriter:
             outranked = not admitted and any(map(mask.admits, through))
             return Branch(token, through, lookahead_of(node), admitted, outranked)
 
+        def draft(begun: tuple[int, ...], node: Trie) -> list[tuple[int, ...]]:
+            rests = [self._spelling(op, question.context)[node.depth :] for op in promising(node)]
+            paths = paths_to_forks(rests, self._model.end_token)
+            if question.context != earlier or self._blocks.is_in_block:
+                return paths
+            return [self._along_witness(mask, earlier, begun), *paths]
+
         begun: tuple[int, ...] = ()
+        was_asked = False
         forks: list[Fork | Contest] = [contest] if contest and self._decoding.explain else []
         while children := node.children(self._model.end_token):
             options = {t: lines for t, child in children.items() if (lines := promising(child))}
             token = _forced_token(mask, options) if self._skip_forced else None
             if token is None:
                 written = question.context + begun
-                rests = [self._spelling(op, question.context)[node.depth :] for op in promising(node)]
-                scores = self._model_scores(written, list(options), rests)
+                scores = self._model_scores(written, list(options), partial(draft, begun, node))
+                was_asked = True
                 scores += [lookahead_of(children[t]) for t in options]
                 ranking = best_first(self._decoding.sampling, scores, len(earlier) + node.depth)
                 ranked = (list(options)[index] for index in ranking)
@@ -115,16 +126,24 @@ class LineWriter:
             begun += (token,)
             node = children[token]
         operator = next(filter(mask.admits, promising(node)))
+        if was_asked:
+            self._right_guesses = self._right_guesses + 1 if operator is mask.witness[0] else 0
         return Line(operator, self._spelling(operator, earlier), forks)
 
-    def _model_scores(
-        self, written: tuple[int, ...], tokens: Sequence[int], rests: Sequence[Sequence[int]]
-    ) -> Floats:
-        """`rests` are the ways in which the line may go on. Their forks are scored in the same pass."""
+    def _along_witness(
+        self, mask: ActionMask, earlier: tuple[int, ...], begun: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """Guesses that the witness follows. Where few other steps are admitted, it mostly does."""
+        first = self._spelling(mask.witness[0], earlier)
+        if first[: len(begun)] != begun:
+            return ()
+        later = (self._spelling(op, first) for op in mask.witness[1:])
+        return guess_ahead(chain([first[len(begun) :]], later), self._right_guesses)
+
+    def _model_scores(self, written: tuple[int, ...], tokens: Sequence[int], draft: Draft) -> Floats:
         known = self._scores.get(written, {})
         if not all(token in known for token in tokens):
-            draft: Draft = partial(paths_to_forks, rests, self._model.end_token) if self._drafting else tuple
-            scores = finite(self._answer.score(written, tokens, draft))
+            scores = finite(self._answer.score(written, tokens, draft if self._drafting else tuple))
             known = self._scores[written] = dict(zip(tokens, scores.tolist(), strict=True))
         return np.array([known[token] for token in tokens])
 

@@ -60,6 +60,11 @@ class OrderBlocks:
         self._begin_block(reordered, written)
         return Question(written, candidates)
 
+    @property
+    def is_in_block(self) -> bool:
+        """Whether the last ranking may still settle another choice."""
+        return self._choices_left > 0
+
     def _begin_block(self, reordered: Sequence[Operator], written: tuple[int, ...]) -> None:
         self._most_options = max(self._most_options, len(reordered))
         size = min(math.ceil((self._most_options - 1) / _FEWEST_RANKINGS), self._largest)
