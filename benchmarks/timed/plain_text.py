@@ -34,6 +34,8 @@ def plain_texts(domain: Path, problem: Path) -> tuple[str, str]:
         if node.head != ":domain"
     ]
     domain_text = f"(define {_text(title)} {' '.join(map(_section, kept))})"
+    if "(:derived " not in domain_text:
+        domain_text = domain_text.replace(" :derived-predicates", "")
     return (
         re.sub(r"- \(either[^)]*\)", "- object", domain_text),
         f"(define {_text(problem_title)} (:domain {title.items[1].word}) {' '.join(problem_sections)})",
