@@ -30,7 +30,12 @@ def responses() -> Iterator[list[str]]:
         "An item in two places, 100 objects": (bundled, tables.flat(100, "(on i0 i1) (on i0 i2)"), ()),
         "A cycle of 30 stacked items": (bundled, tables.flat(30, _cycle(30)), ()),
         "A cycle of 100 stacked items": (bundled, tables.flat(100, _cycle(100)), ()),
-        "`--timeout 1`, while grounding": (bundled, tables.flat(400, "(on i0 i1)"), ("--timeout", "1")),
+        # With a horizon, no spare object is left out.
+        "`--timeout 1`, while grounding": (
+            bundled,
+            tables.flat(400, "(on i0 i1)"),
+            ("--timeout", "1", "--horizon", "5"),
+        ),
         "`--timeout 10`, while searching": (bundled, tables.flat(30, pigeons), ("--timeout", "10")),
         "`--timeout 2`, while loading the model": (
             bundled,
