@@ -24,7 +24,7 @@ def _read_options() -> Namespace:
     parser.add_argument("--per-domain", type=int, default=5, metavar="N")
     parser.add_argument("--frames", nargs="+", type=Path, default=[], metavar="FRAME", help="real ones")
     parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="for the rows of an older release")
-    parser.add_argument("--only", nargs="+", choices=_PARTS, default=("planning", "checkout"))
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     return parser.parse_args()
 
 
