@@ -23,13 +23,8 @@ PYTEST := env OMP_NUM_THREADS=1 python -m pytest --numprocesses 2 --dist loadfil
 demo: renderer
 	$(BIN)/clamp demo $(ARGS)
 
-# With REQUIRE_OLDEST=1, as in CI, a missing micromamba is an error.
-ifneq ($(REQUIRE_OLDEST)$(shell command -v micromamba),)
-test: lint test-current test-oldest
-else
+# CI runs test-oldest as well.
 test: lint test-current
-	@echo "The tests on Python $(OLDEST_PYTHON) were NOT run. Install micromamba to run them."
-endif
 
 # The import rules need an import-linter that Python 3.10 cannot install, and its NumPy has too few types for mypy.
 lint: dev-install

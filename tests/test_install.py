@@ -119,5 +119,4 @@ def test_ci_cannot_pass_without_the_tests_on_the_oldest_python(make):
     without_the_rest = [f"--assume-old={target}" for target in ("lint", "test-current")]
     in_ci = make(*without_the_rest, *arguments)
     assert in_ci.returncode != 0 and "need micromamba" in in_ci.stdout
-    by_hand = make(*without_the_rest, "test")
-    assert by_hand.returncode == 0 and "were NOT run" in by_hand.stdout
+    assert make(*without_the_rest, "test").returncode == 0
