@@ -4,7 +4,7 @@ import torch
 
 from benchmarks.waits.rows import seconds_of
 from clamp_core.config import Models
-from clamp_core.models.cache import load_model
+from clamp_core.models.cache import load_matcher, load_model
 
 FLOOR = "the models' floor"
 
@@ -12,7 +12,7 @@ FLOOR = "the models' floor"
 def floor_seconds(things: int) -> float:
     """Each model gets a picture of the size that it was trained on."""
     segmenter = load_model("Sam2Model", Models.segmenter, Models.device)
-    matcher = load_model("AutoModel", Models.matcher, Models.device)
+    matcher = load_matcher(Models.matcher, Models.device)
     whole = _noise(segmenter, segmenter.config.prompt_encoder_config.image_size)
     close_up = _noise(matcher, matcher.config.vision_config.image_size)
 

@@ -102,6 +102,11 @@ def load_model(loader: str, name: str, device: str) -> Any:
     return REGISTRY.get(_read_model, loader, name, device)
 
 
+def load_matcher(name: str, device: str) -> Any:
+    """As `load_model`, for a model that embeds pictures and phrases, such as SigLIP."""
+    return REGISTRY.get(_read_matcher, name, device)
+
+
 def single_tile(name: str) -> dict[str, bool]:
     """Processor options that keep an image whole; cutting it into tiles makes a pass ten times slower."""
     options = {
@@ -148,17 +153,42 @@ def _read_processor(name: str) -> Any:
 def _read_model(loader: str, name: str, device: str) -> Any:
     log.info("Loading %s", name)
     with loading(name):
+        target = _torch_device(device)
+        model = getattr(_transformers(), loader).from_pretrained(name, dtype=_fastest_dtype(target))
+        return _frozen(model, target)
+
+
+def _read_matcher(name: str, device: str) -> Any:
+    """Half of SigLIP 2's weights are its table of tokens, of which a phrase reads only a few rows.
+
+    Left as float32, the table stays in its file. Converting it would take a second and a gigabyte.
+    """
+    log.info("Loading %s", name)
+    with loading(name):
         import torch
 
         target = _torch_device(device)
-        dtype = torch.bfloat16 if _fast_bfloat16(target) else torch.float32
-        model = getattr(_transformers(), loader).from_pretrained(name, dtype=dtype)
-        # A pass can take seconds, so a cancel or a time limit must reach it between layers.
-        for module in model.modules():
-            if isinstance(module, torch.nn.ModuleList):
-                for layer in module:
-                    layer.register_forward_pre_hook(lambda *_: checkpoint())
-        return model.to(target).eval().requires_grad_(False)
+        dtype = _fastest_dtype(target)
+        model = _transformers().AutoModel.from_pretrained(name, dtype=torch.float32)
+        if not hasattr(model, "text_model") or not hasattr(model, "logit_bias"):
+            raise ValueError("it is not a SigLIP model.")
+        table = model.text_model.embeddings.token_embedding
+        stored, table.weight = table.weight, None
+        model.to(dtype)
+        table.weight = stored
+        table.register_forward_hook(lambda _table, _tokens, rows: rows.to(dtype))
+        return _frozen(model, target)
+
+
+def _frozen(model: Any, device: str) -> Any:
+    import torch
+
+    # A pass can take seconds, so a cancel or a time limit must reach it between layers.
+    for module in model.modules():
+        if isinstance(module, torch.nn.ModuleList):
+            for layer in module:
+                layer.register_forward_pre_hook(lambda *_: checkpoint())
+    return model.to(device).eval().requires_grad_(False)
 
 
 def _transformers() -> Any:
@@ -186,10 +216,12 @@ def _torch_device(device: str) -> str:
     return device
 
 
-def _fast_bfloat16(device: str) -> bool:
+def _fastest_dtype(device: str) -> Any:
     """Without instructions for it, bfloat16 is many times slower than float32."""
     import torch
 
     if device.startswith("cuda"):
-        return bool(torch.cuda.is_bf16_supported())
-    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        has_bfloat16 = torch.cuda.is_bf16_supported()
+    else:
+        has_bfloat16 = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if has_bfloat16 else torch.float32

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from clamp_core.arrays import Floats
-from clamp_core.models.cache import load_model, load_pretrained
+from clamp_core.models.cache import load_matcher, load_pretrained
 
 # SigLIP was trained on text padded to this many tokens, and misreads any other length.
 _TEXT_TOKENS = 64
@@ -30,7 +30,7 @@ class PhraseMatcher:
         self._model()
 
     def _model(self) -> Any:
-        return load_model("AutoModel", self.name, self._device)
+        return load_matcher(self.name, self._device)
 
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Floats:
         model = self._model()
