@@ -8,8 +8,8 @@ import numpy as np
 from clamp_core.arrays import Mask
 from clamp_core.config import Models
 from clamp_core.frame import Frame
-from clamp_core.interrupt import checkpoint
 from clamp_core.models.cache import load_model
+from clamp_core.models.passes import two_at_a_time
 from perception_bridge.detect.canvas import Canvas
 from perception_bridge.detect.depth_gaps import parted_at_gaps
 from perception_bridge.detect.memory import MaskMemory
@@ -66,11 +66,7 @@ class Outliner:
         zoom = _DETAIL / canvas.pixels_per_metre
         models = self._models
         segmenter = Segmenter(models.segmenter, models.device, frame.color, canvas.shape, window, zoom)
-        proposals = []
-        for prompt in wanted:
-            checkpoint()
-            proposals += segmenter.segments(prompt)
-        return proposals
+        return [segment for segments in two_at_a_time(segmenter.segments, wanted) for segment in segments]
 
 
 def _mended(masks: list[Mask], canvas: Canvas) -> list[Mask]:

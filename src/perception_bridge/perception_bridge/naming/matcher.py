@@ -9,6 +9,7 @@ from PIL import Image
 
 from clamp_core.arrays import Floats
 from clamp_core.models.cache import load_matcher, load_pretrained
+from clamp_core.models.passes import two_at_a_time
 
 # SigLIP was trained on text padded to this many tokens, and misreads any other length.
 _TEXT_TOKENS = 64
@@ -38,7 +39,8 @@ class PhraseMatcher:
         inputs = inputs.to(device=model.device, dtype=model.dtype)
         # For a batch, torch's attention copies the pooling head's weights for every token, at twice the time.
         singles = ({key: rows[[index]] for key, rows in inputs.items()} for index in range(len(pictures)))
-        return np.concatenate([_unit_rows(model.get_image_features(**single)) for single in singles])
+        outputs = two_at_a_time(lambda single: model.get_image_features(**single), singles)
+        return np.concatenate([_unit_rows(output) for output in outputs])
 
     def embed_phrases(self, phrases: Sequence[str]) -> Floats:
         model = self._model()
