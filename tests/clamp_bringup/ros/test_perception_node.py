@@ -73,6 +73,21 @@ def test_the_node_leaves_the_robot_out_and_publishes_depth_while_it_looks(start)
     assert not look.done
 
 
+def test_the_cameras_pose_reaches_a_subscriber_that_missed_its_first_sending(start):
+    running = start({})
+    frames = FramePublisher(running.client.node)
+    frame = replace(FRAME, camera_pose=CAMERA)
+    frames.publish(frame)
+
+    # A volatile subscription gets nothing that was sent before it.
+    mounts = running.latest(TFMessage, "/tf_static")
+    eventually(lambda: running.client.node.count_subscribers("/tf_static"))
+    for _ in range(5):
+        frames.publish(frame)
+    eventually(lambda: mounts)
+    assert mounts[0].transforms[0].child_frame_id == FRAME.optical_frame
+
+
 def test_a_solid_and_a_view_survive_their_messages():
     solid = solid_from(solid_message(ARM.solid()))
     points = FRAME.points().reshape(-1, 3)

@@ -14,6 +14,9 @@ COLOR_TOPIC = "camera/camera/color/image_raw"
 DEPTH_TOPIC = "camera/camera/aligned_depth_to_color/image_raw"
 
 _QUEUE_DEPTH = 2
+# One message is easily lost among images, and Fast DDS resends it only after 3 s.
+# Endless repeats would push other static transforms out of a busy subscriber's queue.
+_POSE_SENDINGS = 10
 
 
 class FramePublisher:
@@ -26,13 +29,11 @@ class FramePublisher:
         ]
         self._tf = node.create_publisher(TFMessage, "/tf_static", LATCHED)
         self._pose: Any = None
+        self._pose_sendings = 0
 
     def publish(self, frame: Frame, base_frame: str = BASE_FRAME) -> None:
-        """Sends colour, depth in millimetres and camera info, and the camera's pose whenever it is new."""
-        if frame.camera_pose is not None and not np.array_equal(frame.camera_pose, self._pose):
-            self._pose = frame.camera_pose
-            mount = transform_message(base_frame, frame.optical_frame, frame.camera_pose, frame.stamp)
-            self._tf.publish(TFMessage(transforms=[mount]))
+        """Sends colour, depth in millimetres and camera info, and the camera's pose while it is new."""
+        self._publish_pose(frame, base_frame)
         stamped = header(frame.optical_frame, frame.stamp)
         info = _camera_info(frame, stamped)
         for publisher in self._infos:
@@ -44,6 +45,17 @@ class FramePublisher:
         """Sends the depth alone. It may come between whole frames, with the camera info of those."""
         stamped = header(frame.optical_frame, frame.stamp)
         self._depth.publish(image_message(frame.depth_in_millimetres(), "16UC1", stamped))
+
+    def _publish_pose(self, frame: Frame, base_frame: str) -> None:
+        if frame.camera_pose is None:
+            return
+        if not np.array_equal(frame.camera_pose, self._pose):
+            self._pose = frame.camera_pose
+            self._pose_sendings = 0
+        if self._pose_sendings < _POSE_SENDINGS:
+            self._pose_sendings += 1
+            mount = transform_message(base_frame, frame.optical_frame, frame.camera_pose, frame.stamp)
+            self._tf.publish(TFMessage(transforms=[mount]))
 
 
 def _camera_info(frame: Frame, stamped: Any) -> Any:
