@@ -8,6 +8,7 @@ import pytest
 from clamp_core.convex import Convex
 from clamp_core.depth_view import DepthView
 from clamp_core.frame import Intrinsics
+from clamp_core.scene import Relation
 from clamp_executor.motion.watch import IntrusionError
 from tests.clamp_executor.motion.rig import XARM, box, mover_among, pointing_down
 from tests.support import scene_of
@@ -30,7 +31,7 @@ def hand_at(x, y, z):
     return Convex.around(box("pink_hand", x, y, (0.18, 0.09, 0.03), bottom=z).points)
 
 
-def cross_the_table(newcomers=(), known=(), lag=0, let_go=()):
+def cross_the_table(newcomers=(), known=(), lag=0, let_go=(), relations=()):
     """The camera shows the arm where it was `lag` peeks ago. Returns where the tool ended."""
     standing = [Convex.around(thing.points) for thing in known]
     history = []
@@ -42,7 +43,7 @@ def cross_the_table(newcomers=(), known=(), lag=0, let_go=()):
         shown = history[max(0, len(history) - 1 - lag)]
         return view_of([*XARM.solids(shown, arm.gap), *standing, *newcomers])
 
-    scene = replace(scene_of(*known), camera_pose=CAMERA, view=view_of(standing))
+    scene = replace(scene_of(*known, relations=relations), camera_pose=CAMERA, view=view_of(standing))
     mover, arm, _ = mover_among(scene=scene, start=(0.45, -0.3, 0.12), peek=peek)
     mover.touching = frozenset(let_go)
     try:
@@ -70,4 +71,15 @@ def test_a_hand_well_away_from_the_path_does_not():
 def test_a_thing_that_rolls_a_little_stops_it_unless_it_was_just_let_go(let_go, arrives):
     lemon, rolled = (box("yellow_lemon", 0.45, y, (0.06, 0.06, 0.08)) for y in (-0.3, -0.245))
     end = cross_the_table([Convex.around(rolled.points)], [lemon], let_go=let_go)
+    assert (end[1] > 0.29) == arrives
+
+
+@pytest.mark.parametrize(("holder", "arrives"), [("bowl", True), ("cup", False)])
+def test_a_pushed_thing_stops_it_unless_the_load_went_into_the_same_container(holder, arrives):
+    block = box("red_block", 0.45, -0.38, (0.04, 0.04, 0.04))
+    lemon, pushed = (box("yellow_lemon", 0.45, y, (0.06, 0.06, 0.08)) for y in (-0.3, -0.245))
+    relations = (Relation("in", "red_block", "bowl"), Relation("in", "yellow_lemon", holder))
+    end = cross_the_table(
+        [Convex.around(pushed.points)], [block, lemon], let_go=["red_block"], relations=relations
+    )
     assert (end[1] > 0.29) == arrives

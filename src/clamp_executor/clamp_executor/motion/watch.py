@@ -87,11 +87,15 @@ class PathWatch:
         return np.asarray(image[ndimage.binary_opening(is_new, np.ones((2, 2), bool))])
 
     def _may_be_settling(self, points: Floats) -> Mask:
-        """A thing that has just been let go may roll a little, or come to rest on another."""
+        """A thing that has just been let go may roll a little, or push what else is in its container."""
         move = self._move
+        scene = move.around.scene
+        let_go = move.leaving - move.touching - move.hand.carried
+        holders = {fact.subject: fact.target for fact in scene.relations if fact.kind == "in"}
+        stirred = {holders[name] for name in let_go if name in holders}
         is_near = np.zeros(len(points), bool)
-        for entity in move.around.scene.entities:
-            if entity.name in move.leaving - move.touching - move.hand.carried:
+        for entity in scene.entities:
+            if entity.name in let_go or holders.get(entity.name) in stirred:
                 aside = np.linalg.norm(points[:, :2] - entity.position[:2], axis=1)
                 is_near |= (aside < entity.extent[0] / 2 + _ROLLING) & (points[:, 2] < entity.top + _ROLLING)
         return is_near
