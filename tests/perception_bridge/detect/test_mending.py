@@ -54,6 +54,16 @@ def test_a_burner_joins_its_hot_plate_and_the_knob_does_not():
     assert_same([plate | burner, knob], found)
 
 
+def test_a_flush_rim_beyond_a_groove_stays_with_its_plate():
+    things = (
+        Box(0.45, 0, (0.19, 0.19, 0.02)),
+        Box(0.45, 0.1, (0.19, 0.01, 0.012)),
+        Box(0.45, 0.12, (0.19, 0.03, 0.02)),
+    )
+    (top, groove, rim), found = mended(with_whole_slabs, things, lambda t, g, r: [t | g | r])
+    assert_same([top | groove | rim], found)
+
+
 def test_a_small_flat_thing_on_a_box_is_no_part_of_it():
     things = Box(0.45, 0, (0.19, 0.19, 0.04)), Box(0.45, 0, (0.05, 0.05, 0.005), bottom=0.04)
     assert_same(*mended(with_whole_slabs, things, lambda box, card: [box, card]))

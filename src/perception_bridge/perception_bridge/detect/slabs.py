@@ -37,8 +37,9 @@ def with_whole_slabs(masks: Sequence[Mask], canvas: Canvas) -> list[Mask]:
         unclaimed = opened((slab.surface | slab.skirt) & ~union(masks, canvas.shape), 3)
         masks = [mask for mask in masks if not any(mask is part for part in parts)]
         whole = union([*parts, unclaimed], canvas.shape)
-        masks = _with_extras(masks, whole & slab.apart)
-        masks.append(whole & ~slab.apart)
+        extras = slab.extras_in(whole)
+        masks = _with_extras(masks, extras)
+        masks.append(whole & ~extras)
     return masks
 
 
@@ -81,7 +82,7 @@ class _Slab:
         self.surface: Mask = self._top | self._sides
         self._inlay = (insets > 0) & (above > 0) & (above < _INLAY)
         is_beside = (insets < -_FLUSH) & (rise < _HOT_PLATE)
-        self.apart: Mask = canvas.raised & (is_beside | (above > 2 * _FLUSH))
+        self._apart: Mask = canvas.raised & (is_beside | (above > 2 * _FLUSH))
         """What stands on it, and what is beside a low one."""
         self.skirt: Mask = is_beside & (insets > -_SKIRT) & (above < _HOT_PLATE)
         """Where a hot plate has its knob, of which SAM may leave parts out."""
@@ -90,6 +91,13 @@ class _Slab:
         has_hollow = area((insets > _OVERHANG) & (above < -_FLUSH)) > _LEAST_RIM * area(self._top)
         self.is_a_top = not (has_rim or has_hollow)
         """It is neither the floor of a tray, nor the rim of a basket."""
+
+    def extras_in(self, mask: Mask) -> Mask:
+        """Its pixels that show other things. What is flush with the top, as a plate's rim is, is not."""
+        heights = self._canvas.points[..., 2]
+        pieces = pieces_of(mask & self._apart, 1)
+        others = (piece for piece in pieces if abs(heights[piece].max() - self._height) > _FLUSH)
+        return union(others, self._canvas.shape)
 
     def has_part(self, mask: Mask) -> bool:
         shown = mask & self._canvas.raised
