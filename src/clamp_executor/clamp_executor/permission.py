@@ -4,7 +4,12 @@ from collections.abc import Callable
 
 from clamp_core.plan import PlanResult, Step
 
-MOVE_ASIDE = PlanResult("ok", "", steps=(Step("move-to-viewing-pose", ()),))
+MOVE_ASIDE = PlanResult(
+    "ok",
+    "",
+    steps=(Step("move-to-viewing-pose", ()),),
+    cautions=("The arm may hide things from the camera. This only moves it aside for a look.",),
+)
 """What is offered when the arm must move before there can be a plan."""
 
 Approver = Callable[[PlanResult], None]
