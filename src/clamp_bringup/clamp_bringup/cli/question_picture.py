@@ -70,5 +70,5 @@ def _with_picture(
     if not named:
         return outcome
     write_picture(path, draw_boxes(image, named))
-    lines = [*outcome.lines, f"They are marked in {path}"]
+    lines = [*outcome.lines, f"The things in question are marked in {path}"]
     return replace(outcome, details={**outcome.details, "picture": str(path)}, lines=lines)
