@@ -93,7 +93,7 @@ class _Slab:
         """It is neither the floor of a tray, nor the rim of a basket."""
 
     def extras_in(self, mask: Mask) -> Mask:
-        """Its pixels that show other things. What is flush with the top, as a plate's rim is, is not."""
+        """The mask's pixels that show other things. A flush piece, such as a plate's rim, stays."""
         heights = self._canvas.points[..., 2]
         pieces = pieces_of(mask & self._apart, 1)
         others = (piece for piece in pieces if abs(heights[piece].max() - self._height) > _FLUSH)
